@@ -1,0 +1,97 @@
+// Package source reads the user's files, saved or not, and edits their text.
+//
+// Every offset counts bytes of the UTF-8 text that [Files.Read] returns.
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+)
+
+// Range is the half-open span of bytes [Start, End).
+type Range struct{ Start, End int }
+
+// Contains reports whether offset lies in r or touches its end, as a cursor does.
+func (r Range) Contains(offset int) bool { return r.Start <= offset && offset <= r.End }
+
+// Empty reports whether r spans no text.
+func (r Range) Empty() bool { return r.End <= r.Start }
+
+// Edit replaces a range with new text.
+type Edit struct {
+	Range
+	Text string
+}
+
+// ErrOverlap is returned for edits that overlap or leave the text.
+var ErrOverlap = errors.New("the edits overlap")
+
+// Apply returns text with the edits made. Insertions at one offset keep their order.
+func Apply(text []byte, edits []Edit) ([]byte, error) {
+	out, done := make([]byte, 0, len(text)), 0
+	for _, e := range Sorted(edits) {
+		if e.Start < done || e.End < e.Start || e.End > len(text) {
+			return nil, ErrOverlap
+		}
+		out = append(append(out, text[done:e.Start]...), e.Text...)
+		done = e.End
+	}
+	return append(out, text[done:]...), nil
+}
+
+// Sorted returns the edits in the order of the text.
+func Sorted(edits []Edit) []Edit {
+	return slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
+}
+
+// Shift returns where offset lies once the edits are made. An offset inside
+// replaced text moves to the start of the replacement.
+func Shift(offset int, edits []Edit) int {
+	shifted := offset
+	for _, e := range edits {
+		switch {
+		case e.End <= offset:
+			shifted += len(e.Text) - (e.End - e.Start)
+		case e.Start < offset:
+			shifted -= offset - e.Start
+		}
+	}
+	return shifted
+}
+
+// LineAt returns the line that holds offset, without its line end.
+func LineAt(text []byte, offset int) Range {
+	offset = min(max(offset, 0), len(text))
+	line := Range{Start: bytes.LastIndexByte(text[:offset], '\n') + 1, End: len(text)}
+	if i := bytes.IndexByte(text[offset:], '\n'); i >= 0 {
+		line.End = offset + i
+	}
+	if line.End > line.Start && text[line.End-1] == '\r' {
+		line.End--
+	}
+	return line
+}
+
+// Line returns the 1-based line n without its indentation, or the last line if there are fewer.
+func Line(text []byte, n int) Range {
+	start := 0
+	for ; n > 1; n-- {
+		i := bytes.IndexByte(text[start:], '\n')
+		if i < 0 {
+			break
+		}
+		start += i + 1
+	}
+	line := LineAt(text, start)
+	line.Start = line.End - len(bytes.TrimLeft(text[line.Start:line.End], " \t"))
+	return line
+}
+
+// LineNumber returns the 1-based number of the line that holds offset.
+func LineNumber(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(offset, len(text))], []byte{'\n'})
+}

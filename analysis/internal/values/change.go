@@ -1,0 +1,155 @@
+package values
+
+import (
+	"maps"
+	"slices"
+)
+
+// Op is the kind of a [Change].
+type Op uint8
+
+// The operations.
+const (
+	// Set makes Helm receive Value at Path, adding the key and its parents if need be.
+	Set Op = iota
+	// Remove takes the entry out, and with it the parents that are left empty.
+	Remove
+	// Move puts the entry at To, which is a rename if the parent is the same.
+	// A map merges into a map that is already there.
+	Move
+	// MergeDuplicates joins the entries that repeat the key at Path. The later one wins a clash.
+	MergeDuplicates
+	// MergeDocuments joins the later documents of a YAML stream into the first.
+	MergeDocuments
+)
+
+// Change is an intent. Probes apply it to values, and a layer turns it into text
+// edits in its own syntax.
+type Change struct {
+	Op   Op
+	Path Path
+	// Value is what Set sets. Its Go type is binding: float64 and int64 differ to templates.
+	Value any
+	// Spelling is how to write a number where the usual way will not do, as in 0755.
+	Spelling string
+	To       Path
+}
+
+// SetTo returns the change that sets path to value.
+func SetTo(path Path, value any) Change { return Change{Op: Set, Path: path, Value: value} }
+
+// Removal returns the change that removes path.
+func Removal(path Path) Change { return Change{Op: Remove, Path: path} }
+
+// MoveTo returns the change that moves path to another.
+func MoveTo(path, to Path) Change { return Change{Op: Move, Path: path, To: to} }
+
+// hole keeps the place of a removed list item, so that later changes can use the original indexes.
+type hole struct{}
+
+// Apply returns root with the changes made. List indexes in all of them refer to root as given.
+// The merging operations concern text alone and change nothing here.
+func Apply(root Map, changes ...Change) Map {
+	var (
+		result any = root
+		holes  bool
+	)
+	for _, c := range changes {
+		old, exists := Get(result, c.Path)
+		if c.Op == Set {
+			result = put(result, c.Path, c.Value)
+		}
+		if !exists || c.Op != Remove && c.Op != Move {
+			continue
+		}
+		holes = holes || c.Path.InList()
+		if c.Op == Move {
+			there, _ := Get(result, c.To)
+			if lower, ok := there.(Map); ok && TypeOf(old) == Object && !c.Path.HasPrefix(c.To) {
+				old = Merge(lower, old.(Map))
+			}
+		}
+		result = cut(result, c.Path)
+		if c.Op == Move {
+			result = put(result, c.To, old)
+		}
+	}
+	if holes {
+		result, _ = closeHoles(result)
+	}
+	if table, ok := result.(Map); ok && table != nil {
+		return table
+	}
+	return Map{}
+}
+
+func put(into any, p Path, value any) any {
+	if len(p) == 0 {
+		return value
+	}
+	if i, ok := p[0].(int); ok {
+		old, _ := into.([]any)
+		list := make([]any, max(len(old), i+1))
+		copy(list, old)
+		list[i] = put(list[i], p[1:], value)
+		return list
+	}
+	old, _ := into.(Map)
+	table := make(Map, len(old)+1)
+	maps.Copy(table, old)
+	key := p[:1].Key()
+	table[key] = put(table[key], p[1:], value)
+	return table
+}
+
+// cut removes the existing path p, and returns a hole if nothing is left.
+func cut(from any, p Path) any {
+	if len(p) == 0 {
+		return hole{}
+	}
+	if list, ok := from.([]any); ok {
+		list = slices.Clone(list)
+		i := p[0].(int)
+		list[i] = cut(list[i], p[1:])
+		return list
+	}
+	table, key := maps.Clone(from.(Map)), p[:1].Key()
+	table[key] = cut(table[key], p[1:])
+	if isHole(table[key]) {
+		delete(table, key)
+	}
+	if len(table) == 0 {
+		return hole{}
+	}
+	return table
+}
+
+func isHole(v any) bool {
+	_, ok := v.(hole)
+	return ok
+}
+
+// closeHoles drops removed list items, and reports whether that left v empty.
+func closeHoles(v any) (_ any, emptied bool) {
+	switch v := v.(type) {
+	case hole:
+		return nil, true
+	case []any:
+		list := make([]any, 0, len(v))
+		for _, item := range v {
+			if item, gone := closeHoles(item); !gone {
+				list = append(list, item)
+			}
+		}
+		return list, len(list) == 0 && len(v) > 0
+	case Map:
+		table := make(Map, len(v))
+		for key, item := range v {
+			if item, gone := closeHoles(item); !gone {
+				table[key] = item
+			}
+		}
+		return table, len(table) == 0 && len(v) > 0
+	}
+	return v, false
+}

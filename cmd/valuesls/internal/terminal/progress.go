@@ -1,0 +1,50 @@
+package terminal
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// redrawEvery is also the wait for the first drawing, so that quick work shows no bar.
+const redrawEvery = 200 * time.Millisecond
+
+// Progress draws a bar on f, if that is a terminal. Any goroutine may call step
+// when one of the total is done. stop removes the bar.
+func Progress(f *os.File, label string, total int) (step, stop func()) {
+	if total == 0 || !isCapable(f) {
+		return func() {}, func() {}
+	}
+	var done atomic.Int64
+	var drawing sync.WaitGroup
+	stopped := make(chan struct{})
+	drawing.Go(func() {
+		defer fmt.Fprint(f, "\r\x1b[K")
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(redrawEvery):
+				columns, _, _ := term.GetSize(int(f.Fd()))
+				fmt.Fprint(f, "\r"+bar(label, int(done.Load()), total, columns)+"\x1b[K")
+			}
+		}
+	})
+	return func() { done.Add(1) }, func() { close(stopped); drawing.Wait() }
+}
+
+func bar(label string, done, total, columns int) string {
+	count := fmt.Sprintf("%*d/%d", len(fmt.Sprint(total)), done, total)
+	// A bar that wrapped could not be erased.
+	cells := min(30, columns-len(label)-len(count)-5)
+	if cells < 5 {
+		return count
+	}
+	full := cells * done / total
+	return fmt.Sprintf("%s [%s%s] %s", label, strings.Repeat("=", full), strings.Repeat(" ", cells-full), count)
+}

@@ -59,18 +59,16 @@ func Apply(root Map, changes ...Change) Map {
 		if c.Op == Set {
 			result = put(result, c.Path, c.Value)
 		}
-		if !exists || c.Op != Remove && c.Op != Move {
+		if !exists || isHole(old) || c.Op != Remove && c.Op != Move {
 			continue
 		}
 		holes = holes || c.Path.InList()
-		if c.Op == Move {
-			there, _ := Get(result, c.To)
-			if lower, ok := there.(Map); ok && TypeOf(old) == Object && !c.Path.HasPrefix(c.To) {
-				old = Merge(lower, old.(Map))
-			}
-		}
 		result = cut(result, c.Path)
 		if c.Op == Move {
+			there, _ := Get(result, c.To)
+			if lower, ok := there.(Map); ok && TypeOf(old) == Object {
+				old = Merge(lower, old.(Map))
+			}
 			result = put(result, c.To, old)
 		}
 	}

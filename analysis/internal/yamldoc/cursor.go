@@ -1,0 +1,223 @@
+package yamldoc
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Cursor says what is being typed at an offset.
+type Cursor struct {
+	// Parent leads from the document's root to the map or list item that the cursor is in.
+	// After a bare dash it is the item, and InValue is false, as a key may follow.
+	Parent   values.Path
+	Key      string // set when the cursor is in the value of this key
+	InValue  bool
+	Word     source.Range // the partial key or value with its quotes, which a completion replaces
+	HasColon bool         // the key under the cursor is already followed by ":"
+	InFlow   bool
+	Siblings []string // the other keys already in that map
+	Document int
+}
+
+// CursorAt says what is being typed at offset. It goes by indentation, so it works on
+// half-typed text. It returns false in comments, block scalars and document markers.
+func CursorAt(data []byte, offset int) (Cursor, bool) {
+	text := string(data)
+	docs := splitDocuments(text)
+	index := slices.IndexFunc(docs, func(doc documentSpan) bool {
+		return doc.body.Contains(offset) && (offset < doc.body.End || offset == len(text))
+	})
+	if index < 0 {
+		return Cursor{}, false
+	}
+	rows := outline(text, docs[index])
+	at := sort.Search(len(rows), func(i int) bool { return rows[i].End >= offset })
+	r := rows[at]
+	if offset < r.Start || r.comment >= 0 && offset > r.comment || inBlockScalar(rows, at, offset) ||
+		r.Start == docs[index].marker.End && !docs[index].marker.Empty() && r.empty() {
+		return Cursor{}, false
+	}
+	w := walker{text: text, rows: rows}
+	c, ok := w.cursor(at, offset)
+	c.Document = index
+	return c, ok
+}
+
+// inBlockScalar reports whether offset is in the content of one. A blank line
+// is not, to the left of the content.
+func inBlockScalar(rows []row, at, offset int) bool {
+	if r := rows[at]; !r.verbatim || r.first < r.End {
+		return r.verbatim
+	}
+	header := at
+	for rows[header].verbatim {
+		header--
+	}
+	next := slices.IndexFunc(rows[at:], func(r row) bool { return r.first < r.End })
+	return offset-rows[at].Start > rows[header].owner() || next >= 0 && rows[at+next].verbatim
+}
+
+// level is an open block map or list, and its latest entry.
+type level struct {
+	column int
+	step   any
+	keys   []string
+}
+
+// walker follows the indentation of rows.
+type walker struct {
+	text   string
+	rows   []row
+	levels []level
+}
+
+// open closes the levels that a dash or key in the given column ends, and returns the level that it joins.
+func (w *walker) open(column int, dash bool) *level {
+	for len(w.levels) > 0 {
+		top := &w.levels[len(w.levels)-1]
+		inList := values.IsIndex(top.step)
+		if top.column == column && inList == dash {
+			return top
+		}
+		if top.column < column || top.column == column && dash {
+			break
+		}
+		w.levels = w.levels[:len(w.levels)-1]
+	}
+	w.levels = append(w.levels, level{column: column})
+	return &w.levels[len(w.levels)-1]
+}
+
+// passDashes passes the dashes of a row that lie before offset.
+func (w *walker) passDashes(r row, offset int) {
+	for _, dash := range r.dashes {
+		if dash < offset {
+			list := w.open(dash-r.Start, true)
+			if i, ok := list.step.(int); ok {
+				list.step = i + 1
+			} else {
+				list.step = 0
+			}
+		}
+	}
+}
+
+func (w *walker) passKey(r row) {
+	if r.hasKey() {
+		table, key := w.open(r.content-r.Start, false), readKey(slice(w.text, r.key))
+		table.step, table.keys = key, append(table.keys, key)
+	}
+}
+
+func (w *walker) path(depth int) values.Path {
+	var path values.Path
+	for _, l := range w.levels[:depth] {
+		path = append(path, l.step)
+	}
+	return path
+}
+
+// readKey returns the name that Helm makes of a key as written.
+func readKey(written string) string {
+	e := element{Range: span(0, len(written))}
+	if written != "" && isQuote(written[0]) {
+		if closingQuote(written, 0) != len(written) {
+			return written[1:]
+		}
+		e.style = values.DoubleQuoted
+	}
+	e.value = e.resolve(written, 0)
+	if values.TypeOf(e.value).Collection() {
+		return written
+	}
+	return e.keyName(written)
+}
+
+func (w *walker) cursor(at, offset int) (Cursor, bool) {
+	flowEnd := 0
+	for i, r := range w.rows[:at+1] {
+		if r.empty() || r.Start < flowEnd {
+			continue
+		}
+		opensFlow := !r.value.Empty() && r.value.Start < offset && strings.IndexByte("[{", w.text[r.value.Start]) >= 0
+		if i == at && !opensFlow {
+			break
+		}
+		w.passDashes(r, offset)
+		w.passKey(r)
+		if !opensFlow {
+			continue
+		}
+		f := flowWalker{text: w.text[:w.flowLimit(i, at)], offset: offset}
+		if flowEnd = f.walk(r.value.Start); f.found {
+			f.cursor.Parent = w.path(len(w.levels)).Child(f.cursor.Parent...)
+			return f.cursor, !f.inComment
+		}
+		if flowEnd >= w.rows[at].first && flowEnd > w.rows[at].Start {
+			return Cursor{}, false // after the closing bracket
+		}
+	}
+	return w.blockCursor(at, offset), true
+}
+
+// flowLimit returns where the flow collection that opens in rows[i] ends at the latest, closed or not.
+func (w *walker) flowLimit(i, at int) int {
+	head := w.rows[i]
+	if !head.hasKey() && len(head.dashes) == 0 {
+		return w.rows[len(w.rows)-1].End
+	}
+	for k := i + 1; k < len(w.rows); k++ {
+		r := w.rows[k]
+		if (!r.empty() || k == at) && r.indent() <= head.owner() && (r.empty() || strings.IndexByte("]}", w.text[r.first]) < 0) {
+			return w.rows[k-1].End
+		}
+	}
+	return w.rows[len(w.rows)-1].End
+}
+
+func (w *walker) blockCursor(at, offset int) Cursor {
+	r, c := w.rows[at], Cursor{Word: span(offset, offset)}
+	w.passDashes(r, offset)
+	indent := r.content - r.Start
+	if r.content == r.End || r.content == r.comment || offset < r.content {
+		indent = offset - r.Start
+	}
+	if n := len(r.dashes); n > 0 && offset == r.dashes[n-1]+1 {
+		indent++ // the space is yet to come
+	}
+	table := w.open(indent, false)
+	c.Parent, c.Siblings = w.path(len(w.levels)-1), append(table.keys, w.keysBelow(at, indent)...)
+	switch {
+	case r.hasKey() && offset > r.colon:
+		c.Key, c.InValue = readKey(slice(w.text, r.key)), true
+		if r.value.Contains(offset) {
+			c.Word = r.value
+		} else if offset > r.value.End && !r.value.Empty() {
+			c.Word.Start = r.value.Start
+		}
+	case r.hasKey() && offset >= r.key.Start:
+		c.Word, c.HasColon = span(r.key.Start, max(offset, r.key.End)), true
+	case !r.hasKey() && r.value.Contains(offset):
+		c.Word = r.value
+	}
+	return c
+}
+
+// keysBelow returns the keys that follow rows[at] in the map in the given column.
+func (w *walker) keysBelow(at, column int) []string {
+	var keys []string
+	for _, r := range w.rows[at+1:] {
+		switch {
+		case r.empty():
+		case r.indent() < column:
+			return keys
+		case r.indent() == column && r.hasKey() && len(r.dashes) == 0:
+			keys = append(keys, readKey(slice(w.text, r.key)))
+		}
+	}
+	return keys
+}

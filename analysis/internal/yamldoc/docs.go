@@ -1,0 +1,156 @@
+package yamldoc
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Docs is what the comments of a chart's values.yaml say.
+type Docs struct {
+	ByPath map[string]string // the documentation of each key, by [values.Path.String]
+	// Commented holds the keys that exist only as commented-out defaults, with their values.
+	Commented values.Map
+}
+
+// Docs reads the documentation in the first document: helm-docs and Bitnami annotations,
+// and plain comments above or beside a key, without banners, @schema blocks and commented-out YAML.
+func (f *File) Docs() Docs {
+	d := docReader{Docs: Docs{ByPath: map[string]string{}, Commented: values.Map{}}}
+	if len(f.parts) == 0 {
+		return d.Docs
+	}
+	d.part = f.parts[0]
+	d.readExamples()
+	for n := range d.root.All() {
+		if _, isKey := n.Step.(string); !isKey {
+			continue
+		}
+		doc := prose(n.KeyText, d.linesAbove(n.KeyRange.Start))
+		if doc == "" {
+			doc = prose(n.KeyText, []string{besideText(n.LineComment)})
+		}
+		if doc != "" {
+			d.ByPath[n.Path().String()] = doc
+		}
+	}
+	d.readNamed()
+	return d.Docs
+}
+
+type docReader struct {
+	Docs
+	*part
+	code map[int]bool // the offsets of the comments that are commented-out YAML
+}
+
+// linesAbove returns the comment lines above a key, without commented-out YAML and what describes that.
+func (d *docReader) linesAbove(start int) []string {
+	var out []string
+	comments := d.commentsAbove(start)
+	for i, comment := range comments {
+		words := commentWords(comment.Text)
+		switch {
+		case column(d.text, comment.Range.Start) > column(d.text, start)+1:
+			out = nil // it trails the entry above
+		case !d.code[comment.Range.Start]:
+			out = append(out, words)
+		case i+1 < len(comments) && !d.code[comments[i+1].Range.Start] && startsAfresh(comments[i+1:]):
+			out = nil
+		}
+	}
+	return out
+}
+
+// startsAfresh reports whether the comments after an example describe a key by themselves.
+func startsAfresh(comments []Comment) bool {
+	return slices.ContainsFunc(comments, func(c Comment) bool {
+		words := strings.TrimSpace(commentWords(c.Text))
+		return words != "" && !strings.HasPrefix(words, "@") && !reference.MatchString(words)
+	})
+}
+
+var (
+	reference  = regexp.MustCompile(`(?i)^(refs?|see|note|more info\w*)\b|^https?:`)
+	banner     = regexp.MustCompile(`^[-=#*~_+ ]{4,}$|^[-=#*~_]{3,}.*[-=#*~_]{3,}$`)
+	leadIn     = regexp.MustCompile(`(?i)^(e\.?g\.?|(for )?examples?|such as|like):?$`)
+	helmDocs   = regexp.MustCompile(`^\s*(?:([\w.\-/"\[\]]+) +)?--(?:\s+|$)(?:\([\w/]+\)\s*)?(.*)`)
+	bitnami    = regexp.MustCompile(`^\s*@(?:param|extra) +(\S+) *(?:\[[^\]]*\] *)?(.*)`)
+	annotation = regexp.MustCompile(`^(@\w+|valuesls:|yaml-language-server:|yamllint |renovate:|\+docs:|prettier-ignore)`)
+)
+
+func besideText(comment string) string {
+	words, _, _ := strings.Cut(comment, "@schema")
+	return words
+}
+
+// prose returns the documentation in the comment lines above key.
+func prose(key string, lines []string) string {
+	var (
+		out      []string
+		inSchema bool
+		marked   bool // helm-docs' "--" has been seen
+	)
+	for _, line := range lines {
+		words := strings.TrimSpace(strings.TrimRight(line, "#"))
+		match := helmDocs.FindStringSubmatch(line)
+		switch {
+		case words == "@schema":
+			inSchema = !inSchema
+		case inSchema:
+		case banner.MatchString(strings.TrimSpace(line)), strings.HasPrefix(words, "@section") && !marked:
+			out = nil
+		case match != nil && (match[1] == "" || strings.HasSuffix(match[1], key)):
+			out, marked = []string{match[2]}, true
+		case strings.HasPrefix(words, "@default -- "):
+			out = append(out, "", "Default: "+strings.TrimPrefix(words, "@default -- "))
+		case annotation.MatchString(words), leadIn.MatchString(words):
+		case words != "" || len(out) > 0 && out[len(out)-1] != "":
+			out = append(out, words)
+		}
+	}
+	return strings.TrimSpace(strings.Join(out, "\n"))
+}
+
+// readNamed reads the annotations that name their key, and so may stand anywhere.
+func (d *docReader) readNamed() {
+	for i, comment := range d.comments {
+		words := commentWords(comment.Text)
+		match := bitnami.FindStringSubmatch(words)
+		if match == nil {
+			if match = helmDocs.FindStringSubmatch(words); match == nil || match[1] == "" || d.root.Find(namedPath(match[1])) == nil {
+				continue
+			}
+		}
+		lines := []string{match[2]}
+		for k := i + 1; k < len(d.comments) && d.adjacent(k); k++ {
+			next := commentWords(d.comments[k].Text)
+			if bitnami.MatchString(next) || helmDocs.MatchString(next) && !strings.HasPrefix(next, "@") {
+				break
+			}
+			if !d.code[d.comments[k].Range.Start] {
+				lines = append(lines, next)
+			}
+		}
+		if doc := prose("", lines); doc != "" {
+			d.ByPath[namedPath(match[1]).String()] = doc
+		}
+	}
+}
+
+// namedPath reads a path in which quotes keep the dots of a key.
+func namedPath(name string) values.Path {
+	pieces := strings.Split(name, `"`)
+	for i := 1; i < len(pieces); i += 2 {
+		pieces[i] = strings.ReplaceAll(pieces[i], ".", `\.`)
+	}
+	return values.ParsePath(strings.Join(pieces, ""))
+}
+
+// adjacent reports whether comments[i] is a comment line right below another.
+func (p *part) adjacent(i int) bool {
+	above, comment := p.comments[i-1], p.comments[i]
+	return above.OwnLine && comment.OwnLine && nextLine(p.text, above.Range.End) == lineStart(p.text, comment.Range.Start)
+}

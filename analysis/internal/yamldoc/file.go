@@ -1,0 +1,91 @@
+// Package yamldoc reads YAML as Helm does, with the place of every key and
+// value, and changes it by editing as few bytes as it can.
+//
+// Helm's reader decides whether a text is valid and what its values are.
+// goccy's lexer only says where the tokens lie, and the tree that is made from
+// them is checked against Helm's values before anyone sees it.
+package yamldoc
+
+import (
+	"bytes"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// File is a parsed YAML stream. It is immutable.
+type File struct {
+	Text []byte
+	// Documents has at least one element. A "---" above the first value starts
+	// the first document, and a second one leaves it empty, as it does for Helm.
+	Documents []Document
+	Comments  []Comment
+	// Err is the first reason that Helm's reader refuses a document. Documents
+	// then hold what could be saved, with the broken entries left out.
+	Err *SyntaxError
+
+	parts []*part // one for each document
+}
+
+// Document is one YAML document of a stream.
+type Document struct {
+	Root   *values.Node // never nil, and not always a map; an empty document has Value nil
+	Marker source.Range // its "---", if any
+}
+
+// Comment is a YAML comment.
+type Comment struct {
+	Range   source.Range // from "#" to the end of the line
+	Text    string       // without "#"
+	OwnLine bool
+}
+
+// SyntaxError says why a text cannot be read.
+type SyntaxError struct {
+	Range    source.Range
+	Message  string        // never repeats a value, which may be a secret
+	Limit    bool          // the text is past a limit, and may well be valid
+	Title    string        // of Repair
+	Repair   []source.Edit // if there is an obvious one
+	Document int           // the index of the document that it is in
+}
+
+// Parse reads a YAML stream. The caller must not change text afterwards.
+func Parse(text []byte) *File { return Reparse(nil, text) }
+
+// Reparse gives the same result as [Parse], but reads only the entries that
+// differ from previous, which may be nil.
+func Reparse(previous *File, text []byte) *File {
+	f := &File{Text: text}
+	if f.Err = checkSize(text); f.Err != nil {
+		f.Documents = []Document{{Root: &values.Node{}}}
+		return f
+	}
+	whole := string(text)
+	for i, span := range splitDocuments(whole) {
+		var old *part
+		if previous != nil && i < len(previous.parts) {
+			old = previous.parts[i]
+		}
+		r := reader{span: span, old: old}
+		p, err := r.readOrSalvage(whole[:span.End])
+		if err != nil && f.Err == nil {
+			f.Err, err.Document = err, i
+		}
+		f.parts = append(f.parts, p)
+		f.Documents = append(f.Documents, Document{Root: p.root, Marker: span.marker})
+		f.Comments = append(f.Comments, p.comments...)
+	}
+	return f
+}
+
+// newline returns the line end that the file uses.
+func (f *File) newline() string {
+	switch i := bytes.IndexAny(f.Text, "\r\n"); {
+	case i < 0 || f.Text[i] == '\n':
+		return "\n"
+	case bytes.HasPrefix(f.Text[i:], []byte("\r\n")):
+		return "\r\n"
+	}
+	return "\r"
+}

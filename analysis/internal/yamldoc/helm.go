@@ -1,0 +1,137 @@
+package yamldoc
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// helmRead reads a document as chartutil.ReadValues does, but takes any root.
+func helmRead(text string) (value any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("yaml: %v", cause)
+		}
+	}()
+	err = yaml.Unmarshal([]byte(text), &value)
+	return value, err
+}
+
+// ReadPlain returns what Helm makes of text written without quotes after a key.
+func ReadPlain(text string) (any, error) {
+	if value, ok := evident(text); ok && isWord(text) {
+		return value, nil
+	}
+	f := Parse([]byte("k: " + text))
+	if f.Err != nil {
+		return nil, errors.New(f.Err.Message)
+	}
+	root := f.Documents[0].Root
+	if len(f.Documents) > 1 || len(root.Children) != 1 || len(root.Children[0].Replaced) > 0 {
+		return nil, errors.New("the text is more than one value")
+	}
+	return root.Children[0].Value, nil
+}
+
+// isWord reports whether s has only characters that mean nothing to YAML's syntax.
+func isWord(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; !isLetter(c) && !isDigit(c) && strings.IndexByte("-_./", c) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// evident returns the value of a plain scalar of one line, where there is no need to ask Helm.
+func evident(plain string) (value any, ok bool) {
+	switch plain {
+	case "", "null":
+		return nil, true
+	case "true", "false":
+		return plain == "true", true
+	}
+	if isLetter(plain[0]) || plain[0] == '/' {
+		// Only short words are booleans or null.
+		return strings.Clone(plain), len(plain) > len("false") || strings.IndexByte("ynotf", plain[0]|0x20) < 0 || !isKeyword(plain)
+	}
+	if !isDigit(plain[0]) || plain[0] == '0' && plain != "0" {
+		return nil, false
+	}
+	n, err := strconv.ParseInt(plain, 10, 32)
+	return float64(n), err == nil
+}
+
+func isKeyword(word string) bool {
+	switch strings.ToLower(word) {
+	case "y", "n", "yes", "no", "on", "off", "true", "false", "null":
+		return true
+	}
+	return false
+}
+
+// resolve returns what Helm makes of the scalar e, read alone. That the results
+// add up to Helm's reading of the whole document proves the ranges right.
+func (e *element) resolve(text string, indent int) any {
+	written := slice(text, e.Range)
+	if e.tag.Empty() && !multiline(written) {
+		if value, ok := evident(written); ok && e.style == values.Plain {
+			return value
+		}
+		if inner := e.text(text); e.quoted() && !strings.ContainsAny(inner, `\'`) {
+			return strings.Clone(inner)
+		}
+	}
+	if e.style == values.Block {
+		// The blank lines that follow can be part of the value.
+		end := len(text) - len(strings.TrimLeft(text[e.End:], whitespace))
+		if end < len(text) {
+			end = max(lineStart(text, end), e.End)
+		}
+		if written = text[e.Start:end]; !multiline(text[e.Start:e.End]) && end < lineEnd(text, e.End) {
+			written = slice(text, e.Range)
+		}
+	} else {
+		written, indent = strings.ReplaceAll(lineBreaks.Replace(written), "\n", "\n "), 0
+		if strings.HasSuffix(written, ":") { // as in [a:]
+			return written
+		}
+	}
+	list, _ := helmRead(spaces(indent) + "k: " + slice(text, e.tag) + " " + written)
+	value, _ := values.Get(list, values.Keys("k"))
+	return value
+}
+
+func (e *element) quoted() bool {
+	return e.style == values.SingleQuoted || e.style == values.DoubleQuoted
+}
+
+// text returns a scalar as written, without quotes.
+func (e *element) text(text string) string {
+	if e.quoted() {
+		return text[e.Start+1 : e.End-1]
+	}
+	return slice(text, e.Range)
+}
+
+// keyName returns the string that Helm makes of the scalar e as a key.
+func (e *element) keyName(text string) string {
+	switch value := e.value.(type) {
+	case string:
+		return value
+	case bool:
+		return strconv.FormatBool(value)
+	}
+	// Helm prints a number from the integer or float32 that it first read.
+	read, _ := helmRead("? " + slice(text, e.tag) + " " + slice(text, e.Range))
+	table, _ := read.(values.Map)
+	for name := range table {
+		return name
+	}
+	return e.text(text)
+}

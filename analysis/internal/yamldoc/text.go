@@ -1,0 +1,136 @@
+package yamldoc
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+const (
+	bom        = "\ufeff"
+	blanks     = " \t"
+	whitespace = " \t\r\n"
+)
+
+func isBreak(c byte) bool { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || isBreak(c) }
+
+// spaceAt reports whether whitespace or the end of the text is at i.
+func spaceAt(text string, i int) bool { return i >= len(text) || isSpace(text[i]) }
+
+func span(start, end int) source.Range         { return source.Range{Start: start, End: end} }
+func slice(text string, r source.Range) string { return text[r.Start:r.End] }
+func spaces(n int) string                      { return strings.Repeat(" ", max(n, 0)) }
+
+func replace(start, end int, with string) source.Edit {
+	return source.Edit{Range: span(start, end), Text: with}
+}
+
+func insert(at int, text string) source.Edit { return replace(at, at, text) }
+
+// lineStart returns the start of the line that holds i, after a byte order mark.
+func lineStart(text string, i int) int {
+	for ; i > 0; i-- {
+		if isBreak(text[i-1]) || i == len(bom) && text[:i] == bom {
+			break
+		}
+	}
+	return i
+}
+
+// lineEnd returns where the line that holds i ends, before its line break.
+func lineEnd(text string, i int) int {
+	for i < len(text) && !isBreak(text[i]) {
+		i++
+	}
+	return i
+}
+
+// nextLine returns the start of the line after the one that holds i, or the end of the text.
+func nextLine(text string, i int) int {
+	i = lineEnd(text, i)
+	if strings.HasPrefix(text[i:], "\r\n") {
+		return i + 2
+	}
+	return min(i+1, len(text))
+}
+
+// lines yields the lines from the one that starts at from, without line breaks and byte order mark.
+func lines(text string, from int) iter.Seq[source.Range] {
+	if from == 0 && strings.HasPrefix(text, bom) {
+		from = len(bom)
+	}
+	return func(yield func(source.Range) bool) {
+		for start := from; start < len(text); {
+			end := lineEnd(text, start)
+			if !yield(span(start, end)) {
+				return
+			}
+			start = nextLine(text, end)
+		}
+	}
+}
+
+func column(text string, i int) int { return i - lineStart(text, i) }
+
+// skipBlanks returns the first offset from i on that holds neither a space nor a tab.
+func skipBlanks(text string, i int) int {
+	for i < len(text) && (text[i] == ' ' || text[i] == '\t') {
+		i++
+	}
+	return i
+}
+
+// backOverBlanks returns the start of the spaces and tabs that end at i.
+func backOverBlanks(text string, i int) int {
+	for i > 0 && (text[i-1] == ' ' || text[i-1] == '\t') {
+		i--
+	}
+	return i
+}
+
+// startsLine reports whether only indentation precedes i.
+func startsLine(text string, i int) bool {
+	i = backOverBlanks(text, i)
+	return i == 0 || isBreak(text[i-1]) || i == len(bom) && text[:i] == bom
+}
+
+func multiline(s string) bool { return strings.ContainsAny(s, "\r\n") }
+
+// closingQuote returns the offset after the quote that closes the one at i, or -1.
+func closingQuote(text string, i int) int {
+	quote := text[i]
+	for i++; i < len(text); i++ {
+		switch {
+		case quote == '"' && text[i] == '\\', quote == '\'' && strings.HasPrefix(text[i:], "''"):
+			i++
+		case text[i] == quote:
+			return i + 1
+		}
+	}
+	return -1
+}
+
+// blankOut replaces r with spaces, so that all offsets and lines stay.
+func blankOut(text string, r source.Range) string {
+	gap := []byte(slice(text, r))
+	for i, c := range gap {
+		if !isBreak(c) {
+			gap[i] = ' '
+		}
+	}
+	return text[:r.Start] + string(gap) + text[r.End:]
+}
+
+// sharedEnds returns the lengths of the common prefix and suffix of a and b, which do not overlap.
+func sharedEnds(a, b string) (prefix, suffix int) {
+	limit := min(len(a), len(b))
+	for prefix < limit && a[prefix] == b[prefix] {
+		prefix++
+	}
+	for suffix < limit-prefix && a[len(a)-1-suffix] == b[len(b)-1-suffix] {
+		suffix++
+	}
+	return prefix, suffix
+}

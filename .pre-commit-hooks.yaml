@@ -1,0 +1,15 @@
+- id: valuesls-check
+  name: valuesls check
+  description: Report the Helm values that a chart or Kubernetes will refuse or misread.
+  entry: valuesls check
+  language: golang
+  files: \.(ya?ml|json|tf|tofu)$
+  require_serial: true
+
+- id: valuesls-fix
+  name: valuesls fix
+  description: Apply the safe fixes to Helm values, and report what is left.
+  entry: valuesls fix
+  language: golang
+  files: \.(ya?ml|json|tf|tofu)$
+  require_serial: true

@@ -1,0 +1,158 @@
+package kube
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	_ "time/tzdata" // a CronJob's time zone must not depend on this machine's database
+
+	certificatesv1 "k8s.io/api/certificates/v1"
+	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/api/validate"
+	"k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/api/validation/path"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/util/feature"
+	admissionv1 "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
+	"k8s.io/kubernetes/pkg/apis/apps"
+	appsv1 "k8s.io/kubernetes/pkg/apis/apps/v1"
+	"k8s.io/kubernetes/pkg/apis/autoscaling"
+	autoscalingv1 "k8s.io/kubernetes/pkg/apis/autoscaling/v1"
+	autoscalingv2 "k8s.io/kubernetes/pkg/apis/autoscaling/v2"
+	"k8s.io/kubernetes/pkg/apis/batch"
+	batchv1 "k8s.io/kubernetes/pkg/apis/batch/v1"
+	"k8s.io/kubernetes/pkg/apis/coordination"
+	coordinationv1 "k8s.io/kubernetes/pkg/apis/coordination/v1"
+	"k8s.io/kubernetes/pkg/apis/core"
+	corev1 "k8s.io/kubernetes/pkg/apis/core/v1"
+	"k8s.io/kubernetes/pkg/apis/discovery"
+	discoveryv1 "k8s.io/kubernetes/pkg/apis/discovery/v1"
+	"k8s.io/kubernetes/pkg/apis/networking"
+	networkingv1 "k8s.io/kubernetes/pkg/apis/networking/v1"
+	"k8s.io/kubernetes/pkg/apis/node"
+	nodev1 "k8s.io/kubernetes/pkg/apis/node/v1"
+	"k8s.io/kubernetes/pkg/apis/policy"
+	policyv1 "k8s.io/kubernetes/pkg/apis/policy/v1"
+	"k8s.io/kubernetes/pkg/apis/rbac"
+	rbacv1 "k8s.io/kubernetes/pkg/apis/rbac/v1"
+	"k8s.io/kubernetes/pkg/apis/scheduling"
+	schedulingv1 "k8s.io/kubernetes/pkg/apis/scheduling/v1"
+	"k8s.io/kubernetes/pkg/apis/storage"
+	storagev1 "k8s.io/kubernetes/pkg/apis/storage/v1"
+	"k8s.io/kubernetes/pkg/capabilities"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// scheme knows the types, defaults, conversions and generated validation of the stable API versions.
+var scheme = sync.OnceValue(func() *runtime.Scheme {
+	capabilities.Initialize(capabilities.Capabilities{AllowPrivileged: true})
+	groups := runtime.NewSchemeBuilder(
+		core.AddToScheme, corev1.AddToScheme,
+		apps.AddToScheme, appsv1.AddToScheme,
+		autoscaling.AddToScheme, autoscalingv1.AddToScheme, autoscalingv2.AddToScheme,
+		batch.AddToScheme, batchv1.AddToScheme,
+		coordination.AddToScheme, coordinationv1.AddToScheme,
+		discovery.AddToScheme, discoveryv1.AddToScheme,
+		networking.AddToScheme, networkingv1.AddToScheme,
+		node.AddToScheme, nodev1.AddToScheme,
+		policy.AddToScheme, policyv1.AddToScheme,
+		rbac.AddToScheme, rbacv1.AddToScheme,
+		scheduling.AddToScheme, schedulingv1.AddToScheme,
+		storage.AddToScheme, storagev1.AddToScheme,
+		admissionv1.AddToScheme, certificatesv1.AddToScheme, flowcontrolv1.AddToScheme, resourcev1.AddToScheme,
+	)
+	s := runtime.NewScheme()
+	utilruntime.Must(groups.AddToScheme(s))
+	return s
+})
+
+// featureGates are the defaults of this Kubernetes version, as generated validation takes them.
+var featureGates = sync.OnceValue(func() map[string]bool {
+	gates := map[string]bool{}
+	for gate := range feature.DefaultMutableFeatureGate.GetAll() {
+		gates[string(gate)] = feature.DefaultFeatureGate.Enabled(gate)
+	}
+	return gates
+})
+
+var clusterScoped = []string{
+	"CSIDriver", "ClusterRole", "ClusterRoleBinding", "IngressClass", "MutatingWebhookConfiguration", "Namespace",
+	"PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass", "ValidatingWebhookConfiguration",
+}
+
+func builtinGroup(group string) bool {
+	return group == "extensions" || scheme().IsGroupRegistered(group)
+}
+
+// retired reports whether gv is a version of a built-in group that servers do not serve by default.
+func retired(gv schema.GroupVersion) bool {
+	return builtinGroup(gv.Group) && !scheme().IsVersionRegistered(gv)
+}
+
+// builtinShape returns the shape of a built-in kind, or nil.
+func builtinShape(gvk schema.GroupVersionKind) *shape {
+	t := scheme().AllKnownTypes()[gvk]
+	if t == nil || gvk.Version == runtime.APIVersionInternal || !reflect.PointerTo(t).Implements(reflect.TypeFor[metav1.Object]()) {
+		return nil
+	}
+	return shapeOf(t)
+}
+
+func builtinFaults(obj values.Map, gvk schema.GroupVersionKind, s *shape) []values.Fault {
+	faults := check(obj, s)
+	if blocked(faults) {
+		return faults
+	}
+	return withRefusals(faults, obj, s, guarded(func() field.ErrorList { return create(obj, gvk) }))
+}
+
+// create takes obj through the steps that the API server takes before it stores a new object.
+func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
+	versioned, err := scheme().New(gvk)
+	if err != nil || decodeInto(withoutStatus(obj), versioned) != nil {
+		return nil
+	}
+	meta := versioned.(metav1.Object)
+	namespaced := !slices.Contains(clusterScoped, gvk.Kind)
+	fillMetadata(meta, namespaced)
+	// Conversion would parse quantities out of these, unbounded.
+	maps.DeleteFunc(meta.GetAnnotations(), func(key, _ string) bool { return strings.HasPrefix(key, "autoscaling.alpha.kubernetes.io/") })
+	scheme().Default(versioned)
+
+	errs := validateWebhooks(versioned)
+	if internal, err := scheme().ConvertToVersion(versioned, runtime.InternalGroupVersioner); err == nil {
+		errs = withDeclarative(prepareAndValidate(internal), internal, gvk)
+	}
+	if len(errs) > 0 {
+		return errs
+	}
+	return validation.ValidateObjectMetaAccessor(meta, namespaced, path.ValidatePathSegmentName, field.NewPath("metadata"))
+}
+
+// withDeclarative adds the errors of generated validation, which is taking over from the written kind.
+func withDeclarative(written field.ErrorList, internal runtime.Object, gvk schema.GroupVersionKind) field.ErrorList {
+	versioned, err := scheme().ConvertToVersion(internal, gvk.GroupVersion())
+	if err != nil {
+		return written
+	}
+	const betaEnabled = true
+	ctx := context.Background()
+	generated := validate.FilterEnforcedDeclarativeErrors(ctx, scheme().Validate(ctx, featureGates(), versioned), betaEnabled)
+	return append(written, generated...)
+}
+
+// withoutStatus leaves out the part of an object that the server discards on create.
+func withoutStatus(obj values.Map) values.Map {
+	obj = maps.Clone(obj)
+	delete(obj, "status")
+	return obj
+}

@@ -1,0 +1,115 @@
+package kube
+
+import (
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// CRD is one CustomResourceDefinition (v1 or v1beta1), compiled on first use. It is safe for concurrent use.
+type CRD struct {
+	Group, Kind string
+	Source      string // the caller's label, for messages
+
+	text []byte      // the document that holds it
+	at   values.Path // its place in that document
+
+	mu       sync.Mutex
+	compiled map[string]*customRules // by version; nil for one that judges nothing
+}
+
+// rules returns the compiled schema of a version, or nil if there is none that a server would accept.
+func (c *CRD) rules(version string) *customRules {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	rules, done := c.compiled[version]
+	if !done {
+		rules = guarded(func() *customRules { return c.compile(version) })
+		if c.compiled == nil {
+			c.compiled = map[string]*customRules{}
+		}
+		c.compiled[version] = rules
+	}
+	return rules
+}
+
+func (c *CRD) compile(version string) *customRules {
+	def := c.definition(decodeWithout(c.text, isDescription), version)
+	if def == nil {
+		return nil
+	}
+	var props apiextensions.JSONSchemaProps
+	if apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(def.schema, &props, nil) != nil {
+		return nil
+	}
+	rules := &customRules{shape: def.shape(false), namespaced: def.namespaced, prunes: def.prunes, dropsStatus: def.dropsStatus}
+	if s, err := structural.NewStructural(&props); err == nil && len(structural.ValidateStructural(nil, s)) == 0 {
+		rules.structural = s
+	} else if def.prunes {
+		return nil
+	}
+	var err error
+	if rules.openAPI, _, err = validation.NewSchemaValidator(&props); err != nil {
+		return nil
+	}
+	rules.documented = sync.OnceValue(func() *shape {
+		doc, _ := Decode(c.text)
+		if def := c.definition(doc, version); def != nil {
+			return def.shape(true)
+		}
+		return rules.shape
+	})
+	return rules
+}
+
+// A definition is what a CRD says of one of its versions.
+type definition struct {
+	schema                          *apiextensionsv1.JSONSchemaProps
+	namespaced, prunes, dropsStatus bool
+}
+
+// definition reads one version from the parsed document, or returns nil if the CRD has no schema for it.
+func (c *CRD) definition(doc values.Map, version string) *definition {
+	found, _ := values.Get(doc, c.at)
+	crd, _ := found.(values.Map)
+	spec, _ := crd["spec"].(values.Map)
+	entry := versionEntry(spec, version)
+	if entry == nil {
+		return nil
+	}
+	// In v1beta1, versions may share one schema and one set of subresources.
+	holder, _ := entry["schema"].(values.Map)
+	if holder == nil {
+		holder, _ = spec["validation"].(values.Map)
+	}
+	ownStatus, _ := values.Get(entry, values.Keys("subresources", "status"))
+	sharedStatus, _ := values.Get(spec, values.Keys("subresources", "status"))
+	preserves, stated := spec["preserveUnknownFields"].(bool)
+	def := &definition{
+		namespaced:  spec["scope"] != "Cluster",
+		prunes:      !preserves && (stated || kindOf(crd).Version != "v1beta1"),
+		dropsStatus: ownStatus != nil || sharedStatus != nil,
+	}
+	if decodeInto(holder["openAPIV3Schema"], &def.schema) != nil || def.schema == nil {
+		return nil
+	}
+	return def
+}
+
+func versionEntry(spec values.Map, version string) values.Map {
+	entries, _ := spec["versions"].([]any)
+	for _, entry := range entries {
+		if entry, _ := entry.(values.Map); entry["name"] == version {
+			return entry
+		}
+	}
+	if len(entries) == 0 && spec["version"] == version {
+		return values.Map{}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package kube
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// customRules judge the objects of one version of a CRD.
+type customRules struct {
+	shape      *shape
+	documented func() *shape
+	openAPI    validation.SchemaValidator
+	structural *structural.Structural // nil for the loose schemas that v1beta1 allowed
+
+	namespaced, prunes, dropsStatus bool
+
+	compileCEL sync.Once
+	cel        *cel.Validator
+}
+
+// celOrigin marks the errors of a CRD's own rules.
+const celOrigin = "cel"
+
+func (r *customRules) faults(obj values.Map) []values.Fault {
+	if r.dropsStatus {
+		obj = withoutStatus(obj)
+	}
+	faults := check(obj, r.shape)
+	errs := guarded(func() field.ErrorList { return r.create(values.Clone(obj), blocked(faults)) })
+	return withRefusals(faults, obj, r.shape, slices.DeleteFunc(errs, blamesCRD))
+}
+
+// create takes obj, which it changes, through the steps that the API server takes before it stores a new object.
+func (r *customRules) create(obj values.Map, refused bool) field.ErrorList {
+	errs := validateMetadata(obj, r.namespaced, apivalidation.NameIsDNSSubdomain)
+	if meta, ok := obj["metadata"].(values.Map); ok {
+		if base, ok := meta["generateName"].(string); ok && meta["name"] == nil {
+			meta["name"] = generateName(base)
+		}
+	}
+	if r.prunes {
+		pruning.Prune(obj, r.structural, true)
+		defaulting.PruneNonNullableNullsWithoutDefaults(obj, r.structural)
+		defaulting.Default(obj, r.structural)
+	} else {
+		dropNulls(obj)
+	}
+	errs = append(errs, validation.ValidateCustomResource(nil, obj, r.openAPI)...)
+	if r.structural == nil {
+		return errs
+	}
+	errs = append(errs, objectmeta.Validate(context.Background(), nil, obj, r.structural, false)...)
+	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, r.structural, obj)...)
+	if refused || slices.ContainsFunc(errs, stopsCEL) || !reachesCEL(obj, r.structural) || holdsHugeQuantity(obj) {
+		return errs
+	}
+	return append(errs, r.validateCEL(obj)...)
+}
+
+func (r *customRules) validateCEL(obj values.Map) field.ErrorList {
+	r.compileCEL.Do(func() { r.cel = cel.NewValidator(r.structural, true, celconfig.PerCallLimit) })
+	errs, _ := r.cel.Validate(context.Background(), nil, r.structural, obj, nil, celconfig.RuntimeCELCostBudget)
+	return errs.WithOrigin(celOrigin)
+}
+
+// stopsCEL reports whether err breaks an assumption on which rules are evaluated.
+func stopsCEL(err *field.Error) bool {
+	switch err.Type {
+	case field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid:
+		return true
+	}
+	return false
+}
+
+// reachesCEL reports whether any rule applies to v. Most objects reach none, and compiling is slow.
+func reachesCEL(v any, s *structural.Structural) bool {
+	if s == nil || v == nil {
+		return false
+	}
+	if len(s.XValidations) > 0 {
+		return true
+	}
+	switch v := v.(type) {
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return reachesCEL(item, s.Items) })
+	case values.Map:
+		for key, item := range v {
+			if property, ok := s.Properties[key]; ok && reachesCEL(item, &property) ||
+				s.AdditionalProperties != nil && reachesCEL(item, s.AdditionalProperties.Structural) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsHugeQuantity finds a string on which a rule's quantity() would run for minutes, whatever its cost limit.
+func holdsHugeQuantity(obj values.Map) bool {
+	for _, v := range values.All(obj) {
+		if text, ok := v.(string); ok && outOfRange(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// blamesCRD reports whether err is about the schema, which a server would not have accepted.
+func blamesCRD(err *field.Error) bool {
+	return strings.Contains(err.Detail, "but pattern is invalid") ||
+		strings.HasPrefix(err.Detail, "rule compile error") || strings.HasPrefix(err.Detail, "rule compiler initialization error")
+}
+
+// dropNulls gives a null the benefit of the doubt where a schema does not prune: servers differed on it.
+func dropNulls(v any) {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			dropNulls(item)
+		}
+	case values.Map:
+		for key, item := range v {
+			if item == nil {
+				delete(v, key)
+			}
+			dropNulls(item)
+		}
+	}
+}

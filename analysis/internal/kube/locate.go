@@ -1,0 +1,185 @@
+package kube
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// A locator traces Kubernetes' errors to paths in a manifest. An error names a
+// field of an internal type, and often only a parent of the value at fault.
+type locator struct {
+	obj  values.Map
+	root *shape
+}
+
+// renamed pairs the ends of error fields with what a manifest may have in their place.
+var renamed = [][2]string{
+	{"clusterIPs[0]", "clusterIP"},
+	{"metrics[0].resource.target.averageUtilization", "targetCPUUtilizationPercentage"},
+	{"resources[storage]", "resources.requests.storage"},
+	{"serviceAccountName", "serviceAccount"},
+	{"LoadBalancerSourceRanges", "loadBalancerSourceRanges"},
+}
+
+func (l locator) locate(err *field.Error) values.Path {
+	bad := scalar(err.BadValue)
+	path, complete := l.follow(nil, err.Field)
+	if !complete || !l.has(path) {
+		if other := l.elsewhere(err.Field, complete); other != nil {
+			path, complete = other, true
+		}
+	}
+	if name := namedResource().FindStringSubmatch(err.Detail); name != nil && l.has(path.Child(name[1])) {
+		return path.Child(name[1])
+	}
+	if s := l.root.at(path.Child("type")); s != nil && s.choices != nil && bad == nil && refusesChoice(err) {
+		return path.Child("type") // a strategy is refused as a whole for its type
+	}
+	got, _ := values.Get(l.obj, path)
+	if bad == nil || err.Type == field.ErrorTypeRequired || values.Equal(got, bad) || path.Key() == bad {
+		return path
+	}
+	if found := l.find(path, bad); found != nil && (bad != "" || len(found) == len(path)+1) {
+		return found
+	}
+	if _, isText := got.(string); (isText || !l.has(path)) && bad != "" && err.Type == field.ErrorTypeInvalid && path.Key() == "operator" {
+		if found := l.find(path.Parent(), bad); found != nil { // a toleration's value is blamed on its operator
+			return found
+		}
+	}
+	return path
+}
+
+var namedResource = lazyRegexp(`equal to (\S+) limit`)
+
+func (l locator) has(path values.Path) bool {
+	_, ok := values.Get(l.obj, path)
+	return ok
+}
+
+// elsewhere finds a field that internal types keep in another place than manifests do.
+func (l locator) elsewhere(name string, known bool) values.Path {
+	var candidates []string
+	if key, ok := strings.CutPrefix(name, "data["); ok {
+		candidates = append(candidates, "stringData["+key)
+	}
+	for _, pair := range renamed {
+		if strings.Contains(name, pair[0]) {
+			candidates = append(candidates, strings.Replace(name, pair[0], pair[1], 1))
+		}
+	}
+	for _, candidate := range candidates {
+		if path, complete := l.follow(nil, candidate); complete && (!known || l.has(path)) {
+			return path
+		}
+	}
+	return nil
+}
+
+// follow reads the name of a field below at, as far as it names something that can exist.
+func (l locator) follow(at values.Path, name string) (path values.Path, complete bool) {
+	for name = strings.TrimPrefix(name, "."); name != "" && name != "<nil>"; name = strings.TrimPrefix(name, ".") {
+		step, rest := l.nextStep(at, name)
+		next := l.place(at, step)
+		if next == nil {
+			return at, false
+		}
+		at, name = next, rest
+	}
+	return at, true
+}
+
+// nextStep splits off the first step of name. Keys may hold dots and brackets, so those that exist come first.
+func (l locator) nextStep(at values.Path, name string) (step any, rest string) {
+	here, _ := values.Get(l.obj, at)
+	table, isMap := here.(values.Map)
+	longest, rest := "", ""
+	for key := range table {
+		for _, spelling := range []string{key, "[" + key + "]"} {
+			after, ok := strings.CutPrefix(name, spelling)
+			if ok && len(key) > len(longest) && (after == "" || after[0] == '.' || after[0] == '[') {
+				longest, rest = key, after
+			}
+		}
+	}
+	if longest != "" {
+		return longest, rest
+	}
+	if inner, ok := strings.CutPrefix(name, "["); ok {
+		key, rest, _ := strings.Cut(inner, "]")
+		if i, err := strconv.Atoi(key); err == nil && !isMap {
+			return i, rest
+		}
+		return key, rest
+	}
+	end := strings.IndexAny(name+".", ".[")
+	return name[:end], name[end:]
+}
+
+// place returns where a step from at leads, allowing for the levels that errors add and leave out.
+func (l locator) place(at values.Path, step any) values.Path {
+	candidates := []values.Path{at.Child(step), at.Child("metadata", step), at.Child("spec", step)}
+	if at.Key() == "securityContext" { // internal types keep hostNetwork and its like there
+		candidates = append(candidates, at.Parent().Child(step))
+	}
+	for _, path := range candidates {
+		if l.root.at(path) != nil {
+			return path
+		}
+	}
+	return nil
+}
+
+// find returns the nearest place below at whose value or key is bad, or nil.
+func (l locator) find(at values.Path, bad any) values.Path {
+	for level := []values.Path{at}; len(level) > 0; {
+		var next []values.Path
+		for _, path := range level {
+			next = append(next, l.children(path)...)
+		}
+		for _, path := range next {
+			if got, _ := values.Get(l.obj, path); values.Equal(got, bad) || path.Key() == bad && !values.IsIndex(path[len(path)-1]) {
+				return path
+			}
+		}
+		level = next
+	}
+	return nil
+}
+
+func (l locator) children(at values.Path) []values.Path {
+	var paths []values.Path
+	switch v, _ := values.Get(l.obj, at); v := v.(type) {
+	case values.Map:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			paths = append(paths, at.Child(key))
+		}
+	case []any:
+		for i := range v {
+			paths = append(paths, at.Child(i))
+		}
+	}
+	return paths
+}
+
+// scalar returns the value in an error as a manifest would hold it, or nil if it is not a scalar.
+func scalar(bad any) any {
+	switch v := reflect.Indirect(reflect.ValueOf(bad)); {
+	case v.Kind() == reflect.String:
+		return v.String()
+	case v.Kind() == reflect.Bool:
+		return v.Bool()
+	case v.CanInt():
+		return v.Int()
+	case v.CanFloat():
+		return v.Float()
+	}
+	return nil
+}

@@ -1,0 +1,219 @@
+package kube
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	jobutil "k8s.io/kubernetes/pkg/api/job"
+	pvutil "k8s.io/kubernetes/pkg/api/persistentvolume"
+	pvcutil "k8s.io/kubernetes/pkg/api/persistentvolumeclaim"
+	podutil "k8s.io/kubernetes/pkg/api/pod"
+	serviceutil "k8s.io/kubernetes/pkg/api/service"
+	"k8s.io/kubernetes/pkg/apis/apps"
+	appsvalidation "k8s.io/kubernetes/pkg/apis/apps/validation"
+	"k8s.io/kubernetes/pkg/apis/autoscaling"
+	autoscalingvalidation "k8s.io/kubernetes/pkg/apis/autoscaling/validation"
+	"k8s.io/kubernetes/pkg/apis/batch"
+	batchvalidation "k8s.io/kubernetes/pkg/apis/batch/validation"
+	"k8s.io/kubernetes/pkg/apis/coordination"
+	coordinationvalidation "k8s.io/kubernetes/pkg/apis/coordination/validation"
+	"k8s.io/kubernetes/pkg/apis/core"
+	corevalidation "k8s.io/kubernetes/pkg/apis/core/validation"
+	"k8s.io/kubernetes/pkg/apis/discovery"
+	discoveryvalidation "k8s.io/kubernetes/pkg/apis/discovery/validation"
+	"k8s.io/kubernetes/pkg/apis/networking"
+	networkingvalidation "k8s.io/kubernetes/pkg/apis/networking/validation"
+	"k8s.io/kubernetes/pkg/apis/node"
+	nodevalidation "k8s.io/kubernetes/pkg/apis/node/validation"
+	"k8s.io/kubernetes/pkg/apis/policy"
+	policyvalidation "k8s.io/kubernetes/pkg/apis/policy/validation"
+	"k8s.io/kubernetes/pkg/apis/rbac"
+	rbacvalidation "k8s.io/kubernetes/pkg/apis/rbac/validation"
+	"k8s.io/kubernetes/pkg/apis/scheduling"
+	schedulingvalidation "k8s.io/kubernetes/pkg/apis/scheduling/validation"
+	"k8s.io/kubernetes/pkg/apis/storage"
+	storagevalidation "k8s.io/kubernetes/pkg/apis/storage/validation"
+)
+
+// prepareAndValidate does for a new object what its registry strategy does.
+// The strategies themselves would link in most of an API server.
+func prepareAndValidate(internal runtime.Object) field.ErrorList {
+	switch o := internal.(type) {
+	case *core.ConfigMap:
+		return corevalidation.ValidateConfigMap(o)
+	case *core.Endpoints:
+		return corevalidation.ValidateEndpointsCreate(o)
+	case *core.LimitRange:
+		return corevalidation.ValidateLimitRange(o)
+	case *core.Namespace:
+		return corevalidation.ValidateNamespace(o)
+	case *core.PersistentVolume:
+		pvutil.DropDisabledSpecFields(&o.Spec, nil)
+		return corevalidation.ValidatePersistentVolume(o, corevalidation.ValidationOptionsForPersistentVolume(o, nil))
+	case *core.PersistentVolumeClaim:
+		return validateClaim(o)
+	case *core.Pod:
+		return validatePod(o)
+	case *core.PodTemplate:
+		return corevalidation.ValidatePodTemplate(o, preparePods(&o.Template))
+	case *core.ReplicationController:
+		return corevalidation.ValidateReplicationController(o, preparePods(o.Spec.Template))
+	case *core.ResourceQuota:
+		return corevalidation.ValidateResourceQuota(o)
+	case *core.Secret:
+		return corevalidation.ValidateSecret(o)
+	case *core.Service:
+		return validateService(o)
+	case *core.ServiceAccount:
+		return corevalidation.ValidateServiceAccount(o)
+	case *apps.DaemonSet:
+		return appsvalidation.ValidateDaemonSet(o, preparePods(&o.Spec.Template))
+	case *apps.Deployment:
+		return appsvalidation.ValidateDeployment(o, preparePods(&o.Spec.Template))
+	case *apps.ReplicaSet:
+		return appsvalidation.ValidateReplicaSet(o, preparePods(&o.Spec.Template))
+	case *apps.StatefulSet:
+		return validateStatefulSet(o)
+	case *autoscaling.HorizontalPodAutoscaler:
+		return validateAutoscaler(o)
+	case *batch.CronJob:
+		jobutil.DropDisabledFields(&o.Spec.JobTemplate.Spec, nil)
+		return batchvalidation.ValidateCronJobCreate(o, preparePods(&o.Spec.JobTemplate.Spec.Template))
+	case *batch.Job:
+		return validateJob(o)
+	case *coordination.Lease:
+		o.Spec.Strategy, o.Spec.PreferredHolder = nil, nil // behind a feature gate
+		return coordinationvalidation.ValidateLease(o)
+	case *discovery.EndpointSlice:
+		return discoveryvalidation.ValidateEndpointSliceCreate(o)
+	case *networking.Ingress:
+		return networkingvalidation.ValidateIngressCreate(o)
+	case *networking.IngressClass:
+		return networkingvalidation.ValidateIngressClass(o)
+	case *networking.NetworkPolicy:
+		return networkingvalidation.ValidateNetworkPolicy(o, networkingvalidation.ValidationOptionsForNetworking(o, nil))
+	case *node.RuntimeClass:
+		return nodevalidation.ValidateRuntimeClass(o)
+	case *policy.PodDisruptionBudget:
+		return policyvalidation.ValidatePodDisruptionBudget(o, policyvalidation.PodDisruptionBudgetValidationOptions{})
+	case *rbac.ClusterRole:
+		return rbacvalidation.ValidateClusterRole(o, rbacvalidation.ClusterRoleValidationOptions{})
+	case *rbac.ClusterRoleBinding:
+		return rbacvalidation.ValidateClusterRoleBinding(o)
+	case *rbac.Role:
+		return rbacvalidation.ValidateRole(o)
+	case *rbac.RoleBinding:
+		return rbacvalidation.ValidateRoleBinding(o)
+	case *scheduling.PriorityClass:
+		return schedulingvalidation.ValidatePriorityClass(o)
+	case *storage.CSIDriver:
+		return storagevalidation.ValidateCSIDriver(o)
+	case *storage.StorageClass:
+		return storagevalidation.ValidateStorageClass(o)
+	}
+	return nil
+}
+
+// preparePods drops the fields of disabled features, and returns the options that validate the rest.
+func preparePods(template *core.PodTemplateSpec) corevalidation.PodValidationOptions {
+	podutil.DropDisabledTemplateFields(template, nil)
+	return podutil.GetValidationOptionsFromPodTemplate(template, nil)
+}
+
+func validatePod(pod *core.Pod) field.ErrorList {
+	podutil.DropDisabledPodFields(pod, nil)
+	podutil.DefaultPodLevelResources(pod)
+	opts := podutil.GetValidationOptionsFromPodSpecAndMeta(&pod.Spec, nil, &pod.ObjectMeta, nil)
+	opts.ResourceIsPod = true
+	return corevalidation.ValidatePodCreate(pod, opts)
+}
+
+func validateClaim(claim *core.PersistentVolumeClaim) field.ErrorList {
+	pvcutil.DropDisabledFields(&claim.Spec, nil)
+	pvcutil.EnforceDataSourceBackwardsCompatibility(&claim.Spec, nil)
+	pvcutil.NormalizeDataSources(&claim.Spec)
+	return corevalidation.ValidatePersistentVolumeClaim(claim, corevalidation.ValidationOptionsForPersistentVolumeClaim(claim, nil))
+}
+
+func validateStatefulSet(set *apps.StatefulSet) field.ErrorList {
+	errs := appsvalidation.ValidateStatefulSet(set, appsvalidation.StatefulSetValidationOptions{}, preparePods(&set.Spec.Template))
+
+	// The volumes were numbered with one for each claim first, and without those that a claim replaces.
+	claimed := map[string]bool{}
+	for _, claim := range set.Spec.VolumeClaimTemplates {
+		claimed[claim.Name] = true
+	}
+	const volumeAt = "spec.template.spec.volumes[%d]"
+	written := slices.Repeat([]string{"spec.volumeClaimTemplates"}, len(claimed))
+	for i, volume := range set.Spec.Template.Spec.Volumes {
+		if !claimed[volume.Name] {
+			written = append(written, fmt.Sprintf(volumeAt, i))
+		}
+	}
+	for _, err := range errs {
+		var i int
+		if _, failed := fmt.Sscanf(err.Field, volumeAt, &i); failed == nil && i < len(written) {
+			err.Field = strings.Replace(err.Field, fmt.Sprintf(volumeAt, i), written[i], 1)
+		}
+	}
+	return errs
+}
+
+func validateJob(job *batch.Job) field.ErrorList {
+	if manual := job.Spec.ManualSelector; manual == nil || !*manual {
+		uid := string(job.UID)
+		job.Spec.Template.Labels = withDefaults(job.Spec.Template.Labels, map[string]string{
+			batch.JobNameLabel: job.Name, batch.LegacyJobNameLabel: job.Name,
+			batch.ControllerUidLabel: uid, batch.LegacyControllerUidLabel: uid,
+		})
+		if job.Spec.Selector == nil {
+			job.Spec.Selector = &metav1.LabelSelector{}
+		}
+		job.Spec.Selector.MatchLabels = withDefaults(job.Spec.Selector.MatchLabels, map[string]string{batch.ControllerUidLabel: uid})
+	}
+	jobutil.DropDisabledFields(&job.Spec, nil)
+	return batchvalidation.ValidateJobCreate(job, batchvalidation.JobValidationOptions{
+		PodValidationOptions:  preparePods(&job.Spec.Template),
+		RequirePrefixedLabels: true,
+	})
+}
+
+func withDefaults(labels, defaults map[string]string) map[string]string {
+	maps.Copy(defaults, labels)
+	return defaults
+}
+
+func validateAutoscaler(hpa *autoscaling.HorizontalPodAutoscaler) field.ErrorList {
+	var opts autoscalingvalidation.HorizontalPodAutoscalerSpecValidationOptions
+	opts.ScaleTargetRefValidationOptions.AllowEmptyAPIGroup = hpa.Spec.ScaleTargetRef.Kind == "ReplicationController"
+	opts.ObjectMetricsValidationOptions.AllowEmptyAPIGroup = true
+	return autoscalingvalidation.ValidateHorizontalPodAutoscaler(hpa, opts)
+}
+
+// validateService stands in for the allocators of a cluster that has both IP
+// families and any range of node ports, since those differ between clusters.
+func validateService(service *core.Service) field.ErrorList {
+	spec := &service.Spec
+	if spec.ClusterIP != "" && len(spec.ClusterIPs) == 0 {
+		spec.ClusterIPs = []string{spec.ClusterIP}
+	}
+	if serviceutil.NeedsHealthCheck(service) && spec.HealthCheckNodePort == 0 {
+		spec.HealthCheckNodePort = 32767
+	}
+	errs := corevalidation.ValidateServiceCreate(service)
+
+	singleStack := spec.ClusterIP != core.ClusterIPNone || len(spec.Selector) > 0
+	if spec.IPFamilyPolicy != nil {
+		singleStack = *spec.IPFamilyPolicy == core.IPFamilyPolicySingleStack
+	}
+	if len(errs) == 0 && singleStack && max(len(spec.IPFamilies), len(spec.ClusterIPs)) == 2 {
+		errs = append(errs, field.Forbidden(field.NewPath("spec", "ipFamilyPolicy"),
+			"must be PreferDualStack or RequireDualStack when there are two IP families"))
+	}
+	return errs
+}

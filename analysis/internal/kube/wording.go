@@ -1,0 +1,184 @@
+package kube
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+const (
+	required  = "is required"
+	aDuration = "a duration such as 30s, 5m or 1h30m"
+	// ends finishes the description of most kinds of name.
+	ends = ", and start and end with a letter or digit"
+)
+
+// rewordings replace the messages that hold regular expressions, jargon or the
+// value itself. The first whose pattern is found replaces the whole message.
+var rewordings = [][2]string{
+	{`RFC 1123 subdomain`, "must hold only lower-case letters, digits, '-' and '.'" + ends},
+	{`RFC 1123 label`, "must hold only lower-case letters, digits and '-'" + ends},
+	{`DNS-1035 label`, "must hold only lower-case letters, digits and '-', start with a letter and end with a letter or digit"},
+	{`wildcard DNS-1123`, "must be a DNS name in lower case, in which only the first label may be '*'"},
+	{`^a valid label must`, "must hold only letters, digits, '-', '_' and '.'" + ends},
+	{`^name part must be no more than (\d+)`, "must have a name of at most $1 characters after any prefix"},
+	{`^(name|prefix) part|^a (qualified name|valid label key)`, "must have a name of letters, digits, '-', '_' and '.', with an optional prefix such as example.com/"},
+	{`^a valid config key`, "must have a name of letters, digits, '-', '_' and '.'"},
+	{`^a valid environment variable name`, "must be a name of printable ASCII characters other than '='"},
+	{`^a valid HTTP header`, "must be a header name of letters, digits and '-'"},
+	{`^a valid percent string`, "must be a whole number, or a percentage such as 25%"},
+	{`^must contain only alpha-numeric characters \(a-z`, "must be a port number, or a port name of lower-case letters, digits and '-'"},
+	{`^must contain at least one letter`, "must be a port number without quotes, or a port name with a letter in it"},
+	{`^(must be a valid IP address|must be a valid CIDR)`, "$1"},
+	{`^(must be between \S+ and \S+), inclusive`, "$1"},
+	{`^(?:must be no|may not be) more than (\d+) (?:characters|bytes)`, "must be at most $1 characters long"},
+	{`^must be less than or equal to (\S+) limit of (\S+)`, "must not be above the $1 limit of $2"},
+	{`^must be equal to (\S+) limit of (\S+)`, "must equal the $1 limit of $2"},
+	{`^(min|default|default request) value \S+ is greater than (.*) value`, "conflicts with another bound: the $1 is above the $2"},
+	{`^Limit must be set`, "must have a limit for each resource that cannot be overcommitted"},
+	{"^`selector` does not match template", "must match the selector"},
+	{"^`selector` not auto-generated", "may be set only when manualSelector is true"},
+	{`^minAvailable and maxUnavailable`, "may have only one of minAvailable and maxUnavailable"},
+	{`^name or generateName is required`, required},
+	{`^not a valid selector operator`, "must be a selector operator"},
+	{`^unknown time zone`, "must be a time zone such as Europe/Berlin"},
+	{`^(invalid character|unexpected end of JSON|json: )`, "must be a JSON object"},
+	{`^(expected exactly 5 fields|failed to parse|end of range|beginning of range|too many (hyphens|slashes)|unrecognized descriptor|step of range|negative number|invalid schedule format)`, "must be a cron schedule of five fields, such as 0 3 * * *"},
+	{`^(?:error converting fieldPath|field label not supported)`, "must be a field of the pod that the downward API offers"},
+	{`^must have at most (\d+) characters and match regex`, "must be the name of a kernel parameter, such as net.core.somaxconn"},
+
+	// The OpenAPI validator of custom resources.
+	{`in body should be greater than or equal to (\S+)`, "must be at least $1"},
+	{`in body should be less than or equal to (\S+)`, "must be at most $1"},
+	{`in body should be at least 1 chars`, "must not be empty"},
+	{`in body should be at least (\d+) chars`, "must be at least $1 characters long"},
+	{`in body must be of type ([\w-]+)`, "must be in the $1 format"},
+	{`must be of type \w+ with format (\w+)`, "is out of range for $1"},
+	{`in body should (.*)`, "must $1"},
+	{`must validate one and only one schema`, "must have exactly one of the forms that its CRD allows"},
+	{`must validate (at least one|all the) schema|must not validate the schema`, "does not have a form that its CRD allows"},
+	{`^failed rule:`, "breaks a rule of its CRD"},
+	{`cost (limit|budget)|exceeds limit`, "is too large for the rules of its CRD to be evaluated"},
+	{`evaluating rule:`, "cannot be evaluated by a rule of its CRD"},
+}
+
+var rewordingRegexps = sync.OnceValue(func() []*regexp.Regexp {
+	compiled := make([]*regexp.Regexp, len(rewordings))
+	for i, pair := range rewordings {
+		compiled[i] = regexp.MustCompile(pair[0])
+	}
+	return compiled
+})
+
+// reword turns an error into the end of a sentence about the value got, which it does not repeat.
+func reword(err *field.Error, got any) string {
+	if pattern := failedPattern().FindStringSubmatch(err.Detail); pattern != nil {
+		return patternDetail(pattern[1])
+	}
+	for i, re := range rewordingRegexps() {
+		if match := re.FindStringSubmatchIndex(err.Detail); match != nil {
+			return string(re.ExpandString(nil, rewordings[i][1], err.Detail, match))
+		}
+	}
+	if err.Detail == "" {
+		return bareDetail(err)
+	}
+	detail := tidy(err.Detail)
+	if text, ok := got.(string); ok {
+		detail = withoutValue(detail, text)
+	}
+	switch verb, _, _ := strings.Cut(detail, " "); {
+	case slices.Contains([]string{"must", "may", "cannot", "can", "is", "has", "does", "requires", "should"}, verb):
+		return detail
+	case err.Type == field.ErrorTypeRequired && got == nil:
+		return required + ": " + detail
+	}
+	return "is refused: " + detail
+}
+
+// bareDetail words an error that comes without a message.
+func bareDetail(err *field.Error) string {
+	switch err.Type {
+	case field.ErrorTypeRequired:
+		return required
+	case field.ErrorTypeDuplicate:
+		return "repeats an earlier entry"
+	case field.ErrorTypeNotFound:
+		if strings.Contains(err.Field, ".volume") {
+			return "names no volume of the pod"
+		}
+		return "names something that does not exist"
+	case field.ErrorTypeForbidden:
+		return "is not allowed here"
+	}
+	return "is not valid"
+}
+
+var aside = lazyRegexp(`,? \((e\.g|regex used).*$`)
+
+func tidy(message string) string {
+	message = aside().ReplaceAllString(strings.Join(strings.Fields(message), " "), "")
+	message = strings.NewReplacer("`", "", "greater than or equal to", "at least", "less than or equal to", "at most").Replace(message)
+	return strings.TrimSuffix(message, ".")
+}
+
+// withoutValue takes a value, which may be a secret, out of a message.
+func withoutValue(message, value string) string {
+	if value == "" {
+		return message
+	}
+	message = strings.NewReplacer(strconv.Quote(value), "the value", "'"+value+"'", "the value").Replace(message)
+	if len(value) < 8 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		return message // a short word is more likely part of the sentence
+	}
+	if len(value) < 4 {
+		return message
+	}
+	return strings.ReplaceAll(message, value, "the value")
+}
+
+// patternDetail describes a CRD's pattern by what it accepts.
+func patternDetail(pattern string) string {
+	re, err := regexp.Compile(pattern)
+	switch {
+	case err != nil || re.MatchString("word"):
+	case re.MatchString("30s") && re.MatchString("5m") && re.MatchString("1h30m"):
+		return "must be " + aDuration
+	case re.MatchString("512MB") && re.MatchString("10GiB"):
+		return "must be a size such as 100MB or 4GiB"
+	case re.MatchString("https://example.com/") && !re.MatchString("example.com"):
+		return "must be a URL that starts with https://"
+	}
+	return "does not match the pattern that its CRD sets"
+}
+
+func oneOf(choices []any) string {
+	const most = 12
+	words := make([]string, 0, most+1)
+	for _, choice := range choices[:min(len(choices), most)] {
+		words = append(words, fmt.Sprint(choice))
+	}
+	if len(choices) > most {
+		words = append(words, fmt.Sprintf("%d more", len(choices)-most))
+	}
+	last := len(words) - 1
+	if last == 0 {
+		return "must be " + words[0]
+	}
+	return "must be " + strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+// joinDetails words two faults of one value as one. Further ones show once those are mended.
+func joinDetails(first, second string) string {
+	const joint = "; it also "
+	if first == second || strings.Contains(first, joint) {
+		return first
+	}
+	return first + joint + second
+}

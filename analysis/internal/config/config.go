@@ -1,0 +1,113 @@
+// Package config reads .valuesls.yaml.
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// FileName is the name of the settings file.
+const FileName = ".valuesls.yaml"
+
+// Config holds the settings of one file. The zero value sets nothing.
+type Config struct {
+	Path        string // "" if there is none
+	KubeVersion string
+	HelmVersion int
+	Releases    []Release
+	CRDs        []string // absolute files or folders
+	Schemas     []Schema
+	// RuleNames lists every rule code mentioned, so that the caller can report unknown ones.
+	RuleNames []RuleName
+	// Problems lists the settings that were refused. The others still count.
+	Problems []Problem
+
+	overrides []override
+	exclude   []string
+}
+
+// Release is an entry of "releases". Its nodes are strings, and keep their place for messages.
+type Release struct {
+	Name, Namespace, Version string
+	Chart                    *values.Node
+	Values, Set, SetString   []*values.Node
+	KubeVersion              string
+	HelmVersion              int
+}
+
+// Schema is an extra JSON Schema for the given versions of a chart.
+type Schema struct{ Chart, Versions, File string }
+
+// RuleName is a rule code and the place where it is written.
+type RuleName struct {
+	Code  string
+	Range source.Range
+}
+
+// Problem is a mistake in the settings.
+type Problem struct {
+	Range   source.Range
+	Message string
+	// Suggestion is the text that was probably meant for Range, or "".
+	Suggestion string
+	// Harmless reports that the setting is merely ignored.
+	Harmless bool
+}
+
+// override sets severities. Without files or keys it holds for all.
+type override struct {
+	files []string
+	keys  []values.Path
+	rules map[string]string
+}
+
+// Severity returns "error", "warning", "information", "hint", "off", or "" if the settings do not say.
+func (c *Config) Severity(rule, file string, key values.Path) string {
+	severity := ""
+	for _, o := range c.overrides {
+		inFiles := len(o.files) == 0 || c.matchesFile(o.files, file)
+		inKeys := len(o.keys) == 0 || slices.ContainsFunc(o.keys, func(p values.Path) bool { return covers(p, key) })
+		if inFiles && inKeys {
+			severity = cmp.Or(o.rules[rule], severity)
+		}
+	}
+	return severity
+}
+
+// Excludes reports whether file is left out when a folder is checked.
+func (c *Config) Excludes(file string) bool { return c.matchesFile(c.exclude, file) }
+
+// matchesFile reports whether a glob matches file or a folder that holds it.
+func (c *Config) matchesFile(globs []string, file string) bool {
+	relative, err := filepath.Rel(filepath.Dir(c.Path), file)
+	if err != nil {
+		return false
+	}
+	relative = filepath.ToSlash(relative)
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, relative) || doublestar.MatchUnvalidated(glob+"/**", relative)
+	})
+}
+
+// covers reports whether pattern matches key or one of its parents.
+func covers(pattern, key values.Path) bool {
+	// reached[i] reports that the steps so far match key[:i].
+	reached := make([]bool, len(key)+1)
+	reached[0] = true
+	for _, step := range pattern {
+		for i := len(key); i >= 0; i-- {
+			if step == "**" {
+				reached[i] = slices.Contains(reached[:i+1], true)
+			} else {
+				reached[i] = i > 0 && reached[i-1] && (step == "*" || step == key[i-1])
+			}
+		}
+	}
+	return slices.Contains(reached, true)
+}

@@ -1,0 +1,283 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/agnivade/levenshtein"
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+const formatVersion = 1
+
+var (
+	severities  = []string{"error", "warning", "information", "hint", "off"}
+	kubeVersion = regexp.MustCompile(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
+)
+
+// Parse reads the settings in root, the document of the file at path. It drops
+// the CRDs and schemas that lie outside the boundary.
+func Parse(path string, root *values.Node, boundary source.Boundary) *Config {
+	p := parser{&Config{Path: path}, boundary}
+	if version := root.Child("version"); version != nil && !values.Equal(version.Value, float64(formatVersion)) {
+		p.refuse(version, "this valuesls reads only version %d of %s, so none of these settings count", formatVersion, FileName)
+		return p.Config
+	}
+	var base override
+	p.fields(root, fields{
+		"version":     func(*values.Node) {},
+		"kubeVersion": func(n *values.Node) { p.KubeVersion = p.kubeVersion(n) },
+		"helmVersion": func(n *values.Node) { p.HelmVersion = p.helmVersion(n) },
+		"releases":    p.each(p.release),
+		"crds":        p.each(p.crd),
+		"schemas":     p.each(p.schema),
+		"rules":       func(n *values.Node) { base.rules = p.rules(n) },
+		"overrides":   p.each(p.override),
+		"exclude":     func(n *values.Node) { p.exclude = p.globs(n) },
+	})
+	p.overrides = slices.Insert(p.overrides, 0, base)
+	return p.Config
+}
+
+type parser struct {
+	*Config
+	boundary source.Boundary
+}
+
+// fields holds a reader for each setting of a map.
+type fields map[string]func(*values.Node)
+
+func (p parser) release(n *values.Node) {
+	var r Release
+	p.fields(n, fields{
+		"name":        p.into(&r.Name),
+		"namespace":   p.into(&r.Namespace),
+		"chart":       func(n *values.Node) { r.Chart = p.text(n) },
+		"version":     p.into(&r.Version),
+		"values":      func(n *values.Node) { r.Values = p.texts(n) },
+		"set":         func(n *values.Node) { r.Set = p.texts(n) },
+		"setString":   func(n *values.Node) { r.SetString = p.texts(n) },
+		"kubeVersion": func(n *values.Node) { r.KubeVersion = p.kubeVersion(n) },
+		"helmVersion": func(n *values.Node) { r.HelmVersion = p.helmVersion(n) },
+	}, "chart")
+	if r.Chart != nil {
+		p.Releases = append(p.Releases, r)
+	}
+}
+
+func (p parser) crd(n *values.Node) {
+	if file := p.file(n); file != "" {
+		p.CRDs = append(p.CRDs, file)
+	}
+}
+
+func (p parser) schema(n *values.Node) {
+	var s Schema
+	p.fields(n, fields{
+		"chart":    p.into(&s.Chart),
+		"versions": p.into(&s.Versions),
+		"file":     func(n *values.Node) { s.File = p.file(n) },
+	}, "chart", "file")
+	if _, err := semver.NewConstraint(s.Versions); s.Versions != "" && err != nil {
+		p.refuse(n.Child("versions"), `versions must be a range such as ">=2.0.0"`)
+	} else if s.Chart != "" && s.File != "" {
+		p.Schemas = append(p.Schemas, s)
+	}
+}
+
+func (p parser) override(n *values.Node) {
+	var o override
+	before := len(p.Problems)
+	p.fields(n, fields{
+		"files": func(n *values.Node) { o.files = p.globs(n) },
+		"keys": func(n *values.Node) {
+			for _, key := range p.texts(n) {
+				o.keys = append(o.keys, values.ParsePath(strings.ReplaceAll(key.Text, "[*]", ".*")))
+			}
+		},
+		"rules": func(n *values.Node) { o.rules = p.rules(n) },
+	}, "rules")
+	// With a filter lost to a mistake, the entry would hold for everything.
+	if len(p.Problems) == before {
+		p.overrides = append(p.overrides, o)
+	}
+}
+
+func (p parser) rules(n *values.Node) map[string]string {
+	if !p.isMap(n) {
+		return nil
+	}
+	rules := map[string]string{}
+	for _, rule := range n.Children {
+		p.RuleNames = append(p.RuleNames, RuleName{rule.KeyText, rule.KeyRange})
+		switch {
+		case rule.Value == false: // YAML reads a bare off as false.
+			rules[rule.KeyText] = "off"
+		case slices.Contains(severities, rule.Text):
+			rules[rule.KeyText] = rule.Text
+		default:
+			p.refuse(rule, "a severity is error, warning, information, hint or off")
+			p.Problems[len(p.Problems)-1].Suggestion = nearest(rule.Text, severities)
+		}
+	}
+	return rules
+}
+
+func (p parser) kubeVersion(n *values.Node) string {
+	// The text counts, since YAML reads a bare 1.30 as 1.3.
+	if !kubeVersion.MatchString(n.Text) {
+		p.refuse(n, `kubeVersion must be a version such as "1.34"`)
+		return ""
+	}
+	return n.Text
+}
+
+func (p parser) helmVersion(n *values.Node) int {
+	if n.Value != 3.0 && n.Value != 4.0 {
+		p.refuse(n, "helmVersion must be 3 or 4")
+		return 0
+	}
+	return int(n.Value.(float64))
+}
+
+func (p parser) globs(n *values.Node) []string {
+	var globs []string
+	for _, glob := range p.texts(n) {
+		if doublestar.ValidatePattern(glob.Text) {
+			globs = append(globs, path.Clean(glob.Text))
+		} else {
+			p.refuse(glob, "%q is not a valid file pattern", glob.Text)
+		}
+	}
+	return globs
+}
+
+func (p parser) file(n *values.Node) string {
+	if p.text(n) == nil {
+		return ""
+	}
+	file := filepath.Clean(n.Text)
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(filepath.Dir(p.Path), file)
+	}
+	if !p.boundary.Allows(file) {
+		p.refuse(n, "%s lies outside the workspace, so it is not read", n.Text)
+		return ""
+	}
+	return file
+}
+
+// fields reads a map, and reports its unknown and missing settings.
+func (p parser) fields(n *values.Node, known fields, required ...string) {
+	if !p.isMap(n) {
+		return
+	}
+	for _, child := range n.Children {
+		if read, ok := known[child.KeyText]; ok {
+			read(child)
+			continue
+		}
+		names := slices.Sorted(maps.Keys(known))
+		problem := Problem{Range: child.KeyRange, Suggestion: nearest(child.KeyText, names), Harmless: true}
+		advice := "the settings here are " + strings.Join(names, ", ")
+		if problem.Suggestion != "" {
+			advice = "did you mean " + problem.Suggestion + "?"
+			required = slices.DeleteFunc(required, func(name string) bool { return name == problem.Suggestion })
+		}
+		problem.Message = fmt.Sprintf("%s is not a setting: %s", child.KeyText, advice)
+		p.Problems = append(p.Problems, problem)
+	}
+	for _, name := range required {
+		if n.Child(name) == nil {
+			p.refuse(n, "%s needs %q", subject(n), name)
+		}
+	}
+}
+
+func (p parser) isMap(n *values.Node) bool {
+	_, ok := n.Value.(values.Map)
+	if !ok && (n.Value != nil || values.IsIndex(n.Step)) {
+		p.refuse(n, "%s must be a map", subject(n))
+	}
+	return ok
+}
+
+// each turns a reader of items into a reader of their list.
+func (p parser) each(read func(*values.Node)) func(*values.Node) {
+	return func(n *values.Node) {
+		if _, ok := n.Value.([]any); !ok && n.Value != nil {
+			p.refuse(n, "%s must be a list", subject(n))
+			return
+		}
+		for _, item := range n.Children {
+			read(item)
+		}
+	}
+}
+
+// text returns n if it is a scalar with some text, and otherwise reports it.
+func (p parser) text(n *values.Node) *values.Node {
+	if n.Value == nil || values.TypeOf(n.Value).Collection() || n.Text == "" {
+		p.refuse(n, "%s must be a string", subject(n))
+		return nil
+	}
+	return n
+}
+
+func (p parser) texts(n *values.Node) []*values.Node {
+	var texts []*values.Node
+	p.each(func(item *values.Node) {
+		if p.text(item) != nil {
+			texts = append(texts, item)
+		}
+	})(n)
+	return texts
+}
+
+func (p parser) into(target *string) func(*values.Node) {
+	return func(n *values.Node) {
+		if p.text(n) != nil {
+			*target = n.Text
+		}
+	}
+}
+
+func (p parser) refuse(n *values.Node, format string, args ...any) {
+	at := n.Range
+	if !n.KeyRange.Empty() && (at.Empty() || len(n.Children) > 0) {
+		at = n.KeyRange
+	}
+	p.Problems = append(p.Problems, Problem{Range: at, Message: fmt.Sprintf(format, args...)})
+}
+
+func subject(n *values.Node) string {
+	if n.Parent == nil {
+		return FileName
+	}
+	return n.Path().String()
+}
+
+// nearest returns the choice that word is a misspelling or the beginning of, or "".
+func nearest(word string, choices []string) string {
+	word = strings.ToLower(word)
+	best, least := "", min(3, len(word)/2+1)
+	for _, choice := range choices {
+		distance := levenshtein.ComputeDistance(word, strings.ToLower(choice))
+		if len(word) > 2 && strings.HasPrefix(choice, word) {
+			distance = 1
+		}
+		if distance < least {
+			best, least = choice, distance
+		}
+	}
+	return best
+}

@@ -1,0 +1,44 @@
+package excerpt
+
+import (
+	"regexp"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// action matches a Go template action, with the braces that its comments and strings may hold,
+// and captures its first word.
+var action = regexp.MustCompile("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}")
+
+// GoTemplate returns t with a hole for each {{ }} action. A condition or loop is one hole, with all that it encloses.
+func (t *Text) GoTemplate() *Text {
+	actions := action.FindAllSubmatchIndex(t.Bytes, -1)
+	if len(actions) == 0 {
+		return t
+	}
+	inner := t.Inner(0, Spelling{})
+	done, depth := 0, 0
+	for _, m := range actions {
+		if depth == 0 {
+			inner.Copy(source.Range{Start: done, End: m[0]})
+			done = m[0]
+		}
+		switch string(t.Bytes[max(m[2], 0):max(m[3], 0)]) {
+		case "if", "range", "with", "define", "block":
+			depth++
+			inner.Branches = true
+		case "end":
+			depth = max(depth-1, 0)
+		}
+		if depth == 0 {
+			inner.Hole(source.Range{Start: done, End: m[1]})
+			done = m[1]
+		}
+	}
+	if rest := (source.Range{Start: done, End: len(t.Bytes)}); depth > 0 {
+		inner.Hole(rest)
+	} else {
+		inner.Copy(rest)
+	}
+	return inner
+}

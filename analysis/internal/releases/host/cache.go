@@ -1,0 +1,69 @@
+package host
+
+import (
+	"bytes"
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+)
+
+// cacheBudget bounds the text whose parses are kept. A tree takes about ten times its text.
+const cacheBudget = 3 << 20
+
+// Cache keeps the latest parse of the files in use. It is safe for concurrent use, and nil keeps nothing.
+type Cache struct {
+	mu      sync.Mutex
+	entries *simplelru.LRU[string, cached]
+	size    int
+}
+
+type cached struct {
+	text   []byte
+	parsed any
+}
+
+func (c cached) size() int { return len(c.text) + 256 }
+
+// NewCache returns an empty cache.
+func NewCache() *Cache {
+	entries, _ := simplelru.NewLRU[string, cached](math.MaxInt, nil) // It fails only for a size below one.
+	return &Cache{entries: entries}
+}
+
+// YAML returns the parse of a YAML file.
+func (c *Cache) YAML(path string, text []byte) *yamldoc.File {
+	return Parsed(c, path, text, func(previous *yamldoc.File) *yamldoc.File { return yamldoc.Reparse(previous, text) })
+}
+
+// Parsed returns the kept parse of text, or else calls parse with the file's previous one, which may be nil.
+func Parsed[T any](c *Cache, path string, text []byte, parse func(previous *T) *T) *T {
+	if c == nil {
+		return parse(nil)
+	}
+	c.mu.Lock()
+	entry, _ := c.entries.Get(path)
+	c.mu.Unlock()
+	previous, _ := entry.parsed.(*T)
+	if previous != nil && bytes.Equal(entry.text, text) {
+		return previous
+	}
+	parsed := parse(previous)
+	c.keep(path, cached{text, parsed})
+	return parsed
+}
+
+func (c *Cache) keep(path string, entry cached) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if old, ok := c.entries.Peek(path); ok {
+		c.size -= old.size()
+	}
+	c.entries.Add(path, entry)
+	for c.size += entry.size(); c.size > cacheBudget && c.entries.Len() > 1; {
+		_, oldest, _ := c.entries.RemoveOldest()
+		c.size -= oldest.size()
+	}
+}

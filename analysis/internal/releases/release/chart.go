@@ -1,0 +1,74 @@
+package release
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ChartRef names a chart, by Path or by Repo and Name.
+type ChartRef struct {
+	Path string // an absolute folder or .tgz
+	// Repo is an http(s) URL, "oci://host/path" or the name of a Helm repository.
+	// The direct URL of a .tgz has no Name.
+	Repo, Name string
+	Version    string // may be a range
+}
+
+// ParseChart reads a chart's name as Helm does: a path from dir, repo/name, a URL or an oci:// reference.
+func ParseChart(dir, name, version string) ChartRef {
+	if strings.Contains(name, "://") {
+		return chartAtURL(name, version)
+	}
+	path := Resolve(dir, name)
+	repo, chart, _ := strings.Cut(name, "/")
+	remote := repo != "" && repo[0] != '.' && chart != "" && !strings.Contains(chart, "/") &&
+		!filepath.IsAbs(name) && !strings.HasSuffix(name, ".tgz")
+	if _, err := os.Stat(path); err != nil && remote {
+		return ChartRef{Repo: repo, Name: chart, Version: version}
+	}
+	return ChartRef{Path: path}
+}
+
+// ParseVersionedChart is like [ParseChart] for a remote name that may end in @version.
+func ParseVersionedChart(dir, name string) ChartRef {
+	if at := strings.LastIndexByte(name, '@'); at > strings.LastIndexByte(name, '/') && !strings.HasPrefix(name[at:], "@sha256:") {
+		_, err := os.Stat(Resolve(dir, name))
+		if ref := ParseChart(dir, name[:at], name[at+1:]); err != nil && ref.Path == "" {
+			return ref
+		}
+	}
+	return ParseChart(dir, name, "")
+}
+
+func chartAtURL(url, version string) ChartRef {
+	url = strings.TrimSuffix(url, "/")
+	slash := strings.LastIndexByte(url, '/')
+	address, _, _ := strings.Cut(url, "?")
+	if strings.HasSuffix(address, ".tgz") || strings.HasSuffix(address, ".tar.gz") || strings.HasSuffix(url[:slash], ":/") {
+		return ChartRef{Repo: url}
+	}
+	name, digest, pinned := strings.Cut(url[slash+1:], "@")
+	name, tag, tagged := strings.Cut(name, ":")
+	switch {
+	case tagged:
+		version = tag
+	case pinned && version == "":
+		version = digest
+	}
+	return ChartRef{Repo: url[:slash], Name: name, Version: version}
+}
+
+// Resolve returns the absolute form of a path that a file in dir names.
+func Resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// IsChart reports whether dir holds a Chart.yaml.
+func IsChart(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "Chart.yaml"))
+	return err == nil
+}

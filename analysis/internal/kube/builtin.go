@@ -128,9 +128,12 @@ func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
 	maps.DeleteFunc(meta.GetAnnotations(), func(key, _ string) bool { return strings.HasPrefix(key, "autoscaling.alpha.kubernetes.io/") })
 	scheme().Default(versioned)
 
-	errs := validateWebhooks(versioned)
+	var errs field.ErrorList
 	if internal, err := scheme().ConvertToVersion(versioned, runtime.InternalGroupVersioner); err == nil {
 		errs = withDeclarative(prepareAndValidate(internal), internal, gvk)
+		meta = internal.(metav1.Object)
+	} else { // a group of which only the public types are linked in
+		errs = validateWebhooks(versioned)
 	}
 	if len(errs) > 0 {
 		return errs

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,51 +18,6 @@ type refusal struct {
 	echo bool
 }
 
-// withRefusals adds validation errors to the faults of decoding, so that each mistake gives one fault.
-func withRefusals(faults []values.Fault, obj values.Map, s *shape, errs field.ErrorList) []values.Fault {
-	l := locator{obj, s}
-	var refusals []refusal
-	for _, err := range errs {
-		if err.Type != field.ErrorTypeInternal {
-			refusals = append(refusals, l.classify(err))
-		}
-	}
-	if slices.ContainsFunc(refusals, func(r refusal) bool { return !r.echo }) || blocked(faults) {
-		refusals = slices.DeleteFunc(refusals, func(r refusal) bool { return r.echo })
-	}
-	// The deepest and most specific go first, and silence those on the same value and its parents.
-	slices.SortStableFunc(refusals, func(a, b refusal) int {
-		return cmp.Or(len(b.Path)-len(a.Path), slices.Index(bySpecificity, a.Kind)-slices.Index(bySpecificity, b.Kind))
-	})
-	decoding := len(faults)
-	for _, r := range refusals {
-		i := slices.IndexFunc(faults, func(f values.Fault) bool { return !f.Harmless && f.Path.HasPrefix(r.Path) })
-		switch {
-		case i < 0 && !slices.ContainsFunc(faults[:decoding], func(f values.Fault) bool { return !f.Harmless && r.Path.HasPrefix(f.Path) }):
-			faults = append(faults, r.Fault)
-		case i >= decoding && r.Kind == values.Invalid && faults[i].Kind == r.Kind && faults[i].Path.Equal(r.Path):
-			faults[i].Detail = joinDetails(faults[i].Detail, r.Detail)
-		}
-	}
-	return withoutOverruled(faults)
-}
-
-var bySpecificity = []values.FaultKind{
-	values.WrongType, values.UnknownField, values.Missing, values.NotAChoice, values.Invalid, values.Conflict,
-}
-
-// withoutOverruled drops the harmless faults of values that are also refused.
-func withoutOverruled(faults []values.Fault) []values.Fault {
-	var kept []values.Fault
-	for _, fault := range faults {
-		overruled := fault.Harmless && slices.ContainsFunc(faults, func(f values.Fault) bool { return !f.Harmless && f.Path.Equal(fault.Path) })
-		if !overruled {
-			kept = append(kept, fault)
-		}
-	}
-	return kept
-}
-
 func (l locator) classify(err *field.Error) refusal {
 	path := l.locate(err)
 	got, _ := values.Get(l.obj, path)
@@ -78,18 +32,17 @@ func (l locator) classify(err *field.Error) refusal {
 		r.Fault = typeFault(s)
 	case strings.HasSuffix(err.Detail, "is a forbidden property"):
 		r.Kind, r.Fields, r.Detail = values.UnknownField, l.root.at(path.Parent()).fieldNames(), "is not a known field"
-	case got == nil && (err.Type == field.ErrorTypeRequired || err.Type != field.ErrorTypeForbidden && bad != nil && !values.Truthy(bad)):
+	case got == nil && err.Type == field.ErrorTypeRequired:
 		r.Kind = values.Missing
-		if err.Type != field.ErrorTypeRequired || choices != nil {
-			r.Detail = required
-		}
+	case got == nil && err.Type != field.ErrorTypeForbidden && (l.has(path) || bad != nil && !values.Truthy(bad)):
+		r.Kind, r.Detail = values.Missing, required // the zero that stands for it was refused
 	case choices != nil:
 		r.Kind, r.Choices, r.Detail = values.NotAChoice, choices, oneOf(choices)
-	case err.Type == field.ErrorTypeRequired && !values.Truthy(got) && !involvesOthers(err):
+	case err.Type == field.ErrorTypeRequired && !values.Truthy(got) && !involvesOthers(err, got):
 		r.Kind = values.Missing
 	case got == nil:
 		r.Kind, r.echo = values.Conflict, err.Type != field.ErrorTypeForbidden
-	case involvesOthers(err):
+	case involvesOthers(err, got):
 		r.Kind, r.echo = values.Conflict, l.refersToInvalid(err, path)
 	}
 	r.Path, r.Got = path, got
@@ -115,18 +68,25 @@ func (l locator) refersToInvalid(err *field.Error, path values.Path) bool {
 
 // relational matches the messages of Kubernetes that speak of a second field.
 var relational = lazyRegexp(`(?i)\b(when|unless|if|both|simultaneously|together|more than (one|1)|(at most|only|exactly) one|must match|(does|do) not match|limits? of|requests of|` +
-	`unique|already|conflicting|duplicate|same as|requires?|indicated by|not found|referenced|overcommitable|cannot set|completions|is greater than|must equal)\b|` +
+	`unique|already|conflicting|duplicate|same as|requires?|indicated by|not found|referenced|overcommitable|cannot set|may only be|completions|is greater than|must equal)\b|` +
 	"(?-i)than (or equal to )?`?[a-z]+[A-Z]|than or equal to (port|`)|subset of")
 
-func involvesOthers(err *field.Error) bool {
-	switch err.Type {
-	case field.ErrorTypeDuplicate, field.ErrorTypeNotFound, field.ErrorTypeForbidden:
-		return true
+// selfContained matches those that seem to, or are of a type that does, but concern one value alone.
+var selfContained = lazyRegexp(`regex used| in body |both inclusive|valid resource quantity|^if provided|^unknown time zone|^(expected exactly|failed to parse)`)
+
+func involvesOthers(err *field.Error, got any) bool {
+	switch {
+	case err.Origin == celOrigin:
+		return !isScalar(got)
+	case selfContained().MatchString(err.Detail):
+		return false
 	}
-	if err.Origin == celOrigin {
-		return scalar(err.BadValue) == nil
-	}
-	return !strings.Contains(err.Detail, "regex used") && !strings.Contains(err.Detail, " in body ") && relational().MatchString(err.Detail)
+	return err.Type == field.ErrorTypeDuplicate || err.Type == field.ErrorTypeNotFound || err.Type == field.ErrorTypeForbidden ||
+		relational().MatchString(err.Detail)
+}
+
+func isScalar(v any) bool {
+	return v != nil && !values.TypeOf(v).Collection()
 }
 
 var (
@@ -141,7 +101,7 @@ func refusesChoice(err *field.Error) bool {
 // choicesOf returns the values that the field takes, if err refuses got for being none of them.
 func choicesOf(err *field.Error, s *shape, got any) []any {
 	_, isText := got.(string)
-	if list := listedChoices().FindStringSubmatch(err.Detail); list != nil && (isText || s.choices == nil) {
+	if list := listedChoices().FindStringSubmatch(err.Detail); list != nil && isText {
 		var choices []any
 		for _, word := range quotedWord().FindAllString(list[1], -1) {
 			choice, failed := strconv.Unquote(word)
@@ -157,7 +117,7 @@ func choicesOf(err *field.Error, s *shape, got any) []any {
 	if pattern := failedPattern().FindStringSubmatch(err.Detail); pattern != nil {
 		return patternChoices(pattern[1])
 	}
-	outside := got != nil && !slices.ContainsFunc(s.choices, func(choice any) bool { return values.Equal(choice, got) })
+	outside := isScalar(got) && !slices.ContainsFunc(s.choices, func(choice any) bool { return values.Equal(choice, got) })
 	if outside && err.Type != field.ErrorTypeForbidden {
 		return s.choices
 	}

@@ -50,6 +50,7 @@ func (c *CRD) compile(version string) *customRules {
 	rules := &customRules{shape: def.shape(false), namespaced: def.namespaced, prunes: def.prunes, dropsStatus: def.dropsStatus}
 	if s, err := structural.NewStructural(&props); err == nil && len(structural.ValidateStructural(nil, s)) == 0 {
 		rules.structural = s
+		withoutComputedMessages.Visit(s)
 	} else if def.prunes {
 		return nil
 	}
@@ -66,6 +67,14 @@ func (c *CRD) compile(version string) *customRules {
 	})
 	return rules
 }
+
+// withoutComputedMessages leaves rules their fixed messages, since computed ones may quote secrets.
+var withoutComputedMessages = structural.Visitor{Structural: func(s *structural.Structural) bool {
+	for i := range s.XValidations {
+		s.XValidations[i].MessageExpression = ""
+	}
+	return false
+}}
 
 // A definition is what a CRD says of one of its versions.
 type definition struct {

@@ -30,14 +30,15 @@ var renamed = [][2]string{
 
 func (l locator) locate(err *field.Error) values.Path {
 	bad := scalar(err.BadValue)
-	path, complete := l.follow(nil, err.Field)
+	name := fieldName(err)
+	path, complete := l.follow(nil, name)
 	if !complete || !l.has(path) {
-		if other := l.elsewhere(err.Field, complete); other != nil {
-			path, complete = other, true
+		if other := l.elsewhere(name, complete); other != nil {
+			path = other
 		}
 	}
-	if name := namedResource().FindStringSubmatch(err.Detail); name != nil && l.has(path.Child(name[1])) {
-		return path.Child(name[1])
+	if resource := namedResource().FindStringSubmatch(err.Detail); resource != nil && l.has(path.Child(resource[1])) {
+		return path.Child(resource[1])
 	}
 	if s := l.root.at(path.Child("type")); s != nil && s.choices != nil && bad == nil && refusesChoice(err) {
 		return path.Child("type") // a strategy is refused as a whole for its type
@@ -49,7 +50,7 @@ func (l locator) locate(err *field.Error) values.Path {
 	if found := l.find(path, bad); found != nil && (bad != "" || len(found) == len(path)+1) {
 		return found
 	}
-	if _, isText := got.(string); (isText || !l.has(path)) && bad != "" && err.Type == field.ErrorTypeInvalid && path.Key() == "operator" {
+	if bad != "" && path.Key() == "operator" {
 		if found := l.find(path.Parent(), bad); found != nil { // a toleration's value is blamed on its operator
 			return found
 		}
@@ -57,7 +58,18 @@ func (l locator) locate(err *field.Error) values.Path {
 	return path
 }
 
-var namedResource = lazyRegexp(`equal to (\S+) limit`)
+var (
+	namedResource = lazyRegexp(`equal to (\S+) limit`)
+	namedField    = lazyRegexp(`^"(.*?)" must (?:not )?validate|^Checked value must be .* in (\S+)$`)
+)
+
+// fieldName returns the field of an error, which the OpenAPI validator may give only in the message.
+func fieldName(err *field.Error) string {
+	if match := namedField().FindStringSubmatch(err.Detail); match != nil {
+		return match[1] + match[2]
+	}
+	return err.Field
+}
 
 func (l locator) has(path values.Path) bool {
 	_, ok := values.Get(l.obj, path)

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,6 +50,7 @@ func prepareAndValidate(internal runtime.Object) field.ErrorList {
 	case *core.Endpoints:
 		return corevalidation.ValidateEndpointsCreate(o)
 	case *core.LimitRange:
+		o.Name = cmp.Or(o.Name, string(o.UID))
 		return corevalidation.ValidateLimitRange(o)
 	case *core.Namespace:
 		return corevalidation.ValidateNamespace(o)
@@ -206,6 +208,11 @@ func validateService(service *core.Service) field.ErrorList {
 		spec.HealthCheckNodePort = 32767
 	}
 	errs := corevalidation.ValidateServiceCreate(service)
+	for i, port := range spec.Ports {
+		if port.NodePort != 0 {
+			errs = append(errs, validateRange(&port.NodePort, 1, 65535, field.NewPath("spec", "ports").Index(i).Child("nodePort"))...)
+		}
+	}
 
 	singleStack := spec.ClusterIP != core.ClusterIPNone || len(spec.Selector) > 0
 	if spec.IPFamilyPolicy != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,8 +25,10 @@ func validateWebhooks(versioned runtime.Object) field.ErrorList {
 		if decodeInto(config.Webhooks, &hooks) != nil {
 			return nil
 		}
+	default:
+		return nil
 	}
-	var errs field.ErrorList
+	errs := apivalidation.ValidateObjectMetaAccessor(versioned.(metav1.Object), false, apivalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
 	for i, hook := range hooks {
 		at := field.NewPath("webhooks").Index(i)
 		errs = append(errs, validateWebhook(hook, at)...)

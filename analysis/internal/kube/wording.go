@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 const (
@@ -45,9 +47,26 @@ var rewordings = [][2]string{
 	{"^`selector` does not match template", "must match the selector"},
 	{"^`selector` not auto-generated", "may be set only when manualSelector is true"},
 	{`^minAvailable and maxUnavailable`, "may have only one of minAvailable and maxUnavailable"},
-	{`^name or generateName is required`, required},
+	{`^name or generateName is required|^valid values:`, required},
+	{`^at least 1 access mode`, "must list at least one access mode"},
+	{`^(?:resource rules must supply|verbs must contain) at least one`, "must not be empty"},
+	{`^(?:either )?(\S+ or \S+) must be specified$`, "must have $1"},
+	{`^(port name or number|resource or service backend) is required`, "must have a $1"},
+	{`^empty selector is invalid`, "must select at least one label"},
+	{`^supported values: "storage"`, "must have storage as its only entry"},
+	{`^may only be set for externally-accessible`, "may only be set when type is NodePort or LoadBalancer, or with externalIPs"},
+	{`^operator must be Exists when`, "must be Exists when key is empty"},
+	{"^value must be empty when `operator`", "must be empty when operator is Exists"},
+	{"^effect must be 'NoExecute'", "must be NoExecute when tolerationSeconds is set"},
+	{`^ratio \S+ is less than 1`, "must be at least 1"},
+	{`^ratio \S+ is greater than`, "must not be above max divided by min"},
+	{`^only divisor's values .* (\S+) resource`, "must be a unit of $1, such as 1"},
+	{`^will not able to create pod`, "must be short and plain enough to begin the host names of its pods"},
+	{`^(apiVersion must specify API group|unexpected GroupVersion)`, "must be a group and version, such as apps/v1"},
+	{`must be a valid resource quantity$`, "must not be negative"},
+	{`^must be a number between 0 and 0777`, "must be a file mode between 0 and 0777 in octal, which is 511 in decimal"},
 	{`^not a valid selector operator`, "must be a selector operator"},
-	{`^unknown time zone`, "must be a time zone such as Europe/Berlin"},
+	{`^unknown time zone|^timeZone must be`, "must be a time zone such as Europe/Berlin"},
 	{`^(invalid character|unexpected end of JSON|json: )`, "must be a JSON object"},
 	{`^(expected exactly 5 fields|failed to parse|end of range|beginning of range|too many (hyphens|slashes)|unrecognized descriptor|step of range|negative number|invalid schedule format)`, "must be a cron schedule of five fields, such as 0 3 * * *"},
 	{`^(?:error converting fieldPath|field label not supported)`, "must be a field of the pod that the downward API offers"},
@@ -58,8 +77,8 @@ var rewordings = [][2]string{
 	{`in body should be less than or equal to (\S+)`, "must be at most $1"},
 	{`in body should be at least 1 chars`, "must not be empty"},
 	{`in body should be at least (\d+) chars`, "must be at least $1 characters long"},
+	{`in body must be of type int|must be of type \w+ with format`, "is out of range"},
 	{`in body must be of type ([\w-]+)`, "must be in the $1 format"},
-	{`must be of type \w+ with format (\w+)`, "is out of range for $1"},
 	{`in body should (.*)`, "must $1"},
 	{`must validate one and only one schema`, "must have exactly one of the forms that its CRD allows"},
 	{`must validate (at least one|all the) schema|must not validate the schema`, "does not have a form that its CRD allows"},
@@ -83,29 +102,33 @@ func reword(err *field.Error, got any) string {
 	}
 	for i, re := range rewordingRegexps() {
 		if match := re.FindStringSubmatchIndex(err.Detail); match != nil {
-			return string(re.ExpandString(nil, rewordings[i][1], err.Detail, match))
+			return tidy(string(re.ExpandString(nil, rewordings[i][1], err.Detail, match)))
 		}
 	}
 	if err.Detail == "" {
-		return bareDetail(err)
+		return bareDetail(err, got)
 	}
-	detail := tidy(err.Detail)
-	if text, ok := got.(string); ok {
+	detail := err.Detail
+	if text, _ := got.(string); text != "" {
 		detail = withoutValue(detail, text)
 	}
+	detail = tidy(detail)
 	switch verb, _, _ := strings.Cut(detail, " "); {
 	case slices.Contains([]string{"must", "may", "cannot", "can", "is", "has", "does", "requires", "should"}, verb):
 		return detail
-	case err.Type == field.ErrorTypeRequired && got == nil:
-		return required + ": " + detail
+	case err.Type == field.ErrorTypeRequired && got == nil && err.Origin != celOrigin:
+		return required
 	}
 	return "is refused: " + detail
 }
 
 // bareDetail words an error that comes without a message.
-func bareDetail(err *field.Error) string {
+func bareDetail(err *field.Error, got any) string {
 	switch err.Type {
 	case field.ErrorTypeRequired:
+		if values.Truthy(got) {
+			return "is incomplete"
+		}
 		return required
 	case field.ErrorTypeDuplicate:
 		return "repeats an earlier entry"
@@ -130,17 +153,11 @@ func tidy(message string) string {
 
 // withoutValue takes a value, which may be a secret, out of a message.
 func withoutValue(message, value string) string {
-	if value == "" {
-		return message
+	if len(value) < 8 && !strings.ContainsFunc(value, unicode.IsDigit) || len(value) < 4 {
+		// Unless it is quoted, so short a word is more likely part of the sentence.
+		return strings.ReplaceAll(message, strconv.Quote(value), "the value")
 	}
-	message = strings.NewReplacer(strconv.Quote(value), "the value", "'"+value+"'", "the value").Replace(message)
-	if len(value) < 8 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		return message // a short word is more likely part of the sentence
-	}
-	if len(value) < 4 {
-		return message
-	}
-	return strings.ReplaceAll(message, value, "the value")
+	return strings.NewReplacer(strconv.Quote(value), "the value", value, "the value").Replace(message)
 }
 
 // patternDetail describes a CRD's pattern by what it accepts.
@@ -176,8 +193,8 @@ func oneOf(choices []any) string {
 
 // joinDetails words two faults of one value as one. Further ones show once those are mended.
 func joinDetails(first, second string) string {
-	const joint = "; it also "
-	if first == second || strings.Contains(first, joint) {
+	const joint = "; it "
+	if first == second || strings.Contains(first, joint) || len(first)+len(second) > 140 {
 		return first
 	}
 	return first + joint + second

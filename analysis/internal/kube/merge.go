@@ -1,0 +1,71 @@
+package kube
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// maxErrors bounds the work of comparing the errors of one object with each other.
+const maxErrors = 1000
+
+// withRefusals adds validation errors to the faults of decoding, so that each mistake gives one fault.
+func withRefusals(decoding []values.Fault, obj values.Map, s *shape, errs field.ErrorList) []values.Fault {
+	var refusals []refusal
+	for _, err := range errs[:min(len(errs), maxErrors)] {
+		if err.Type != field.ErrorTypeInternal {
+			refusals = append(refusals, locator{obj, s}.classify(err))
+		}
+	}
+	if blocked(decoding) || slices.ContainsFunc(refusals, func(r refusal) bool { return !r.echo }) {
+		refusals = slices.DeleteFunc(refusals, func(r refusal) bool { return r.echo })
+	}
+	refusals = slices.DeleteFunc(refusals, func(r refusal) bool {
+		return slices.ContainsFunc(decoding, func(f values.Fault) bool { return !f.Harmless && f.Path.Overlaps(r.Path) })
+	})
+	merged := merge(refusals)
+	decoding = slices.DeleteFunc(decoding, func(f values.Fault) bool {
+		return slices.ContainsFunc(merged, func(m values.Fault) bool { return m.Path.Equal(f.Path) })
+	})
+	return append(decoding, merged...)
+}
+
+var bySpecificity = []values.FaultKind{
+	values.WrongType, values.UnknownField, values.NotAChoice, values.Missing, values.Invalid, values.Conflict,
+}
+
+// merge keeps the most specific fault of each value, and none for the parents of a faulty value.
+func merge(refusals []refusal) []values.Fault {
+	slices.SortFunc(refusals, func(a, b refusal) int {
+		return cmp.Or(
+			len(b.Path)-len(a.Path),
+			slices.Index(bySpecificity, a.Kind)-slices.Index(bySpecificity, b.Kind),
+			strings.Compare(a.Detail, b.Detail), // errors come in the order of Go maps
+		)
+	})
+	var faults []values.Fault
+	for _, r := range refusals {
+		i := slices.IndexFunc(faults, func(f values.Fault) bool { return f.Path.HasPrefix(r.Path) })
+		switch {
+		case i < 0 && !slices.ContainsFunc(refusals, r.followsFrom):
+			faults = append(faults, r.Fault)
+		case i >= 0 && r.Kind == values.Invalid && faults[i].Kind == r.Kind && faults[i].Path.Equal(r.Path):
+			faults[i].Detail = joinDetails(faults[i].Detail, r.Detail)
+		}
+	}
+	return faults
+}
+
+// followsFrom reports whether r is a conflict with a nearby field that is itself refused.
+func (r refusal) followsFrom(cause refusal) bool {
+	if r.Kind != values.Conflict || cause.Kind == values.Conflict || values.SharedPrefix(r.Path, cause.Path) < len(cause.Path)-2 {
+		return false
+	}
+	words := strings.FieldsFunc(r.Detail, func(c rune) bool { return !unicode.IsLetter(c) })
+	return slices.Contains(words, cause.Path.Key())
+}

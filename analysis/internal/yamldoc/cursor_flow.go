@@ -77,7 +77,7 @@ func (f *flowWalker) word(r source.Range, top *flowLevel) int {
 		f.settle(r)
 	}
 	isKey := strings.HasPrefix(f.text[skipBlanks(f.text, r.End):], ":")
-	if isKey || !top.inValue {
+	if isKey || !top.inValue && !top.list {
 		top.key, top.inValue = readKey(slice(f.text, r)), false
 		if isKey && !r.Contains(f.offset) {
 			top.keys = append(top.keys, top.key)

@@ -72,15 +72,15 @@ type part struct {
 type reader struct {
 	span  documentSpan
 	old   *part // an earlier version, or nil
-	spent int   // bytes given to Helm's reader
+	spent int   // bytes read so far
 }
 
 // read returns the document, or Helm's refusal of it.
 func (r *reader) read(text string) (*part, *refusal) {
-	if p := r.old.patch(text, r.span); p != nil {
-		return p, nil
+	r.spent += r.span.End - r.span.Start // either way, so that a reparse gives up where a parse does
+	if p, refused := r.old.patch(text, r.span); p != nil || refused != nil {
+		return p, refused
 	}
-	r.spent += r.span.End - r.span.Start
 	var (
 		p     *part
 		limit *SyntaxError

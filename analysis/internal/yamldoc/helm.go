@@ -58,13 +58,14 @@ func evident(plain string) (value any, ok bool) {
 	}
 	if isLetter(plain[0]) || plain[0] == '/' {
 		// Only short words are booleans or null.
-		return strings.Clone(plain), len(plain) > len("false") || strings.IndexByte("ynotf", plain[0]|0x20) < 0 || !isKeyword(plain)
+		return strings.Clone(plain), len(plain) > len("false") || !isKeyword(plain)
 	}
-	if !isDigit(plain[0]) || plain[0] == '0' && plain != "0" {
+	whole, _, _ := strings.Cut(plain, ".")
+	if !isDigit(plain[0]) || plain[0] == '0' && whole != "0" || strings.TrimLeft(plain, "0123456789.") != "" || strings.Count(plain, ".") > 1 {
 		return nil, false
 	}
-	n, err := strconv.ParseInt(plain, 10, 32)
-	return float64(n), err == nil
+	n, err := strconv.ParseFloat(plain, 64)
+	return n, err == nil
 }
 
 func isKeyword(word string) bool {
@@ -89,21 +90,19 @@ func (e *element) resolve(text string, indent int) any {
 	}
 	if e.style == values.Block {
 		// The blank lines that follow can be part of the value.
-		end := len(text) - len(strings.TrimLeft(text[e.End:], whitespace))
-		if end < len(text) {
-			end = max(lineStart(text, end), e.End)
+		end := nextLine(text, e.End)
+		for end < len(text) && skipBlanks(text, end) == lineEnd(text, end) {
+			end = nextLine(text, end)
 		}
-		if written = text[e.Start:end]; !multiline(text[e.Start:e.End]) && end < lineEnd(text, e.End) {
-			written = slice(text, e.Range)
-		}
+		written = text[e.Start:end]
 	} else {
 		written, indent = strings.ReplaceAll(lineBreaks.Replace(written), "\n", "\n "), 0
 		if strings.HasSuffix(written, ":") { // as in [a:]
 			return written
 		}
 	}
-	list, _ := helmRead(spaces(indent) + "k: " + slice(text, e.tag) + " " + written)
-	value, _ := values.Get(list, values.Keys("k"))
+	read, _ := helmRead(spaces(indent) + "k: " + slice(text, e.tag) + " " + written)
+	value, _ := values.Get(read, values.Keys("k"))
 	return value
 }
 

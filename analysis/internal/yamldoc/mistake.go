@@ -114,6 +114,18 @@ func inspectFlow(text string, rows []row, i int) *SyntaxError {
 	return err
 }
 
+// missingComma looks for an entry in braces that lacks the comma before the next, which is at rows[at] or above it.
+func missingComma(text string, rows []row, at int, problem string) (int, *SyntaxError) {
+	for i := at - 1; i >= max(at-2, 0) && strings.Contains(problem, "expected ','"); i-- {
+		r, next := rows[i], rows[i+1]
+		if r.hasKey() && next.hasKey() && r.indent() == next.indent() && r.indent() > 0 && isQuote(text[r.content]) &&
+			!r.value.Empty() && text[r.value.End-1] != ',' {
+			return i, mistake(r.value, `a "," is missing after this value`).withRepair(`Add ","`, insert(r.value.End, ","))
+		}
+	}
+	return 0, nil
+}
+
 // fileWideSuspect returns a mistake that is mended in all lines at once.
 func fileWideSuspect(text string, rows []row, at int, problem string) (suspect, bool) {
 	if i := forbiddenCharacter(text, rows[0].Start); i >= 0 && isEncodingProblem(problem) {

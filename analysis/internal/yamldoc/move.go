@@ -18,7 +18,16 @@ func (e *editor) move(from, to values.Path) error {
 	case len(n.Replaced) > 0:
 		return errors.New("the key is set more than once")
 	}
-	return e.transfer(from, to)
+	var holes []values.Path // they go along
+	for _, hole := range e.holes {
+		if hole.HasPrefix(from) {
+			holes = append(holes, to.Child(hole[len(from):]...))
+		}
+	}
+	e.holes = slices.DeleteFunc(e.holes, func(hole values.Path) bool { return hole.HasPrefix(from) })
+	err := e.transfer(from, to)
+	e.holes = append(e.holes, holes...)
+	return err
 }
 
 // transfer moves an entry: it renames it, merges it into a map, or carries its text over.
@@ -40,8 +49,8 @@ func (e *editor) transfer(from, to values.Path) error {
 	}
 	load := e.pickUp(n)
 	if to.HasPrefix(from) {
-		// The comments above stay with the outer key.
-		load.above = nil
+		// The comments stay with the outer key.
+		load.above, load.comment = nil, ""
 		if err := e.overwrite(n, wrap(to[len(from):], nil)); err != nil {
 			return err
 		}

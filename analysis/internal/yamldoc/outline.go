@@ -37,7 +37,7 @@ func outline(text string, doc documentSpan) []row {
 			if inner < 0 && first < line.End {
 				inner = indent
 			}
-			rows = append(rows, row{Range: line, first: first, colon: -1, comment: -1, verbatim: true})
+			rows = append(rows, row{Range: line, first: first, content: first, colon: -1, comment: -1, verbatim: true})
 			continue
 		}
 		r := scanRow(text[:line.End], line.Start)

@@ -17,32 +17,66 @@ type patcher struct {
 	growth   int
 	comments []Comment
 	attempts int
+	broken   bool   // Helm refuses the changed entries
+	trail    []site // the entries that lead to them
 }
 
 // maxPatchAttempts is how many levels are tried, from the innermost, before the whole document is read.
-const maxPatchAttempts = 4
+const maxPatchAttempts = 3
 
-// patch returns the document in text if only a few entries of p need reading, and nil otherwise.
-func (p *part) patch(text string, doc documentSpan) *part {
+// patch reads the document in text if that takes only a few entries of p. Otherwise both results are nil.
+func (p *part) patch(text string, doc documentSpan) (*part, *refusal) {
 	if p == nil || !p.exact || p.span.Start != doc.Start || p.span.body.Start != doc.body.Start ||
 		p.span.body.End != p.span.End || doc.body.End != doc.End {
-		return nil
+		return nil, nil
 	}
 	if p.text == text {
-		return p
+		return p, nil
 	}
 	prefix, suffix := sharedEnds(p.text, text)
 	w := patcher{old: p, text: text, changed: span(prefix, len(p.text)-suffix), growth: len(text) - len(p.text)}
 	syntax := w.within(p.syntax, len(p.text), 0)
+	if w.broken {
+		return nil, w.refusal(doc)
+	}
 	if syntax == nil {
-		return nil
+		return nil, nil
 	}
 	patched := &part{text: text, span: doc, syntax: syntax, comments: w.comments, exact: true}
 	var limit *SyntaxError
 	if patched.root, limit = patched.build(nil); limit != nil {
+		return nil, nil
+	}
+	return patched, nil
+}
+
+// refusal returns the syntax error that Helm finds in the whole text, if there is
+// one. To save time, one short entry stands in for the sound ones before the change.
+func (w *patcher) refusal(doc documentSpan) *refusal {
+	var b strings.Builder
+	done := doc.Start
+	for _, at := range w.trail {
+		if at.index == 0 {
+			continue
+		}
+		standIn := "k: 0"
+		if at.owner.kind == listElement {
+			standIn = "- 0"
+		}
+		start, end := at.owner.Start, lineStart(w.text, at.entry().start)
+		skipped := w.text[start:end]
+		breaks := strings.Count(skipped, "\n") + strings.Count(skipped, "\r") - strings.Count(skipped, "\r\n")
+		b.WriteString(w.text[done:start] + standIn + strings.Repeat("\n", breaks))
+		done = end
+	}
+	_, err := helmRead(b.String() + w.text[done:])
+	if err == nil || forbiddenCharacter(w.text[:lineEnd(w.text, w.changed.End+w.growth)], done) >= 0 {
 		return nil
 	}
-	return patched
+	if refused := newRefusal(err, w.text, doc); refused.offset >= 0 && refused.limit == nil {
+		return refused
+	}
+	return nil
 }
 
 // within returns e with the change made, or nil. The lines of e run up to end.
@@ -59,6 +93,7 @@ func (w *patcher) within(e *element, end, depth int) *element {
 	if next < len(e.entries) {
 		end = lineStart(w.old.text, e.entries[next].start)
 	}
+	w.trail = append(w.trail, site{e, first})
 	var run []entry
 	if item := e.entries[first]; next == first+1 {
 		if item.value = w.within(item.value, end, depth+1); item.value != nil {
@@ -80,7 +115,7 @@ func (w *patcher) within(e *element, end, depth int) *element {
 // reread reads the new text of a run of entries alone. It returns nil unless
 // that text means the same wherever it stands.
 func (w *patcher) reread(owner *element, run []entry, end, depth int) []entry {
-	if !startsLine(w.old.text, run[0].start) || w.attempts == maxPatchAttempts {
+	if !startsLine(w.old.text, run[0].start) || w.broken || w.attempts == maxPatchAttempts {
 		return nil
 	}
 	w.attempts++
@@ -90,9 +125,7 @@ func (w *patcher) reread(owner *element, run []entry, end, depth int) []entry {
 		return nil
 	}
 	want, err := helmRead(text[start:])
-	if err != nil {
-		w.attempts += maxPatchAttempts / 2 // a broken entry is rarely mended by its neighbours
-		w.attempts = min(w.attempts, maxPatchAttempts)
+	if w.broken = err != nil; w.broken {
 		return nil
 	}
 	ts := tokenize(text, start)

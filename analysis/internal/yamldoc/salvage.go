@@ -161,9 +161,16 @@ func suspects(text string, rows []row, at int, problem string) iter.Seq[suspect]
 		if s, ok := fileWideSuspect(text, rows, at, problem); ok && !yield(s) {
 			return
 		}
+		if i, err := missingComma(text, rows, at, problem); err != nil && !yield(leaveOut(err, rows[i].Range)) {
+			return
+		}
 		for i, found := at, 0; i >= 0 && found < maxSuspects/2; i-- {
 			if err := inspect(text, rows, i); err != nil {
-				if found++; !yield(leaveOut(err, extent(rows, i))) {
+				s := leaveOut(err, extent(rows, i))
+				if isTemplate(text, rows[i]) {
+					s.without = func() string { return withoutTemplates(text, rows, i) }
+				}
+				if found++; !yield(s) {
 					return
 				}
 			}
@@ -174,6 +181,19 @@ func suspects(text string, rows []row, at int, problem string) iter.Seq[suspect]
 			}
 		}
 	}
+}
+
+func isTemplate(text string, r row) bool { return strings.HasPrefix(slice(text, r.value), "{{") }
+
+// withoutTemplates blanks every line from rows[first] on whose value is a template action, as they seldom come alone.
+func withoutTemplates(text string, rows []row, first int) string {
+	clean := []byte(text)
+	for _, r := range rows[first:] {
+		if isTemplate(text, r) {
+			copy(clean[r.Start:], spaces(r.End-r.Start))
+		}
+	}
+	return string(clean)
 }
 
 // neighbours returns the rows with content around rows[at], the likeliest culprit first.

@@ -147,6 +147,11 @@ func (e *editor) write(at site, old *element, s spelling) error {
 		return e.commit(append(edits, replace(start, max(start, old.End), s.head))...)
 	}
 
+	if old.kind == scalarElement && old.style != values.Block && !old.Empty() && old.tag.Empty() &&
+		s.head != "" && len(s.below) == 0 && s.comment == "" {
+		return e.commit(source.Edit{Range: old.Range, Text: s.head})
+	}
+
 	// The old value is in two pieces: up to end on the line of the key, and the lines below.
 	end := max(lead, min(old.End, lineEnd(e.text, lead)))
 	if end < old.End {
@@ -222,14 +227,14 @@ func (e *editor) add(after site, step, v any) error {
 	if e.text[end-1] == ':' {
 		separator = " ,"
 	}
-	comma := e.commaAfter(end)
+	comma, lead := e.commaAfter(end), e.newline+e.text[backOverBlanks(e.text, item.start):item.start]
 	switch rest := skipBlanks(e.text, max(end, comma+1)); {
 	case !startsLine(e.text, item.start) || rest < e.commentOn(rest):
 		return e.commit(insert(end, separator+" "+text))
 	case comma >= 0:
-		return e.commit(insert(lineEnd(e.text, comma), e.joinBelow([]string{text + ","}, indent)))
+		return e.commit(insert(lineEnd(e.text, comma), lead+text+","))
 	}
-	return e.commit(insert(end, separator), insert(lineEnd(e.text, end), e.joinBelow([]string{text}, indent)))
+	return e.commit(insert(end, separator), insert(lineEnd(e.text, end), lead+text))
 }
 
 // commaAfter returns the offset of the comma that follows i in a flow collection, or -1.

@@ -217,6 +217,11 @@ func (n *nester) flowValue() *element {
 	for n.property(e) {
 		continue
 	}
+	// The lexer can split a plain scalar at its line breaks.
+	for len(n.rest) > 1 && n.rest[0].kind == plainToken && n.rest[1].kind == plainToken {
+		n.rest[1].Start = n.rest[0].Start
+		n.rest = n.rest[1:]
+	}
 	return n.inline(e, 0)
 }
 

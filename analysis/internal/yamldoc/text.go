@@ -41,10 +41,17 @@ func lineStart(text string, i int) int {
 
 // lineEnd returns where the line that holds i ends, before its line break.
 func lineEnd(text string, i int) int {
-	for i < len(text) && !isBreak(text[i]) {
-		i++
+	const window = 128 // keeps the search for one kind of break from running far past the other
+	for ; i < len(text); i += window {
+		line, _, found := strings.Cut(text[i:min(i+window, len(text))], "\n")
+		if n := strings.IndexByte(line, '\r'); n >= 0 {
+			return i + n
+		}
+		if found {
+			return i + len(line)
+		}
 	}
-	return i
+	return len(text)
 }
 
 // nextLine returns the start of the line after the one that holds i, or the end of the text.
@@ -126,8 +133,15 @@ func blankOut(text string, r source.Range) string {
 // sharedEnds returns the lengths of the common prefix and suffix of a and b, which do not overlap.
 func sharedEnds(a, b string) (prefix, suffix int) {
 	limit := min(len(a), len(b))
+	const block = 256
+	for prefix+block <= limit && a[prefix:prefix+block] == b[prefix:prefix+block] {
+		prefix += block
+	}
 	for prefix < limit && a[prefix] == b[prefix] {
 		prefix++
+	}
+	for suffix+block <= limit-prefix && strings.HasSuffix(a[:len(a)-suffix], b[len(b)-suffix-block:len(b)-suffix]) {
+		suffix += block
 	}
 	for suffix < limit-prefix && a[len(a)-1-suffix] == b[len(b)-1-suffix] {
 		suffix++

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml/lexer"
@@ -53,32 +54,68 @@ type tokens struct {
 	lost     bool // the lexer's tokens stopped matching the text
 }
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var (
+	lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// lexable leaves only the whitespace that goccy handles well, and hides the one escape that it does not know.
+	lexable = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ", `\\`, `\\`, `\'`, `/'`)
+)
 
 // tokenize cuts text[from:] into tokens. goccy's positions are unreliable, so
-// each token is found by matching its characters against the text.
+// each token is found by matching its characters against the text. It also
+// misjudges where block scalars end, so it only sees the stretches between them.
 func tokenize(text string, from int) *tokens {
 	ts := &tokens{text: text, at: from}
-	lexed := lexer.Tokenize(spaces(column(text, from)) + lineBreaks.Replace(text[from:]) + "\n")
-	ts.list = make([]token, 0, len(lexed))
-	for i := 0; i < len(lexed) && !ts.lost; i++ {
-		if lexed[i].Type != goccy.CommentType && strings.Trim(lexed[i].Origin, whitespace) != "" {
-			i += ts.add(lexed[i], lexed[i+1:])
+	for ts.at < len(text) && !ts.lost {
+		lexed, end := ts.lex()
+		ts.list = slices.Grow(ts.list, len(lexed))
+		for i := 0; i < len(lexed) && ts.at < end && !ts.lost; i++ {
+			if lexed[i].Type != goccy.CommentType && strings.Trim(lexed[i].Origin, whitespace) != "" {
+				i += ts.add(lexed[i], lexed[i+1:])
+			}
 		}
-	}
-	if !ts.lost {
-		ts.skipGap()
-		ts.lost = ts.at < len(text)
+		if ts.at < end && !ts.lost {
+			ts.skipGap()
+			ts.lost = ts.at < end
+		}
 	}
 	return ts
 }
 
+// lex runs the lexer up to the next block scalar, and returns where that is.
+func (ts *tokens) lex() (lexed goccy.Tokens, end int) {
+	// What looks like a header may be a line of a quoted scalar, which the lexer then finds open.
+	const maxFalseHeaders = 8
+	end = ts.at
+	for range maxFalseHeaders {
+		end = nextBlockHeader(ts.text, end)
+		lexed = lexer.Tokenize(spaces(column(ts.text, ts.at)) + lexable.Replace(ts.text[ts.at:end]) + "\n")
+		if last := len(lexed) - 1; end == len(ts.text) || last < 0 || lexed[last].Type != goccy.InvalidType {
+			break
+		}
+	}
+	return lexed, end
+}
+
+// nextBlockHeader returns the end of the next | or > header after i, or of the text.
+func nextBlockHeader(text string, i int) int {
+	for n := strings.IndexAny(text[i:], "|>"); n >= 0; n = strings.IndexAny(text[i:], "|>") {
+		r := scanRow(text[:lineEnd(text, i+n)], lineStart(text, i+n))
+		if isMarker(slice(text, r.Range), "---") {
+			r = scanRow(text[:r.End], r.Start+len("---"))
+		}
+		if r.value.End > i && isBlockHeader(slice(text, r.value)) {
+			return r.value.End
+		}
+		i = r.End
+	}
+	return len(text)
+}
+
 // add finds a token in the text, and returns how many of the following ones belong to it.
 func (ts *tokens) add(lexed *goccy.Token, rest goccy.Tokens) (used int) {
-	gap := ts.at
 	ts.skipGap()
 	t := token{Range: span(ts.at, ts.at), kind: max(tokenKinds[lexed.Type], plainToken)}
-	if t.first = len(ts.list) == 0 || multiline(ts.text[gap:ts.at]); t.first {
+	if t.first = len(ts.list) == 0 || multiline(ts.text[ts.list[len(ts.list)-1].End:ts.at]); t.first {
 		t.column = column(ts.text, t.Start)
 	} else {
 		previous := ts.list[len(ts.list)-1]
@@ -93,7 +130,7 @@ func (ts *tokens) add(lexed *goccy.Token, rest goccy.Tokens) (used int) {
 			ts.match(rest[0].Origin)
 		}
 	case blockToken:
-		used = ts.matchBlock(rest)
+		ts.matchBlock()
 	default:
 		ts.match(lexed.Origin)
 	}
@@ -142,7 +179,7 @@ func (ts *tokens) match(origin string) {
 		for ts.at < len(ts.text) && isSpace(ts.text[ts.at]) {
 			ts.at++
 		}
-		if ts.at == len(ts.text) || ts.text[ts.at] != origin[i] {
+		if ts.at == len(ts.text) || ts.text[ts.at] != origin[i] && ts.text[ts.at] != '\\' {
 			ts.lost = true
 			return
 		}
@@ -161,22 +198,48 @@ func (ts *tokens) matchQuoted() {
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
 // matchBlock passes the header and the content of a block scalar.
-func (ts *tokens) matchBlock(rest goccy.Tokens) (used int) {
-	for !spaceAt(ts.text, ts.at) && ts.text[ts.at] != '#' {
-		ts.at++
+func (ts *tokens) matchBlock() {
+	parent, indent := ts.ownerColumn(), 0
+	for ; !spaceAt(ts.text, ts.at) && ts.text[ts.at] != '#'; ts.at++ {
+		if c := ts.text[ts.at]; isDigit(c) {
+			indent = parent + int(c-'0')
+		}
 	}
-	if len(rest) > 0 && rest[0].Type == goccy.CommentType {
-		used++
+	header, end := ts.at, ts.at
+	for line := range lines(ts.text, nextLine(ts.text, header)) {
+		content := strings.TrimLeft(slice(ts.text, line), " ")
+		width := line.End - line.Start - len(content)
+		if indent == 0 && content != "" {
+			indent = max(width, parent+1)
+		}
+		if content != "" && width < indent {
+			break
+		}
+		if content != "" || indent > 0 && width > indent {
+			end = line.End
+		}
 	}
-	if used == len(rest) || rest[used].Type != goccy.StringType {
-		return used
-	}
-	if content := rest[used].Origin; strings.Trim(content, whitespace) != "" {
-		if ts.at = skipBlanks(ts.text, ts.at); strings.HasPrefix(ts.text[ts.at:], "#") {
+	if end > header {
+		if ts.at = skipBlanks(ts.text, header); ts.text[ts.at] == '#' {
 			ts.takeComment()
 		}
-		ts.match(content)
-		ts.at = skipBlanks(ts.text, ts.at)
 	}
-	return used + 1
+	ts.at = end
+}
+
+// ownerColumn returns the column of the key or dash that the next token is the value of.
+func (ts *tokens) ownerColumn() int {
+	i := len(ts.list) - 1
+	for i >= 0 && (ts.list[i].kind == anchorToken || ts.list[i].kind == tagToken) {
+		i--
+	}
+	if i < 0 {
+		return 0
+	}
+	if ts.list[i].kind == colonToken {
+		for !ts.list[i].first && ts.list[i-1].kind < dashToken {
+			i--
+		}
+	}
+	return ts.list[i].column
 }

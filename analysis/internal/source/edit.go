@@ -63,35 +63,43 @@ func Shift(offset int, edits []Edit) int {
 	return shifted
 }
 
-// LineAt returns the line that holds offset, without its line end.
+// LineAt returns the line that holds offset, without its line end. As in YAML
+// and in editors, a line ends in "\n", "\r\n" or "\r".
 func LineAt(text []byte, offset int) Range {
-	offset = min(max(offset, 0), len(text))
-	line := Range{Start: bytes.LastIndexByte(text[:offset], '\n') + 1, End: len(text)}
-	if i := bytes.IndexByte(text[offset:], '\n'); i >= 0 {
+	offset = clamp(text, offset)
+	line := Range{Start: bytes.LastIndexAny(text[:offset], "\r\n") + 1, End: len(text)}
+	if i := bytes.IndexAny(text[offset:], "\r\n"); i >= 0 {
 		line.End = offset + i
-	}
-	if line.End > line.Start && text[line.End-1] == '\r' {
-		line.End--
 	}
 	return line
 }
 
+// clamp moves offset into the text, and out of the middle of a line end.
+func clamp(text []byte, offset int) int {
+	offset = min(max(offset, 0), len(text))
+	if offset > 0 && bytes.HasPrefix(text[offset-1:], crlf) {
+		offset--
+	}
+	return offset
+}
+
+var crlf = []byte("\r\n")
+
 // Line returns the 1-based line n without its indentation, or the last line if there are fewer.
 func Line(text []byte, n int) Range {
-	start := 0
-	for ; n > 1; n-- {
-		i := bytes.IndexByte(text[start:], '\n')
-		if i < 0 {
-			break
+	line := LineAt(text, 0)
+	for ; n > 1 && line.End < len(text); n-- {
+		if bytes.HasPrefix(text[line.End:], crlf) {
+			line.End++
 		}
-		start += i + 1
+		line = LineAt(text, line.End+1)
 	}
-	line := LineAt(text, start)
 	line.Start = line.End - len(bytes.TrimLeft(text[line.Start:line.End], " \t"))
 	return line
 }
 
 // LineNumber returns the 1-based number of the line that holds offset.
 func LineNumber(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:min(offset, len(text))], []byte{'\n'})
+	before := text[:clamp(text, offset)]
+	return 1 + bytes.Count(before, []byte{'\n'}) + bytes.Count(before, []byte{'\r'}) - bytes.Count(before, crlf)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // bigFile returns a values file of three top-level blocks, half of it comments, as in a large chart.
@@ -83,4 +85,19 @@ func BenchmarkKeystroke(b *testing.B) {
 			CursorAt(old.Text, len(text))
 		}
 	})
+}
+
+func BenchmarkRemoveMany(b *testing.B) {
+	f := Parse([]byte(bigFile(6000)))
+	var changes []values.Change
+	for n := range f.Documents[0].Root.All() {
+		if n.Step == "replicas" || n.Step == "image" {
+			changes = append(changes, values.Removal(n.Path()))
+		}
+	}
+	for b.Loop() {
+		if _, err := f.Edits(nil, changes...); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

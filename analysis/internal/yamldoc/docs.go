@@ -28,7 +28,7 @@ func (f *File) Docs() Docs {
 		if _, isKey := n.Step.(string); !isKey {
 			continue
 		}
-		doc := prose(n.KeyText, d.linesAbove(n.KeyRange.Start))
+		doc := prose(n.KeyText, d.linesAbove(n))
 		if doc == "" {
 			doc = prose(n.KeyText, []string{besideText(n.LineComment)})
 		}
@@ -43,25 +43,37 @@ func (f *File) Docs() Docs {
 type docReader struct {
 	Docs
 	*part
-	code map[int]bool // the offsets of the comments that are commented-out YAML
+	code      map[int]bool // the offsets of the comments that are commented-out YAML
+	runs      []*run       // of each comment
+	proseSeen bool         // in the run that is being read
 }
 
 // linesAbove returns the comment lines above a key, without commented-out YAML and what describes that.
-func (d *docReader) linesAbove(start int) []string {
+func (d *docReader) linesAbove(n *values.Node) []string {
 	var out []string
+	start := n.KeyRange.Start
 	comments := d.commentsAbove(start)
 	for i, comment := range comments {
 		words := commentWords(comment.Text)
 		switch {
 		case column(d.text, comment.Range.Start) > column(d.text, start)+1:
 			out = nil // it trails the entry above
+		case words == "" && len(comment.Text) > len("###"):
+			out = nil // a row of "#" closes a banner
 		case !d.code[comment.Range.Start]:
 			out = append(out, words)
-		case i+1 < len(comments) && !d.code[comments[i+1].Range.Start] && startsAfresh(comments[i+1:]):
+		case slices.ContainsFunc(out, helmDocs.MatchString):
+		case describesOther(out, words, n.KeyText), i+1 < len(comments) && !d.code[comments[i+1].Range.Start] && startsAfresh(comments[i+1:]):
 			out = nil
 		}
 	}
 	return out
+}
+
+// describesOther reports whether lines are about the commented-out entry, rather than about key.
+func describesOther(lines []string, entry, key string) bool {
+	other, _, isKey := strings.Cut(entry, ":")
+	return isKey && isWord(other) && mentions(lines, other) && !mentions(lines, key)
 }
 
 // startsAfresh reports whether the comments after an example describe a key by themselves.

@@ -105,9 +105,12 @@ func (e *editor) run(changes []values.Change) error {
 			return err
 		}
 	}
-	before := e.root
+	before, want := e.root, e.expected(e.root.Value, rooted)
+	if err := e.removeInBulk(rooted, want); err != nil {
+		return err
+	}
 	for i, c := range rooted {
-		e.targets = targets(rooted[i+1:])
+		e.targets = e.writtenBy(rooted[i+1:])
 		if err := e.change(c); err != nil {
 			return err
 		}
@@ -115,16 +118,17 @@ func (e *editor) run(changes []values.Change) error {
 	if err := e.closeHoles(); err != nil {
 		return err
 	}
-	return e.verify(before, e.expected(before.Value, rooted), rooted)
+	return e.verify(before, want, rooted)
 }
 
-func targets(changes []values.Change) []values.Path {
+// writtenBy returns the paths that changes will write to.
+func (e *editor) writtenBy(changes []values.Change) []values.Path {
 	var paths []values.Path
 	for _, c := range changes {
-		switch c.Op {
-		case values.Set:
+		switch {
+		case c.Op == values.Set:
 			paths = append(paths, c.Path)
-		case values.Move:
+		case c.Op == values.Move && e.find(c.Path) != nil:
 			paths = append(paths, c.To)
 		}
 	}
@@ -155,13 +159,12 @@ func (e *editor) find(path values.Path) *values.Node {
 
 // commit makes edits of the present text.
 func (e *editor) commit(edits ...source.Edit) error {
-	text := e.file.Text
+	text, err := source.Apply(e.file.Text, edits)
+	if err != nil {
+		return errUnclean
+	}
 	for _, edit := range slices.Backward(source.Sorted(edits)) {
-		changed, err := source.Apply(text, []source.Edit{edit})
-		if err != nil {
-			return errUnclean
-		}
-		e.edits, text = compose(e.edits, text, edit), changed
+		e.edits = compose(e.edits, edit)
 	}
 	f := Reparse(e.file, text)
 	if f.Err != nil || e.doc >= len(f.parts) || !f.parts[e.doc].exact {
@@ -171,21 +174,27 @@ func (e *editor) commit(edits ...source.Edit) error {
 	return nil
 }
 
-// compose adds next, an edit of text, to the edits that made text from the original.
-func compose(edits []source.Edit, text []byte, next source.Edit) []source.Edit {
+// compose adds next, which applies to the edited text, to the edits of the original. It joins those that it touches.
+func compose(edits []source.Edit, next source.Edit) []source.Edit {
 	growth := func(e source.Edit) int { return len(e.Text) - (e.End - e.Start) }
 	first, shift := 0, 0
 	for ; first < len(edits) && edits[first].Start+shift+len(edits[first].Text) < next.Start; first++ {
 		shift += growth(edits[first])
 	}
-	touched, last, shiftBefore := next.Range, first, shift
+	joined, last := replace(next.Start-shift, next.End-shift, next.Text), first
 	for ; last < len(edits) && edits[last].Start+shift <= next.End; last++ {
-		start := edits[last].Start + shift
-		touched = span(min(touched.Start, start), max(touched.End, start+len(edits[last].Text)))
-		shift += growth(edits[last])
+		old := edits[last]
+		start := old.Start + shift
+		shift += growth(old)
+		joined.End = max(old.End, next.End-shift)
+		if start < next.Start {
+			joined.Start, joined.Text = old.Start, old.Text[:next.Start-start]+joined.Text
+		}
+		if next.End-start < len(old.Text) {
+			joined.Text += old.Text[next.End-start:]
+		}
 	}
-	with := string(text[touched.Start:next.Start]) + next.Text + string(text[next.End:touched.End])
-	return slices.Replace(edits, first, last, replace(touched.Start-shiftBefore, touched.End-shift, with))
+	return slices.Replace(edits, first, last, joined)
 }
 
 // expected returns the value of the document once the changes are made. Base stays, even if empty.

@@ -69,7 +69,7 @@ func (d *docReader) exampleAt(first int) (example, bool) {
 
 // readExamples finds the commented-out YAML, and the keys that only it has.
 func (d *docReader) readExamples() {
-	d.code = map[int]bool{}
+	d.code, d.runs = map[int]bool{}, d.commentRuns()
 	var keys []*values.Node
 	for n := range d.root.All() {
 		if n.Origin == nil && !n.Merged {
@@ -83,7 +83,7 @@ func (d *docReader) readExamples() {
 	for i := 0; i < len(d.comments); i++ {
 		words := commentWords(d.comments[i].Text)
 		if i > 0 && !d.adjacent(i) {
-			above, inSchema = nil, false
+			above, inSchema, d.proseSeen = nil, false, false
 		}
 		inSchema = inSchema != (words == "@schema")
 		ex, ok := example{}, false
@@ -94,7 +94,7 @@ func (d *docReader) readExamples() {
 		start := d.comments[i].Range.Start
 		before := sort.Search(len(keys), func(k int) bool { return keys[k].KeyRange.Start > start })
 		if _, isList := ex.value.([]any); !ok || isList && !strings.Contains(words, ": ") && len(above) > 0 {
-			above = append(above, words)
+			above, d.proseSeen = append(above, words), true
 			continue
 		}
 		for _, comment := range d.comments[ex.first:ex.next] {
@@ -143,19 +143,19 @@ func (d *docReader) ownerOf(ex example, key string, around surroundings, above [
 	previous, next := around.previous, around.next
 	keyColumn := func(n *values.Node) int { return column(d.text, n.KeyRange.Start) }
 	at := ex.hash + max(ex.column-ex.hash-1, 0) // where the key would be, without "# "
-	attached := next != nil && slices.Contains(d.commentsAbove(next.KeyRange.Start), d.comments[ex.first])
+	attached := next != nil && d.runs[ex.first].next == lineStart(d.text, next.KeyRange.Start)
 	switch {
 	case attached && next.Step == key:
 		return next.Parent
-	case previous != nil && previous.Step == key && ex.hash <= keyColumn(previous):
+	case previous != nil && previous.Step == key:
 		return previous.Parent
-	case attached && slices.ContainsFunc(above, func(line string) bool { return leadIn.MatchString(line) || strings.HasSuffix(line, ":") }):
-		return nil // it illustrates the key below
+	case attached && illustrates(above, key, next):
+		return nil
 	case previous == nil:
 		return d.root
 	case previous.Value == nil || isMap(previous) && len(previous.Children) == 0:
 		// "{}" is often followed by its content in the column of the key.
-		follows := len(above) == 0 && isMap(previous) && d.followsKey(ex, previous)
+		follows := isMap(previous) && d.followsKey(ex, previous)
 		if at > keyColumn(previous) || follows && at == keyColumn(previous) {
 			return previous
 		}
@@ -171,13 +171,38 @@ func (d *docReader) ownerOf(ex example, key string, around surroundings, above [
 	return nil
 }
 
-// followsKey reports whether only commented-out lines lie between n and an example.
-func (d *docReader) followsKey(ex example, n *values.Node) bool {
-	i := ex.first
-	for i > 0 && d.adjacent(i) && d.code[d.comments[i-1].Range.Start] {
-		i--
+// illustrates reports whether a commented-out key, under the given prose, is an example of what n may hold.
+func illustrates(above []string, key string, n *values.Node) bool {
+	if slices.ContainsFunc(above, func(line string) bool { return leadIn.MatchString(line) || strings.HasSuffix(line, ":") }) {
+		return true
 	}
-	return nextLine(d.text, n.Range.End) == lineStart(d.text, d.comments[i].Range.Start)
+	return mentions(above, n.KeyText) && !mentions(above, key)
+}
+
+func mentions(lines []string, key string) bool {
+	return strings.Contains(strings.ToLower(strings.Join(lines, "")), strings.ToLower(key))
+}
+
+// followsKey reports whether an example lies right below n, or below other examples that do.
+func (d *docReader) followsKey(ex example, n *values.Node) bool {
+	return nextLine(d.text, n.Range.End) == d.runs[ex.first].first && !d.proseSeen
+}
+
+// run is a stretch of comment lines: the start of its first line, and of the line after it.
+type run struct{ first, next int }
+
+// commentRuns returns the run of each comment.
+func (p *part) commentRuns() []*run {
+	runs := make([]*run, len(p.comments))
+	for i, comment := range p.comments {
+		if i > 0 && p.adjacent(i) {
+			runs[i] = runs[i-1]
+		} else {
+			runs[i] = &run{first: lineStart(p.text, comment.Range.Start)}
+		}
+		runs[i].next = nextLine(p.text, comment.Range.End)
+	}
+	return runs
 }
 
 // without returns the part of v that n, which may be nil, has no keys for.

@@ -3,7 +3,6 @@ package yamldoc
 import (
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -30,7 +29,7 @@ func inspect(text string, rows []row, i int) *SyntaxError {
 	if r.hasKey() || strings.IndexByte("[]{}*|>", value[0]) >= 0 || strings.HasSuffix(value, ",") {
 		return nil
 	}
-	if len(r.dashes) > 0 && extent(rows, i) == r.Range {
+	if len(r.dashes) > 0 && extent(text, rows, i) == r.Range {
 		return nil // a list item
 	}
 	word := r.value.Start + len(value) - len(strings.TrimLeftFunc(value, func(c rune) bool { return isWord(string(c)) }))
@@ -101,10 +100,17 @@ func inspectQuoted(text string, r row) *SyntaxError {
 
 // inspectFlow looks for a bracket or brace that is not closed within its entry.
 func inspectFlow(text string, rows []row, i int) *SyntaxError {
-	r, whole := rows[i], extent(rows, i)
+	r, whole := rows[i], extent(text, rows, i)
 	open, closer := text[r.value.Start:r.value.Start+1], string(text[r.value.Start]+2) // "]" and "}" follow their openers by two
 	inside, after := text[r.value.Start:whole.End], strings.TrimLeft(text[whole.End:], whitespace)
-	if strings.Count(inside, open) <= strings.Count(inside, closer) || strings.HasPrefix(after, closer) {
+	if strings.Count(inside, open) <= strings.Count(inside, closer) {
+		if end := strings.LastIndex(slice(text, r.value), closer) + r.value.Start + 1; end > r.value.Start &&
+			strings.Trim(text[end:r.value.End], " ,]}") != "" {
+			return mistake(span(end, r.value.End), `text follows the closing "`+closer+`": if the whole value is text, quote it`)
+		}
+		return nil
+	}
+	if strings.HasPrefix(after, closer) {
 		return nil
 	}
 	err := mistake(span(r.value.Start, r.value.Start+1), `this "`+open+`" is never closed`)
@@ -124,86 +130,6 @@ func missingComma(text string, rows []row, at int, problem string) (int, *Syntax
 		}
 	}
 	return 0, nil
-}
-
-// fileWideSuspect returns a mistake that is mended in all lines at once.
-func fileWideSuspect(text string, rows []row, at int, problem string) (suspect, bool) {
-	if i := forbiddenCharacter(text, rows[0].Start); i >= 0 && isEncodingProblem(problem) {
-		_, size := utf8.DecodeRuneInString(text[i:])
-		err := mistake(span(i, i+size), "YAML does not allow this character: it is a control character, or the file is not UTF-8")
-		return suspect{err, func() string { return withoutForbidden(text, i) }}, true
-	}
-	for _, r := range rows[max(at-1, 0):min(at+2, len(rows))] {
-		if tabs := tabbed(text, r); !tabs.Empty() && (strings.Contains(problem, "tab") || strings.Contains(problem, "cannot start")) {
-			return tabSuspect(text, rows, tabs), true
-		}
-	}
-	return suspect{}, false
-}
-
-// tabbed returns the indentation of r, dashes included, if it holds a tab.
-func tabbed(text string, r row) source.Range {
-	lead := span(r.Start, max(r.first, r.content))
-	if r.verbatim && !strings.HasPrefix(slice(text, lead), "\t") || !strings.Contains(slice(text, lead), "\t") {
-		return source.Range{}
-	}
-	return lead
-}
-
-func tabSuspect(text string, rows []row, first source.Range) suspect {
-	err := mistake(first, "YAML does not allow tabs as indentation: use spaces")
-	err.Title = "Indent with spaces"
-	spaced, mixed := []byte(text), false
-	for _, r := range rows {
-		lead := tabbed(text, r)
-		if lead.Empty() {
-			mixed = mixed || !r.empty() && r.indent() > 0
-			continue
-		}
-		wide := strings.ReplaceAll(strings.ReplaceAll(slice(text, lead), "-\t", "- "), "\t", "  ")
-		err.Repair = append(err.Repair, source.Edit{Range: lead, Text: wide})
-		copy(spaced[lead.Start:], strings.ReplaceAll(slice(text, lead), "\t", " "))
-	}
-	if mixed { // how deep a tab goes is anyone's guess
-		for i, r := range rows {
-			if !tabbed(text, r).Empty() {
-				whole := r.Range
-				if r.value.Empty() && !r.empty() && r.first > r.Start+1 {
-					whole = extent(rows, i)
-				}
-				copy(spaced[whole.Start:], blankOut(slice(text, whole), span(0, whole.End-whole.Start)))
-			}
-		}
-	}
-	return suspect{err, func() string { return string(spaced) }}
-}
-
-func isEncodingProblem(problem string) bool {
-	return strings.Contains(problem, "control characters") || strings.Contains(problem, "UTF-") || strings.Contains(problem, "invalid Unicode character") && !strings.Contains(problem, "escape")
-}
-
-// forbiddenCharacter returns the offset of the first character from start on that YAML does not allow, or -1.
-func forbiddenCharacter(text string, start int) int {
-	for i, r := range text[start:] {
-		invalid := r == utf8.RuneError && !strings.HasPrefix(text[start+i:], "\ufffd")
-		if invalid || r < ' ' && !isSpace(byte(r)) || 0x7f <= r && r < 0xa0 && r != 0x85 || r == 0xfffe || r == 0xffff {
-			return start + i
-		}
-	}
-	return -1
-}
-
-// withoutForbidden blanks the lines that hold a forbidden character, or only their comments if it is there.
-func withoutForbidden(text string, i int) string {
-	clean := []byte(text)
-	for ; i >= 0; i = forbiddenCharacter(text, lineEnd(text, i)) {
-		r := scanRow(text[:lineEnd(text, i)], lineStart(text, i))
-		if r.comment >= 0 && r.comment < i {
-			r.Start = r.comment
-		}
-		copy(clean[r.Start:], spaces(r.End-r.Start))
-	}
-	return string(clean)
 }
 
 var anchorProblem = regexp.MustCompile(`^(?:unknown )?anchor '([\w-]+)'`)

@@ -282,9 +282,9 @@ func (e *editor) mergeDocuments() error {
 // joinNext takes away the markers between this document and the next, and merges the keys that then repeat.
 func (e *editor) joinNext(next *part, want any) error {
 	before, border := e.root, span(e.span.body.End, next.span.body.Start)
-	blank := func(p *part) bool { return p.syntax.outer().Empty() }
+	empty := func(p *part) bool { return p.syntax.outer().Empty() }
 	aligned := e.syntax.isBlock() && next.syntax.isBlock() && column(e.text, e.syntax.Start) == column(next.text, next.syntax.Start)
-	if !aligned && !blank(e.part) && !blank(next) {
+	if !aligned && !empty(e.part) && !empty(next) {
 		if err := e.commit(replace(border.Start, next.span.End, "")); err != nil {
 			return err
 		}

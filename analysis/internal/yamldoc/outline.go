@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -134,16 +135,28 @@ func commentStart(line string, start int) int {
 	return len(line)
 }
 
-// extent returns the range of rows[i] and of the rows that belong to it.
-func extent(rows []row, i int) source.Range {
+// extent returns the range of rows[i] and of the rows that belong to it, even if its own indentation is off.
+func extent(text string, rows []row, i int) source.Range {
 	head, r := rows[i], rows[i].Range
-	opensList := head.hasKey() && len(head.dashes) == 0 && head.value.Empty()
-	for _, below := range rows[i+1:] {
-		switch {
-		case below.verbatim:
-		case below.empty():
+	entry := head.hasKey() && len(head.dashes) == 0
+	finished := entry && !head.value.Empty() &&
+		(strings.IndexByte("[{", text[head.value.Start]) < 0 || strings.IndexByte("]}", text[head.value.End-1]) >= 0)
+	var first *row // below the head
+	for k := i + 1; k < len(rows); k++ {
+		below := &rows[k]
+		if below.empty() {
+			if below.verbatim {
+				r.End = below.End
+			}
 			continue
-		case below.indent() < head.indent(), below.indent() == head.indent() && (!opensList || len(below.dashes) == 0):
+		}
+		first = cmp.Or(first, below)
+		switch item := len(below.dashes) > 0; {
+		case finished && (below.hasKey() || item),
+			below.indent() < head.indent(),
+			below.indent() == head.indent() && (!entry || !item),
+			len(head.dashes) == 0 && below.indent() < first.indent(),
+			len(head.dashes) == 0 && below.indent() == first.indent() && len(first.dashes) > 0 && !item:
 			return r
 		}
 		r.End = below.End

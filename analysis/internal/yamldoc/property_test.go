@@ -127,7 +127,11 @@ func (a *author) changes(root any) []values.Change {
 		return pick(a, paths...).Child(pick(a, nil, nil, list{"new"}, list{"new", "y"})...)
 	}
 	changes := make([]values.Change, pick(a, 1, 1, 2, 3))
+	onlyRemove := a.IntN(5) == 0
 	for i := range changes {
+		if changes[i] = values.Removal(pick(a, paths...)); onlyRemove {
+			continue
+		}
 		changes[i] = pick(a,
 			values.SetTo(target(), pick(a, sampleValues...)),
 			values.Removal(pick(a, paths...)),

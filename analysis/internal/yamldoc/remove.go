@@ -34,6 +34,48 @@ func (e *editor) removeWith(path values.Path, comments bool) error {
 	return e.erase(top, own)
 }
 
+// removeInBulk takes out in one step the entries that are whole lines, if all changes are
+// removals. One by one, the thousands in a copy of a chart's defaults would take seconds.
+func (e *editor) removeInBulk(changes []values.Change, want any) error {
+	if len(changes) < 2 || e.style.cautious || slices.ContainsFunc(changes, func(c values.Change) bool { return c.Op != values.Remove }) {
+		return nil
+	}
+	var edits []source.Edit
+	taken, takenFrom := map[*values.Node]bool{}, map[*element]int{}
+	for _, c := range changes {
+		top := e.highestGone(c.Path, want)
+		n := e.find(top)
+		if n == nil || taken[n] || len(top) == len(e.base) || top.InList() || len(n.Replaced) > 0 || shared(e.root, top) {
+			continue
+		}
+		at := e.sites[n]
+		item := at.entry()
+		whole := span(item.start, e.bottom(item))
+		if !at.owner.isBlock() || !startsLine(e.text, item.start) || whole.End == len(e.text) || takenFrom[at.owner] == len(at.owner.entries)-1 ||
+			findIndicator(e.text[:whole.End], '&', whole.Start) >= 0 {
+			continue
+		}
+		own := whole
+		if len(top) < len(c.Path) {
+			own.End = item.mark // the comments inside an emptied parent stay
+		}
+		edits = append(edits, e.eraseLines(whole, own)...)
+		taken[n] = true
+		takenFrom[at.owner]++
+	}
+	return e.commit(edits...)
+}
+
+// highestGone returns the shortest start of path below base that want does not have.
+func (e *editor) highestGone(path values.Path, want any) values.Path {
+	for i := len(e.base) + 1; i < len(path); i++ {
+		if _, stays := values.Get(want, path[:i]); !stays {
+			return path[:i]
+		}
+	}
+	return path
+}
+
 // emptied returns the highest entry below base that holds nothing but path, and need not stay.
 func (e *editor) emptied(path values.Path, stays func(values.Path) bool) values.Path {
 	for len(path) > len(e.base)+1 && e.alone(path) && !stays(path.Parent()) {
@@ -104,8 +146,11 @@ func (e *editor) eraseEntry(at site, own source.Range) error {
 	bottom := e.bottom(item)
 	switch {
 	case startsLine(e.text, item.start):
-		if own.Empty() || e.style.cautious {
-			own = span(min(item.start, cmp.Or(own.Start, item.start)), bottom)
+		if own.Empty() || own.Start < e.top(item) || own.End > bottom { // as when an alias led elsewhere
+			own = span(item.start, bottom)
+		}
+		if e.style.cautious { // a comment that is left could join a block scalar above
+			own = span(min(own.Start, item.start), bottom)
 		}
 		edits = append(edits, e.eraseLines(span(min(own.Start, item.start), bottom), own)...)
 	case len(siblings) > 1 && e.commentsBefore(bottom) == e.commentsBefore(siblings[1].start):

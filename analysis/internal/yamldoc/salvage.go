@@ -166,7 +166,7 @@ func suspects(text string, rows []row, at int, problem string) iter.Seq[suspect]
 		}
 		for i, found := at, 0; i >= 0 && found < maxSuspects/2; i-- {
 			if err := inspect(text, rows, i); err != nil {
-				s := leaveOut(err, extent(rows, i))
+				s := leaveOut(err, extent(text, rows, i))
 				if isTemplate(text, rows[i]) {
 					s.without = func() string { return withoutTemplates(text, rows, i) }
 				}
@@ -176,24 +176,14 @@ func suspects(text string, rows []row, at int, problem string) iter.Seq[suspect]
 			}
 		}
 		for _, i := range neighbours(rows, at) {
-			if !yield(leaveOut(describe(text, rows[i], problem), extent(rows, i))) {
+			if i < at && strings.HasPrefix(problem, "mapping values") {
+				problem = "expected key" // it is this row that is out of line, not the one below
+			}
+			if !yield(leaveOut(describe(text, rows[i], problem), extent(text, rows, i))) {
 				return
 			}
 		}
 	}
-}
-
-func isTemplate(text string, r row) bool { return strings.HasPrefix(slice(text, r.value), "{{") }
-
-// withoutTemplates blanks every line from rows[first] on whose value is a template action, as they seldom come alone.
-func withoutTemplates(text string, rows []row, first int) string {
-	clean := []byte(text)
-	for _, r := range rows[first:] {
-		if isTemplate(text, r) {
-			copy(clean[r.Start:], spaces(r.End-r.Start))
-		}
-	}
-	return string(clean)
 }
 
 // neighbours returns the rows with content around rows[at], the likeliest culprit first.
@@ -204,7 +194,8 @@ func neighbours(rows []row, at int) []int {
 			near = append(near, i)
 		}
 	}
-	if len(near) == 3 && oddOneOut(rows[near[2]], rows[near[1]], rows[near[0]]) {
+	if len(near) == 3 && oddOneOut(rows[near[2]], rows[near[1]], rows[near[0]]) ||
+		len(near) > 1 && rows[near[1]].indent()%2 > rows[near[0]].indent()%2 && loneIndent(rows, near[1]) {
 		near[0], near[1] = near[1], near[0]
 	}
 	if i := slices.IndexFunc(rows[at+1:], func(r row) bool { return !r.empty() }); i >= 0 {
@@ -216,4 +207,11 @@ func neighbours(rows []row, at int) []int {
 // oddOneOut reports whether a finished entry has slipped to the left, from between two that agree.
 func oddOneOut(above, r, below row) bool {
 	return above.indent() == below.indent() && r.indent() < below.indent() && !r.value.Empty() && len(r.dashes) == 0
+}
+
+// loneIndent reports whether no other row is indented as rows[i] is.
+func loneIndent(rows []row, i int) bool {
+	return !slices.ContainsFunc(rows, func(r row) bool {
+		return !r.empty() && r.indent() == rows[i].indent() && r.Start != rows[i].Start
+	})
 }

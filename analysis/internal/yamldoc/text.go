@@ -119,15 +119,19 @@ func closingQuote(text string, i int) int {
 	return -1
 }
 
-// blankOut replaces r with spaces, so that all offsets and lines stay.
-func blankOut(text string, r source.Range) string {
-	gap := []byte(slice(text, r))
-	for i, c := range gap {
-		if !isBreak(c) {
-			gap[i] = ' '
+// blank overwrites r with spaces, so that all offsets and lines stay.
+func blank(text []byte, r source.Range) {
+	for i := r.Start; i < r.End; i++ {
+		if !isBreak(text[i]) {
+			text[i] = ' '
 		}
 	}
-	return text[:r.Start] + string(gap) + text[r.End:]
+}
+
+func blankOut(text string, r source.Range) string {
+	clean := []byte(text)
+	blank(clean, r)
+	return string(clean)
 }
 
 // sharedEnds returns the lengths of the common prefix and suffix of a and b, which do not overlap.

@@ -1,5 +1,7 @@
 package reads
 
+import "slices"
+
 // maxPathLength bounds a path in bytes. What lies deeper escapes.
 const maxPathLength = 1024
 
@@ -51,15 +53,19 @@ func (in *interp) dictField(d *dict, key string, s site) value {
 
 // stepsFor returns the steps that a key may be, and notes that it is read.
 func (in *interp) stepsFor(key value, fn string) []string {
+	in.inspect(key, 0, fn)
 	var steps []string
-	for _, a := range key.atoms {
+	for _, a := range in.recall(key).atoms {
+		step := anyStep
 		if name, ok := a.val.(string); ok && a.kind == literal {
-			steps = append(steps, keyStep(name))
+			step = keyStep(name)
+		}
+		if !a.isNil() && !slices.Contains(steps, step) {
+			steps = append(steps, step)
 		}
 	}
-	if len(steps) < len(key.atoms) || len(steps) == 0 {
-		in.inspect(key, 0, fn)
-		steps = append(steps, anyStep)
+	if len(steps) == 0 {
+		return []string{anyStep}
 	}
 	return steps
 }
@@ -131,103 +137,4 @@ func (in *interp) keys(v value, use Use, fn string) value {
 		return unknown
 	}
 	return out
-}
-
-// mention notes that the paths of v are followed, which fails if something on the way is no map.
-func (in *interp) mention(v value) {
-	for _, a := range v.atoms {
-		if a.kind == ref && !a.whole {
-			in.note(a, 0, mention)
-		}
-	}
-}
-
-// test notes that the truth of v matters.
-func (in *interp) test(v value, fn string) {
-	if _, known := v.truth(); known {
-		return
-	}
-	// An or whose result is only tested replaces nothing.
-	in.inspect(v.mapped(func(a atom) atom {
-		if a.pipe != nil && a.pipe.name == "or" {
-			a.pipe, a.use = a.pipe.prev, a.use&^Defaulted
-		}
-		return a
-	}), Tested, fn)
-}
-
-// inspect notes that the function fn looks at v, but not at what is inside it.
-func (in *interp) inspect(v value, use Use, fn string) {
-	for _, a := range v.atoms {
-		switch a.kind {
-		case ref:
-			in.note(a.through(fn), use, shallow)
-		case derived:
-			// What is true or empty is the result of a function, not the value.
-			in.note(a.through(fn), use&(Compared|Required), shallow)
-		case dictKind:
-			d := a.val.(*dict)
-			in.inside(d, func() { in.inspect(d.bases, use, fn) })
-		case encoded:
-			in.consume(single(a), 0, fn)
-		}
-	}
-}
-
-// consume notes that the function fn reads all of v, and returns what that leaves of it.
-func (in *interp) consume(v value, use Use, fn string) value {
-	return in.consumeIn(nil, v, use, fn)
-}
-
-func (in *interp) consumeIn(s *scope, v value, use Use, fn string) value {
-	if !in.enter() {
-		return unknown
-	}
-	defer in.leave()
-	var out value
-	add := func(v value) { out = in.join(out, in.consumeIn(s, v, use, fn)) }
-	for _, a := range v.atoms {
-		switch val := a.val.(type) {
-		case *dict:
-			in.inside(val, func() {
-				for _, f := range val.fields {
-					add(f.value)
-				}
-				add(val.rest)
-				add(val.bases)
-			})
-			out = in.join(out, unknown)
-		case *list:
-			for _, item := range val.items {
-				add(item)
-			}
-			out = in.join(out, unknown)
-		case *encoding:
-			text := in.consume(val.of, Encoded, val.funcs[0])
-			for _, name := range val.funcs[1:] {
-				text = text.through(name)
-			}
-			add(text)
-		case *fileGroup:
-			out = out.with(a)
-		default:
-			out = in.join(out, single(in.consumeLeaf(s, a, use, fn)))
-		}
-	}
-	return out
-}
-
-func (in *interp) consumeLeaf(s *scope, a atom, use Use, fn string) atom {
-	if a.path == "" {
-		return atom{kind: opaque}
-	}
-	if a.use&Encoded != 0 {
-		use &^= Printed
-	}
-	a = a.through(fn)
-	in.noteIn(s, a, use, escaping)
-	if !a.path.inValues() {
-		return atom{kind: opaque}
-	}
-	return atom{kind: derived, path: a.path, site: a.site, pipe: a.pipe, use: a.use | use}
 }

@@ -16,12 +16,16 @@ import (
 func Build(c *chart.Chart) *Index {
 	trees := newForest()
 	p := load(c, trees)
-	in, t := newInterp(p, trees), newTabulator()
+	in, frames := renderAll(p, trees, memory{})
+	if in.memory.wanted && !in.gaveUp {
+		in, frames = renderAll(p, trees, in.memory)
+	}
 
+	t := newTabulator()
 	rootsOf := map[*unit]rootSet{}
 	for i, f := range p.roots {
 		roots := onlyRoot(i)
-		t.reach(in.render(f), arrival{roots: roots, guards: enabling(f.chart), site: site{file: f}})
+		t.reach(frames[i], arrival{roots: roots, guards: enabling(f.chart), site: site{file: f}})
 		for u := f.chart; u != nil; u = u.parent {
 			rootsOf[u] = rootsOf[u].union(roots)
 		}
@@ -41,6 +45,17 @@ func Build(c *chart.Chart) *Index {
 		}
 	}
 	return newCore(p, t.build()).index(sortSnippets(defaults), in)
+}
+
+// renderAll returns a frame for each rendered file.
+func renderAll(p *program, trees *forest, earlier memory) (*interp, []*frame) {
+	in := newInterp(p, trees)
+	in.earlier = earlier
+	frames := make([]*frame, len(p.roots))
+	for i, f := range p.roots {
+		frames[i] = in.render(f)
+	}
+	return in, frames
 }
 
 func escapeAll(p path, s site) *frame {

@@ -15,6 +15,11 @@ func (in *interp) makeDict(c invocation) value {
 			d.fields = append(d.fields, field{key, item})
 			continue
 		}
+		if c.args[i].only(dictKind) {
+			// An argument is missing, and the context has slipped into a key's place. Nothing asks for that key.
+			in.put(d, "map[]", in.join(item, c.args[i]))
+			continue
+		}
 		in.consume(c.args[i], Printed, c.name)
 		for _, step := range in.stepsFor(c.args[i], "") {
 			in.put(d, step, item)

@@ -53,6 +53,9 @@ func (in *interp) command(dot value, cmd *parse.CommandNode, piped value) value 
 	}
 	c := invocation{cmd: cmd, args: make([]value, 0, len(cmd.Args))}
 	for _, arg := range cmd.Args[1:] {
+		if bare, ok := arg.(*parse.IdentifierNode); ok && bare.Ident == "include" {
+			return unknown // parentheses are missing, so it fails whatever the values are
+		}
 		c.args = append(c.args, in.operand(dot, arg))
 	}
 	if !piped.none() {
@@ -60,14 +63,14 @@ func (in *interp) command(dot value, cmd *parse.CommandNode, piped value) value 
 	}
 	in.at = at
 	if isFunc {
-		c.name = fn.Ident
+		c.name = in.detached(fn.Ident)
 		return in.apply(c)
 	}
 	receiver, names := in.receiver(dot, cmd.Args[0])
 	if len(names) == 0 {
 		return receiver
 	}
-	c.name = names[len(names)-1]
+	c.name = in.detached(names[len(names)-1])
 	return in.method(in.follow(receiver, names[:len(names)-1], in.siteOf(cmd.Args[0])), c)
 }
 
@@ -78,7 +81,7 @@ func (in *interp) operand(dot value, n parse.Node) value {
 		if strings.Contains(n.Text, leftDelim) {
 			in.frame.literals = append(in.frame.literals, in.stringFile(n.Text))
 		}
-		return in.textValue(n.Text)
+		return in.textValue(in.detached(n.Text))
 	case *parse.NumberNode:
 		return numberValue(n)
 	case *parse.BoolNode:
@@ -129,11 +132,15 @@ func (in *interp) receiver(dot value, n parse.Node) (value, []string) {
 
 // follow evaluates a chain of fields that is written at s.
 func (in *interp) follow(v value, names []string, s site) value {
-	for _, name := range names {
+	for i, name := range names {
 		if isValuesMethod(name) {
 			v = in.valuesMethod(v, name, s)
+		} else if a, ok := v.plainRef(); ok && len(a.path) < maxPathLength {
+			v = single(atom{kind: ref, path: a.path.descend(names[i:]), site: s, copied: a.copied})
+			in.mention(v)
+			return v
 		} else {
-			v = in.field(v, keyStep(name), s)
+			v = in.field(v, name, s)
 		}
 	}
 	if !v.has(ref) {
@@ -164,7 +171,7 @@ func (in *interp) valuesMethod(v value, name string, s site) value {
 		case name == "AsMap":
 			out = out.with(a)
 		default:
-			out = in.join(out, in.consume(single(a), Encoded, name))
+			out = in.join(out, in.consume(single(a), Encoded, "YAML"))
 		}
 	}
 	return out

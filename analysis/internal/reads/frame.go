@@ -62,6 +62,8 @@ const (
 type write struct {
 	path   path
 	copied bool
+	// incidental says that it happens only if two maps that are merged into a third have a map under the same key.
+	incidental bool
 }
 
 // A tplCall is a call of tpl on text of unknown origin.
@@ -83,6 +85,9 @@ func (in *interp) noteIn(s *scope, a atom, use Use, d depth) {
 	}
 	if a.kind == derived || a.vague {
 		d = mention // how much of it matters was noted before
+	}
+	if a.vague {
+		a.use, a.pipe, use = 0, nil, use&Templated // the use may be of anything below
 	}
 	f := fact{path: a.path, site: a.site, at: in.at, use: a.use | use, depth: d, pipe: a.pipe, guards: in.guards, scope: s}
 	if n := len(in.frame.facts); n > 0 {

@@ -146,8 +146,12 @@ func (x *Index) withObservers(roots rootSet) rootSet {
 // Mutators lists the rendered files that may change the values or the context in place.
 func (x *Index) Mutators() []string {
 	var roots rootSet
-	for _, m := range x.mutations {
-		roots = roots.union(m.writers)
+	for _, t := range x.tables {
+		for _, w := range t.writes {
+			if !w.copied && !w.incidental {
+				roots = roots.union(w.roots)
+			}
+		}
 	}
 	return roots.names(x.roots)
 }
@@ -267,8 +271,8 @@ func (x *Index) read(r *record, steps []string, s site) Read {
 	}
 	var seen []path
 	for _, g := range append(r.outer.settings(), r.inner.settings()...) {
-		// Setting the value itself meets its own guards, and true is no use in place of a map or list.
-		if r.path.within(g.path) || slices.Contains(seen, g.path) || g.want == true && x.isCollection(g.path) {
+		// Setting the value itself meets its own guards, and a constant is no use in place of a map or list.
+		if r.path.within(g.path) || slices.Contains(seen, g.path) || x.isCollection(g.path) {
 			continue
 		}
 		seen = append(seen, g.path)

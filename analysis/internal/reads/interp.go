@@ -2,6 +2,7 @@ package reads
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 )
 
@@ -15,13 +16,16 @@ const (
 // An interp runs the templates of a program over abstract values.
 type interp struct {
 	*program
-	trees       *forest
-	frames      map[frameKey]*frame
-	stringFiles map[string]*file
-	kindChecked map[path]bool
+	trees           *forest
+	frames          map[frameKey]*frame
+	stringFiles     map[string]*file
+	names           map[string]string
+	kindChecked     map[path]bool
+	memory, earlier memory
 
 	allowance int // steps left for later runs
 	steps     int // steps left for this run
+	gaveUp    bool
 	nesting   int
 	clock     int // orders the creation of dicts and frames
 	changes   int // counts assignments and changes to dicts
@@ -50,7 +54,8 @@ type variable struct {
 func newInterp(p *program, trees *forest) *interp {
 	return &interp{
 		program: p, trees: trees, allowance: stepsInAll,
-		frames: map[frameKey]*frame{}, stringFiles: map[string]*file{}, kindChecked: map[path]bool{},
+		frames: map[frameKey]*frame{}, stringFiles: map[string]*file{}, names: map[string]string{},
+		kindChecked: map[path]bool{}, memory: memory{stored: map[path]value{}},
 	}
 }
 
@@ -63,6 +68,7 @@ func (in *interp) run(at site, reachable path, f func()) *frame {
 	f()
 	in.allowance -= granted - max(in.steps, 0)
 	if in.exhausted() {
+		in.gaveUp = true
 		return &frame{facts: []fact{{path: reachable, site: at, at: at, depth: escaping}}, writes: []write{{path: reachable}}}
 	}
 	return root
@@ -100,6 +106,16 @@ func (in *interp) leave() { in.nesting-- }
 func (in *interp) tick() int {
 	in.clock++
 	return in.clock
+}
+
+// detached returns s without the hold on its file's whole text that the parser's strings have.
+func (in *interp) detached(s string) string {
+	name, ok := in.names[s]
+	if !ok {
+		name = strings.Clone(s)
+		in.names[name] = name
+	}
+	return name
 }
 
 func (in *interp) siteOf(n parse.Node) site {

@@ -9,6 +9,7 @@ import (
 const (
 	maxUnrolled = 128 // items of a list that are run one by one
 	exactPasses = 3   // passes over a loop's body before what still changes is blurred
+	maxPasses   = 6   // passes before it escapes
 )
 
 type loop struct {
@@ -106,7 +107,10 @@ func (in *interp) repeat(dot value, n *parse.RangeNode, e entry) value {
 		for i, v := range state {
 			shapes[i] = in.fingerprint(*v, false)
 			if passes >= exactPasses && shapes[i] != previous[i] {
-				*v = in.blur(*v)
+				if *v = in.blur(*v); passes >= maxPasses {
+					in.lose(*v)
+					*v = unknown
+				}
 				shapes[i] = in.fingerprint(*v, false)
 			}
 		}

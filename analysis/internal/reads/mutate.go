@@ -31,6 +31,7 @@ func (in *interp) set(c invocation, item value) value {
 }
 
 func (in *interp) assign(target value, key string, item value) {
+	item = in.followable(target, item)
 	for _, a := range target.atoms {
 		d, isDict := a.val.(*dict)
 		switch {
@@ -42,18 +43,27 @@ func (in *interp) assign(target value, key string, item value) {
 				in.overwrite(place, item)
 			}
 			in.mention(single(a))
-		case !a.isNil():
-			in.lose(item)
 		}
 	}
+}
+
+// followable returns what to record of an item that goes into target. If that
+// may be a map out of sight, the item escapes, and there is nothing more to learn.
+func (in *interp) followable(target, item value) value {
+	if !target.has(opaque) && !target.has(derived) && !target.has(filesKind) {
+		return item
+	}
+	in.lose(item)
+	return unknown
 }
 
 // overwrite notes that item is stored at, or merged into, a place that templates share.
 func (in *interp) overwrite(place atom, item value) {
 	switch {
 	case place.kind == ref:
-		in.frame.writes = append(in.frame.writes, write{place.path, place.copied})
-		if place.vague {
+		in.frame.writes = append(in.frame.writes, write{path: place.path, copied: place.copied})
+		in.remember(place.path, item)
+		if room := maxParts; place.vague || !fits(item, &room) {
 			in.lose(item)
 		} else {
 			in.store(place.path, item, direct)
@@ -106,19 +116,20 @@ func (in *interp) lose(v value) {
 // merge evaluates merge and mergeOverwrite, which change their first argument.
 func (in *interp) merge(c invocation) value {
 	out := c.arg(0).through(c.name)
-	in.inspect(out, 0, "")
+	in.mention(out)
 	for _, source := range c.from(1) {
 		source = source.through(c.name)
-		in.inspect(source, 0, "")
+		in.mention(source)
+		source = in.followable(c.arg(0), source)
 		in.mergeInto(c.arg(0), source, false)
-		if !c.arg(0).only(dictKind) || in.isShared(c.arg(0)) {
+		if !c.arg(0).only(dictKind) || isShared(c.arg(0)) {
 			out = in.join(out, source)
 		}
 	}
 	return value{atoms: out.atoms}
 }
 
-func (in *interp) isShared(v value) bool {
+func isShared(v value) bool {
 	for _, a := range v.atoms {
 		if d, ok := a.val.(*dict); ok && d.fixed {
 			return true
@@ -149,8 +160,6 @@ func (in *interp) mergeInto(target, source value, inner bool) {
 			if others := without(source, a); !others.none() {
 				in.overwrite(a, others)
 			}
-		case a.kind != literal && a.kind != ref && !inner:
-			in.lose(source)
 		}
 	}
 }
@@ -162,7 +171,8 @@ func (in *interp) mergeDict(d *dict, source value) {
 	}
 	// Maps inside an earlier source are taken over as they are, so a later one is merged into them.
 	for _, base := range d.bases.atoms {
-		if base.kind == ref && !base.copied && base.path.inValues() {
+		if base.kind == ref && !base.copied && base.path.inValues() && !without(source, base).none() {
+			in.frame.writes = append(in.frame.writes, write{path: base.path.child(anyStep).child(anyStep), incidental: true})
 			in.store(base.path, source, nested)
 		}
 	}

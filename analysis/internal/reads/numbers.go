@@ -22,10 +22,9 @@ type numberUse struct {
 func (x *Index) NumberUses() []NumberUse {
 	var uses []NumberUse
 	for _, n := range x.base.numbers {
-		steps := n.path.steps()
 		// A template that stores the value may have converted it.
-		if !slices.ContainsFunc(x.base.writes, func(w written) bool { return slices.Equal(w.steps, steps) }) {
-			uses = append(uses, NumberUse{valuesPath(steps), n.site.public(), n.fn, n.wants, slices.Clone(n.fix)})
+		if !slices.ContainsFunc(x.base.writes, func(w written) bool { return w.path == n.path }) {
+			uses = append(uses, NumberUse{valuesPath(n.path.steps()), n.site.public(), n.fn, n.wants, slices.Clone(n.fix)})
 		}
 	}
 	slices.SortStableFunc(uses, func(a, b NumberUse) int {
@@ -84,16 +83,14 @@ func (in *interp) checkVerb(c invocation, arg int, verb string) {
 
 func (in *interp) noteNumber(c invocation, arg int, wants, conversion string, more []source.Edit) {
 	for _, a := range c.arg(arg).atoms {
-		if a.kind != ref || a.vague || !a.path.inValues() || !in.at.placed() || in.kindChecked[a.path] || isDecoded(a) {
+		// A copy may have been through YAML, after which all numbers are float64.
+		if a.kind != ref || a.vague || a.copied || !a.path.inValues() || !in.at.placed() || in.kindChecked[a.path] {
 			continue
 		}
 		fix := source.Sorted(append(in.convert(c, arg, conversion), more...))
 		in.frame.numbers = append(in.frame.numbers, numberUse{a.path, in.at, c.name, wants, fix})
 	}
 }
-
-// isDecoded reports whether a may have been through YAML or JSON, after which all numbers are float64.
-func isDecoded(a atom) bool { return a.copied }
 
 // convert returns the edits that pass an argument through a function.
 func (in *interp) convert(c invocation, arg int, fn string) []source.Edit {

@@ -23,10 +23,12 @@ const (
 func (p path) child(step string) path { return p + separator + path(step) }
 
 func (p path) descend(steps []string) path {
+	var buffer [128]byte
+	joined := append(buffer[:0], p...)
 	for _, step := range steps {
-		p = p.child(step)
+		joined = append(append(joined, separator...), step...)
 	}
-	return p
+	return path(joined)
 }
 
 func (p path) steps() []string { return strings.Split(string(p), separator) }
@@ -35,6 +37,8 @@ func (p path) within(ancestor path) bool {
 	rest, ok := strings.CutPrefix(string(p), string(ancestor))
 	return ok && (rest == "" || rest[0] == separator[0])
 }
+
+func (p path) isRoot() bool { return !strings.Contains(string(p), separator) }
 
 func (p path) inValues() bool { return p.within(valuesRoot) }
 

@@ -83,7 +83,7 @@ func (l *loader) define(f *file, trees map[string]*parse.Tree) {
 		l.broken, l.incomplete = append(l.broken, f), true
 	}
 	for name, tree := range trees {
-		if name == mainTree {
+		if name = strings.Clone(name); name == mainTree {
 			name = f.name
 		} else if parse.IsEmptyTree(tree.Root) {
 			// An empty definition replaces nothing.
@@ -196,8 +196,9 @@ func dependenciesOf(c *chart.Chart) []dependency {
 }
 
 const (
-	leftDelim = "{{"
-	mainTree  = "\x00" // the name under which a file's own text is parsed
+	leftDelim  = "{{"
+	rightDelim = "}}"
+	mainTree   = "\x00" // the name under which a file's own text is parsed
 )
 
 // A forest holds parse trees while templates are run. Copies of a file share theirs.

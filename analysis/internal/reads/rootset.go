@@ -65,5 +65,5 @@ func (s rootSet) names(roots []*file) []string {
 			names = append(names, roots[i*64+bits.TrailingZeros64(word)].name)
 		}
 	}
-	return names
+	return slices.Compact(names)
 }

@@ -39,9 +39,9 @@ type link struct {
 }
 
 type written struct {
-	steps  []string
-	copied bool
-	roots  rootSet
+	write
+	steps []string
+	roots rootSet
 }
 
 // A templating is a way for text to be run: in this scope, by these files.
@@ -173,7 +173,7 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 		intern(t, &table.aliases, a, link{a.from.steps(), a.to.steps(), a.reach})
 	}
 	for _, w := range f.writes {
-		known := intern(t, &table.writes, w, written{steps: w.path.steps(), copied: w.copied})
+		known := intern(t, &table.writes, w, written{write: w, steps: w.path.steps()})
 		known.roots = known.roots.union(how.roots)
 	}
 	for _, c := range f.tpls {

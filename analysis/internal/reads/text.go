@@ -29,7 +29,8 @@ func (in *interp) text(dot value, text []byte) value {
 		in.frame.tpls = append(in.frame.tpls, tplCall{in.newScope(dot, in.vars[0].value), in.at})
 		return unknown
 	}
-	if in.discard || len(text) > maxText {
+	// Keys and names are short and have one line. White space must stay known, as it leaves an encoding whole.
+	if in.discard || len(text) > maxText || bytes.IndexByte(bytes.TrimSpace(text), '\n') >= 0 {
 		return unknown
 	}
 	return in.textValue(string(text))
@@ -37,19 +38,30 @@ func (in *interp) text(dot value, text []byte) value {
 
 // print returns the output of an action that yields v.
 func (in *interp) print(v value) value {
+	if in.discard {
+		in.consume(v, Printed, "")
+		return unknown
+	}
 	var out value
 	for _, a := range v.atoms {
 		switch {
 		case a.kind == encoded, a.kind == pattern:
 			out = out.with(a)
 		case a.kind == literal && a.val != nil:
-			out = in.join(out, constant(fmt.Sprint(a.val)))
+			out = out.with(atom{kind: literal, val: textOf(a.val)})
 		default:
 			out = in.join(out, in.consume(single(a), Printed, ""))
 		}
 	}
 	out.cond = v.cond
 	return out
+}
+
+func textOf(constant any) string {
+	if s, ok := constant.(string); ok {
+		return s
+	}
+	return fmt.Sprint(constant)
 }
 
 // settle notes the reads that text has put off.
@@ -94,7 +106,7 @@ func (in *interp) concat(a, b value) value {
 		var out value
 		for _, x := range a.atoms {
 			for _, y := range b.atoms {
-				out = in.join(out, in.textValue(fmt.Sprint(x.val)+fmt.Sprint(y.val)))
+				out = in.join(out, in.textValue(textOf(x.val)+textOf(y.val)))
 			}
 		}
 		return out
@@ -142,9 +154,9 @@ func spellings(v value) []string {
 	for _, a := range v.atoms {
 		text := hole
 		if a.kind == pattern || a.kind == literal && a.val != nil {
-			text = fmt.Sprint(a.val)
+			text = textOf(a.val)
 		}
-		if !slices.Contains(texts, text) {
+		if !a.aside && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
@@ -178,7 +190,7 @@ func (in *interp) compose(c invocation, parts [][]string) value {
 	}
 	for _, arg := range c.args {
 		for _, a := range in.consume(arg, Printed, c.name).atoms {
-			if a.kind != opaque {
+			if a.aside = a.kind == derived; a.kind != opaque {
 				out = in.join(out, single(a))
 			}
 		}
@@ -246,7 +258,7 @@ func formatted(verb string, v value) []string {
 	return spellings(v.mapped(func(a atom) atom {
 		_, isText := a.val.(string)
 		_, isInt := a.val.(int)
-		if verb == "%v" || verb == "%s" && isText || verb == "%d" && isInt {
+		if a.aside || verb == "%v" || verb == "%s" && isText || verb == "%d" && isInt {
 			return a
 		}
 		return atom{kind: opaque}

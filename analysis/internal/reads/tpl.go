@@ -81,18 +81,26 @@ func (in *interp) runString(f *file, s *scope) *frame {
 	})
 }
 
-var fragmentPattern = regexp.MustCompile(`\.Values((?:\.\w+)*)(\w*[%\x00])?|\b(?:include|template)\s+\\?"([^"\\]+)`)
+var (
+	// fragmentPattern matches a path in the values, perhaps cut short by a hole or verb, or the name of a template.
+	fragmentPattern = regexp.MustCompile(`\.Values((?:\.\w+)*)(\.?[%\x00])?|\b(?:include|template)\s+\\?"([^"\\]+)`)
+	// openAction matches an action of which a part is not known.
+	openAction = regexp.MustCompile(`\{\{(?:-?\s*%[sv]\s*-?\}\}|[^}]*\x00)`)
+)
 
 // runFragment handles text that does not parse, but may once it is joined with more:
 // the values that it names escape, and the templates that it names are run.
 func (in *interp) runFragment(f *file, context value) {
+	if openAction.Match(fragmentPattern.ReplaceAll(f.text, nil)) {
+		in.lose(context)
+	}
 	for _, m := range fragmentPattern.FindAllSubmatch(f.text, -1) {
 		if name := string(m[3]); name != "" {
-			in.settle(in.invoke(name, context))
+			in.settle(in.include(invocation{args: []value{in.textValue(verbPattern.ReplaceAllString(name, hole)), context}}))
 			continue
 		}
 		keys := strings.Split("Values"+string(m[1]), ".")
-		if cut := len(m[2]) > 0; cut && len(keys) > 1 {
+		if cutInKey := len(m[2]) == 1; cutInKey && len(keys) > 1 {
 			keys = keys[:len(keys)-1]
 		}
 		v := context

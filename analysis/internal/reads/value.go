@@ -34,6 +34,7 @@ type atom struct {
 	whole  bool // a ref to all the values of a chart
 	copied bool // a ref to a copy: changing it changes no value
 	vague  bool // a ref to path or to anything below it, all of which has escaped
+	aside  bool // a derived atom that is no alternative: it only goes with a pattern that it is part of
 	use    Use  // what has been done with path so far
 	path   path
 	site   site
@@ -81,7 +82,7 @@ func (a atom) through(fn string) atom {
 
 func (a atom) same(b atom) bool {
 	return a.kind == b.kind && a.path == b.path && a.val == b.val && a.site == b.site &&
-		a.use == b.use && a.copied == b.copied && a.vague == b.vague
+		a.use == b.use && a.copied == b.copied && a.vague == b.vague && a.aside == b.aside
 }
 
 func (a atom) isNil() bool { return a.kind == literal && a.val == nil }
@@ -155,6 +156,14 @@ func (v value) constant() (any, bool) {
 	return v.atoms[0].val, true
 }
 
+// plainRef returns the one path that v is.
+func (v value) plainRef() (atom, bool) {
+	if len(v.atoms) != 1 {
+		return atom{}, false
+	}
+	return v.atoms[0], v.atoms[0].kind == ref && !v.atoms[0].vague
+}
+
 func (v value) is(c any) bool {
 	got, ok := v.constant()
 	return ok && got == c
@@ -201,75 +210,4 @@ func (a atom) truth() (truthy, known bool) {
 		return len(val.items) > 0, val.exact
 	}
 	return a.kind == literal && values.Truthy(a.val), a.kind == literal
-}
-
-// Limits on the alternatives of one value.
-const (
-	maxAtoms     = 96
-	maxConstants = 32
-	maxLists     = 8
-)
-
-// join returns a value that may be v or w.
-func (in *interp) join(v, w value) value {
-	switch {
-	case v.none():
-		return w
-	case w.none(), len(v.atoms) == len(w.atoms) && &v.atoms[0] == &w.atoms[0]:
-		return v
-	}
-	in.spend(1 + len(v.atoms)*len(w.atoms)/16)
-	atoms := slices.Clip(v.atoms)
-	for _, a := range w.atoms {
-		if !slices.ContainsFunc(v.atoms, a.same) {
-			atoms = append(atoms, a)
-		}
-	}
-	if len(atoms) > maxLists && len(atoms) > len(v.atoms) {
-		return in.shrink(atoms)
-	}
-	return value{atoms: atoms}
-}
-
-func (in *interp) joinAll(vs []value) value {
-	var all value
-	for _, v := range vs {
-		all = in.join(all, v)
-	}
-	return all
-}
-
-// shrink gives up the detail that keeps a value over its limits.
-func (in *interp) shrink(atoms []atom) value {
-	var count [filesKind + 1]int
-	for _, a := range atoms {
-		count[a.kind]++
-	}
-	var (
-		kept  []atom
-		items []value
-		lost  bool
-	)
-	for _, a := range atoms {
-		switch {
-		case a.kind == listKind && count[listKind] > maxLists:
-			items = append(items, a.val.(*list).items...)
-		case (a.kind == literal || a.kind == pattern || a.kind == derived) && count[a.kind] > maxConstants:
-			lost = true
-		case a.kind == ref && count[ref] > maxAtoms:
-			in.note(a, 0, escaping)
-			lost = true
-		default:
-			kept = append(kept, a)
-		}
-	}
-	v := value{atoms: kept}
-	if count[listKind] > maxLists && in.enter() {
-		v = v.with(listOf(in.joinAll(items)).atoms[0])
-		in.leave()
-	}
-	if lost {
-		v = v.with(atom{kind: opaque})
-	}
-	return v
 }

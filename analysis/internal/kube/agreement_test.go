@@ -103,6 +103,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 		}
 		switch {
 		case answer.accepted && m.path[0] == "status": // which the server discards anyway
+		case answer.accepted && m.path.Key() == "nodePort": // a dry run does not check its range
 		case answer.accepted && m.path.Key() == "since" && values.TypeOf(m.to) == values.Array:
 			// A fault of the server's OpenAPI library lets a list pass for a string that has a format.
 		case answer.accepted && blocked(faults):
@@ -132,11 +133,14 @@ func TestFaultsPointAtTheMistake(t *testing.T) {
 		}
 		exact := values.Truthy(m.to) && !values.TypeOf(m.to).Collection()
 		for _, f := range faults {
+			field, _ := validator.Describe(m.obj, f.Path)
 			switch got, _ := values.Get(m.obj, f.Path); {
 			case !values.Equal(got, f.Got):
 				t.Errorf("%v: Got = %v, but %s holds %v", m, f.Got, f.Path, got)
 			case unfitDetail.MatchString(f.Detail):
 				t.Errorf("%v: unfit detail %q", m, f.Detail)
+			case field.Choices != nil && slices.ContainsFunc(f.Choices, func(c any) bool { return !slices.Contains(field.Choices, c) }):
+				t.Errorf("%v: the choices are %v, but described as %v", m, f.Choices, field.Choices)
 			case f.Kind == values.Conflict || f.Kind == values.Missing:
 			case !f.Path.Overlaps(m.path), exact && !f.Path.Equal(m.path):
 				t.Errorf("%v: reported elsewhere: %s", m, summarize(f))

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -21,6 +22,17 @@ func BenchmarkValidate(b *testing.B) {
 				validator.Validate(obj)
 			}
 		})
+	}
+}
+
+func BenchmarkManyFaults(b *testing.B) {
+	labels := values.Map{}
+	for i := range 50000 {
+		labels[fmt.Sprint("not a key ", i)] = "v"
+	}
+	obj := values.Map{"apiVersion": "v1", "kind": "Secret", "metadata": values.Map{"name": "s", "labels": labels}}
+	for b.Loop() {
+		NewValidator().Validate(obj)
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/validate"
 	"k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -138,7 +137,7 @@ func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
 	if len(errs) > 0 {
 		return errs
 	}
-	return validation.ValidateObjectMetaAccessor(meta, namespaced, path.ValidatePathSegmentName, field.NewPath("metadata"))
+	return validation.ValidateObjectMetaAccessor(meta, namespaced, anyName, field.NewPath("metadata"))
 }
 
 // withDeclarative adds the errors of generated validation, which is taking over from the written kind.

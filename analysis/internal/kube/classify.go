@@ -30,6 +30,8 @@ func (l locator) classify(err *field.Error) refusal {
 	switch choices := choicesOf(err, s, got); {
 	case err.Type == field.ErrorTypeTypeInvalid && len(s.types) > 0 && !s.accepts(values.TypeOf(got)):
 		r.Fault = typeFault(s)
+	case isQuotedNumber(got, s) && !involvesOthers(err, got):
+		r.Kind, r.Want, r.Detail = values.WrongType, []values.Type{values.Integer}, "must be a number without quotes"
 	case strings.HasSuffix(err.Detail, "is a forbidden property"):
 		r.Kind, r.Fields, r.Detail = values.UnknownField, l.root.at(path.Parent()).fieldNames(), "is not a known field"
 	case got == nil && err.Type == field.ErrorTypeRequired:
@@ -53,17 +55,18 @@ func (l locator) classify(err *field.Error) refusal {
 
 // refersToInvalid reports whether err only follows from a fault in what it refers to.
 func (l locator) refersToInvalid(err *field.Error, path values.Path) bool {
-	if err.Type != field.ErrorTypeNotFound || len(path) < 5 {
+	mountName := values.Path{"containers", 0, "volumeMounts", 0, "name"} // or of other containers, or of a device
+	if err.Type != field.ErrorTypeNotFound || len(path) < len(mountName) {
 		return strings.HasPrefix(err.Detail, "invalid label selector")
 	}
 	// A mount is said to lack its volume also if that volume is invalid.
 	name, _ := values.Get(l.obj, path)
-	for _, volume := range l.children(path[:len(path)-5].Child("volumes")) {
-		if declared, _ := values.Get(l.obj, volume.Child("name")); values.Equal(declared, name) {
-			return true
-		}
-	}
-	return false
+	declared, _ := values.Get(l.obj, path[:len(path)-len(mountName)].Child("volumes"))
+	volumes, _ := declared.([]any)
+	return slices.ContainsFunc(volumes, func(volume any) bool {
+		other, _ := values.Get(volume, values.Keys("name"))
+		return values.Equal(other, name)
+	})
 }
 
 // relational matches the messages of Kubernetes that speak of a second field.
@@ -83,6 +86,13 @@ func involvesOthers(err *field.Error, got any) bool {
 	}
 	return err.Type == field.ErrorTypeDuplicate || err.Type == field.ErrorTypeNotFound || err.Type == field.ErrorTypeForbidden ||
 		relational().MatchString(err.Detail)
+}
+
+// isQuotedNumber reports whether got is digits in a field that takes a number, or else a name or percentage.
+func isQuotedNumber(got any, s *shape) bool {
+	text, _ := got.(string)
+	_, err := strconv.ParseUint(text, 10, 31)
+	return err == nil && s.format == int32Format
 }
 
 func isScalar(v any) bool {

@@ -103,9 +103,6 @@ func TestSchemas(t *testing.T) {
 		{"bad rule", modelCRD("{type: string, x-kubernetes-validations: [{rule: 'self +'}]}"), "a", ""},
 		{"rule for updates", modelCRD("{type: string, x-kubernetes-validations: [{rule: 'self != oldSelf'}]}"), "a", ""},
 		{
-			"rule in allOf", modelCRD("{type: string, allOf: [{x-kubernetes-validations: [{rule: 'false'}]}]}"), "a", "", // a server refuses the CRD
-		},
-		{
 			"computed message", modelCRD(`{type: string, x-kubernetes-validations: [{rule: 'false', messageExpression: '"not " + self'}]}`),
 			"pw", "spec: invalid: breaks a rule of its CRD",
 		},

@@ -1,7 +1,7 @@
 package kube
 
 import (
-	"maps"
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -17,6 +17,7 @@ import (
 type locator struct {
 	obj  values.Map
 	root *shape
+	seen map[string]int // how often each error was searched for
 }
 
 // renamed pairs the ends of error fields with what a manifest may have in their place.
@@ -47,11 +48,11 @@ func (l locator) locate(err *field.Error) values.Path {
 	if bad == nil || err.Type == field.ErrorTypeRequired || values.Equal(got, bad) || path.Key() == bad {
 		return path
 	}
-	if found := l.find(path, bad); found != nil && (bad != "" || len(found) == len(path)+1) {
+	if found := l.find(path, err); found != nil && (bad != "" || len(found) == len(path)+1) {
 		return found
 	}
 	if bad != "" && path.Key() == "operator" {
-		if found := l.find(path.Parent(), bad); found != nil { // a toleration's value is blamed on its operator
+		if found := l.find(path.Parent(), err); found != nil { // a toleration's value is blamed on its operator
 			return found
 		}
 	}
@@ -112,19 +113,21 @@ func (l locator) follow(at values.Path, name string) (path values.Path, complete
 func (l locator) nextStep(at values.Path, name string) (step any, rest string) {
 	here, _ := values.Get(l.obj, at)
 	table, isMap := here.(values.Map)
-	longest, rest := "", ""
+	inner, bracketed := strings.CutPrefix(name, "[")
+	longest := ""
 	for key := range table {
-		for _, spelling := range []string{key, "[" + key + "]"} {
-			after, ok := strings.CutPrefix(name, spelling)
-			if ok && len(key) > len(longest) && (after == "" || after[0] == '.' || after[0] == '[') {
-				longest, rest = key, after
-			}
+		after, ok := strings.CutPrefix(inner, key)
+		if ok && bracketed {
+			after, ok = strings.CutPrefix(after, "]")
+		}
+		if ok && len(key) > len(longest) && (after == "" || after[0] == '.' || after[0] == '[') {
+			longest, rest = key, after
 		}
 	}
 	if longest != "" {
 		return longest, rest
 	}
-	if inner, ok := strings.CutPrefix(name, "["); ok {
+	if bracketed {
 		key, rest, _ := strings.Cut(inner, "]")
 		if i, err := strconv.Atoi(key); err == nil && !isMap {
 			return i, rest
@@ -149,36 +152,51 @@ func (l locator) place(at values.Path, step any) values.Path {
 	return nil
 }
 
-// find returns the nearest place below at whose value or key is bad, or nil.
-func (l locator) find(at values.Path, bad any) values.Path {
-	for level := []values.Path{at}; len(level) > 0; {
-		var next []values.Path
-		for _, path := range level {
-			next = append(next, l.children(path)...)
+// maxSearches bounds the work on a huge map full of mistakes. The rest show once these are mended.
+const maxSearches = 100
+
+// find returns the place below at that holds the bad value of err, or has it as its key.
+// It prefers the field that err names, then the nearest. Equal errors get one place each.
+func (l locator) find(at values.Path, err *field.Error) values.Path {
+	if len(l.seen) >= maxSearches {
+		return nil
+	}
+	bad := scalar(err.BadValue)
+	var found []values.Path
+	var search func(path values.Path, v any)
+	search = func(path values.Path, v any) {
+		if len(path) > len(at) && (values.Equal(v, bad) || bad != "" && path.Key() == bad) {
+			found = append(found, slices.Clone(path))
 		}
-		for _, path := range next {
-			if got, _ := values.Get(l.obj, path); values.Equal(got, bad) || path.Key() == bad && !values.IsIndex(path[len(path)-1]) {
-				return path
+		switch v := v.(type) {
+		case values.Map:
+			for key, item := range v {
+				search(append(path, key), item)
+			}
+		case []any:
+			for i, item := range v {
+				search(append(path, i), item)
 			}
 		}
-		level = next
 	}
-	return nil
-}
-
-func (l locator) children(at values.Path) []values.Path {
-	var paths []values.Path
-	switch v, _ := values.Get(l.obj, at); v := v.(type) {
-	case values.Map:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			paths = append(paths, at.Child(key))
-		}
-	case []any:
-		for i := range v {
-			paths = append(paths, at.Child(i))
-		}
+	start, _ := values.Get(l.obj, at)
+	search(slices.Grow(slices.Clone(at), 8), start)
+	if len(found) == 0 {
+		return nil
 	}
-	return paths
+	rank := func(p values.Path) int {
+		if strings.HasSuffix(err.Field, "."+p.Key()) {
+			return 0
+		}
+		return len(p)
+	}
+	slices.SortFunc(found, func(p, q values.Path) int { return cmp.Or(rank(p)-rank(q), comparePaths(p, q)) })
+	nth := min(l.seen[err.Error()], len(found)-1)
+	l.seen[err.Error()]++
+	if rank(found[nth]) != rank(found[0]) {
+		return found[0]
+	}
+	return found[nth]
 }
 
 // scalar returns the value in an error as a manifest would hold it, or nil if it is not a scalar.

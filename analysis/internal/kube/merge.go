@@ -16,10 +16,11 @@ const maxErrors = 1000
 
 // withRefusals adds validation errors to the faults of decoding, so that each mistake gives one fault.
 func withRefusals(decoding []values.Fault, obj values.Map, s *shape, errs field.ErrorList) []values.Fault {
+	l := locator{obj: obj, root: s, seen: map[string]int{}}
 	var refusals []refusal
 	for _, err := range errs[:min(len(errs), maxErrors)] {
 		if err.Type != field.ErrorTypeInternal {
-			refusals = append(refusals, locator{obj, s}.classify(err))
+			refusals = append(refusals, l.classify(err))
 		}
 	}
 	if blocked(decoding) || slices.ContainsFunc(refusals, func(r refusal) bool { return !r.echo }) {

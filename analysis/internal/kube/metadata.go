@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/storage/names"
@@ -27,7 +27,15 @@ func metadataFaults(obj values.Map) []values.Fault {
 	if blocked(faults) {
 		return faults
 	}
-	return withRefusals(faults, obj, s, validateMetadata(obj, true, path.ValidatePathSegmentName))
+	return withRefusals(faults, obj, s, validateMetadata(obj, true, anyName))
+}
+
+// anyName holds for every kind: a name must fit into a URL's path.
+func anyName(name string, prefix bool) []string {
+	if prefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
 }
 
 // validateMetadata validates the metadata of an object that has no Go type.

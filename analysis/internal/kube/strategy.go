@@ -179,10 +179,16 @@ func validateJob(job *batch.Job) field.ErrorList {
 		job.Spec.Selector.MatchLabels = withDefaults(job.Spec.Selector.MatchLabels, map[string]string{batch.ControllerUidLabel: uid})
 	}
 	jobutil.DropDisabledFields(&job.Spec, nil)
-	return batchvalidation.ValidateJobCreate(job, batchvalidation.JobValidationOptions{
+	errs := batchvalidation.ValidateJobCreate(job, batchvalidation.JobValidationOptions{
 		PodValidationOptions:  preparePods(&job.Spec.Template),
 		RequirePrefixedLabels: true,
 	})
+	for _, err := range errs {
+		if err.Field == "spec.template.labels" && scalar(err.BadValue) == job.Name {
+			err.Field = "metadata.name" // from which the label was copied
+		}
+	}
+	return errs
 }
 
 func withDefaults(labels, defaults map[string]string) map[string]string {

@@ -7,12 +7,19 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"k8s.io/apiserver/pkg/util/feature"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// expand spells out the abbreviations that keep the paths of the tests short.
-var expand = strings.NewReplacer("POD", "spec.template.spec", "CTR", "spec.template.spec.containers[0]").Replace
+// expand spells out the abbreviations that keep the tests short.
+var expand = strings.NewReplacer("POD", "spec.template.spec", "CTR", "spec.template.spec.containers[0]", "LONG", strings.Repeat("x", 64)).Replace
+
+func TestVersionIsTheLinkedOne(t *testing.T) {
+	if linked := feature.DefaultMutableFeatureGate.EmulationVersion().String(); linked != Version {
+		t.Errorf("Version is %s, but the rules are those of %s: compare strategy.go and enums.go with that release", Version, linked)
+	}
+}
 
 func TestFixturesAreClean(t *testing.T) {
 	objects, validator := fixtures(t)
@@ -83,6 +90,13 @@ func TestOneMistake(t *testing.T) {
 		{"Deployment", "POD.volumes[1].configMap.defaultMode", `755`, "@: invalid: must be a file mode between 0 and 0777 in octal, which is 511 in decimal"},
 		{"StatefulSet", "POD.volumes[0].secret.secretName", `""`, "@: missing: is required"},
 		{"StatefulSet", "spec.volumeClaimTemplates[0].spec.resources.requests.storage", `0`, "@: invalid: must be greater than zero"},
+		{"Deployment", "CTR.volumeMounts[1].subPath", `/etc/web.ini`, "@: invalid: must be a relative path"},
+		{"Deployment", "CTR.readinessProbe.tcpSocket.port", `"8080"`, "@: type: must be a number without quotes"},
+		{"PodDisruptionBudget", "spec.minAvailable", `"1"`, "@: type: must be a number without quotes"},
+		{"Job", "metadata.name", `LONG`, "@: invalid: must be at most 63 characters long; it must be short and plain enough to begin the host names of its pods"},
+		{"Deployment", "POD.nodeSelector", `{a: LONG, b: LONG}`, "@.a: invalid: must be at most 63 characters long | @.b: invalid: must be at most 63 characters long"},
+		{"HorizontalPodAutoscaler/simple", "metadata.annotations", `{autoscaling.alpha.kubernetes.io/metrics: '[{"pods": {"targetAverageValue": "1e-999999999"}}]'}`, ""},
+		{"ValidatingWebhookConfiguration", "webhooks[0].clientConfig.service.path", `guard`, "@: invalid: must start with '/'"},
 		{"Service", "spec.ports[1].port", `80800`, "@: invalid: must be between 1 and 65535"},
 		{"Service", "spec.clusterIP", `none`, "@: invalid: must be a valid IP address"},
 		{"Secret", `stringData.\.dockerconfigjson`, `hunter2`, "@: invalid: must be a JSON object"},
@@ -120,7 +134,7 @@ func TestOneMistake(t *testing.T) {
 	}
 	for _, test := range tests {
 		path := expand(test.path)
-		obj := with(named(t, objects, test.object), values.ParsePath(path), mustDecode(t, "v: "+test.yaml)["v"])
+		obj := with(named(t, objects, test.object), values.ParsePath(path), mustDecode(t, "v: "+expand(test.yaml))["v"])
 		want := strings.ReplaceAll(expand(test.want), "@", path)
 		if got := summarize(validator.Validate(obj)...); got != want {
 			t.Errorf("%s with %s: %s\n got %s\nwant %s", test.object, path, test.yaml, got, want)

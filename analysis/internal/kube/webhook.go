@@ -79,11 +79,15 @@ func validateClient(client admissionv1.WebhookClientConfig, at *field.Path) fiel
 		return field.ErrorList{field.Forbidden(at, "must have exactly one of url and service")}
 	case service != nil:
 		at = at.Child("service")
-		return slices.Concat(
+		errs := slices.Concat(
 			require(service.Name != "", at.Child("name")),
 			require(service.Namespace != "", at.Child("namespace")),
 			validateRange(service.Port, 1, 65535, at.Child("port")),
 		)
+		if path := service.Path; path != nil && *path != "" && !strings.HasPrefix(*path, "/") {
+			errs = append(errs, field.Invalid(at.Child("path"), *path, "must start with '/'"))
+		}
+		return errs
 	case !strings.HasPrefix(strings.ToLower(*client.URL), "https://"):
 		return field.ErrorList{field.Invalid(at.Child("url"), *client.URL, "must start with https://")}
 	}

@@ -36,7 +36,7 @@ var rewordings = [][2]string{
 	{`^a valid HTTP header`, "must be a header name of letters, digits and '-'"},
 	{`^a valid percent string`, "must be a whole number, or a percentage such as 25%"},
 	{`^must contain only alpha-numeric characters \(a-z`, "must be a port number, or a port name of lower-case letters, digits and '-'"},
-	{`^must contain at least one letter`, "must be a port number without quotes, or a port name with a letter in it"},
+	{`^must contain at least one letter`, "must be a port number, or a port name with a letter in it"},
 	{`^(must be a valid IP address|must be a valid CIDR)`, "$1"},
 	{`^(must be between \S+ and \S+), inclusive`, "$1"},
 	{`^(?:must be no|may not be) more than (\d+) (?:characters|bytes)`, "must be at most $1 characters long"},

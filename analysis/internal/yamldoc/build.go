@@ -151,7 +151,8 @@ func lastOfEachKey(entries []*values.Node) []*values.Node {
 	winners := make(map[any]*values.Node, len(entries))
 	for _, n := range entries {
 		if loser := winners[n.Step]; loser != nil {
-			n.Replaced, loser.Replaced = append(loser.Replaced, loser), nil
+			n.Replaced, loser.Replaced = loser.Replaced, nil
+			n.Replaced = append(n.Replaced, loser)
 		}
 		winners[n.Step] = n
 	}

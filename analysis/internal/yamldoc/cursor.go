@@ -131,9 +131,6 @@ func readKey(written string) string {
 		e.style = values.DoubleQuoted
 	}
 	e.value = e.resolve(written, 0)
-	if values.TypeOf(e.value).Collection() {
-		return written
-	}
 	return e.keyName(written)
 }
 
@@ -190,7 +187,7 @@ func (w *walker) blockCursor(at, offset int) Cursor {
 		indent++ // the space is yet to come
 	}
 	table := w.open(indent, false)
-	c.Parent, c.Siblings = w.path(len(w.levels)-1), append(table.keys, w.keysBelow(at, indent)...)
+	c.Parent, c.Siblings = w.path(len(w.levels)-1), slices.Concat(table.keys, w.keysBelow(at, indent))
 	switch {
 	case r.hasKey() && offset > r.colon:
 		c.Key, c.InValue = readKey(slice(w.text, r.key)), true

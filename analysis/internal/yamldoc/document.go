@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -100,7 +101,7 @@ func (r *reader) read(text string) (*part, *refusal) {
 			return nil, &refusal{limit: limit}
 		}
 	}
-	if !values.Equal(p.root.Value, want) {
+	if !agrees(p.root, want) {
 		p.exact = false
 		reconcile(p.root, want)
 	}
@@ -136,6 +137,26 @@ func commentLines(text string, from int) []Comment {
 func commentAt(text string, i int) Comment {
 	end := lineEnd(text, i)
 	return Comment{Range: span(i, end), Text: text[i+1 : end], OwnLine: startsLine(text, i)}
+}
+
+// agrees reports whether n is one of the ways in which Helm reads its text. Of 1 and "1"
+// as keys of one map Helm keeps either by chance, and here the later one always wins.
+func agrees(n *values.Node, want any) bool {
+	if values.Equal(n.Value, want) {
+		return true
+	}
+	if slices.ContainsFunc(n.Replaced, func(loser *values.Node) bool { return loser.KeyStyle != n.KeyStyle && agrees(loser, want) }) {
+		return true
+	}
+	table, _ := want.(values.Map)
+	list, _ := want.([]any)
+	if len(n.Children) == 0 || len(n.Children) != len(table)+len(list) {
+		return false
+	}
+	return !slices.ContainsFunc(n.Children, func(child *values.Node) bool {
+		item, ok := values.Get(want, values.Path{child.Step})
+		return !ok || !agrees(child, item)
+	})
 }
 
 // reconcile makes n hold Helm's value. What the lexer missed gets an empty

@@ -112,6 +112,14 @@ func TestDuplicateKeys(t *testing.T) {
 	}
 }
 
+func TestKeysOfTwoTypesAlwaysReadTheSame(t *testing.T) {
+	for range 50 {
+		if n := parse(t, "m:\n  80: a\n  \"80\": b\n").Find(values.Keys("m", "80")); n.Value != "b" || n.Range.Empty() {
+			t.Fatalf("got %+v", n)
+		}
+	}
+}
+
 func TestDocuments(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                               "null{0 0}",

@@ -10,6 +10,7 @@ func seedTexts() []string {
 	texts := []string{"", "a: &x {k: 1}\nb:\n  <<: *x\n", "? a\n: [b: 1]\n---\n- |+\n\n", "a: 1\nb\n\tc: {{ d }}"}
 	// The lexer misreads these.
 	texts = append(texts, "a: |+ # c\n\nb: 1", "- |\n\n- >\n", "|#:", "b: [l\n*]", `{e:"}`, "{.\t:}", "[-]", "&n:'", "{a:: }", "[k: 1\nt]", "  a: 1\nb: 2")
+	texts = append(texts, "\u0085- ", "a:\n  k: \u2028\n", "k: # c\u0085: ")
 	for seed := range uint64(12) {
 		texts = append(texts, newAuthor(seed, true).block(0, 2, false))
 	}

@@ -103,6 +103,9 @@ func (e *element) resolve(text string, indent int) any {
 	}
 	read, _ := helmRead(spaces(indent) + "k: " + slice(text, e.tag) + " " + written)
 	value, _ := values.Get(read, values.Keys("k"))
+	if values.TypeOf(value).Collection() {
+		return written // no scalar after all, which the comparison with Helm's values will show
+	}
 	return value
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // patcher reads a changed document by replacing a run of entries in the old one.
@@ -32,6 +31,9 @@ func (p *part) patch(text string, doc documentSpan) (*part, *refusal) {
 	}
 	if p.text == text {
 		return p, nil
+	}
+	if hasUnicodeBreak(text) || hasUnicodeBreak(p.text) {
+		return nil, nil
 	}
 	prefix, suffix := sharedEnds(p.text, text)
 	w := patcher{old: p, text: text, changed: span(prefix, len(p.text)-suffix), growth: len(text) - len(p.text)}
@@ -134,7 +136,7 @@ func (w *patcher) reread(owner *element, run []entry, end, depth int) []entry {
 		return nil
 	}
 	alone := part{text: text, syntax: e}
-	if root, _ := alone.build(nil); !values.Equal(root.Value, want) {
+	if root, _ := alone.build(nil); !agrees(root, want) {
 		return nil
 	}
 	old := w.old.comments

@@ -192,9 +192,19 @@ func checkAgainstHelm(t *testing.T, f *File) {
 	case f.Err != nil && (f.Err.Limit || !refused):
 	case refused != (err != nil) && (len(f.Documents) == 1 || refused):
 		t.Fatalf("%q: got error %+v, Helm has %v", f.Text, f.Err, err)
-	case err == nil && !values.Equal(f.Documents[0].Root.Value, want):
+	case err == nil && !values.Equal(f.Documents[0].Root.Value, want) && !leftToChance(f):
 		t.Fatalf("%q: got %v, Helm has %v", f.Text, f.Documents[0].Root.Value, want)
 	}
+}
+
+// leftToChance reports whether a map has keys such as 1 and "1", of which Helm keeps either.
+func leftToChance(f *File) bool {
+	for n := range f.Documents[0].Root.All() {
+		if slices.ContainsFunc(n.Replaced, func(loser *values.Node) bool { return loser.KeyStyle != n.KeyStyle }) {
+			return true
+		}
+	}
+	return false
 }
 
 const rounds uint64 = 1000
@@ -240,7 +250,7 @@ func checkEdits(t *testing.T, text string, changes []values.Change) error {
 	if err := yaml.Unmarshal([]byte(got), &after); err != nil {
 		t.Fatalf("%q with %v gives %q: %v", text, changes, got, err)
 	}
-	if want := values.Apply(before, changes...); !strings.Contains(text, "*") && !values.Equal(after, want) {
+	if want := values.Apply(before, changes...); !strings.Contains(text, "*") && !values.Equal(after, want) && !leftToChance(Parse([]byte(text))) {
 		t.Fatalf("%q with %v gives %q, want %v", text, changes, got, want)
 	}
 	if json.Valid([]byte(text)) && before != nil && !json.Valid([]byte(got)) {

@@ -105,6 +105,11 @@ func startsLine(text string, i int) bool {
 
 func multiline(s string) bool { return strings.ContainsAny(s, "\r\n") }
 
+// hasUnicodeBreak reports whether text holds a character that ends a line for Helm, but not for editors.
+func hasUnicodeBreak(text string) bool {
+	return strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
+}
+
 // closingQuote returns the offset after the quote that closes the one at i, or -1.
 func closingQuote(text string, i int) int {
 	quote := text[i]

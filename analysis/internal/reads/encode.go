@@ -62,8 +62,8 @@ func (in *interp) decode(c invocation) value {
 	for _, a := range c.arg(0).atoms {
 		if e, ok := a.val.(*encoding); ok {
 			out = in.join(out, in.deepCopy(e.of.through(e.funcs[0]).through(c.name)))
-		} else {
-			out = in.join(out, in.consume(single(a), 0, c.name))
+		} else if in.consume(single(a), 0, c.name); a.kind == filesKind {
+			out = out.with(a)
 		}
 	}
 	// Nothing is certain of the result: numbers change their type, and decoding may fail.

@@ -106,6 +106,22 @@ func TestReadsOfASubchart(t *testing.T) {
 	}
 }
 
+func TestReadsAcrossFiles(t *testing.T) {
+	x := files{
+		"values.yaml":         `t: "{{ .Values.a }}"`,
+		"templates/NOTES.txt": `{{ .Values.a }}`,
+		"templates/b.yaml":    "{{- /* trimmed */ -}}\n{{ .Values.a }}",
+		"templates/c.yaml":    `{{ include (print .Template.BasePath "/b.yaml") . }}{{ if .Values.on }}{{ tpl .Values.t . }}{{ end }}`,
+	}.index(t)
+	var got []string
+	for _, r := range x.Reads(values.Keys("a")) {
+		got = append(got, fmt.Sprint(short([]string{r.Site.File}), " for ", short(r.Roots), r.Guards))
+	}
+	if diff := cmp.Diff([]string{"b for b c[]", "c for c[{on true}]", "NOTES.txt for NOTES.txt[]"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestNamesAndKeys(t *testing.T) {
 	x := files{
 		"templates/a.yaml":            `{{ toYaml .Values.a }}{{ .Values.a.b }}{{ range .Values.l }}{{ .port }}{{ .name }}{{ end }}`,

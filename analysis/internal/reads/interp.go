@@ -80,7 +80,7 @@ func (in *interp) render(f *file) *frame {
 	return in.run(site{file: f}, f.chart.values, func() {
 		if tree := in.trees.parse(f)[mainTree]; tree != nil {
 			dot := dictValue(f.chart.context)
-			in.vars = []variable{{"$", dot}}
+			in.vars, in.body.body = []variable{{"$", dot}}, int32(tree.Root.Pos)
 			in.walk(dot, tree.Root)
 		}
 	})

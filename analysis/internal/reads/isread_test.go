@@ -145,9 +145,14 @@ func TestBudgets(t *testing.T) {
 	for i := range 40 {
 		fmt.Fprintf(&calls, `{{ define "h%d" }}{{ include "h%[2]d" (list 1 .) }}{{ include "h%[2]d" (list 2 .) }}{{ end }}`, i, i+1)
 	}
+	var aliases strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&aliases, `{{ $_ := set .Values "k%d" (dict "a" .Values.k%d "b" .Values.k%[2]d) }}`, i, i+1)
+	}
 	const read = `{{ .Values.x }}`
 	for name, template := range map[string]string{
 		"calls":   calls.String() + `{{ include "h0" . }}` + read,
+		"aliases": aliases.String() + read,
 		"loops":   strings.Repeat(`{{ range list 1 2 3 4 5 6 7 8 }}`, 20) + strings.Repeat(`{{ end }}`, 20) + read,
 		"nesting": strings.Repeat(`{{ if $.Values.a }}`, 5000) + read + strings.Repeat(`{{ end }}`, 5000),
 		"dicts":   `{{ $d := .Values }}` + strings.Repeat(`{{ $d = dict "a" $d "b" $d }}`, 100) + `{{ toYaml $d }}`,

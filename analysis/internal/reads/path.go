@@ -31,6 +31,10 @@ func (p path) descend(steps []string) path {
 	return path(joined)
 }
 
+func pathOf(steps []string) path { return path(strings.Join(steps, separator)) }
+
+func (p path) length() int { return strings.Count(string(p), separator) }
+
 func (p path) steps() []string { return strings.Split(string(p), separator) }
 
 func (p path) within(ancestor path) bool {

@@ -2,8 +2,8 @@ package reads
 
 import "slices"
 
-// maxPlaces bounds the places of one value. A value with more may be anywhere.
-const maxPlaces = 2048
+// maxSearch bounds the comparisons spent on finding the places of one value. A value that needs more may be anywhere.
+const maxSearch = 100_000
 
 // A place is a path at which a value turns up: its own, or one that aliases lead to.
 type place struct {
@@ -18,9 +18,12 @@ type place struct {
 // places returns where the value at steps turns up, through links that reach no further than widest.
 func (x *Index) places(steps []string, widest reach) []place {
 	all := []place{{steps: steps, shared: len(steps)}}
-	for i := 0; i < len(all); i++ {
+	for i, spent := 0, 0; i < len(all); i++ {
 		p := all[i]
 		for id, l := range x.links {
+			if spent++; spent > maxSearch {
+				return append(all[:1], place{steps: []string{anyStep}, lifted: 1})
+			}
 			if l.reach > widest || !overlap(l.from, p.steps) || slices.Contains(p.via, id) {
 				continue
 			}
@@ -34,12 +37,9 @@ func (x *Index) places(steps []string, widest reach) []place {
 				lifted: p.lifted + max(len(l.from)-len(p.steps), 0),
 				via:    append(slices.Clip(p.via), id),
 			}
-			if !slices.ContainsFunc(all, func(q place) bool { return slices.Equal(q.steps, next.steps) }) {
+			if spent += len(all); !slices.ContainsFunc(all, func(q place) bool { return slices.Equal(q.steps, next.steps) }) {
 				all = append(all, next)
 			}
-		}
-		if len(all) > maxPlaces {
-			return append(all[:1], place{steps: []string{anyStep}, lifted: 1})
 		}
 	}
 	return all
@@ -51,12 +51,14 @@ func (p place) origin(own, read []string) []string {
 	return slices.Concat(prefix, read[min(foreign, len(read)):])
 }
 
-// sources returns the paths in the values whose contents may turn up at steps.
+const maxSources = 16
+
+// sources returns the first few paths in the values whose contents may turn up at steps.
 func (x *Index) sources(steps []string) [][]string {
 	all := [][]string{steps}
-	for i := 0; i < len(all) && len(all) < maxPipeline; i++ {
+	for i := 0; i < len(all); i++ {
 		for _, l := range x.links {
-			if l.reach != direct || len(l.to) > len(all[i]) || len(l.to) == 1 && i > 0 || !overlap(l.to, all[i]) {
+			if len(all) == maxSources || l.reach != direct || len(l.to) > len(all[i]) || len(l.to) == 1 && i > 0 || !overlap(l.to, all[i]) {
 				continue
 			}
 			from := slices.Concat(l.from, all[i][len(l.to):])

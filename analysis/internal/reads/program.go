@@ -19,6 +19,7 @@ const maxUnits = 1024
 type program struct {
 	units   []*unit            // parents first
 	roots   []*file            // the rendered files, by name
+	notes   rootSet            // those of them that are NOTES.txt
 	defines map[string][]*file // the files that define each name, the winner first
 	broken  []*file            // the templates that do not parse
 	// incomplete says that a name may be defined somewhere out of sight.
@@ -72,6 +73,11 @@ func load(c *chart.Chart, trees *forest) *program {
 		l.define(f, trees.parse(f))
 	}
 	slices.SortFunc(l.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })
+	for i, f := range l.roots {
+		if strings.HasSuffix(f.name, "NOTES.txt") {
+			l.notes = l.notes.union(onlyRoot(i))
+		}
+	}
 	return l.program
 }
 

@@ -18,6 +18,8 @@ type node struct {
 	within   rootSet // the files that read it or anything below it
 }
 
+const maxAlso = 16
+
 // A record is all that one expression does with one path.
 type record struct {
 	path   path
@@ -47,9 +49,10 @@ type written struct {
 // A templating is a way for text to be run: in this scope, by these files.
 type templating struct {
 	scope *scope
-	site  site
-	roots rootSet
+	arrival
 }
+
+func (t templating) sameScope(u templating) bool { return t.scope.id == u.scope.id }
 
 // An arrival says how a frame is reached.
 type arrival struct {
@@ -140,7 +143,7 @@ func (t *tabulator) addFact(f fact, how *arrival) {
 	if f.pipe.len() >= r.pipe.len() {
 		r.pipe = f.pipe
 	}
-	if f.at.placed() && len(r.also) < maxPipeline && !f.at.sameLine(r.site) && !slices.ContainsFunc(r.also, f.at.sameLine) {
+	if f.at.placed() && len(r.also) < maxAlso && !f.at.sameLine(r.site) && !slices.ContainsFunc(r.also, f.at.sameLine) {
 		r.also = append(r.also, f.at)
 	}
 	if f.scope != nil && !slices.ContainsFunc(r.scopes, func(s *scope) bool { return s.id == f.scope.id }) {
@@ -177,7 +180,7 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 		known.roots = known.roots.union(how.roots)
 	}
 	for _, c := range f.tpls {
-		known := intern(t, &table.tpls, c.scope.id, templating{scope: c.scope, site: placed(c.site, how.site)})
+		known := intern(t, &table.tpls, c.scope.id, templating{c.scope, arrival{site: placed(c.site, how.site)}})
 		known.roots = known.roots.union(how.roots)
 	}
 	for _, text := range f.literals {

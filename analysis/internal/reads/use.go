@@ -43,7 +43,9 @@ func (in *interp) inspectAtom(a atom, use Use, fn string) {
 		}
 	case derived:
 		// What is true or empty is the result of a function, not the value.
-		in.note(a.through(fn), use&(Compared|Required), shallow)
+		if use != Tested {
+			in.note(a.through(fn), use&(Compared|Required), shallow)
+		}
 	case dictKind:
 		d := a.val.(*dict)
 		in.inside(d, func() { in.inspect(d.bases, use, fn) })

@@ -71,7 +71,7 @@ func appendSnippets(snippets []snippet, at []string, v any) []snippet {
 	switch v := v.(type) {
 	case string:
 		if strings.Contains(v, leftDelim) {
-			snippets = append(snippets, snippet{text: v, path: path(strings.Join(at, separator))})
+			snippets = append(snippets, snippet{text: v, path: pathOf(at)})
 		}
 	case []any:
 		for _, item := range v {
@@ -112,7 +112,7 @@ func (c *core) index(snippets []snippet, in *interp) *Index {
 					started[key] = f
 				}
 				if known := t.arrivals[f]; !f.idle() && (known == nil || !known.roots.covers(how.roots)) {
-					t.reach(f, arrival{roots: how.roots, site: how.site})
+					t.reach(f, how.arrival)
 					grew = true
 					if round == maxRounds {
 						t.reach(escapeAll(valuesRoot, how.site), arrival{roots: how.roots})
@@ -157,6 +157,13 @@ func (x *Index) openTemplatings() []templating {
 	var open []templating
 	for _, t := range x.tables {
 		open = append(open, t.tpls...)
+		if len(t.writes) > maxWrites {
+			for _, t := range x.tables {
+				open = t.trie.appendTemplatings(open, true)
+			}
+			continue
+		}
+		// What a template has stored may have come from anywhere.
 		for _, w := range t.writes {
 			x.visit(w.steps, func(n *node, length int, _ bool) {
 				open = n.appendTemplatings(open, length == len(w.steps))
@@ -169,7 +176,11 @@ func (x *Index) openTemplatings() []templating {
 func (n *node) appendTemplatings(all []templating, below bool) []templating {
 	for _, r := range n.records {
 		for _, s := range r.scopes {
-			all = append(all, templating{s, r.site, r.roots})
+			if i := slices.IndexFunc(all, func(t templating) bool { return t.scope.id == s.id }); i >= 0 {
+				all[i].roots = all[i].roots.union(r.roots)
+			} else {
+				all = append(all, templating{s, arrival{r.roots, r.outer.and(r.inner.settings()), r.site}})
+			}
 		}
 	}
 	if below {
@@ -187,9 +198,13 @@ func (x *Index) templatings(s snippet, open []templating) []templating {
 	if s.path != "" {
 		for _, p := range x.places(s.path.steps(), nested) {
 			x.visit(p.steps, func(n *node, length int, _ bool) {
-				all = n.appendTemplatings(all, false)
+				reached := length == len(p.steps)
+				all = n.appendTemplatings(all, reached && p.lifted > 0)
+				if reached {
+					holders = holders.union(n.within)
+				}
 				for _, r := range n.records {
-					if r.depth == escaping || length == len(p.steps) {
+					if r.escapes() {
 						holders = holders.union(r.roots)
 					}
 				}
@@ -198,7 +213,10 @@ func (x *Index) templatings(s snippet, open []templating) []templating {
 	}
 	holders = x.withObservers(holders)
 	for _, how := range open {
-		if how.roots = how.roots.intersect(holders); !how.roots.empty() {
+		how.roots = how.roots.intersect(holders)
+		if i := slices.IndexFunc(all, how.sameScope); i >= 0 {
+			all[i].roots = all[i].roots.union(how.roots)
+		} else if !how.roots.empty() {
 			all = append(all, how)
 		}
 	}

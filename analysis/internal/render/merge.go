@@ -1,0 +1,132 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Merger lays the user's values over a chart's defaults. It is safe for concurrent use.
+type Merger struct {
+	chart    *chart.Chart
+	switches []values.Path
+
+	mu sync.Mutex
+	// resolved caches Helm's dependency processing, which is slow and depends on the switches alone.
+	resolved map[string]*chart.Chart
+}
+
+// maxResolved bounds the combinations of enabled subcharts that are kept.
+const maxResolved = 8
+
+// NewMerger returns a merger for the chart with the given defaults, following Helm 3 or 4.
+func NewMerger(c *chart.Chart, defaults values.Map, helm int) *Merger {
+	top := copyTree(c)
+	if top.Values = defaults; helm >= 4 {
+		top.Values = WithoutNulls(defaults)
+	}
+	return &Merger{chart: top, switches: switchesOf(top, nil), resolved: map[string]*chart.Chart{}}
+}
+
+// Merge returns the chart with only its enabled subcharts, and the values that its
+// templates receive. The chart is shared and must not be changed; the values are the caller's.
+func (m *Merger) Merge(user values.Map) (*chart.Chart, values.Map, error) {
+	resolved, err := m.resolve(user)
+	if err != nil {
+		return nil, nil, err
+	}
+	merged, err := chartutil.CoalesceValues(resolved, user)
+	return resolved, merged, err
+}
+
+func (m *Merger) resolve(user values.Map) (*chart.Chart, error) {
+	key := m.switchState(user)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if resolved, ok := m.resolved[key]; ok {
+		return resolved, nil
+	}
+	resolved := copyTree(m.chart)
+	if err := chartutil.ProcessDependenciesWithMerge(resolved, user); err != nil {
+		return nil, err
+	}
+	if len(m.resolved) >= maxResolved {
+		clear(m.resolved)
+	}
+	m.resolved[key] = resolved
+	return resolved, nil
+}
+
+// switchState describes all that the user's values say about conditions and tags.
+func (m *Merger) switchState(user values.Map) string {
+	var state strings.Builder
+	for _, path := range m.switches {
+		for i := range path {
+			v, ok := values.Get(user, path[:i+1])
+			if _, goesOn := v.(values.Map); !goesOn {
+				fmt.Fprintf(&state, "%t %#v", ok, v)
+				break
+			}
+		}
+		state.WriteByte('\n')
+	}
+	return state.String()
+}
+
+// switchesOf lists every path that may enable or disable a subchart.
+func switchesOf(c *chart.Chart, prefix values.Path) (paths []values.Path) {
+	for _, d := range c.Metadata.Dependencies {
+		for _, tag := range d.Tags {
+			paths = append(paths, values.Keys("tags", tag), prefix.Child("tags", tag))
+		}
+		for condition := range strings.SplitSeq(strings.TrimSpace(d.Condition), ",") {
+			// A global may be set on any level above.
+			for level := range len(prefix) + 1 {
+				paths = append(paths, prefix[:level].Child(values.Keys(strings.Split(condition, ".")...)...))
+			}
+		}
+	}
+	for _, sub := range c.Dependencies() {
+		paths = append(paths, switchesOf(sub, prefix.Child(sub.Name()))...)
+		for _, d := range c.Metadata.Dependencies {
+			if d.Name == sub.Name() && d.Alias != "" {
+				paths = append(paths, switchesOf(sub, prefix.Child(d.Alias))...)
+			}
+		}
+	}
+	return paths
+}
+
+// copyTree copies as much of a chart as dependency processing changes.
+func copyTree(c *chart.Chart) *chart.Chart {
+	copied, metadata := *c, *c.Metadata
+	copied.Metadata = &metadata
+	metadata.Dependencies = nil
+	for _, d := range c.Metadata.Dependencies {
+		dependency := *d
+		metadata.Dependencies = append(metadata.Dependencies, &dependency)
+	}
+	copied.SetDependencies()
+	for _, sub := range c.Dependencies() {
+		copied.AddDependency(copyTree(sub))
+	}
+	return &copied
+}
+
+// WithoutNulls follows Helm 4, where a null in the chart's own defaults neither stays nor deletes.
+func WithoutNulls(table values.Map) values.Map {
+	kept := make(values.Map, len(table))
+	for key, value := range table {
+		if nested, ok := value.(values.Map); ok {
+			kept[key] = WithoutNulls(nested)
+		} else if value != nil {
+			kept[key] = value
+		}
+	}
+	return kept
+}

@@ -1,0 +1,124 @@
+// Package worker renders charts in child processes. A template can loop for
+// ever, or exhaust the stack or memory, and Go can recover from none of these.
+package worker
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Limits on one render. The largest public charts need a hundredth of the time and a tenth of the memory.
+const (
+	maxTime   = 10 * time.Second
+	maxHeap   = 512 << 20
+	maxStack  = 32 << 20
+	maxOutput = 32 << 20
+)
+
+// exitLimit is the exit status of a worker that passed maxHeap. The Go runtime uses it for its fatal errors too.
+const exitLimit = 2
+
+const chartsKept = 4
+
+// Serve answers requests until in ends, even in the middle of a render, so that
+// no worker outlives its parent. It sets limits on the whole process, and ends it past one.
+func Serve(in io.Reader, out io.Writer) error {
+	debug.SetMaxStack(maxStack)
+	log.SetOutput(io.Discard) // Helm's warnings may hold secrets
+	requests, done := make(chan request), make(chan error, 2)
+	go func() { done <- answer(requests, out) }()
+	go func() {
+		defer close(requests)
+		for decoder := gob.NewDecoder(in); ; {
+			var r request
+			if err := decoder.Decode(&r); err != nil {
+				done <- err
+				return
+			}
+			requests <- r
+		}
+	}()
+	if err := <-done; !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func answer(requests <-chan request, out io.Writer) error {
+	renderers, err := lru.New[uint64, *render.Renderer](chartsKept)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(out)
+	encoder := gob.NewEncoder(buffered)
+	for r := range requests {
+		stop := watchHeap()
+		reply := handle(r, renderers)
+		stop()
+		if err := errors.Join(encoder.Encode(reply), buffered.Flush()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func handle(r request, renderers *lru.Cache[uint64, *render.Renderer]) response {
+	renderer, ok := renderers.Get(r.Chart)
+	if !ok {
+		if r.Bundle == nil {
+			return response{NeedsBundle: true}
+		}
+		loaded, err := r.Bundle.Load()
+		if err != nil {
+			return response{Result: failed(render.Broken, err.Error())}
+		}
+		renderer = render.New(loaded)
+		renderers.Add(r.Chart, renderer)
+	}
+	user, _ := r.Values.unpack().(values.Map)
+	result, size := renderer.Render(r.Job, user), 0
+	for _, text := range result.Files {
+		size += len(text)
+	}
+	if size > maxOutput {
+		result = failed(render.Runaway, fmt.Sprintf("the templates wrote more than the limit of %d MiB", maxOutput>>20))
+	}
+	return response{Result: result}
+}
+
+func failed(kind render.FailureKind, message string) render.Result {
+	return render.Result{Failure: &render.Failure{Kind: kind, Message: message}}
+}
+
+// watchHeap ends the process if its heap passes the limit before stop is called.
+func watchHeap() (stop func()) {
+	ticker, stopped := time.NewTicker(20*time.Millisecond), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticker.C:
+				if metrics.Read(heap); heap[0].Value.Uint64() > maxHeap {
+					os.Exit(exitLimit)
+				}
+			}
+		}
+	}()
+	return func() { close(stopped) }
+}

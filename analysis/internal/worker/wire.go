@@ -1,0 +1,64 @@
+package worker
+
+import (
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// request and response travel as gob, one response for each request.
+type request struct {
+	Chart  uint64
+	Bundle *charts.Bundle // sent when the worker asks for it
+	Job    render.Job
+	Values wireValue
+}
+
+type response struct {
+	NeedsBundle bool
+	Result      render.Result
+}
+
+// wireValue carries a value through gob, which cannot hold nil in an
+// interface. JSON would lose the difference between float64 and int64.
+type wireValue struct {
+	Type   values.Type
+	Scalar any
+	Keys   []string
+	Items  []wireValue
+}
+
+func pack(v any) wireValue {
+	w := wireValue{Type: values.TypeOf(v)}
+	switch v := v.(type) {
+	case values.Map:
+		for key, item := range v {
+			w.Keys, w.Items = append(w.Keys, key), append(w.Items, pack(item))
+		}
+	case []any:
+		for _, item := range v {
+			w.Items = append(w.Items, pack(item))
+		}
+	default:
+		w.Scalar = v
+	}
+	return w
+}
+
+func (w wireValue) unpack() any {
+	switch w.Type {
+	case values.Object:
+		table := make(values.Map, len(w.Keys))
+		for i, key := range w.Keys {
+			table[key] = w.Items[i].unpack()
+		}
+		return table
+	case values.Array:
+		list := make([]any, len(w.Items))
+		for i, item := range w.Items {
+			list[i] = item.unpack()
+		}
+		return list
+	}
+	return w.Scalar
+}

@@ -1,0 +1,100 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/worker"
+)
+
+// Bench is what labs share: the workers, and recent renders and manifests. It is safe for concurrent use.
+type Bench struct {
+	workers *worker.Pool
+	seed    maphash.Seed
+	running singleflight.Group
+	renders recent[render.Result]
+	outputs recent[*output]
+}
+
+// NewBench returns a bench that renders with the given workers.
+func NewBench(workers *worker.Pool) *Bench {
+	return &Bench{workers: workers, seed: maphash.MakeSeed()}
+}
+
+func (b *Bench) render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
+	var h maphash.Hash
+	h.SetSeed(b.seed)
+	_, _ = h.Write(job.Defaults)
+	fmt.Fprint(&h, c.ID, job.Target, job.Subset, job.Only, job.Skip)
+	hashValue(&h, user)
+	key := h.Sum64()
+	for {
+		if result, ok := b.renders.get(key); ok {
+			return result, nil
+		}
+		select {
+		case <-ctx.Done():
+			return render.Result{}, ctx.Err()
+		case done := <-b.running.DoChan(strconv.FormatUint(key, 36), func() (any, error) { return b.renderAnew(ctx, key, c, job, user) }):
+			// A shared render ends with the context of whoever asked first.
+			if !errors.Is(done.Err, context.Canceled) && !errors.Is(done.Err, context.DeadlineExceeded) {
+				return done.Val.(render.Result), done.Err
+			}
+		}
+	}
+}
+
+func (b *Bench) renderAnew(ctx context.Context, key uint64, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
+	result, err := b.workers.Render(ctx, c, job, user)
+	if err == nil {
+		size := 0
+		for _, text := range result.Files {
+			size += len(text)
+		}
+		b.renders.put(key, result, size)
+	}
+	return result, err
+}
+
+func hashValue(h *maphash.Hash, v any) {
+	switch v := v.(type) {
+	case values.Map:
+		fmt.Fprintf(h, "{%d", len(v))
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			hashValue(h, key)
+			hashValue(h, v[key])
+		}
+	case []any:
+		fmt.Fprintf(h, "[%d", len(v))
+		for _, item := range v {
+			hashValue(h, item)
+		}
+	case string:
+		maphash.WriteComparable(h, len(v))
+		_, _ = h.WriteString(v)
+	default:
+		fmt.Fprintf(h, "%T %v;", v, v)
+	}
+}
+
+// parse returns the manifests in a file's output. Most files come out the same from one render to the next.
+func (b *Bench) parse(c *charts.Chart, name, text string) *output {
+	path, _, _ := c.File(name)
+	key := maphash.Comparable(b.seed, [2]string{path, text})
+	parsed, ok := b.outputs.get(key)
+	if !ok {
+		parsed = parseOutput(path, text)
+		b.outputs.put(key, parsed, len(text))
+	}
+	return parsed
+}

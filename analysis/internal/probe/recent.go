@@ -1,0 +1,48 @@
+package probe
+
+import "sync"
+
+// A generation holds this many bytes of rendered text. Each entry counts for a little more than its text.
+const (
+	generationSize = 4 << 20
+	entryOverhead  = 1 << 10
+)
+
+// recent is a cache bounded by size, not count, as outputs range from bytes to
+// megabytes. What is not used for a whole generation is dropped.
+type recent[T any] struct {
+	mu         sync.Mutex
+	young, old map[uint64]sized[T]
+	size       int
+}
+
+type sized[T any] struct {
+	value T
+	size  int
+}
+
+func (r *recent[T]) get(key uint64) (T, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	entry, ok := r.young[key]
+	if !ok {
+		if entry, ok = r.old[key]; ok {
+			r.add(key, entry)
+		}
+	}
+	return entry.value, ok
+}
+
+func (r *recent[T]) put(key uint64, value T, size int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.add(key, sized[T]{value, size + entryOverhead})
+}
+
+func (r *recent[T]) add(key uint64, entry sized[T]) {
+	if r.young == nil || r.size > generationSize {
+		r.old, r.young, r.size = r.young, map[uint64]sized[T]{}, 0
+	}
+	r.young[key] = entry
+	r.size += entry.size
+}

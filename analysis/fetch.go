@@ -1,0 +1,96 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/valuesls/valuesls/analysis/internal/remote"
+	"github.com/valuesls/valuesls/analysis/internal/rules"
+	"github.com/valuesls/valuesls/analysis/internal/schema"
+	"github.com/valuesls/valuesls/analysis/internal/subject"
+)
+
+// download is a chart, or else a schema.
+type download struct {
+	chart  remote.Ref
+	schema string
+}
+
+// maxFetchRounds bounds downloads that call for more downloads.
+const maxFetchRounds = 10
+
+// Fetch downloads, into the cache, the charts, dependencies and schemas that the
+// releases of these files lack. It is the only call that opens a connection.
+// progress, if not nil, is told of each download before it starts.
+// Fetch returns how many arrived, and the errors of the others.
+func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(what string)) (arrived int, err error) {
+	tried := map[download]bool{}
+	for range maxFetchRounds {
+		before := arrived
+		for _, d := range w.Snapshot().lacking(paths) {
+			if tried[d] || ctx.Err() != nil {
+				continue
+			}
+			tried[d] = true
+			if failure := w.fetch(ctx, d, progress); failure != nil {
+				err = errors.Join(err, failure)
+			} else {
+				arrived++
+			}
+		}
+		if arrived == before {
+			break
+		}
+	}
+	return arrived, cmp.Or(err, ctx.Err())
+}
+
+func (w *Workspace) fetch(ctx context.Context, d download, progress func(string)) error {
+	if progress != nil {
+		progress(cmp.Or(d.schema, d.chart.String()))
+	}
+	if d.schema != "" {
+		return w.loader.Downloads.FetchSchema(ctx, d.schema)
+	}
+	_, err := w.loader.Downloads.FetchChart(ctx, d.chart)
+	return err
+}
+
+func (s *Snapshot) lacking(paths []string) (wanted []download) {
+	if len(paths) == 0 {
+		paths, _ = s.Targets(nil)
+	}
+	for _, path := range paths {
+		found := s.find(path)
+		for _, release := range found.Releases {
+			sub := s.load(path, found, release)
+			if absent, ok := errors.AsType[*subject.NotDownloadedError](sub.Trouble); ok {
+				wanted = append(wanted, download{chart: absent.Ref})
+			}
+			if sub.Chart != nil {
+				wanted = append(wanted, lackingInChart(sub)...)
+			}
+		}
+	}
+	return wanted
+}
+
+func lackingInChart(sub *subject.Subject) (wanted []download) {
+	for _, missing := range sub.Chart.Missing {
+		if rules.Fetchable(missing.Dependency) {
+			wanted = append(wanted, download{chart: subject.RefOf(missing.Dependency)})
+		}
+	}
+	for _, s := range sub.Schemas {
+		if s.Schema == nil || s.DocsOnly {
+			continue
+		}
+		for _, address := range s.Unresolved {
+			if schema.Remote(address) {
+				wanted = append(wanted, download{schema: address})
+			}
+		}
+	}
+	return wanted
+}

@@ -1,0 +1,136 @@
+// Package analysis finds and fixes mistakes in Helm values. It follows each
+// value through the chart's schemas and templates to the Kubernetes field where
+// it lands, without a cluster, a network or the helm program.
+//
+// Open a [Workspace], take a [Snapshot], and ask it about files. Paths are
+// absolute, and offsets count bytes of the UTF-8 text that [Snapshot.Text] returns.
+//
+// Charts are rendered in child processes, so the program must be able to start
+// one that calls [RunWorker]: see [Options.Worker].
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/probe"
+	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/remote"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/worker"
+)
+
+// Options are the user's choices. They outrank .valuesls.yaml. The zero value is fine.
+type Options struct {
+	// Worker is a command that calls [RunWorker]. The default is this executable with the argument "worker".
+	Worker []string
+	// Workers is the most renders that run at once. The default is 1.
+	Workers int
+
+	KubeVersion string // such as "1.34"
+	HelmVersion int    // 3 or 4
+
+	// Chart is the chart of every values file: a folder, an archive, repo/name,
+	// a URL or oci://, the remote forms optionally followed by @version.
+	Chart string
+	// Values, Set and SetString are Helm's -f, --set and --set-string.
+	Values, Set, SetString []string
+	// Links gives single values files a chart, in the forms that Chart takes.
+	Links map[string]string
+	// CRDs lists more files or folders that hold CustomResourceDefinitions.
+	CRDs []string
+}
+
+// Workspace is a set of folders with their unsaved buffers. It is safe for concurrent use.
+type Workspace struct {
+	loader  *subject.Loader
+	pool    *worker.Pool
+	workers int
+
+	mu    sync.Mutex
+	files source.Files
+
+	watching sync.Mutex
+	scanned  sync.Once
+	seen     fingerprint
+}
+
+type fingerprint struct {
+	files     uint64
+	downloads int64
+}
+
+// chartsKept bounds memory however many charts are opened. Each worker may be busy with one more.
+const chartsKept = 6
+
+// Open returns a workspace of the given folders, of which there may be none. Close it when done.
+func Open(roots []string, o Options) (*Workspace, error) {
+	if o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4 {
+		return nil, errors.New("the Helm version must be 3 or 4")
+	}
+	if o.KubeVersion != "" && render.CheckKubeVersion(o.KubeVersion) != nil {
+		return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34", o.KubeVersion)
+	}
+	if len(o.Worker) == 0 {
+		self, err := os.Executable()
+		if err != nil {
+			return nil, err
+		}
+		o.Worker = []string{self, "worker"}
+	}
+	finder, err := releases.NewFinder(releases.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{pool: worker.NewPool(o.Worker, o.Workers), workers: max(o.Workers, 1)}
+	w.loader = &subject.Loader{
+		Settings: subject.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs},
+		Finder:   finder, Downloads: remote.Open(""), Store: charts.NewStore(chartsKept + w.workers), Bench: probe.NewBench(w.pool),
+	}
+	return w, nil
+}
+
+// Close stops the workers.
+func (w *Workspace) Close() { w.pool.Close() }
+
+// Set records the unsaved text of a file, which the caller must not change afterwards. A nil text goes back to the disk.
+func (w *Workspace) Set(path string, text []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.files = w.files.With(path, text)
+}
+
+// Snapshot freezes the buffers as they are. It is cheap. A snapshot remembers
+// its results, so take a new one after [Workspace.Set] or a change on disk.
+func (w *Workspace) Snapshot() *Snapshot {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return &Snapshot{workspace: w, files: w.files}
+}
+
+// Refresh reports whether a chart, a values file, a release, a setting or a
+// download has changed on disk since the last call. New releases are found only through it.
+func (w *Workspace) Refresh() bool {
+	w.scan()
+	w.watching.Lock()
+	defer w.watching.Unlock()
+	before := w.seen
+	w.seen = w.fingerprint()
+	return w.loader.Store.Refresh() || w.seen != before
+}
+
+func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }
+
+func (w *Workspace) fingerprint() fingerprint {
+	return fingerprint{w.loader.Finder.Rescan(), w.loader.Downloads.Stamp()}
+}
+
+// RunWorker renders charts for the workspace that started this process, until in
+// ends. The process must do nothing else: it is limited, and ended if a template runs away.
+func RunWorker(in io.Reader, out io.Writer) error { return worker.Serve(in, out) }

@@ -1,0 +1,205 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/server/internal/rpc"
+)
+
+const (
+	kindFixAll  protocol.CodeActionKind = "source.fixAll.valuesls"
+	kindTidy    protocol.CodeActionKind = "source.removeRedundant.valuesls"
+	kindPreview protocol.CodeActionKind = "source.preview.valuesls"
+)
+
+// saveTime is how long a save waits for fixes. It leaves room for the reply within half a second.
+const saveTime = 450 * time.Millisecond
+
+// A rewrite is an action on a whole file.
+type rewrite struct {
+	kind  protocol.CodeActionKind
+	title string
+	// likely tells, without rendering again, whether there may be something to do.
+	likely func(target, *analysis.Report) bool
+	edits  func(context.Context, target) ([]analysis.Edit, error)
+}
+
+var (
+	fixAll = rewrite{
+		kind:  kindFixAll,
+		title: "Apply all safe fixes",
+		likely: func(_ target, r *analysis.Report) bool {
+			return slices.ContainsFunc(r.Diagnostics, func(d analysis.Diagnostic) bool { return d.Severity != analysis.Hint })
+		},
+		edits: func(ctx context.Context, t target) ([]analysis.Edit, error) {
+			edits, _, err := t.snapshot.FixAll(ctx, t.path, false)
+			return edits, err
+		},
+	}
+	tidy = rewrite{
+		kind:   kindTidy,
+		title:  "Remove the keys that change nothing",
+		likely: func(t target, _ *analysis.Report) bool { return anyNote(t.snapshot.Outline(t.path)) },
+		edits:  func(ctx context.Context, t target) ([]analysis.Edit, error) { return t.snapshot.Tidy(ctx, t.path) },
+	}
+	rewrites = []rewrite{fixAll, tidy}
+)
+
+func anyNote(symbols []analysis.Symbol) bool {
+	return slices.ContainsFunc(symbols, func(s analysis.Symbol) bool { return s.Note != "" || anyNote(s.Children) })
+}
+
+func (s *session) edits(ctx context.Context, t target, r rewrite) ([]analysis.Edit, error) {
+	return steadily(ctx, s, t, func(t target) ([]analysis.Edit, error) {
+		return render(s, t, string(r.kind), 0, func(ctx context.Context) ([]analysis.Edit, error) {
+			defer s.reportIfSlow(r.title).end()
+			return r.edits(ctx, t)
+		}).wait(ctx)
+	})
+}
+
+// editsOnSave returns the safe fixes if they are ready in time, and otherwise none.
+func (s *session) editsOnSave(ctx context.Context, t target) []analysis.Edit {
+	ctx, cancel := context.WithTimeout(ctx, saveTime)
+	defer cancel()
+	edits, _ := s.edits(ctx, t, fixAll) // an error would only get in the way of the save
+	return edits
+}
+
+func (s *session) willSave(ctx context.Context, t target, p *protocol.WillSaveTextDocumentParams) (any, error) {
+	s.mu.Lock()
+	wanted := s.settings.fixOnSave
+	s.mu.Unlock()
+	// A save after a delay comes while the user is typing.
+	if !wanted || p.Reason == protocol.TextDocumentSaveReasonAfterDelay {
+		return nil, nil
+	}
+	return textEdits(t.document, s.editsOnSave(ctx, t)), nil
+}
+
+func (s *session) codeActions(ctx context.Context, t target, p *protocol.CodeActionParams) (any, error) {
+	automatic := p.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
+	wanted := func(kind protocol.CodeActionKind) bool {
+		if len(p.Context.Only) == 0 {
+			return kind == protocol.CodeActionKindQuickFix || !automatic
+		}
+		return slices.ContainsFunc(p.Context.Only, func(only protocol.CodeActionKind) bool {
+			return only == "" || strings.HasPrefix(string(kind)+".", string(only)+".")
+		})
+	}
+	if wanted(kindFixAll) && !wanted(kindTidy) {
+		return s.fixAllAction(ctx, t, p, wanted(protocol.CodeActionKindQuickFix))
+	}
+	return steadily(ctx, s, t, func(t target) (actions []protocol.CodeAction, err error) {
+		if wanted(protocol.CodeActionKindQuickFix) {
+			if actions, err = s.quickFixes(ctx, t, p); err != nil {
+				return nil, err
+			}
+		}
+		more, err := s.sourceActions(ctx, t, wanted)
+		return append(actions, more...), err
+	})
+}
+
+// fixAllAction answers a request that names source.fixAll. Unless the user is said to have asked, it is taken for a save.
+func (s *session) fixAllAction(ctx context.Context, t target, p *protocol.CodeActionParams, withQuickFixes bool) (actions []protocol.CodeAction, err error) {
+	var edits []analysis.Edit
+	if p.Context.TriggerKind != protocol.CodeActionTriggerKindInvoked {
+		edits = s.editsOnSave(ctx, t)
+	} else if edits, err = s.edits(ctx, t, fixAll); err != nil {
+		return nil, err
+	}
+	if withQuickFixes {
+		actions, err = steadily(ctx, s, t, func(t target) ([]protocol.CodeAction, error) { return s.quickFixes(ctx, t, p) })
+	}
+	if edit := s.converter(t).workspaceEdit(edits); edit != nil {
+		actions = append(actions, protocol.CodeAction{Title: fixAll.title, Kind: new(kindFixAll), Edit: edit})
+	}
+	return actions, err
+}
+
+// deferredEdit is the data of an action whose edit the client will ask for.
+type deferredEdit struct {
+	URI     uri.URI `json:"uri"`
+	Version int32   `json:"version"`
+}
+
+// sourceActions returns the actions on the whole file, for a menu.
+func (s *session) sourceActions(ctx context.Context, t target, wanted func(protocol.CodeActionKind) bool) ([]protocol.CodeAction, error) {
+	if !wanted(kindTidy) && !wanted(kindPreview) {
+		return nil, nil
+	}
+	report, err := s.check(ctx, t)
+	if err != nil || len(report.Releases) == 0 {
+		return nil, err
+	}
+	var actions []protocol.CodeAction
+	for _, r := range rewrites {
+		if !wanted(r.kind) || !r.likely(t, report) {
+			continue
+		}
+		action := protocol.CodeAction{Title: r.title, Kind: &r.kind}
+		if s.client.resolvesEdits {
+			action.Data, err = protocol.Marshal(deferredEdit{t.uri, t.version})
+		} else {
+			action.Edit, err = s.rewriteEdit(ctx, t, r)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if action.Data != nil || action.Edit != nil {
+			actions = append(actions, action)
+		}
+	}
+	if wanted(kindPreview) && slices.ContainsFunc(report.Releases, func(r analysis.Release) bool { return r.Checked }) {
+		actions = append(actions, s.previewActions(t)...)
+	}
+	return actions, nil
+}
+
+func (s *session) previewActions(t target) []protocol.CodeAction {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var actions []protocol.CodeAction
+	for _, p := range previews {
+		if p.view != analysis.UnsavedDiff || s.anyUnsaved() {
+			show := command(p.title, commandPreview, argument{URI: t.uri, View: p.view, Show: true})
+			actions = append(actions, protocol.CodeAction{Title: p.title, Kind: new(kindPreview), Command: show})
+		}
+	}
+	return actions
+}
+
+func (s *session) rewriteEdit(ctx context.Context, t target, r rewrite) (*protocol.WorkspaceEdit, error) {
+	edits, err := s.edits(ctx, t, r)
+	return s.converter(t).workspaceEdit(edits), err
+}
+
+func (s *session) resolveCodeAction(params []byte) (rpc.Work, error) {
+	action, err := decode[protocol.CodeAction](params)
+	if err != nil {
+		return nil, err
+	}
+	var deferred deferredEdit
+	i := slices.IndexFunc(rewrites, func(r rewrite) bool { return action.Kind != nil && r.kind == *action.Kind })
+	if i < 0 || protocol.Unmarshal(action.Data, &deferred) != nil {
+		return func(context.Context) (any, error) { return action, nil }, nil // it came complete
+	}
+	t, ok := s.target(deferred.URI)
+	if !ok || t.version != deferred.Version {
+		return nil, protocol.ErrContentModified
+	}
+	return func(ctx context.Context) (any, error) {
+		if action.Edit, err = s.rewriteEdit(ctx, t, rewrites[i]); err == nil && action.Edit == nil {
+			s.tell(protocol.MessageTypeInfo, "there is nothing that can be changed safely")
+		}
+		return action, err
+	}, nil
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/valuesls/valuesls/server/internal/markdown"
+	"github.com/valuesls/valuesls/server/internal/position"
+)
+
+// client is what the editor can do.
+type client struct {
+	encoding             position.Encoding
+	hover, documentation markdown.Format
+
+	pulls                bool // it asks for diagnostics, and so is sent none
+	refreshesDiagnostics bool
+	refreshesHints       bool
+	resolvesEdits        bool
+	versionsEdits        bool
+	nestsSymbols         bool
+	keepsIndentation     bool // it can insert a completion as it is
+	hasSettings          bool
+	watchesFiles         bool
+	showsProgress        bool
+	showsDocuments       bool
+}
+
+// capabilities is the part of the protocol's ClientCapabilities that matters here.
+type capabilities struct {
+	General struct {
+		PositionEncodings []position.Encoding
+		Markdown          struct{ Parser string }
+	}
+	Window struct {
+		WorkDoneProgress bool
+		ShowDocument     struct{ Support bool }
+	}
+	Workspace struct {
+		Configuration          bool
+		WorkspaceEdit          struct{ DocumentChanges bool }
+		DidChangeWatchedFiles  struct{ DynamicRegistration bool }
+		Diagnostics, InlayHint struct{ RefreshSupport bool }
+	}
+	TextDocument struct {
+		Diagnostic     *struct{}
+		Hover          struct{ ContentFormat []string }
+		CodeAction     struct{ ResolveSupport struct{ Properties []string } }
+		DocumentSymbol struct{ HierarchicalDocumentSymbolSupport bool }
+		Completion     struct {
+			CompletionItem struct {
+				DocumentationFormat   []string
+				InsertTextModeSupport struct{ ValueSet []protocol.InsertTextMode }
+			}
+		}
+	}
+}
+
+func (c capabilities) client() client {
+	encoding := protocol.PositionEncodingKindUTF16
+	if slices.Contains(c.General.PositionEncodings, protocol.PositionEncodingKindUTF8) {
+		encoding = protocol.PositionEncodingKindUTF8
+	}
+	// Editors that name no Markdown parser only colour the source, where a link's long address is in the way.
+	format := func(kinds []string) markdown.Format {
+		return markdown.Format{Markdown: slices.Contains(kinds, "markdown"), Links: c.General.Markdown.Parser != ""}
+	}
+	item := c.TextDocument.Completion.CompletionItem
+	return client{
+		encoding:             encoding,
+		hover:                format(c.TextDocument.Hover.ContentFormat),
+		documentation:        format(item.DocumentationFormat),
+		pulls:                c.TextDocument.Diagnostic != nil,
+		refreshesDiagnostics: c.TextDocument.Diagnostic != nil && c.Workspace.Diagnostics.RefreshSupport,
+		refreshesHints:       c.Workspace.InlayHint.RefreshSupport,
+		resolvesEdits:        slices.Contains(c.TextDocument.CodeAction.ResolveSupport.Properties, "edit"),
+		versionsEdits:        c.Workspace.WorkspaceEdit.DocumentChanges,
+		nestsSymbols:         c.TextDocument.DocumentSymbol.HierarchicalDocumentSymbolSupport,
+		keepsIndentation:     slices.Contains(item.InsertTextModeSupport.ValueSet, protocol.InsertTextModeAsIs),
+		hasSettings:          c.Workspace.Configuration,
+		watchesFiles:         c.Workspace.DidChangeWatchedFiles.DynamicRegistration,
+		showsProgress:        c.Window.WorkDoneProgress,
+		showsDocuments:       c.Window.ShowDocument.Support,
+	}
+}
+
+func markup(f markdown.Format, text string) *protocol.MarkupContent {
+	if f.Markdown {
+		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
+	}
+	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: text}
+}

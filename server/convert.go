@@ -1,0 +1,182 @@
+package server
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/server/internal/position"
+)
+
+// archiveSeparator parts an archive's path from that of its member.
+const archiveSeparator = "!/"
+
+var rulePages = sync.OnceValue(func() map[string]string {
+	pages := map[string]string{}
+	for _, rule := range analysis.Rules() {
+		pages[rule.Code] = rule.Doc
+	}
+	return pages
+})
+
+// A converter turns the locations of one answer into the protocol's. It reads each file once.
+type converter struct {
+	session   *session
+	target    target
+	documents map[string]*document // nil for a path that the editor cannot open
+	pages     map[string]uri.URI
+}
+
+func (s *session) converter(t target) *converter {
+	return &converter{session: s, target: t, documents: map[string]*document{t.path: t.document}, pages: map[string]uri.URI{}}
+}
+
+func (c *converter) document(path string) *document {
+	d, ok := c.documents[path]
+	if !ok {
+		d = c.load(path)
+		c.documents[path] = d
+	}
+	return d
+}
+
+func (c *converter) load(path string) *document {
+	if d := c.target.open[path]; d != nil {
+		return d
+	}
+	if !filepath.IsAbs(path) {
+		return nil
+	}
+	text, err := c.target.snapshot.Text(path)
+	if err != nil {
+		return nil
+	}
+	onDisk := path
+	if member, ok := archiveMember(path); ok {
+		if onDisk, err = c.session.shelf.Put(member, text); err != nil {
+			c.session.conn.Log(err)
+			return nil
+		}
+	}
+	return &document{uri: uri.File(onDisk), path: path, text: position.OnDisk(text, c.session.client.encoding)}
+}
+
+// archiveMember returns the name that path has inside its innermost archive.
+func archiveMember(path string) (string, bool) {
+	path = filepath.ToSlash(path)
+	i := strings.LastIndex(path, "gz"+archiveSeparator)
+	if i < 0 {
+		return "", false
+	}
+	return path[i+len("gz"+archiveSeparator):], true
+}
+
+func (c *converter) location(l analysis.Location) (protocol.Location, bool) {
+	d := c.document(l.Path)
+	if d == nil {
+		return protocol.Location{}, false
+	}
+	return protocol.Location{URI: d.uri, Range: d.text.Range(l.Start, l.End)}, true
+}
+
+// rulePage returns the address of a rule's documentation, or "".
+func (c *converter) rulePage(code string) uri.URI {
+	address, ok := c.pages[code]
+	if page := rulePages()[code]; !ok && page != "" {
+		// Without a cache folder the diagnostic is still worth showing.
+		if path, err := c.session.shelf.Put(code+".md", []byte(page)); err == nil {
+			address = uri.File(path)
+		}
+		c.pages[code] = address
+	}
+	return address
+}
+
+func (c *converter) diagnostics(found []analysis.Diagnostic) []protocol.Diagnostic {
+	converted := make([]protocol.Diagnostic, len(found))
+	for i, d := range found {
+		converted[i] = c.diagnostic(d)
+	}
+	return converted
+}
+
+var severities = map[analysis.Severity]protocol.DiagnosticSeverity{
+	analysis.Error:       protocol.DiagnosticSeverityError,
+	analysis.Warning:     protocol.DiagnosticSeverityWarning,
+	analysis.Information: protocol.DiagnosticSeverityInformation,
+	analysis.Hint:        protocol.DiagnosticSeverityHint,
+}
+
+func (c *converter) diagnostic(d analysis.Diagnostic) protocol.Diagnostic {
+	converted := protocol.Diagnostic{
+		Range:           c.target.text.Range(d.Start, d.End),
+		Severity:        severities[d.Severity],
+		CodeDescription: protocol.CodeDescription{Href: c.rulePage(d.Rule)},
+		Source:          protocol.NewOptional("valuesls"),
+		Message:         protocol.String(d.Message),
+	}
+	if d.Rule != "" {
+		converted.Code = protocol.String(d.Rule)
+	}
+	for _, related := range d.Related {
+		if location, ok := c.location(related.Location); ok {
+			converted.RelatedInformation = append(converted.RelatedInformation,
+				protocol.DiagnosticRelatedInformation{Location: location, Message: related.Message})
+		}
+	}
+	return converted
+}
+
+func textEdits(d *document, edits []analysis.Edit) []protocol.TextEdit {
+	converted := make([]protocol.TextEdit, len(edits))
+	for i, e := range edits {
+		converted[i] = d.text.Edit(e.Start, e.End, e.Text)
+	}
+	return converted
+}
+
+// workspaceEdit returns nil if there are no edits, or if one of their files cannot be edited.
+func (c *converter) workspaceEdit(edits []analysis.Edit) *protocol.WorkspaceEdit {
+	if len(edits) == 0 {
+		return nil
+	}
+	byPath := map[string][]analysis.Edit{}
+	for _, e := range edits {
+		byPath[e.Path] = append(byPath[e.Path], e)
+	}
+	converted := &protocol.WorkspaceEdit{}
+	if !c.session.client.versionsEdits {
+		converted.Changes = map[uri.URI][]protocol.TextEdit{}
+	}
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		d := c.document(path)
+		switch _, packed := archiveMember(path); {
+		case d == nil || packed:
+			return nil
+		case converted.Changes != nil:
+			converted.Changes[d.uri] = textEdits(d, byPath[path])
+		default:
+			converted.DocumentChanges = append(converted.DocumentChanges, versionedEdit(d, byPath[path]))
+		}
+	}
+	return converted
+}
+
+// versionedEdit names the version of an open document, so that the client refuses the edits if the user has typed on.
+func versionedEdit(d *document, edits []analysis.Edit) *protocol.TextDocumentEdit {
+	change := &protocol.TextDocumentEdit{}
+	change.TextDocument.URI = d.uri
+	if d.replaced != nil {
+		change.TextDocument.Version = &d.version
+	}
+	for _, e := range textEdits(d, edits) {
+		change.Edits = append(change.Edits, &e)
+	}
+	return change
+}

@@ -1,0 +1,102 @@
+package server
+
+import (
+	"context"
+	"path/filepath"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/server/internal/rpc"
+)
+
+const checkJob = "check"
+
+// errPulledAgain is the protocol's ServerCancelled, for a pull that a newer one has overtaken.
+var errPulledAgain = &jsonrpc2.Error{
+	Code:    -32802,
+	Message: "a newer request asks for the same diagnostics",
+	Data:    []byte(`{"retriggerRequest":false}`),
+}
+
+// check returns the complete report on a target. It fails only when it is interrupted.
+func (s *session) check(ctx context.Context, t target) (*analysis.Report, error) {
+	return render(s, t, checkJob, 0, func(ctx context.Context) (*analysis.Report, error) {
+		defer s.reportIfSlow("Checking " + filepath.Base(t.path)).end()
+		report, err := rpc.Guard(func() (*analysis.Report, error) { return t.snapshot.Check(ctx, t.path) })
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			s.conn.Log(err)
+			return unchecked(t, err), nil
+		case report.Fetchable:
+			s.downloadIfAllowed(t, report)
+		}
+		return report, nil
+	}).wait(ctx)
+}
+
+// unchecked is the report on a file that could not be checked, and so must not look clean.
+func unchecked(t target, cause error) *analysis.Report {
+	start, end := t.text.Line(0)
+	return &analysis.Report{Partial: true, Diagnostics: []analysis.Diagnostic{{
+		Location: analysis.Location{Path: t.path, Start: start, End: end},
+		Severity: analysis.Information,
+		Message:  "this file could not be checked: " + firstLine(cause.Error()),
+	}}}
+}
+
+func (s *session) pullDiagnostics(params []byte) (rpc.Work, error) {
+	t, ok, err := s.targetIn(params)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pull := s.clock.Add(1)
+	if ok && s.files[t.path] != nil {
+		s.files[t.path].lastPull = pull
+	}
+	return func(ctx context.Context) (any, error) {
+		report := protocol.FullDocumentDiagnosticReport{Kind: "full", Items: []protocol.Diagnostic{}}
+		if !ok {
+			return report, nil
+		}
+		items, err := s.latestDiagnostics(ctx, t, pull)
+		report.Items = append(report.Items, items...)
+		return report, err
+	}, nil
+}
+
+// latestDiagnostics follows the document through edits, because a client shows the answer on the text that it has by then.
+func (s *session) latestDiagnostics(ctx context.Context, t target, pull int64) ([]protocol.Diagnostic, error) {
+	if _, known := t.jobs.Load(jobKey{name: checkJob, path: t.path}); known {
+		s.refresh() // the client asks again, so it may know of a change on disk
+	}
+	for {
+		report, err := s.check(ctx, t)
+		switch {
+		case err == nil:
+			return s.converter(t).diagnostics(report.Diagnostics), nil
+		case ctx.Err() != nil || s.ctx.Err() != nil || !interrupted(err):
+			return nil, err
+		}
+		next, ok := s.target(t.uri)
+		switch {
+		case !ok || t.replaced != nil && next.replaced == nil:
+			return nil, nil // it was closed
+		case next.replaced != t.replaced && s.pulledSince(t.path, pull):
+			return nil, errPulledAgain
+		}
+		t = next
+	}
+}
+
+func (s *session) pulledSince(path string, pull int64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.files[path]
+	return f != nil && f.lastPull > pull
+}

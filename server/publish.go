@@ -1,0 +1,153 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/valuesls/valuesls/analysis"
+)
+
+// pause is how long the user must stop typing before the other open files are checked again.
+// The edited file does not wait.
+const pause = 200 * time.Millisecond
+
+// publishQuick sends, for each edited file, what can be found without a render. The findings of the
+// last full check stay until the next one ends, so nothing flickers.
+func (s *session) publishQuick() error {
+	for _, path := range s.pathsByRecency(func(f *file) bool { return f.published != f.document }) {
+		v := s.currentView()
+		t := target{v, v.open[path]}
+		if t.document == nil {
+			continue
+		}
+		quick := v.snapshot.Quick(path)
+		s.publish(t, func(f *file) ([]analysis.Diagnostic, bool) {
+			if f.published == t.document {
+				return nil, false // the full check was faster
+			}
+			f.published = t.document
+			merged := withQuick(f.complete, quick)
+			return merged, len(merged) > 0 || len(f.shown) > 0
+		})
+	}
+	return nil
+}
+
+// updateClient brings what the client shows up to date with the view. A newer view interrupts it.
+func (s *session) updateClient() error {
+	paths := s.pathsByRecency(func(*file) bool { return true })
+	if len(paths) == 0 {
+		return nil
+	}
+	v := s.currentView()
+	paused := time.After(pause)
+	s.publishComplete(v, paths[:1])
+	select {
+	case <-v.ctx.Done():
+		return nil
+	case <-paused:
+	}
+	go s.attempt(s.askToRefresh)
+	s.publishComplete(v, paths[1:])
+	return nil
+}
+
+func (s *session) publishComplete(v *view, paths []string) {
+	for _, path := range paths {
+		t := target{v, v.open[path]}
+		if s.client.pulls || t.document == nil {
+			continue
+		}
+		report, err := s.check(v.ctx, t)
+		if err != nil {
+			return
+		}
+		s.publish(t, func(f *file) ([]analysis.Diagnostic, bool) {
+			f.complete, f.published = report.Diagnostics, t.document
+			return report.Diagnostics, true
+		})
+	}
+}
+
+// publish sends what choose returns, unless the file has moved on. It holds the lock
+// throughout, so that no older result can follow a newer one.
+func (s *session) publish(t target, choose func(*file) (found []analysis.Diagnostic, send bool)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.files[t.path]
+	if f == nil || f.document != t.document || s.ctx.Err() != nil {
+		return
+	}
+	if found, send := choose(f); send {
+		f.shown = found
+		s.conn.Notify("textDocument/publishDiagnostics", protocol.PublishDiagnosticsParams{
+			URI:         t.uri,
+			Version:     protocol.NewOptional(t.version),
+			Diagnostics: s.converter(t).diagnostics(found),
+		})
+	}
+}
+
+// askToRefresh has the client ask again for what it pulls.
+func (s *session) askToRefresh() error {
+	ctx, cancel := context.WithTimeout(s.ctx, answerTime)
+	defer cancel()
+	var diagnostics, hints error
+	if s.client.refreshesDiagnostics {
+		diagnostics = s.conn.Call(ctx, "workspace/diagnostic/refresh", nil, nil)
+	}
+	if s.client.refreshesHints {
+		hints = s.conn.Call(ctx, "workspace/inlayHint/refresh", nil, nil)
+	}
+	return errors.Join(diagnostics, hints)
+}
+
+// pathsByRecency returns the paths of the wanted open files, the last edited first.
+func (s *session) pathsByRecency(wanted func(*file) bool) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	paths := slices.DeleteFunc(slices.Collect(maps.Keys(s.files)), func(path string) bool { return !wanted(s.files[path]) })
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(s.files[b].changed, s.files[a].changed) })
+	return paths
+}
+
+// carry moves diagnostics along with an edit that puts size bytes between two offsets, and drops those that it touches.
+func carry(found []analysis.Diagnostic, start, end, size int) []analysis.Diagnostic {
+	if start == end && size == 0 {
+		return found
+	}
+	var kept []analysis.Diagnostic
+	for _, d := range found {
+		switch {
+		case d.End <= start:
+			kept = append(kept, d)
+		case d.Start >= end:
+			shift := size - (end - start)
+			d.Start, d.End = d.Start+shift, d.End+shift
+			kept = append(kept, d)
+		}
+	}
+	return kept
+}
+
+// withQuick adds to carried diagnostics the quick ones that start elsewhere. In the same place, the full check's wording stays.
+func withQuick(carried, quick []analysis.Diagnostic) []analysis.Diagnostic {
+	taken := make(map[int]bool, len(carried))
+	for _, d := range carried {
+		taken[d.Start] = true
+	}
+	merged := slices.Clone(carried)
+	for _, d := range quick {
+		if !taken[d.Start] {
+			merged = append(merged, d)
+		}
+	}
+	slices.SortStableFunc(merged, func(a, b analysis.Diagnostic) int { return cmp.Compare(a.Start, b.Start) })
+	return merged
+}

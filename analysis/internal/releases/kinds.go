@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/releases/gitops"
+	"github.com/valuesls/valuesls/analysis/internal/releases/helmfile"
 	"github.com/valuesls/valuesls/analysis/internal/releases/host"
 	"github.com/valuesls/valuesls/analysis/internal/releases/release"
 	"github.com/valuesls/valuesls/analysis/internal/releases/scan"
+	"github.com/valuesls/valuesls/analysis/internal/releases/terraform"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -19,6 +22,14 @@ var hosts = []struct {
 	read   func(r *host.Reader, text []byte)
 }{
 	{isConfig, readConfig},
+	{terraform.Claims, terraform.Read},
+	{gitops.Claims, gitops.Read},
+	{isHelmfile, helmfile.Read},
+}
+
+// isHelmfile leaves out a values file whose chart happens to have a key "releases".
+func isHelmfile(path string, text []byte) bool {
+	return helmfile.Claims(path, text) && !looksLikeValues(strings.TrimSuffix(path, ".gotmpl"), text)
 }
 
 // hostOf returns the reader for a host's file, or nil.

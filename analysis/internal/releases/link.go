@@ -3,10 +3,12 @@ package releases
 import (
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/releases/host"
 	"github.com/valuesls/valuesls/analysis/internal/releases/release"
+	"github.com/valuesls/valuesls/analysis/internal/releases/terraform"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -86,7 +88,7 @@ func (s search) releases() []*Release {
 	case len(listed) == 0 && chosen && (s.flags.chart == ChartRef{}):
 		listed = []*Release{{Layers: []*Layer{s.layer()}}}
 	case len(listed) == 0 && looksLikeValues(s.Path, text):
-		return []*Release{s.guess(s.Path, []*Layer{s.layer()})}
+		return []*Release{s.guess(s.Path, []*Layer{s.unlistedLayer(text)})}
 	}
 	for _, rel := range listed {
 		if chosen {
@@ -100,6 +102,17 @@ func (s search) releases() []*Release {
 }
 
 func (s search) layer() *Layer { return s.Load(host.Listing{Path: s.Path, At: Place{File: s.Path}}) }
+
+// unlistedLayer allows for a tool that we cannot see, which fills in the file's ${variables}.
+func (s search) unlistedLayer(text []byte) *Layer {
+	l := host.Listing{Path: s.Path, At: Place{File: s.Path}, Dialect: host.Dialect{Placeholder: host.Variable}}
+	if terraformDirective.Match(text) {
+		l.Template = terraform.Template
+	}
+	return s.Load(l)
+}
+
+var terraformDirective = regexp.MustCompile(`%\{~?\s*end(if|for)`)
 
 // chosenChart returns the chart that a flag, the editor or a comment gives the file.
 func (s search) chosenChart(text []byte) (chart ChartRef, declared Place, chosen bool) {

@@ -60,6 +60,11 @@ func (v *view) current(saved, fresh []link) []link {
 
 func (v *view) needing(key host.Key) []link { return v.current(v.saved.needs[key], v.fresh.needs[key]) }
 
+// IsOffered implements [host.Workspace].
+func (v *view) IsOffered(key host.Key) bool {
+	return len(v.fresh.offers[key]) > 0 || slices.ContainsFunc(v.saved.offers[key], func(l link) bool { return v.fresh.records[l.path] == nil })
+}
+
 // Offering implements [host.Workspace].
 func (v *view) Offering(want host.Ref, from string) []string {
 	saved, fresh := v.saved.offers[want.Key], v.fresh.offers[want.Key]

@@ -10,6 +10,22 @@ import (
 // and captures its first word.
 var action = regexp.MustCompile("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}")
 
+// Mask returns t with a hole for each match of a pattern.
+func (t *Text) Mask(pattern *regexp.Regexp) *Text {
+	matches := pattern.FindAllIndex(t.Bytes, -1)
+	if len(matches) == 0 {
+		return t
+	}
+	inner, done := t.Inner(0, Spelling{}), 0
+	for _, m := range matches {
+		inner.Copy(source.Range{Start: done, End: m[0]})
+		inner.Hole(source.Range{Start: m[0], End: m[1]})
+		done = m[1]
+	}
+	inner.Copy(source.Range{Start: done, End: len(t.Bytes)})
+	return inner
+}
+
 // GoTemplate returns t with a hole for each {{ }} action. A condition or loop is one hole, with all that it encloses.
 func (t *Text) GoTemplate() *Text {
 	actions := action.FindAllSubmatchIndex(t.Bytes, -1)

@@ -26,10 +26,26 @@ type Doc struct {
 type Dialect struct {
 	// Placeholder matches the scalars and keys that the host replaces. It may be nil.
 	Placeholder *regexp.Regexp
+	// Templated reports that the host renders {{ }} in strings.
+	Templated bool
 	// YAML12 reports that yes, no, on and off are strings.
 	YAML12 bool
 	// Patch reports that null and $patch act on the patched object instead of reaching Helm.
 	Patch bool
+}
+
+// Variable matches ${name}, which Flux, envsubst and Terraform's templates replace.
+var Variable = regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`)
+
+// Mask returns text with a hole for each placeholder.
+func (d Dialect) Mask(text *excerpt.Text) *excerpt.Text {
+	if d.Templated {
+		text = text.GoTemplate()
+	}
+	if d.Placeholder != nil {
+		text = text.Mask(d.Placeholder)
+	}
+	return text
 }
 
 // ParseDoc parses text that may have holes.
@@ -68,7 +84,7 @@ func (d *Doc) KeyPlace(n *values.Node) release.Place {
 
 // IsUnknown reports whether text holds a placeholder.
 func (d *Doc) IsUnknown(text string) bool {
-	return excerpt.HasHole(text) || d.Placeholder != nil && d.Placeholder.MatchString(text)
+	return excerpt.HasHole(text) || d.Templated && strings.Contains(text, "{{") || d.Placeholder != nil && d.Placeholder.MatchString(text)
 }
 
 // Lookup returns the text of the scalar at the given keys below n, or "" if
@@ -108,6 +124,16 @@ func (d *Doc) Edits(base *values.Node, changes ...values.Change) ([]source.Edit,
 	return d.Text.Edits(edits...)
 }
 
+// Unblock returns the edit of d.Text that turns "key: |" and the YAML below it into a map with the given key.
+func (d *Doc) Unblock(n *values.Node, key string) (source.Edit, bool) {
+	inner := d.Embedded(n)
+	if n.Style != values.Block || n.Origin != nil || inner.YAML.Err != nil || !Is(inner.Root(), values.Object) || !inner.YAML.Documents[0].Marker.Empty() {
+		return source.Edit{}, false
+	}
+	rest := bytes.TrimLeft(d.Text.Bytes[n.Range.Start:], "|>+-0123456789")
+	return source.Edit{Range: source.Range{Start: n.KeyRange.Start, End: len(d.Text.Bytes) - len(rest)}, Text: key + ":"}, true
+}
+
 // HasGap reports whether a template may add lines to n.
 func (d *Doc) HasGap(n *values.Node) bool { return len(d.gapsIn(n)) > 0 }
 
@@ -145,10 +171,14 @@ func startOf(n *values.Node) int {
 // Syntax returns the document's syntax error with its ranges in the file, or nil.
 // Where a template may be the cause, nothing is claimed.
 func (d *Doc) Syntax() *yamldoc.SyntaxError {
-	if d.YAML.Err == nil || d.Text.HasHole() {
+	if d.YAML.Err == nil || len(d.gaps) > 0 || d.Text.Branches {
 		return nil
 	}
 	err := *d.YAML.Err
+	line := source.LineAt(d.Text.Bytes, err.Range.Start)
+	if above := source.LineAt(d.Text.Bytes, line.Start-1); excerpt.HasHole(string(d.Text.Bytes[above.Start:line.End])) {
+		return nil
+	}
 	err.Range = d.Text.Range(err.Range)
 	// A repair that cannot be written is left out.
 	err.Repair, _ = d.Text.Edits(err.Repair...)

@@ -60,8 +60,16 @@ func (d *Doc) Inline(base *values.Node, name string) *release.Layer {
 	}
 }
 
+// Map returns the layer of an attribute that must be a map. It is opaque if the attribute is anything else but null.
+func (d *Doc) Map(n *values.Node, name string) *release.Layer {
+	if Is(n, values.Object) || Is(n, values.Null) {
+		return d.Inline(n, name)
+	}
+	return release.Unseen(d.Place(n), name)
+}
+
 // Embedded returns the YAML in a string of d.
-func (d *Doc) Embedded(n *values.Node) *Doc { return ParseDoc(d.Text.Scalar(n), d.Dialect) }
+func (d *Doc) Embedded(n *values.Node) *Doc { return ParseDoc(d.Mask(d.Text.Scalar(n)), d.Dialect) }
 
 func (d *Doc) cursor(base *values.Node, inFile int) (yamldoc.Cursor, bool) {
 	offset, inText := d.Text.Offset(inFile)

@@ -12,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/releases/excerpt"
 	"github.com/valuesls/valuesls/analysis/internal/releases/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
@@ -41,6 +42,8 @@ type Links struct {
 type Workspace interface {
 	// Offering returns the files nearest to from that offer the key, in a namespace that may match.
 	Offering(want Ref, from string) []string
+	// IsOffered reports whether any file offers the key.
+	IsOffered(key Key) bool
 }
 
 // Reader reads one host file, and collects what it declares.
@@ -82,18 +85,18 @@ func (r *Reader) Read(path string) ([]byte, error) {
 // Consult records that the meaning of the host file depends on another file, or on what a folder holds.
 func (r *Reader) Consult(path string) { r.Consulted = append(r.Consulted, path) }
 
-// Doc reads a YAML file.
-func (r *Reader) Doc(path string, dialect Dialect) (*Doc, error) {
-	text, err := r.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	return r.Parse(path, text, dialect), nil
-}
+// Offer records that the host file offers something to others.
+func (r *Reader) Offer(key Key, namespace string) { r.Offers = append(r.Offers, Ref{key, namespace}) }
 
-// Parse returns the text of a YAML file as a document.
+// Parse returns the text of a YAML file as a document. If placeholders keep it from being YAML, they are masked.
 func (r *Reader) Parse(path string, text []byte, dialect Dialect) *Doc {
-	return &Doc{Text: excerpt.Whole(path, text), YAML: r.Cache.YAML(path, text), Dialect: dialect}
+	d := &Doc{Text: excerpt.Whole(path, text), YAML: r.Cache.YAML(path, text), Dialect: dialect}
+	if d.YAML.Err != nil {
+		if masked := dialect.Mask(d.Text); masked.HasHole() {
+			return ParseDoc(masked, dialect)
+		}
+	}
+	return d
 }
 
 // Offering returns the nearest files that offer what the host file needs.
@@ -104,6 +107,9 @@ func (r *Reader) Offering(want Ref) []string {
 	}
 	return r.Workspace.Offering(want, r.Path)
 }
+
+// IsOffered reports whether any file offers the key.
+func (r *Reader) IsOffered(key Key) bool { return r.Workspace != nil && r.Workspace.IsOffered(key) }
 
 // Listing is a host's mention of a values file.
 type Listing struct {
@@ -188,6 +194,22 @@ func (r *Reader) Declare(read func()) {
 		}
 	}
 	read()
+}
+
+// Map is like [Doc.Map], and notes an attribute that is a string, with a fix for a block of YAML.
+func (r *Reader) Map(d *Doc, n *values.Node) *release.Layer {
+	if text, isString := n.Value.(string); isString && (n.Style == values.Block || !d.IsUnknown(text)) {
+		note := release.Note{Rule: release.HostSyntax, Place: d.KeyPlace(n), Message: n.KeyText + " must be a map, but this is a string"}
+		note.Offer("Make it a map", false, func() ([]source.Edit, error) {
+			edit, ok := d.Unblock(n, n.KeyText)
+			if !ok {
+				return nil, release.ErrNotEditable
+			}
+			return d.Text.Edits(edit)
+		})
+		r.Note(note)
+	}
+	return d.Map(n, n.KeyText+" in "+filepath.Base(d.Text.File))
 }
 
 // Add records a release. The chart's own values.yaml is dropped as a first layer, where it changes nothing.

@@ -72,3 +72,12 @@ func IsChart(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, "Chart.yaml"))
 	return err == nil
 }
+
+// InRepository returns the chart of a name in the repository at url, which may be oci://.
+func InRepository(url, name, version string) ChartRef {
+	url = strings.TrimSuffix(url, "/")
+	if strings.HasPrefix(url, "oci://") {
+		return chartAtURL(url+"/"+name, version) // The name may hold more of the path.
+	}
+	return ChartRef{Repo: url, Name: name, Version: version}
+}

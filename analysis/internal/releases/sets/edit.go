@@ -103,8 +103,12 @@ func (l *list) rewrite(i int, a assignment) ([]source.Edit, error) {
 
 var (
 	backslashEscaper = strings.NewReplacer(`\`, `\\`)
+	commaEscaper     = strings.NewReplacer(`\`, `\\`, ",", `\,`)
 	valueEscaper     = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`, "}", `\}`)
 )
+
+// Escape spells text so that Helm takes all of it as one string.
+func Escape(text string) string { return valueEscaper.Replace(text) }
 
 // spell finds the plainest text and route by which Helm receives exactly value.
 func (e Entry) spell(value any) (string, release.Route, bool) {
@@ -124,7 +128,7 @@ func (e Entry) spell(value any) (string, release.Route, bool) {
 		candidates = append(candidates, "{"+strings.Join(items, ",")+"}")
 	default:
 		text := scalarText(value)
-		candidates = append(candidates, text, backslashEscaper.Replace(text), valueEscaper.Replace(text))
+		candidates = append(candidates, text, backslashEscaper.Replace(text), commaEscaper.Replace(text), valueEscaper.Replace(text))
 	}
 	for _, route := range []release.Route{e.Route, release.Set, release.SetString} {
 		for _, text := range candidates {

@@ -33,10 +33,46 @@ type Entry struct {
 	bare bool // a flag without "="
 }
 
+// InYAML returns the entry of a map with a name and a value, either of which may be missing.
+func InYAML(d *host.Doc, item *values.Node, label string, route release.Route) Entry {
+	e := Entry{Label: label, At: d.Place(item), Route: route}
+	if name := item.Child("name"); d.String(name) != "" && !d.HasGap(item) {
+		e.Name, e.At = d.Text.Scalar(name), d.Place(name)
+	}
+	if value := item.Child("value"); value != nil && value.Value != nil {
+		if e.At = d.Place(value); !values.TypeOf(value.Value).Collection() {
+			e.Value = d.Mask(d.Text.Scalar(value))
+		}
+	}
+	return e
+}
+
 // Rewrite is a change to an entry. A nil Name or Value stays as it is.
 type Rewrite struct {
 	Name, Value *string
 	Route       release.Route
+}
+
+// Changes returns the changes that rewrite the name and value of the map at item.
+func (to Rewrite) Changes(item values.Path) []values.Change {
+	var changes []values.Change
+	if to.Name != nil {
+		changes = append(changes, values.SetTo(item.Child("name"), *to.Name))
+	}
+	if to.Value != nil {
+		changes = append(changes, values.SetTo(item.Child("value"), *to.Value))
+	}
+	return changes
+}
+
+// Below returns changes with their paths moved below prefix.
+func Below(prefix values.Path, changes []values.Change) []values.Change {
+	moved := make([]values.Change, len(changes))
+	for i, c := range changes {
+		c.Path = prefix.Child(c.Path...)
+		moved[i] = c
+	}
+	return moved
 }
 
 // Lift removes the entries with the given indexes, and makes changes above all the release's YAML values.

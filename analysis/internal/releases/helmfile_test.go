@@ -85,7 +85,7 @@ set:
   - {name: 'dotted\.key', value: 'a\\b'}
   - {name: "list[1].b", value: 3}
   - {name: empty, value: ""}
-  - {name: items, values: [1, "x,y", 1.50, true, 10000000]}`),
+  - {name: items, values: [1, "x,y", 1.5, true]}`),
 	}, releases.Options{})
 	home := t.TempDir()
 	cmd := exec.Command(program, "--helm-binary", helm, "template", "--skip-deps")

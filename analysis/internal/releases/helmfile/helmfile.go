@@ -84,7 +84,9 @@ func (e entry) read() {
 		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults"), skipsSchema),
 		Declared:    e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node)),
 	}
-	rel.Chart = e.Chart(e.chart(), rel.Declared)
+	if e.Workspace != nil { // A survey is spared the look at the disk.
+		rel.Chart = e.Chart(e.chart(), rel.Declared)
+	}
 	if e.doc.HasGap(e.node) || e.doc.YAML.Err != nil || slices.ContainsFunc(unseenKeys, func(key string) bool { return e.node.Child(key) != nil }) {
 		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, e.Label("other values")))
 	}

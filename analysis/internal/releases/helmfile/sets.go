@@ -64,8 +64,9 @@ func (e entry) set(item *values.Node, route release.Route) sets.Entry {
 		s.At, s.Escape, s.Value = e.doc.Place(list), nil, nil
 		var texts []string
 		for _, n := range list.Children {
-			if _, known := e.doc.Lookup(n); known && n.Value != nil && (!host.Is(n, values.Boolean) || len(n.Text) > len("yes")) {
-				texts, s.Items = append(texts, escape(itemText(n))), append(s.Items, e.doc.Place(n).Range)
+			// Some versions pass on 1.50 as written, and others as 1.5.
+			if text, known := e.doc.Lookup(n); known && text == fmt.Sprint(n.Value) {
+				texts, s.Items = append(texts, escape(text)), append(s.Items, e.doc.Place(n).Range)
 			}
 		}
 		if len(texts) == len(list.Children) {
@@ -88,14 +89,6 @@ func (e entry) set(item *values.Node, route release.Route) sets.Entry {
 		return e.doc.Edits(e.node, append(to.Changes(pathOf(item)), values.MoveTo(from, target))...)
 	}
 	return s
-}
-
-// itemText returns an item of "values" as helmfile prints it.
-func itemText(n *values.Node) string {
-	if number, ok := n.Value.(float64); ok && values.TypeOf(number) == values.Integer && !strings.ContainsAny(n.Text, ".eE") {
-		return fmt.Sprint(int64(number))
-	}
-	return fmt.Sprint(n.Value)
 }
 
 // inValues turns changes to the values into changes to the release: in its last inline map, or in a new one.

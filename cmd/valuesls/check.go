@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
+)
+
+// reportFlags say what is shown and what fails.
+type reportFlags struct {
+	strict, hints bool
+	color         colorFlag
+}
+
+func (r *reportFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&r.strict, "strict", false, "exit with 1 for warnings too")
+	cmd.Flags().BoolVar(&r.hints, "hints", false, "show hints, which are otherwise only counted")
+	r.color.register(cmd)
+}
+
+func (r *reportFlags) fails(s report.Summary) bool { return s.Errors > 0 || r.strict && s.Warnings > 0 }
+
+type checkFlags struct {
+	workspace workspaceFlags
+	report    reportFlags
+	format    choice
+	download  bool
+}
+
+func checkCommand() *cobra.Command {
+	var c checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Report the values that Helm or Kubernetes will refuse or misread",
+		Long: `Check values files, and the releases in Terraform, Argo CD, Flux, helmfile and
+Kustomize files, against their charts. A folder is searched, honouring
+.gitignore; the default is the current one.
+
+Exit status: 0 without errors, 1 with errors (or, with --strict, warnings),
+2 if a file or the --chart cannot be read or a download fails.`,
+		Example: `  valuesls check
+  valuesls check deploy/values-prod.yaml
+  valuesls check --chart charts/web -f base.yaml -f prod.yaml --set replicas=2
+  valuesls check --download --format sarif > valuesls.sarif`,
+		RunE: action(c.run),
+	}
+	c.format.register(cmd, "format", "text", "print in this `format`: text, json, sarif or github", "text", "json", "sarif", "github")
+	cmd.Flags().BoolVar(&c.download, "download", false, "first download missing charts and schemas, as fetch does")
+	c.report.register(cmd)
+	c.workspace.register(cmd)
+	c.workspace.registerStdin(cmd)
+	return cmd
+}
+
+func (c *checkFlags) run(ctx context.Context, args []string) error {
+	stdin, err := c.workspace.readStdin(ctx, args)
+	if err != nil {
+		return err
+	}
+	j, err := c.workspace.start(args, stdin)
+	if err != nil {
+		return err
+	}
+	defer j.workspace.Close()
+	if c.download {
+		if _, err := j.fetch(ctx); err != nil {
+			return err
+		}
+	}
+	r, err := j.check(ctx, c.report.hints, c.format.value != "github")
+	if err != nil {
+		return err
+	}
+	if err := output(c.render(r)); err != nil {
+		return err
+	}
+	return j.finish(c.report.fails(r.Summary))
+}
+
+func (c *checkFlags) render(r *report.Report) string {
+	switch c.format.value {
+	case "json":
+		return r.JSON()
+	case "sarif":
+		return r.SARIF(analysis.Rules())
+	case "github":
+		return r.GitHub()
+	}
+	return r.Text(c.report.color.on(os.Stdout))
+}
+
+// check checks every target. Each fix costs a render, so only those that will be shown are sought.
+func (j *job) check(ctx context.Context, hints, fixes bool) (*report.Report, error) {
+	options := report.Options{Hints: hints, Version: version(), Top: j.cwd}
+	if top, ok := above(j.cwd, ".git"); ok {
+		options.Top = top
+	}
+	wantFixes := func(d analysis.Diagnostic) bool { return fixes && options.Shows(d) && !d.Sensitive }
+	files, errs := make([]report.File, len(j.targets)), make([]error, len(j.targets))
+	err := j.each(ctx, "Checking", func(i int, path string) { files[i], errs[i] = j.checkFile(ctx, path, wantFixes) })
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range files {
+		if errs[i] != nil {
+			j.fail("cannot check %s: %v", j.name(f.Path), cause(errs[i]))
+		}
+		if j.options.Chart != "" && slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked }) {
+			j.fail("the chart given by --chart could not be loaded")
+		}
+	}
+	return report.New(files, j.failures, j.locator(), options), nil
+}
+
+func (j *job) checkFile(ctx context.Context, path string, wantFixes func(analysis.Diagnostic) bool) (report.File, error) {
+	found, err := j.snapshot.Check(ctx, path)
+	if err != nil {
+		return report.File{Path: path, Failed: true}, err
+	}
+	f := report.File{Path: path, Report: *found, Fixes: map[int][]analysis.Fix{}}
+	for i, d := range f.Diagnostics {
+		if wantFixes(d) {
+			// A fix that cannot be verified is not offered; the finding stands.
+			f.Fixes[i], _ = j.snapshot.Fixes(ctx, d)
+		}
+	}
+	return f, nil
+}

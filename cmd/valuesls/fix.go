@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/textfile"
+)
+
+type fixFlags struct {
+	workspace    workspaceFlags
+	report       reportFlags
+	diff, unsafe bool
+}
+
+func fixCommand() *cobra.Command {
+	var f fixFlags
+	cmd := &cobra.Command{
+		Use:   "fix [PATH...]",
+		Short: "Apply the safe fixes, and report what is left",
+		Long: `Fix the files that check would check. A safe fix spells the same value in a way
+that is accepted, or leaves the manifests as they are. Guesses, renames and
+changes to a release that installs today need --unsafe. Every fix is verified
+by rendering the chart, and changes only the bytes that it must.
+
+Exit status: 0 if no error is left, 1 if one is (or if --diff has changes to
+show), 2 if a file cannot be read or written.`,
+		Example: `  valuesls fix
+  valuesls fix --unsafe --diff values-prod.yaml
+  valuesls fix - --stdin-filename values-prod.yaml < draft.yaml`,
+		RunE: action(f.run),
+	}
+	cmd.Flags().BoolVar(&f.diff, "diff", false, "print the changes and write nothing")
+	cmd.Flags().BoolVar(&f.unsafe, "unsafe", false, "also apply the likeliest fix where none is safe")
+	f.report.register(cmd)
+	f.workspace.register(cmd)
+	f.workspace.registerStdin(cmd)
+	return cmd
+}
+
+func (f *fixFlags) run(ctx context.Context, args []string) error {
+	stdin, err := f.workspace.readStdin(ctx, args)
+	if err != nil {
+		return err
+	}
+	if stdin == nil || f.diff {
+		return f.fix(ctx, args, stdin, func(path string, before, after []byte) error {
+			if f.diff {
+				return nil
+			}
+			return textfile.Replace(path, before, after)
+		})
+	}
+	// A filter's output replaces its input, so whatever goes wrong, the text comes out.
+	result := stdin
+	err = f.fix(ctx, args, stdin, func(_ string, _, after []byte) error {
+		data, err := textfile.Encode(after, stdin)
+		if err == nil {
+			result = data
+		}
+		return err
+	})
+	if outputErr := output(string(result)); outputErr != nil {
+		return outputErr
+	}
+	return err
+}
+
+func (f *fixFlags) fix(ctx context.Context, args []string, stdin []byte, save saveFunc) error {
+	j, err := f.workspace.start(args, stdin)
+	if err != nil {
+		return err
+	}
+	defer j.workspace.Close()
+	// Standard output belongs to the diff or the fixed text, if there is one.
+	messages := os.Stdout
+	if f.diff || stdin != nil {
+		messages = os.Stderr
+	}
+	changes, err := j.fixAll(ctx, f.unsafe, save)
+	var diffErr error
+	if f.diff {
+		diffErr = f.printDiffs(j, changes)
+	}
+	fmt.Fprint(messages, f.describe(j, changes))
+	if err := errors.Join(err, diffErr); err != nil {
+		return err
+	}
+	left, err := j.check(ctx, f.report.hints, true)
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(messages, left.Text(f.report.color.on(messages)))
+	return j.finish(f.report.fails(left.Summary) || f.diff && len(changes) > 0)
+}
+
+func (f *fixFlags) printDiffs(j *job, changes []*change) error {
+	for _, c := range changes {
+		if c.sensitive {
+			continue
+		}
+		diff, err := report.Diff(filepath.ToSlash(j.name(c.path)), c.before, c.after, f.report.color.on(os.Stdout))
+		if err == nil {
+			err = output(diff)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fixFlags) describe(j *job, changes []*change) string {
+	if len(changes) == 0 {
+		return ""
+	}
+	verb, left := "Fixed", "What is left:"
+	if f.diff {
+		verb, left = "Would fix", "What would be left:"
+	}
+	var b strings.Builder
+	for _, c := range changes {
+		fmt.Fprintf(&b, "%s %s in %s", verb, report.Count(c.cleared, "problem"), terminal.Inert(j.name(c.path)))
+		if f.diff && c.sensitive {
+			b.WriteString(" (no diff: it would show a secret)")
+		}
+		b.WriteString(".\n")
+	}
+	return b.String() + "\n" + left + "\n"
+}

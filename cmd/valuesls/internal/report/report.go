@@ -1,0 +1,168 @@
+// Package report prints what the analysis found, for people and for programs.
+package report
+
+import (
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis"
+)
+
+// File is the outcome of checking one file.
+type File struct {
+	Path string
+	analysis.Report
+	Fixes  map[int][]analysis.Fix // by index into Diagnostics
+	Failed bool                   // it could not be read
+}
+
+// Options say what a report holds.
+type Options struct {
+	Hints   bool
+	Version string // of valuesls
+	Top     string // the repository's folder, from which CI systems resolve paths
+}
+
+// Shows reports whether d is printed, rather than only counted.
+func (o Options) Shows(d analysis.Diagnostic) bool { return o.Hints || d.Severity != analysis.Hint }
+
+// Report is the result of one run. Its exported fields are the JSON format.
+type Report struct {
+	Version     int          `json:"version"`
+	Diagnostics []diagnostic `json:"diagnostics"`
+	Files       []file       `json:"files"`
+	Failures    []string     `json:"failures"`
+	Summary     Summary      `json:"summary"`
+
+	options   Options
+	fetchable bool
+}
+
+type diagnostic struct {
+	span
+	Severity  string    `json:"severity"`
+	Rule      string    `json:"rule"`
+	Message   string    `json:"message"`
+	Key       string    `json:"key,omitempty"`
+	Releases  []string  `json:"releases,omitempty"`
+	Sensitive bool      `json:"sensitive,omitempty"`
+	AlsoIn    []string  `json:"alsoIn,omitempty"`
+	Related   []related `json:"related,omitempty"`
+	Fixes     []fix     `json:"fixes,omitempty"`
+
+	severity analysis.Severity
+	line     string // empty if it is sensitive
+}
+
+type related struct {
+	span
+	Message string `json:"message"`
+}
+
+type fix struct {
+	Title     string `json:"title"`
+	Safe      bool   `json:"safe"`
+	Preferred bool   `json:"preferred"`
+	Edits     []edit `json:"edits"`
+}
+
+type edit struct {
+	span
+	Text string `json:"text"`
+}
+
+type file struct {
+	Path     string    `json:"path"`
+	Status   status    `json:"status"`
+	Releases []release `json:"releases"`
+}
+
+type release struct {
+	Name    string `json:"name"`
+	Chart   string `json:"chart"`
+	Checked bool   `json:"checked"`
+}
+
+// missingRules report something that is absent, which is said once however many files need it.
+var missingRules = []string{"missing-chart", "missing-dependency", "unchecked-schema"}
+
+// New assembles a report. failures are the reasons why the job could not be done in full.
+func New(files []File, failures []string, l *Locator, o Options) *Report {
+	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Failures: append([]string{}, failures...), options: o}
+	said := map[[2]string]int{}
+	for _, f := range files {
+		r.addFile(f, l)
+		secret := secretLines(f, l)
+		for i, d := range f.Diagnostics {
+			if slices.Contains(missingRules, d.Rule) && o.Shows(d) {
+				what := [2]string{d.Rule, d.Message}
+				if first, ok := said[what]; ok {
+					r.Diagnostics[first].alsoIn(l.name(f.Path))
+					continue
+				}
+				said[what] = len(r.Diagnostics)
+			}
+			r.Summary.countSeverity(d.Severity)
+			if o.Shows(d) {
+				d.Sensitive = secret[l.span(d.Location).Start.Line]
+				r.Diagnostics = append(r.Diagnostics, newDiagnostic(d, f.Fixes[i], l))
+			}
+		}
+	}
+	r.Summary.Charts = countCharts(files)
+	return r
+}
+
+func (r *Report) addFile(f File, l *Locator) {
+	entry := file{Path: l.name(f.Path), Status: statusOf(f), Releases: []release{}}
+	for _, rel := range f.Releases {
+		entry.Releases = append(entry.Releases, release{rel.Name, rel.Chart, rel.Checked})
+	}
+	r.Files = append(r.Files, entry)
+	r.Summary.countStatus(entry.Status)
+	r.fetchable = r.fetchable || f.Fetchable
+}
+
+// secretLines finds the lines that must not be shown for any diagnostic, as one line can hold many values.
+func secretLines(f File, l *Locator) map[int]bool {
+	lines := map[int]bool{}
+	for _, d := range f.Diagnostics {
+		if d.Sensitive {
+			at := l.span(d.Location)
+			for line := at.Start.Line; line <= at.End.Line; line++ {
+				lines[line] = true
+			}
+		}
+	}
+	return lines
+}
+
+func (d *diagnostic) alsoIn(path string) {
+	if path != d.Path && !slices.Contains(d.AlsoIn, path) {
+		d.AlsoIn = append(d.AlsoIn, path)
+	}
+}
+
+func newDiagnostic(d analysis.Diagnostic, fixes []analysis.Fix, l *Locator) diagnostic {
+	out := diagnostic{
+		span: l.span(d.Location), Severity: d.Severity.String(), Rule: d.Rule, Message: d.Message,
+		Key: d.Key, Releases: d.Releases, Sensitive: d.Sensitive, severity: d.Severity,
+	}
+	for _, r := range d.Related {
+		out.Related = append(out.Related, related{l.span(r.Location), r.Message})
+	}
+	if d.Sensitive {
+		return out
+	}
+	out.line = l.document(d.Path).line(out.Start.Line)
+	for _, f := range fixes {
+		if f.Ignore || len(f.Edits) == 0 {
+			continue
+		}
+		edits := make([]edit, len(f.Edits))
+		for i, e := range f.Edits {
+			edits[i] = edit{l.span(e.Location), e.Text}
+		}
+		out.Fixes = append(out.Fixes, fix{f.Title, f.Safe, f.Preferred, edits})
+	}
+	return out
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis"
+)
+
+// object is a SARIF object. The schema, which the tests validate against, gives their shapes.
+type object = map[string]any
+
+// SARIF returns the report in SARIF 2.1.0, describing those of rules that it uses.
+func (r *Report) SARIF(rules []analysis.Rule) string {
+	results, descriptors := []object{}, []object{}
+	for _, d := range r.Diagnostics {
+		results = append(results, r.sarifResult(d))
+	}
+	for _, rule := range rules {
+		if slices.ContainsFunc(r.Diagnostics, func(d diagnostic) bool { return d.Rule == rule.Code }) {
+			descriptors = append(descriptors, object{
+				"id":                   rule.Code,
+				"shortDescription":     object{"text": rule.Summary},
+				"help":                 object{"text": rule.Doc, "markdown": rule.Doc},
+				"defaultConfiguration": object{"level": sarifLevel(rule.Severity)},
+			})
+		}
+	}
+	return encode(object{
+		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		"version": "2.1.0",
+		"runs": []object{{
+			"tool":        object{"driver": object{"name": "valuesls", "version": r.options.Version, "rules": descriptors}},
+			"columnKind":  "unicodeCodePoints",
+			"invocations": []object{r.sarifInvocation()},
+			"results":     results,
+		}},
+	})
+}
+
+func (r *Report) sarifInvocation() object {
+	notifications := []object{}
+	for _, failure := range r.Failures {
+		notifications = append(notifications, object{"level": "error", "message": sarifMessage(failure)})
+	}
+	if gaps := r.gaps(); gaps != "" {
+		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(gaps)})
+	}
+	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}
+}
+
+func (r *Report) sarifResult(d diagnostic) object {
+	related, fixes := []object{}, []object{}
+	for i, rel := range d.Related {
+		location := r.sarifLocation(rel.span)
+		location["id"], location["message"] = i+1, sarifMessage(rel.Message)
+		related = append(related, location)
+	}
+	for _, f := range d.Fixes {
+		if filepath.IsAbs(f.Edits[0].file) {
+			fixes = append(fixes, r.sarifFix(f))
+		}
+	}
+	return object{
+		"ruleId":           d.Rule,
+		"level":            sarifLevel(d.severity),
+		"message":          sarifMessage(d.Message),
+		"locations":        []object{r.sarifLocation(d.span)},
+		"relatedLocations": related,
+		"fixes":            fixes,
+	}
+}
+
+func (r *Report) sarifFix(f fix) object {
+	var replacements []object
+	for _, e := range f.Edits {
+		replacements = append(replacements, object{"deletedRegion": sarifRegion(e.span), "insertedContent": object{"text": e.Text}})
+	}
+	return object{
+		"description":     sarifMessage(f.Title),
+		"artifactChanges": []object{{"artifactLocation": r.sarifArtifact(f.Edits[0].file), "replacements": replacements}},
+		"properties":      object{"safe": f.Safe, "preferred": f.Preferred},
+	}
+}
+
+func (r *Report) sarifLocation(s span) object {
+	if !filepath.IsAbs(s.file) {
+		return object{"logicalLocations": []object{{"name": s.file, "kind": "parameter"}}}
+	}
+	return object{"physicalLocation": object{"artifactLocation": r.sarifArtifact(s.file), "region": sarifRegion(s)}}
+}
+
+func (r *Report) sarifArtifact(file string) object {
+	if path, ok := r.inRepository(file); ok {
+		return object{"uri": (&url.URL{Path: path}).String(), "uriBaseId": "%SRCROOT%"}
+	}
+	path := "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")
+	return object{"uri": (&url.URL{Scheme: "file", Path: path}).String()}
+}
+
+func sarifRegion(s span) object {
+	return object{"startLine": s.Start.Line, "startColumn": s.Start.Column, "endLine": s.End.Line, "endColumn": s.End.Column}
+}
+
+// sarifText keeps users' text from being read as a placeholder, {0}, or a link, [text](target).
+var sarifText = strings.NewReplacer("{", "{{", "}", "}}", "](", `\](`)
+
+func sarifMessage(text string) object { return object{"text": sarifText.Replace(text)} }
+
+func sarifLevel(s analysis.Severity) string {
+	return cmp.Or(map[analysis.Severity]string{analysis.Error: "error", analysis.Warning: "warning"}[s], "note")
+}

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
+)
+
+var severityStyles = map[analysis.Severity]terminal.Style{
+	analysis.Error: terminal.Red, analysis.Warning: terminal.Yellow, analysis.Information: terminal.Blue, analysis.Hint: terminal.Cyan,
+}
+
+// Text returns the report for people.
+func (r *Report) Text(c terminal.Color) string {
+	var b strings.Builder
+	for _, d := range r.Diagnostics {
+		d.writeText(&b, c)
+	}
+	for i, line := range r.closing() {
+		if i == 0 {
+			line = c.Paint(terminal.Bold, line)
+		}
+		fmt.Fprintln(&b, line)
+	}
+	return b.String()
+}
+
+func (s span) String() string {
+	return terminal.Inert(fmt.Sprintf("%s:%d:%d", s.Path, s.Start.Line, s.Start.Column))
+}
+
+func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
+	style := severityStyles[d.severity]
+	fmt.Fprintf(b, "%s: %s: %s %s\n", c.Paint(terminal.Bold, d.span.String()), c.Paint(style, d.Severity),
+		terminal.Inert(d.Message), c.Paint(terminal.Dim, "["+d.Rule+"]"))
+	if strings.TrimSpace(d.line) != "" {
+		text, indent, marked := d.excerpt()
+		number := fmt.Sprintf("%4d", d.Start.Line)
+		fmt.Fprintf(b, "%s %s\n", c.Paint(terminal.Dim, number+" |"), text)
+		fmt.Fprintf(b, "%s %s%s\n", c.Paint(terminal.Dim, strings.Repeat(" ", len(number))+" |"),
+			strings.Repeat(" ", indent), c.Paint(style, strings.Repeat("^", marked)))
+	}
+	for _, f := range d.Fixes {
+		label := c.Paint(terminal.Green, "fix:")
+		if !f.Safe {
+			label = c.Paint(terminal.Yellow, "unsafe fix:")
+		}
+		fmt.Fprintf(b, "  %s %s\n", label, terminal.Inert(f.Title))
+	}
+	for _, r := range d.Related {
+		fmt.Fprintf(b, "  %s %s\n", c.Paint(terminal.Dim, "see "+r.span.String()+":"), terminal.Inert(r.Message))
+	}
+	if len(d.AlsoIn) > 0 {
+		fmt.Fprintf(b, "  %s\n", c.Paint(terminal.Dim, d.others()))
+	}
+	b.WriteByte('\n')
+}
+
+func (d diagnostic) others() string { return "also affects " + Count(len(d.AlsoIn), "other file") }
+
+// The most characters of a long line that are shown before, in and after the range.
+const maxBefore, maxMarked, maxAfter = 60, 60, 40
+
+// excerpt returns the diagnostic's first line, the cells before its range, and the cells of its range.
+func (d diagnostic) excerpt() (text string, indent, marked int) {
+	line := []rune(d.line)
+	start, end := min(d.Start.Column-1, len(line)), len(line)
+	if d.End.Line == d.Start.Line {
+		end = min(d.End.Column-1, end)
+	}
+	end = min(end, start+maxMarked)
+	from, to := max(0, start-maxBefore), min(len(line), end+maxAfter)
+	upTo := func(i int) string {
+		shown := terminal.Inert(strings.ReplaceAll(string(line[from:i]), "\t", "    "))
+		if from > 0 {
+			return "..." + shown
+		}
+		return shown
+	}
+	if text = upTo(to); to < len(line) {
+		text += "..."
+	}
+	indent = terminal.Width(upTo(start))
+	return text, indent, max(1, terminal.Width(upTo(end))-indent)
+}

@@ -1,0 +1,83 @@
+// Valuesls checks Helm values, from the command line or as a language server.
+//
+// Run "valuesls help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
+)
+
+// An exitCode is an error that ends the program without a further message.
+type exitCode int
+
+const (
+	exitFindings exitCode = 1
+	exitFailure  exitCode = 2
+)
+
+func (e exitCode) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+func main() {
+	err := run()
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	if err != nil {
+		complain(strings.Split(err.Error(), "\n")...)
+		os.Exit(int(exitFailure))
+	}
+}
+
+func run() error {
+	// Every first diagnostic waits for a worker to start, so it skips the command line's set-up.
+	if len(os.Args) == 2 && os.Args[1] == "worker" {
+		return analysis.RunWorker(os.Stdin, os.Stdout)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+	cmd, err := rootCommand().ExecuteContextC(ctx)
+	if _, ran := errors.AsType[runError](err); err != nil && !ran {
+		complain(strings.Join(strings.Fields(err.Error()), " "))
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return exitFailure
+	}
+	return err
+}
+
+// complain tells the user why something could not be done.
+func complain(reasons ...string) {
+	for _, reason := range reasons {
+		fmt.Fprintln(os.Stderr, "valuesls:", terminal.Inert(reason))
+	}
+}
+
+// output writes a command's result. Losing it, say to a full disk, is a failure.
+func output(text string) error {
+	if _, err := os.Stdout.WriteString(text); err != nil {
+		return fmt.Errorf("cannot write the output: %w", cause(err))
+	}
+	return nil
+}
+
+// cause strips the operation and absolute path from a file system error.
+func cause(err error) error {
+	if e, ok := errors.AsType[*os.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}

@@ -118,6 +118,9 @@ func (j *job) check(ctx context.Context, hints, fixes bool) (*report.Report, err
 }
 
 func (j *job) checkFile(ctx context.Context, path string, wantFixes func(analysis.Diagnostic) bool) (report.File, error) {
+	if _, err := j.snapshot.Text(path); err != nil {
+		return report.File{Path: path, Failed: true}, err
+	}
 	found, err := j.snapshot.Check(ctx, path)
 	if err != nil {
 		return report.File{Path: path, Failed: true}, err

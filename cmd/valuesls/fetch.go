@@ -50,7 +50,7 @@ func runFetch(ctx context.Context, w *workspaceFlags, args []string) error {
 
 // fetch downloads what the targets lack, and returns the number of downloads that landed.
 func (j *job) fetch(ctx context.Context) (int, error) {
-	if len(j.targets) == 0 && j.options.Chart == "" {
+	if len(j.targets) == 0 {
 		return 0, nil
 	}
 	landed, err := j.workspace.Fetch(ctx, j.targets, func(what string) {

@@ -61,6 +61,11 @@ func (w *workspaceFlags) start(args []string, stdin []byte) (*job, error) {
 		j.workspace.Close()
 		return nil, err
 	}
+	if len(args) == 0 && len(j.targets) == 0 && w.chart != "" {
+		// A packed or remote chart has no values file on disk; an empty override gets it loaded and checked.
+		j.targets = []string{filepath.Join(j.cwd, "(defaults).yaml")}
+		j.set(j.targets[0], nil)
+	}
 	return j, nil
 }
 

@@ -163,6 +163,15 @@ func TestSARIF(t *testing.T) {
 	}
 }
 
+func TestSARIFFixInSeveralFiles(t *testing.T) {
+	ts := texts{"v.yaml": "x", "a.tpl": "x", "b.tpl": "x"}
+	f := checkedFile("v.yaml", ts.finding("v.yaml", "x", "m"))
+	f.Fixes[0] = []analysis.Fix{{Edits: []analysis.Edit{{Location: ts.at("a.tpl", "x")}, {Location: ts.at("b.tpl", "x")}}}}
+	if text := ts.report(f).SARIF(nil); strings.Count(text, `"replacements"`) != 2 || !strings.Contains(text, `"uri": "b.tpl"`) {
+		t.Errorf("want a change for each file in\n%s", text)
+	}
+}
+
 func everyFormat(r *Report) string { return r.Text(false) + r.JSON() + r.SARIF(nil) + r.GitHub() }
 
 func TestSecretsAreNotShown(t *testing.T) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -75,13 +76,17 @@ func (r *Report) sarifResult(d diagnostic) object {
 }
 
 func (r *Report) sarifFix(f fix) object {
-	var replacements []object
+	byFile := map[string][]object{}
 	for _, e := range f.Edits {
-		replacements = append(replacements, object{"deletedRegion": sarifRegion(e.span), "insertedContent": object{"text": e.Text}})
+		byFile[e.file] = append(byFile[e.file], object{"deletedRegion": sarifRegion(e.span), "insertedContent": object{"text": e.Text}})
+	}
+	var changes []object
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		changes = append(changes, object{"artifactLocation": r.sarifArtifact(file), "replacements": byFile[file]})
 	}
 	return object{
 		"description":     sarifMessage(f.Title),
-		"artifactChanges": []object{{"artifactLocation": r.sarifArtifact(f.Edits[0].file), "replacements": replacements}},
+		"artifactChanges": changes,
 		"properties":      object{"safe": f.Safe, "preferred": f.Preferred},
 	}
 }

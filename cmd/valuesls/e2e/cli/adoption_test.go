@@ -1,0 +1,77 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+)
+
+func (p *project) git(args ...string) string {
+	p.Helper()
+	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
+	return p.exec(0, "", harness.Program(p, "git"), append(identity, args...)...).stdout
+}
+
+// publish commits files of the checkout to a new Git repository.
+func publish(t *testing.T, names ...string) *project {
+	p := newProject(t)
+	p.dir = p.path("valuesls.git")
+	for _, name := range names {
+		data, err := fs.ReadFile(os.DirFS(harness.Root()), name)
+		p.must(err)
+		p.write(name, string(data))
+	}
+	p.git("init", "-q")
+	p.git("add", ".")
+	p.git("commit", "-qm", "Publish")
+	return p
+}
+
+// withoutGo leaves on PATH only valuesls and what installing it needs, so that nothing is compiled.
+func (p *project) withoutGo() {
+	bin := p.TempDir()
+	p.must(os.Symlink(harness.Binary, filepath.Join(bin, "valuesls")))
+	for _, name := range []string{"git", "sh", "dirname", "mkdir", "ln", "sed", "uname", "basename"} {
+		p.must(os.Symlink(harness.Program(p, name), filepath.Join(bin, name)))
+	}
+	p.env = append(p.env, "PATH="+bin)
+}
+
+func TestHelmPlugin(t *testing.T) {
+	for name, flags := range map[string][]string{"helm": nil, "helm4": {"--verify=false"}} {
+		t.Run(name, func(t *testing.T) {
+			helm := harness.Program(t, name)
+			url := "file://" + publish(t, "plugin.yaml", "scripts/helm-plugin.sh").dir
+			p := newProject(t, web, files{"prod.yaml": badUnit})
+			p.withoutGo()
+			p.exec(0, "", helm, append([]string{"plugin", "install", url}, flags...)...)
+			p.exec(0, "", helm, "valuesls", "check", "web").says("no problems")
+			p.exec(1, "", helm, "valuesls", "check", "web", "-f", "prod.yaml").says("prod.yaml:1:9: error")
+		})
+	}
+}
+
+func TestPreCommit(t *testing.T) {
+	preCommit := harness.Program(t, "pre-commit")
+	hooks := publish(t, ".pre-commit-hooks.yaml")
+	p := newProject(t, web, files{prod: bareNumber, ".pre-commit-config.yaml": `repos:
+  - repo: ` + hooks.dir + `
+    rev: "` + strings.TrimSpace(hooks.git("rev-parse", "HEAD")) + `"
+    hooks:
+      - {id: valuesls-check, language: system}
+      - {id: valuesls-fix, language: system}
+`})
+	p.withoutGo()
+	p.git("init", "-q")
+	p.git("add", ".")
+	p.exec(1, "", preCommit, "run").says(prod+":2:9: error", "files were modified by this hook")
+	p.wantFile(prod, quotedNumber)
+	p.git("add", ".")
+	p.exec(0, "", preCommit, "run")
+}

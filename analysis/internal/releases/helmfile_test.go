@@ -26,7 +26,8 @@ func TestHelmfile(t *testing.T) {
 		{name: "optional file", text: helmfile("missingFileHandler: Warn\nvalues: [gone.yaml]"), want: "a chart {} ..."},
 		{
 			name: "repositories", want: "https://example.com web 1.10 {}\noci://example.com/a web {}\n{}\n{}",
-			text: "repositories:\n- {name: r, url: 'https://example.com'}\n- {name: o, url: example.com, oci: true}\n---\n" +
+			files: tree{"base.yaml": "repositories: [{name: r, url: 'https://example.com'}]"},
+			text: "bases: [base.yaml]\nrepositories:\n- {name: o, url: example.com, oci: true}\n---\n" +
 				"releases:\n- {chart: r/web, version: 1.10}\n- chart: o/a/web\n- {chart: r/web, version: '{{ .Values.v }}'}\n- chart: ./env",
 		},
 		{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/releases/host"
 	"github.com/valuesls/valuesls/analysis/internal/releases/scan"
+	"github.com/valuesls/valuesls/analysis/internal/releases/terraform"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -20,6 +21,7 @@ type record struct {
 	host.Links
 	path              string
 	isHost, isCRD     bool
+	hasLocals         bool // which may be the values of another Terraform file
 	declares          bool // a release, or a mistake
 	isValues          bool // by convention or by its comment
 	version, consults uint64
@@ -73,6 +75,7 @@ func (f *Finder) survey(files source.Files, path string, cache *host.Cache) *rec
 		return rec
 	}
 	rec.isCRD = isYAML(path) && holdsCRD(text)
+	rec.hasLocals = terraform.HasLocals(path, text)
 	if read := hostOf(path, text); read != nil {
 		r := f.reader(files, path)
 		r.Cache = cache

@@ -129,8 +129,10 @@ func (v *view) users(path string) map[string][]host.Key {
 			}
 		}
 	}
-	for _, consulter := range slices.Concat(v.saved.consulters[path], v.fresh.consulters[path]) {
-		users[consulter] = nil
+	if v.record(path).hasLocals {
+		for _, consulter := range slices.Concat(v.saved.consulters[path], v.fresh.consulters[path]) {
+			users[consulter] = nil
+		}
 	}
 	delete(users, path)
 	return users

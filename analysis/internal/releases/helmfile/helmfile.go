@@ -38,18 +38,20 @@ func Claims(path string, text []byte) bool {
 // state is a state file.
 type state struct {
 	*host.Reader
-	doc *host.Doc
+	doc   *host.Doc
+	bases []*host.Doc
 }
 
 // Read reads the releases of one file.
 func Read(r *host.Reader, text []byte) {
-	s := state{Reader: r}
-	if filepath.Ext(r.Path) == templateExtension {
-		s.doc = host.ParseDoc(excerpt.Whole(r.Path, text).GoTemplate(), dialect)
-	} else {
-		s.doc = r.Parse(r.Path, text, dialect)
-	}
+	s := state{Reader: r, doc: parse(r, r.Path, text)}
 	r.NoteSyntax(s.doc)
+	for _, base := range s.all("bases") {
+		path := release.Resolve(r.Dir(), s.doc.String(base))
+		if text, err := r.Read(path); err == nil && r.Workspace != nil {
+			s.bases = append(s.bases, parse(r, path, text))
+		}
+	}
 	for _, n := range s.all("releases") {
 		if n.Child("chart") != nil || n.Child("inherit") != nil {
 			r.Declare(entry{s, n}.read)
@@ -57,12 +59,23 @@ func Read(r *host.Reader, text []byte) {
 	}
 }
 
-// all returns the children of a top-level key, from every document.
-func (s state) all(key string) []*values.Node {
+func parse(r *host.Reader, path string, text []byte) *host.Doc {
+	if filepath.Ext(path) != templateExtension {
+		return r.Parse(path, text, dialect)
+	}
+	return host.Parsed(r.Cache, path, text, func(*host.Doc) *host.Doc {
+		return host.ParseDoc(excerpt.Whole(path, text).GoTemplate(), dialect)
+	})
+}
+
+// all returns the children of a top-level key, from every document of the given bases and then of the file.
+func (s state) all(key string, bases ...*host.Doc) []*values.Node {
 	var children []*values.Node
-	for _, d := range s.doc.YAML.Documents {
-		if n := d.Root.Child(key); n != nil {
-			children = append(children, n.Children...)
+	for _, doc := range append(slices.Clip(bases), s.doc) {
+		for _, d := range doc.YAML.Documents {
+			if n := d.Root.Child(key); n != nil {
+				children = append(children, n.Children...)
+			}
 		}
 	}
 	return children
@@ -81,7 +94,7 @@ func (e entry) read() {
 	rel := &release.Release{
 		Name: e.doc.String(e.node, "name"), Namespace: e.doc.String(e.setting("namespace")),
 		KubeVersion: cmp.Or(e.doc.String(e.setting("kubeVersion")), e.doc.String(e.doc.Root(), "kubeVersion")),
-		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults"), skipsSchema),
+		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
 		Declared:    e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node)),
 	}
 	if e.Workspace != nil { // A survey is spared the look at the disk.
@@ -141,7 +154,7 @@ func (e entry) chart() release.ChartRef {
 	}
 	ref := release.ParseChart(e.Dir(), name, version)
 	alias, rest, _ := strings.Cut(name, "/")
-	for _, repository := range e.all("repositories") {
+	for _, repository := range e.all("repositories", e.bases...) {
 		if e.doc.String(repository, "name") != alias || rest == "" {
 			continue
 		}

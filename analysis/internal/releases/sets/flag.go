@@ -18,7 +18,7 @@ func Flag(label string, text *excerpt.Text, route release.Route) []Entry {
 		value.End = value.Start + flagValueEnd(line[value.Start:])
 		e := Entry{Label: label, Route: route, At: release.Place{File: text.File, Range: text.Range(value)}}
 		if name.End == len(line) {
-			e.At.Range, e.bare = text.Range(name), true
+			e.Name, e.At.Range, e.bare = text.Slice(name), text.Range(name), true
 			return append(entries, e)
 		}
 		e.Name, e.Value = text.Slice(name), text.Slice(value)

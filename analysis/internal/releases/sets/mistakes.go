@@ -21,10 +21,10 @@ var (
 func (e Entry) mistake() (release.Note, bool) {
 	switch {
 	case e.bare:
-		return release.Note{Place: e.At, Message: "Helm refuses this entry: it must have the form name=value"}, true
+		return release.Note{Place: e.At, Message: "an entry must have the form name=value", Warning: !refuses(e.Name.String())}, true
 	case e.Name == nil || e.Route == release.File:
 		return release.Note{}, false
-	case !e.Name.HasHole() && refusesName(e.Name.String()):
+	case !e.Name.HasHole() && refuses(e.Name.String()+"=x"):
 		return release.Note{
 			Place:   release.Place{File: e.Name.File, Range: e.Name.Extent()},
 			Message: "Helm refuses this name: write keys with dots between them and list indexes as [0], and put a backslash before any other [ or comma",
@@ -44,7 +44,7 @@ func (e Entry) mistake() (release.Note, bool) {
 }
 
 func (e Entry) braces(received string) release.Note {
-	n := e.note(refusesValue(received), "a value that starts with { is read as a list",
+	n := e.note(refuses("key="+received), "a value that starts with { is read as a list",
 		"so Helm refuses this one", "so the chart gets a list of strings instead of this text")
 	n.Message += ": escape the brace and the commas with backslashes"
 	n.Offer("Escape the brace and the commas", !n.Warning, func() ([]source.Edit, error) {
@@ -54,7 +54,7 @@ func (e Entry) braces(received string) release.Note {
 }
 
 func (e Entry) commas(received string) release.Note {
-	n := e.note(refusesValue(received), "a comma ends the value",
+	n := e.note(refuses("key="+received), "a comma ends the value",
 		"so Helm refuses the text after it", "so the value is cut short and the text after it sets another key")
 	text := e.Value.String()
 	if e.Escape != nil {

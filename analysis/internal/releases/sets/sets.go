@@ -140,7 +140,7 @@ func (e Entry) layer() *release.Layer {
 
 func (e Entry) path() (values.Path, []source.Range, bool) {
 	switch {
-	case e.Name == nil || e.Name.HasHole():
+	case e.Name == nil || e.bare || e.Name.HasHole():
 		return nil, nil, false
 	case e.Route == release.File:
 		return values.Keys(e.Name.String()), []source.Range{{End: len(e.Name.Bytes)}}, true

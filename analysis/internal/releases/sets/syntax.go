@@ -32,7 +32,7 @@ func parseName(name string) (path values.Path, ranges []source.Range, ok bool) {
 			path, ranges, at = append(path, index), append(ranges, source.Range{Start: at, End: end}), end
 		}
 		if at == len(name) {
-			return path, ranges, !refusesName(name)
+			return path, ranges, !refuses(name + "=x")
 		}
 		if name[at] != '.' {
 			return nil, nil, false
@@ -40,8 +40,9 @@ func parseName(name string) (path values.Path, ranges []source.Range, ok bool) {
 	}
 }
 
-func refusesName(name string) bool {
-	_, err := strvals.Parse(name + "=x")
+// refuses reports whether Helm fails on a flag, as opposed to reading it in another way than was meant.
+func refuses(flag string) bool {
+	_, err := strvals.Parse(flag)
 	return err != nil
 }
 
@@ -84,12 +85,6 @@ func parseValue(text string, route release.Route) (any, bool) {
 	parsed, err := parse("key=" + text)
 	value, ok := parsed["key"]
 	return value, ok && err == nil
-}
-
-// refusesValue reports whether Helm fails on text, as opposed to reading only a part of it.
-func refusesValue(text string) bool {
-	_, err := strvals.Parse("key=" + text)
-	return err != nil
 }
 
 // indexUnescaped returns the offset of the first of chars that no backslash escapes, or len(text).

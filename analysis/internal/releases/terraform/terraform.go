@@ -18,6 +18,11 @@ func Claims(path string, text []byte) bool {
 	return isConfiguration(path) && (bytes.Contains(text, []byte("helm_release")) || bytes.Contains(text, []byte("helm_template")))
 }
 
+// HasLocals reports whether a file may define locals, which the releases of its whole folder can use.
+func HasLocals(path string, text []byte) bool {
+	return isConfiguration(path) && bytes.Contains(text, []byte("locals"))
+}
+
 // Read reads the releases of one file.
 func Read(r *host.Reader, text []byte) {
 	f := parseFile(r.Cache, r.Path, text)

@@ -140,11 +140,18 @@ func (t *trial) judge(before, after []rules.Finding) verdict {
 		case unparsed: // whatever shows now was hidden before
 		case f.Severity == rules.Error && (!hadError || ours && f.Rule != rules.Conflict):
 			return harmful
+		case ours && f.Severity <= rules.Warning && (f.Rule == rules.UnknownField || f.Rule == rules.WrongShape) && t.reshapes():
+			return harmful
 		case f.Severity <= rules.Warning && ours:
 			result = sound
 		}
 	}
 	return result
+}
+
+// reshapes reports whether an edit builds a map or list, and so answers for the keys in it.
+func (t *trial) reshapes() bool {
+	return slices.ContainsFunc(t.candidates, func(c candidate) bool { return c.diagnostic.Rule == rules.WrongShape })
 }
 
 // touched returns a test for findings in the edited text, or in the values that the edits changed.

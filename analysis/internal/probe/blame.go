@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -211,6 +212,9 @@ func (q *inquiry) backfired(changes []values.Change, after *Outcome) bool {
 			return slices.Contains(other.Fault.Path, last.To[len(last.To)-1]) && other.Fault.Kind == values.UnknownField
 		case q.problem.IsFault():
 			return other.File == q.problem.File && other.Fault.Path.HasPrefix(q.problem.Fault.Path) && other.Fault.Kind != values.Conflict
+		}
+		if values.TypeOf(last.Value).Collection() {
+			return other.File == q.problem.File && (values.Equal(last.Value, other.Fault.Got) || mentions(fmt.Sprint(other.Fault.Got), last.Value))
 		}
 		return !other.Fault.Harmless && SameText(last.Value, other.Fault.Got) && other.Fault.Path.Key() == last.Path.Key()
 	})

@@ -157,7 +157,7 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 		return
 	}
 	// A finding on a map's key says nothing of the values in it, unless they have no effect.
-	e.reported[s.Node] = len(s.Children) == 0 || f.Rule == unreadKey || f.Rule == wrongShape || f.Rule == unknownField || f.Rule == unusedDefault
+	e.reported[s.Node] = len(s.Children) == 0 || f.Rule == unreadKey || f.Rule == WrongShape || f.Rule == UnknownField || f.Rule == unusedDefault
 	f.Place, f.Layer, f.Path = releases.Place{File: s.layer.File, Range: at}, s.layer, s.path
 	f.Sensitive = f.Sensitive || e.showsSecret(s, at)
 	e.findings = append(e.findings, f)

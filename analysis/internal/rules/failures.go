@@ -16,7 +16,7 @@ import (
 
 // reportFailure words a render that a value broke. The first proposal, if there is one, is known to clear it.
 func (e *exam) reportFailure(c probe.Cause, s site, proposals []Proposal) {
-	f := Finding{Rule: templateError, Severity: Error, Proposals: proposals}
+	f := Finding{Rule: templateError, Severity: Error, Proposals: offered(proposals)}
 	shown, at, reason := e.show(s), e.valueRange(s), ""
 	if c.Garbled != nil {
 		f.Rule, f.Related = brokenManifest, e.readBy(s.path, c.File)
@@ -29,27 +29,27 @@ func (e *exam) reportFailure(c probe.Cause, s site, proposals []Proposal) {
 	case len(proposals) > 0 && proposals[0].rule == numberKind:
 		f.Rule, f.Message = numberKind, numberKindText(shown, s.Value, reason)
 		f.Proposals = append(f.Proposals, e.templateCures(s.path)...)
-	case len(proposals) > 0 && proposals[0].must != "":
-		f.Rule, f.Message = proposals[0].rule, fmt.Sprintf("%s %s: %s", shown, proposals[0].must, reason)
+	case len(proposals) > 0 && proposals[0].lead != "":
+		f.Rule, f.Message = proposals[0].rule, proposals[0].sentence(shown, reason)
 		f.Proposals = append(f.Proposals, e.templateCures(s.path)...)
 	case c.Failure != nil && (c.Failure.Kind == render.Runaway || c.Failure.Kind == render.TimedOut):
 		f.Message = fmt.Sprintf("%s keeps the render from ending: %s", name(s.path), c.Failure.Message)
 	case c.Failure != nil && c.Failure.Kind == render.NotAMap:
-		f.Rule, f.Message = wrongShape, name(s.path)+" must be a map: it holds the values of a subchart"
+		f.Rule, f.Message = WrongShape, name(s.path)+" must be a map: it holds the values of a subchart"
 	case c.Failure != nil && c.Failure.Kind == render.Refused:
-		f.Rule, f.Message = chartRefuses, fmt.Sprintf("the chart refuses %s: %s%s", e.showWithKey(s), reason, advice(first(proposals)))
+		f.Rule, f.Message = chartRefuses, fmt.Sprintf("the chart refuses %s: %s%s", e.showWithKey(s), reason, first(proposals).advice())
 		if e.Release.OwnDefaults {
 			f.Rule, f.Severity, f.Message = MissingValue, Information, "users of the chart must set more than its defaults: "+reason
 		}
 	case def != nil && s.Value != nil && values.TypeOf(def) != values.TypeOf(s.Value) && (values.TypeOf(def).Collection() || values.TypeOf(s.Value).Collection()):
-		f.Rule, f.Message = wrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), reason)
+		f.Rule, f.Message = WrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), reason)
 	default:
-		f.Message = fmt.Sprintf("%s breaks the render: %s%s", e.showWithKey(s), reason, advice(first(proposals)))
+		f.Message = fmt.Sprintf("%s breaks the render: %s%s", e.showWithKey(s), reason, first(proposals).advice())
 		if e.Release.OwnDefaults && !values.Truthy(s.Value) {
 			f.Rule, f.Severity = MissingValue, Information
 		}
 	}
-	if f.Rule != wrongShape && len(s.Children) > 0 {
+	if f.Rule != WrongShape && len(s.Children) > 0 {
 		at = s.keyRange()
 	}
 	e.report(s, at, f)
@@ -102,18 +102,20 @@ func (e *exam) failureText(f *render.Failure) string {
 		return fmt.Sprintf("%s says %s", where, quote(message))
 	case f.Kind == render.Broken:
 		return fmt.Sprintf("%s: %s", where, message)
+	case f.Undefined() != "":
+		return fmt.Sprintf("%s finds no template %s", where, quote(e.Scrub(f.Undefined())))
 	case f.Template != "":
 		return fmt.Sprintf("%s runs it through tpl, which fails: %s", where, goTypes.Replace(message))
 	case strings.Contains(message, "for comparison") || strings.Contains(message, "non-comparable"):
-		return fmt.Sprintf("%s compares it (%s)", where, expression)
+		return fmt.Sprintf("%s compares it in `%s`", where, expression)
 	case argument != nil:
-		return fmt.Sprintf("%s needs %s at %s, and gets %s", where, plainType(argument[1]), expression, plainType(argument[2]))
+		return fmt.Sprintf("%s needs %s in `%s`, and gets %s", where, plainType(argument[1]), expression, plainType(argument[2]))
 	case field != nil:
-		return fmt.Sprintf("%s looks for the key %s in something that is not a map (%s)", where, field[1], expression)
+		return fmt.Sprintf("%s looks for the key %s in something that is not a map, in `%s`", where, field[1], expression)
 	case strings.Contains(message, "range can't iterate"):
-		return fmt.Sprintf("%s loops over it (%s)", where, expression)
+		return fmt.Sprintf("%s loops over it in `%s`", where, expression)
 	}
-	return fmt.Sprintf("%s fails at %s: %s", where, expression, goTypes.Replace(message))
+	return fmt.Sprintf("%s fails in `%s`: %s", where, expression, goTypes.Replace(message))
 }
 
 // trail points at the failing line, and at the file whose include led there.
@@ -154,7 +156,7 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 		}
 		want = append(want, values.String, values.Number, values.Boolean)
 	}
-	if !values.TypeOf(def).Collection() || e.Release.OwnDefaults {
+	if def == nil || def == "" || e.Release.OwnDefaults {
 		want = append(want, values.Array, values.Object)
 	}
 	if values.TypeOf(s.Value).Collection() {

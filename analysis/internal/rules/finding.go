@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -42,8 +44,33 @@ type Proposal struct {
 	// LastResort marks a proposal that throws the user's text away or edits the chart. It is never the preferred one.
 	LastResort bool
 
-	// rule and must name the mistake, should this proposal turn out to mend it: "must be quoted".
-	rule, must string
+	// rule and lead name the mistake, should this proposal turn out to mend it.
+	// lead stands between the value and the reason: "must be quoted:", "is a string, but".
+	rule, lead string
+}
+
+// sentence words the mistake that the proposal mends.
+func (p Proposal) sentence(shown, reason string) string {
+	if strings.HasPrefix(p.lead, "must ") {
+		return shown + " " + p.lead + " " + reason
+	}
+	return shown + " " + p.lead + " " + reason + p.advice()
+}
+
+// advice turns the title into the end of a message.
+func (p Proposal) advice() string {
+	if p.Title == "" {
+		return ""
+	}
+	return "; " + strings.ToLower(p.Title[:1]) + p.Title[1:]
+}
+
+// offered returns the proposals worth showing, given that the first one works. An exact one needs no alternative.
+func offered(proposals []Proposal) []Proposal {
+	if len(proposals) > 0 && proposals[0].Respelling {
+		return proposals[:1:1]
+	}
+	return proposals
 }
 
 func changesOf(proposals []Proposal) [][]values.Change {

@@ -34,7 +34,7 @@ func (e *exam) escapes(s site) []Proposal {
 	}
 	return []Proposal{{
 		Title: "Escape the braces, so that tpl passes them on", Changes: []values.Change{values.SetTo(s.path, escaped)},
-		rule: foreignTemplate, must: "has {{ }} that are not meant for Helm",
+		rule: foreignTemplate, lead: "has {{ }} that are not meant for Helm:",
 	}}
 }
 

@@ -80,7 +80,7 @@ func (e *exam) octalMode(s site, field *probe.Field) []Proposal {
 	}
 	mode, _ := strconv.ParseInt(s.typed(), 8, 64)
 	change := values.Change{Op: values.Set, Path: s.path, Value: s.number(float64(mode)), Spelling: "0" + s.typed()}
-	return []Proposal{{Title: "Write " + change.Spelling, Changes: []values.Change{change}, rule: decimalMode, must: "is decimal without a leading zero"}}
+	return []Proposal{{Title: "Write " + change.Spelling, Changes: []values.Change{change}, rule: decimalMode, lead: "is decimal without a leading zero:"}}
 }
 
 // decimalModes reports a mode such as 440, which is valid as a decimal but then means -rw-rwx---.

@@ -140,7 +140,7 @@ func (e *exam) fromNumber(s site) []Proposal {
 	if back, exact := exactAmount(text); !exact || back != n {
 		return nil
 	}
-	return []Proposal{e.setting(s, text, true).naming(needsString, "needs a suffix")}
+	return []Proposal{e.setting(s, text, true).naming(needsString, "needs a suffix:")}
 }
 
 // bareQuantities suggests quotes for a number in a quantity field, which some CRDs would refuse.

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
 	"github.com/valuesls/valuesls/analysis/internal/releases"
@@ -61,6 +60,9 @@ func choiceList(choices []any) string {
 // reason says who refuses the value, where, and what they want.
 func (r refusal) reason() string {
 	if r.field == nil {
+		if r.Kind == values.WrongType {
+			return fmt.Sprintf("%s %s for %s", r.judge, r.demand(), dotted(r.Path))
+		}
 		return r.judge + " " + r.demand()
 	}
 	arrival := ""
@@ -72,7 +74,7 @@ func (r refusal) reason() string {
 
 // reportRefusal words a refusal. The first proposal, if there is one, is known to clear it.
 func (e *exam) reportRefusal(r refusal, proposals []Proposal) {
-	s := r.site
+	s, proposals := r.site, offered(proposals)
 	f := Finding{Severity: Error, Related: r.related, Proposals: proposals, Sensitive: r.field != nil && r.field.Secret()}
 	if r.Harmless && (r.Kind != values.UnknownField || e.Target.Helm < 4) {
 		f.Severity = Warning // Helm 4 applies on the server, which refuses unknown fields
@@ -86,18 +88,18 @@ func (e *exam) reportRefusal(r refusal, proposals []Proposal) {
 		best = f.Proposals[0]
 	}
 	switch def, _ := e.Default(s.path); {
-	case best.must != "":
-		f.Rule, f.Message = best.rule, fmt.Sprintf("%s %s: %s", shown, best.must, r.reason())
-		if r.Kind == values.UnknownField {
-			f.Message = fmt.Sprintf("%s %s: %s", shown, best.must, r.spill())
+	case best.lead != "":
+		f.Rule, f.Message = best.rule, best.sentence(shown, r.reason())
+		if best.rule == WrongShape && r.field != nil && !r.asWritten() {
+			f.Message = best.sentence(shown, r.spill())
 		}
 	case r.field != nil && !r.asWritten() && values.TypeOf(s.Value).Collection() && def != nil && def != "" && values.TypeOf(def) != values.TypeOf(s.Value):
-		f.Rule, f.Message = wrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), r.spill())
+		f.Rule, f.Message = WrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), r.spill())
 	default:
 		f.Rule, f.Message = r.wording(shown)
-		f.Message += advice(best)
+		f.Message += best.advice()
 	}
-	if f.Rule == unknownField || f.Rule == Conflict && len(s.Children) > 0 || len(best.Changes) > 0 && best.Changes[0].Op == values.Move {
+	if f.Rule == UnknownField || f.Rule == Conflict && len(s.Children) > 0 || len(best.Changes) > 0 && best.Changes[0].Op == values.Move {
 		at = s.keyRange()
 	}
 	e.report(s, at, f)
@@ -115,7 +117,7 @@ func (r refusal) wording(shown string) (rule, message string) {
 	key := name(r.site.path)
 	switch r.Kind {
 	case values.WrongType:
-		return typeRule(r.Want, r.site.Value), fmt.Sprintf("%s is %s: %s", shown, typeOf(r.site.Value), r.reason())
+		return typeRule(r.Want, r.site.Value), fmt.Sprintf("%s is %s, but %s", shown, typeOf(r.site.Value), r.reason())
 	case values.BadQuantity:
 		if r.syntax != nil {
 			return invalidQuantity, fmt.Sprintf("%s will be refused: %s", shown, r.reason())
@@ -127,14 +129,14 @@ func (r refusal) wording(shown string) (rule, message string) {
 		return invalidChoice, fmt.Sprintf("%s is not allowed: %s", shown, r.reason())
 	case values.UnknownField:
 		if r.field == nil {
-			return unknownField, fmt.Sprintf("%s is not a key that %s allows here", key, r.judge)
+			return UnknownField, fmt.Sprintf("%s is not a key that %s allows here", key, r.judge)
 		}
 		fate := "drops"
 		if !r.Harmless {
 			fate = "refuses"
 		}
 		parent := probe.Field{Object: r.field.Object, Path: r.field.Path.Parent()}
-		return unknownField, fmt.Sprintf("%s is not a field of %s, so the API server %s it", r.field.Path.Key(), fieldName(parent), fate)
+		return UnknownField, fmt.Sprintf("%s is not a field of %s, so the API server %s it", r.field.Path.Key(), fieldName(parent), fate)
 	case values.Missing:
 		return MissingValue, fmt.Sprintf("%s leaves %s empty, but %s requires it", key, fieldName(*r.field), r.judge)
 	}
@@ -148,13 +150,16 @@ func (r refusal) wording(shown string) (rule, message string) {
 	if !r.asWritten() {
 		return rule, fmt.Sprintf("%s makes %s refuse %s: it %s", key, r.judge, fieldName(*r.field), r.Detail)
 	}
+	if values.TypeOf(r.Got).Collection() {
+		return rule, fmt.Sprintf("%s is refused in %s: it %s", shown, fieldName(probe.Field{Object: r.field.Object, Path: r.Path.Parent()}), r.Detail)
+	}
 	return rule, fmt.Sprintf("%s %s: it lands in %s", shown, r.Detail, fieldName(*r.field))
 }
 
 func typeRule(want []values.Type, got any) string {
 	switch {
 	case values.TypeOf(got).Collection():
-		return wrongShape
+		return WrongShape
 	case slices.Contains(want, values.Number):
 		return needsNumber
 	case slices.Contains(want, values.Integer):
@@ -164,15 +169,7 @@ func typeRule(want []values.Type, got any) string {
 	case slices.Contains(want, values.Boolean):
 		return needsBoolean
 	}
-	return wrongShape
-}
-
-// advice turns a fix's title into the end of a message.
-func advice(p Proposal) string {
-	if p.Title == "" {
-		return ""
-	}
-	return "; " + strings.ToLower(p.Title[:1]) + p.Title[1:]
+	return WrongShape
 }
 
 // discreet takes values out of titles.

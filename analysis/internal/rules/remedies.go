@@ -54,8 +54,8 @@ func (e *exam) setting(s site, value any, respelling bool) Proposal {
 	return p
 }
 
-func (p Proposal) naming(rule, must string) Proposal {
-	p.rule, p.must = rule, must
+func (p Proposal) naming(rule, lead string) Proposal {
+	p.rule, p.lead = rule, lead
 	return p
 }
 

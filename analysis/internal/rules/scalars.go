@@ -47,9 +47,9 @@ func (e *exam) toString(s site) []Proposal {
 	if t := values.TypeOf(s.Value); t == values.String || t == values.Null {
 		return nil
 	}
-	p := e.setting(s, s.typed(), true).naming(needsString, "must be quoted")
+	p := e.setting(s, s.typed(), true).naming(needsString, "must be quoted:")
 	if s.layer.Route != releases.File {
-		p.Title, p.must = "Set it as a string", "must be set as a string"
+		p.Title, p.lead = "Set it as a string", "must be set as a string:"
 	}
 	return append([]Proposal{p}, e.fromNumber(s)...)
 }
@@ -59,7 +59,7 @@ func (e *exam) innerQuotes(s site) []Proposal {
 	if t := values.TypeOf(s.Value); t.Collection() || t == values.Null || e.quotedByTemplate(s.path) {
 		return nil
 	}
-	return []Proposal{e.setting(s, strconv.Quote(s.typed()), true).naming(lostQuotes, "needs quotes of its own, as the template prints it bare")}
+	return []Proposal{e.setting(s, strconv.Quote(s.typed()), true).naming(lostQuotes, "needs quotes of its own, as the template prints it bare:")}
 }
 
 var booleanWords = map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}
@@ -69,7 +69,7 @@ func (e *exam) toBoolean(s site) []Proposal {
 	if !ok || s.Value == value {
 		return nil
 	}
-	return []Proposal{e.setting(s, value, len(s.typed()) > 1).naming(needsBoolean, "must be a boolean")}
+	return []Proposal{e.setting(s, value, len(s.typed()) > 1).naming(needsBoolean, "is "+typeOf(s.Value)+", but")}
 }
 
 var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)$`)
@@ -78,13 +78,16 @@ var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)$`)
 const maxExact = 1 << 53
 
 func (e *exam) toNumber(s site, whole bool, fault values.Fault) (proposals []Proposal) {
-	rule, must := needsNumber, "must be a number"
+	rule, lead := needsNumber, "is "+typeOf(s.Value)+", but"
 	if whole {
-		rule, must = needsInteger, "must be a whole number"
+		rule = needsInteger
+	}
+	if values.TypeOf(s.Value) == values.Number {
+		lead = "has a fraction, but"
 	}
 	add := func(n float64, respelling bool) {
 		if math.Abs(n) <= maxExact && (!whole || n == math.Trunc(n)) && !values.Equal(n, s.Value) {
-			proposals = append(proposals, e.setting(s, s.number(n), respelling).naming(rule, must))
+			proposals = append(proposals, e.setting(s, s.number(n), respelling).naming(rule, lead))
 		}
 	}
 	text := strings.TrimSpace(s.typed())
@@ -93,7 +96,9 @@ func (e *exam) toNumber(s site, whole bool, fault values.Fault) (proposals []Pro
 		if octal, err := strconv.ParseInt(text, 8, 64); err == nil && len(text) > 1 && text[0] == '0' {
 			// Without its quotes this is octal, which is right for a mode and a surprise otherwise.
 			add(float64(octal), strings.Contains(strings.ToLower(fault.Path.Key()), "mode"))
-			proposals[0].Changes[0].Spelling, proposals[0].Title = text, "Remove the quotes"
+			for i := range proposals {
+				proposals[i].Changes[0].Spelling, proposals[i].Title = text, "Remove the quotes"
+			}
 			return proposals
 		}
 		n, _ = strconv.ParseFloat(text, 64)
@@ -163,7 +168,7 @@ func (e *exam) withUnit(s site, want []values.Type) []Proposal {
 	if _, err := time.ParseDuration(text); err != nil || !decimal.MatchString(s.typed()) || want != nil && !slices.Contains(want, values.String) {
 		return nil
 	}
-	return []Proposal{e.setting(s, s.typed()+"s", false).naming(needsString, "needs a unit")}
+	return []Proposal{e.setting(s, s.typed()+"s", false).naming(needsString, "needs a unit:")}
 }
 
 // otherNumberKind proposes the same number by the other route: a values file for --set, and the reverse.
@@ -188,5 +193,5 @@ func (e *exam) nullForNil(s site) []Proposal {
 	if def, _ := e.Default(s.path); !strings.Contains(strings.ToLower(s.typed()), "nil") && values.TypeOf(def) == values.String {
 		return nil // None is a word of Kubernetes' own
 	}
-	return []Proposal{e.setting(s, nil, false).naming(notNull, "is a string in YAML, not null")}
+	return []Proposal{e.setting(s, nil, false).naming(notNull, "is a string in YAML, not null:")}
 }

@@ -19,7 +19,7 @@ func (e *exam) reshapings(s site, want values.Type, fault values.Fault) (proposa
 		if values.TypeOf(value) == want && values.Truthy(value) && !values.Equal(value, s.Value) {
 			proposals = append(proposals, Proposal{
 				Title: "Write it as " + as, Changes: []values.Change{values.SetTo(s.path, value)},
-				rule: wrongShape, must: "must be " + as,
+				rule: WrongShape, lead: "must be " + as + ":",
 			})
 		}
 	}
@@ -169,7 +169,7 @@ func joinedKey(s site) []Proposal {
 	}
 	return []Proposal{{
 		Title: "Make " + changes[0].To.Key() + " one key", Changes: changes, Respelling: true,
-		rule: wrongShape, must: "became a map, as each dot in a name opens one",
+		rule: WrongShape, lead: "became a map, as each dot in a name opens one:",
 	}}
 }
 
@@ -200,7 +200,7 @@ func (e *exam) printedCollections() {
 		}
 		shifts[i].Now = ""
 		e.report(s, e.valueRange(s), Finding{
-			Rule: wrongShape, Severity: Warning, Related: e.readBy(s.path, shifts[i].Object.File),
+			Rule: WrongShape, Severity: Warning, Related: e.readBy(s.path, shifts[i].Object.File),
 			Message:   fmt.Sprintf("%s must be %s: the template prints it as text, so %s", name(s.path), typeNames[want], e.deploysAll(s, shifts[i])),
 			Proposals: e.reshapings(s, want, values.Fault{}),
 		})

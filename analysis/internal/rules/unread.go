@@ -8,6 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
 	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -17,9 +18,16 @@ func (e *exam) unreadKeys() {
 		return
 	}
 	var unread, escaping []site
+	readElsewhere := map[releases.Place]bool{}
+	for s := range e.written() {
+		if s.Origin != nil && e.Index.IsRead(s.path) {
+			readElsewhere[releases.Place{File: s.layer.File, Range: s.KeyRange}] = true
+		}
+	}
 	for s := range e.effective() {
 		switch {
 		case s.path.Key() == "" || s.Merged || e.Knows(s.path) || holdsAnchor(s.Node) || e.belowMissing(s.path):
+		case readElsewhere[releases.Place{File: s.layer.File, Range: s.KeyRange}] || e.inAnchorStore(s):
 		case len(unread) > 0 && s.layer == unread[len(unread)-1].layer && s.path.HasPrefix(unread[len(unread)-1].path):
 		case !e.Index.IsRead(s.path):
 			unread = append(unread, s)
@@ -118,6 +126,16 @@ func (e *exam) mayServeOthers(s site) bool {
 		e.Declares(s.path.Parent()) && len(s.path) > 1 && !e.Index.IsRead(s.path.Parent())
 }
 
+// inAnchorStore reports whether a key lies in a block that exists only to define anchors.
+func (e *exam) inAnchorStore(s site) bool {
+	for n, path := s.Parent, s.path.Parent(); len(path) > 0 && !e.Index.IsRead(path); n, path = n.Parent, path.Parent() {
+		if holdsAnchor(n) {
+			return true
+		}
+	}
+	return false
+}
+
 func holdsAnchor(n *values.Node) bool {
 	if n.Anchor != "" {
 		return true
@@ -140,7 +158,7 @@ func (e *exam) unusedDefaults() {
 		return
 	}
 	for s := range e.effective() {
-		if s.path.Key() == "" || s.path[0] == "exports" || s.path[0] == "global" || s.Origin != nil || e.Index.IsRead(s.path) || holdsAnchor(s.Node) {
+		if s.path.Key() == "" || s.path[0] == "exports" || s.path[0] == "global" || s.Origin != nil || e.Index.IsRead(s.path) || holdsAnchor(s.Node) || e.inAnchorStore(s) {
 			continue
 		}
 		removal := e.removal(s)

@@ -1,0 +1,2 @@
+# -- The most keys that are kept.
+maxKeys: 1000

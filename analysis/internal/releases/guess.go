@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/valuesls/valuesls/analysis/internal/releases/host"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -42,7 +44,7 @@ func (s search) matchingChart(path string, root *values.Node) string {
 		switch share := float64(count) / float64(len(root.Children)); {
 		case share >= namedMatch && namesChart(strings.TrimPrefix(path, s.Root), chart):
 			named = append(named, chart)
-		case count >= 2 && share > namedMatch:
+		case count >= 2 && share > namedMatch && knowsTellingKeys(chart, root):
 			others = append(others, chart)
 		}
 	}
@@ -50,6 +52,26 @@ func (s search) matchingChart(path string, root *values.Node) string {
 		return s.bestMatch(named, root, namedMatch)
 	}
 	return s.bestMatch(others, root, clearMatch)
+}
+
+// commonKeys are those of "helm create" and the like, which tell nothing of the chart that a file is for.
+var commonKeys = strings.Fields(`affinity autoscaling env extraEnv fullnameOverride global image imagePullSecrets ingress
+	livenessProbe nameOverride nodeSelector persistence podAnnotations podLabels podSecurityContext rbac readinessProbe
+	replicaCount replicas resources securityContext service serviceAccount tolerations volumeMounts volumes`)
+
+// knowsTellingKeys reports whether a chart knows half of the file's other keys, allowing for typing errors.
+func knowsTellingKeys(chart string, root *values.Node) bool {
+	keys, balance := slices.Concat(topKeys(chart), dependencies(chart)), 0
+	for _, n := range root.Children {
+		switch {
+		case slices.Contains(commonKeys, n.KeyText):
+		case slices.ContainsFunc(keys, func(key string) bool { return levenshtein.ComputeDistance(key, n.KeyText) <= min(2, len(key)/4) }):
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance >= 0
 }
 
 // namesChart reports whether the chart's name is a whole word of path.

@@ -84,6 +84,9 @@ func (s search) releases() []*Release {
 		return []*Release{{Chart: chart, Layers: append(s.flags.load(s.Reader), s.layer())}}
 	}
 	listed := s.listing()
+	if len(listed) == 0 && !isManifest(text) && filepath.Base(s.Path) != "Chart.yaml" {
+		listed = s.matching()
+	}
 	switch {
 	case len(listed) == 0 && chosen && (s.flags.chart == ChartRef{}):
 		listed = []*Release{{Layers: []*Layer{s.layer()}}}
@@ -162,10 +165,21 @@ func (s search) fromFlags() *Release {
 	return rel
 }
 
-// listing returns the releases elsewhere that the file feeds. Those in settings rank above those of hosts.
-func (s search) listing() []*Release {
+// listing returns the releases elsewhere that the file feeds.
+func (s search) listing() []*Release { return s.fed(s.view.users(s.Path), "") }
+
+// matching returns the releases whose partly unknown paths fit the file, if they agree on a chart.
+func (s search) matching() []*Release {
+	found := s.fed(s.view.matchers(s.Path), s.Path)
+	if slices.ContainsFunc(found, func(rel *Release) bool { return rel.Chart != found[0].Chart || rel.Chart == ChartRef{} }) {
+		return nil
+	}
+	return found
+}
+
+// fed returns the users' releases that have the file as a layer. Those in settings rank above those of hosts.
+func (s search) fed(users map[string][]host.Key, candidate string) []*Release {
 	var configured, hosted []*Release
-	users := s.view.users(s.Path)
 	for _, path := range slices.Sorted(maps.Keys(users)) {
 		text, err := s.Files.Read(path)
 		read := hostOf(path, text)
@@ -173,7 +187,7 @@ func (s search) listing() []*Release {
 			continue
 		}
 		r := s.reader(s.Files, path)
-		r.Workspace, r.Wanted = s.view, users[path]
+		r.Workspace, r.Wanted, r.Candidate = s.view, users[path], candidate
 		read(r, text)
 		s.Notes = append(s.Notes, r.Notes...)
 		fed := slices.DeleteFunc(r.Releases, func(rel *Release) bool {

@@ -29,6 +29,14 @@ func TestLinking(t *testing.T) {
 		{name: "matching keys", file: "env/values.yaml", files: tree{"env/values.yaml": "image: {tag: x}\nport: 1"}, want: "chart {'image':{'tag':'x'},'port':1}"},
 		{name: "one key is no clear match", file: "env/values.yaml", files: tree{"env/values.yaml": "port: 1"}, want: "{'port':1}"},
 		{name: "one key and the name", file: "env/chart-values.yaml", files: tree{"env/chart-values.yaml": "port: 1"}, want: "chart {'port':1}"},
+		{
+			name: "only common keys match", file: "env/values.yaml", want: "{'env':1,'image':1,'service':1,'webhook':1}",
+			files: tree{"env/values.yaml": "env: 1\nimage: 1\nservice: 1\nwebhook: 1", "chart/values.yaml": "env:\nimage:\nservice:\ningress:"},
+		},
+		{
+			name: "common keys and a typo", file: "env/values.yaml", want: "chart {'env':1,'image':1,'ingres':1,'service':1}",
+			files: tree{"env/values.yaml": "env: 1\nimage: 1\nservice: 1\ningres: 1", "chart/values.yaml": "env:\nimage:\nservice:\ningress:"},
+		},
 		{name: "foreign inner keys", file: "env/values.yaml", files: tree{"env/values.yaml": "image: {a: 1, b: 1}\nport: 1"}, want: "{'image':{'a':1,'b':1},'port':1}"},
 		{
 			name: "two charts match", file: "env/values.yaml", want: "{'image':null,'port':1}",
@@ -214,4 +222,24 @@ func TestSettingsNotes(t *testing.T) {
 	equal(t, w.notes(".valuesls.yaml"), "invalid-config warning kubeVerison")
 	w.mend(".valuesls.yaml")
 	equal(t, w.result("chart/values.yaml").Config.KubeVersion, "1.30")
+}
+
+func TestPartlyUnknownPaths(t *testing.T) {
+	const appSet = "spec:\n  template:\n"
+	for name, text := range map[string]string{
+		"helmfile.yaml": "releases:\n- {chart: ./chart, values: [base.yaml, 'env/{{ .Environment.Name }}.yaml', '{{ .Values.any }}.yaml']}",
+		"main.tf":       resource(`values = [file("base.yaml"), file("${path.module}/env/${terraform.workspace}.yaml")]`),
+		"set.yaml": manifest("argoproj.io/v1alpha1", "ApplicationSet", "set",
+			appSet+indent(strings.Replace(applicationSpec("valueFiles: [/base.yaml, '/env/{{env}}.yaml']"), "namespace: ns", "", 1), 4)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := open(t, tree{name: text, "base.yaml": "a: 1", "env/prod.yaml": "b: 1", "env/deeper/x.yaml": "c: 1", "other.yaml": "d: 1"}, releases.Options{})
+			equal(t, w.summary(name), "chart {'a':1} ...")
+			equal(t, strings.TrimSuffix(w.summary("env/prod.yaml"), " ..."), "chart {'a':1,'b':1}")
+			equal(t, w.targets("."), "base.yaml env/prod.yaml "+name)
+
+			w.write("two.tf", strings.Replace(resource(`values = [file("env/${x.y}.yaml")]`), "./chart", "repo/other", 1))
+			equal(t, w.summary("env/prod.yaml"), "")
+		})
+	}
 }

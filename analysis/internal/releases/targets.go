@@ -73,7 +73,7 @@ func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 	if r := v.record(path); r.isValues || r.declares || isConfig(path, nil) {
 		return true
 	}
-	if _, linked := f.links[path]; !linked && len(v.users(path)) == 0 {
+	if _, linked := f.links[path]; !linked && len(v.users(path))+len(v.matchers(path)) == 0 {
 		return false
 	}
 	result := f.For(files, path)

@@ -107,6 +107,20 @@ func below(links []link, dir string) []link {
 	return links[search(dir+string(filepath.Separator)):search(dir+string(filepath.Separator+1))]
 }
 
+// matchers returns the host files with a partly unknown path that may stand for path, as users does.
+func (v *view) matchers(path string) map[string][]host.Key {
+	users := map[string][]host.Key{}
+	if !strings.Contains(filepath.Base(path), ".y") && !mayMatter(path) {
+		return users
+	}
+	for dir := range scan.Upwards(filepath.Dir(path)) {
+		for _, l := range v.needing(host.FolderKey(dir)) {
+			users[l.path] = append(users[l.path], host.FolderKey(dir))
+		}
+	}
+	return users
+}
+
 // users returns the other host files whose releases path may feed, each with
 // the keys that such a release needs, or with nil if it may be any.
 func (v *view) users(path string) map[string][]host.Key {

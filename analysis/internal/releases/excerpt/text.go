@@ -100,7 +100,13 @@ func (t *Text) add(text string, from source.Range, kind partKind) {
 
 const markerPrefix = "valueslsHole"
 
-var holeLine = regexp.MustCompile(`(?m)^[ \t]*(` + markerPrefix + `\d+x\d+x[ \t]*)+\r?$`)
+var (
+	anyMarker = regexp.MustCompile(markerPrefix + `\d+x\d+x`)
+	holeLine  = regexp.MustCompile(`(?m)^[ \t]*(` + anyMarker.String() + `[ \t]*)+\r?$`)
+)
+
+// ReplaceHoles returns s with other text in the place of each marker.
+func ReplaceHoles(s, with string) string { return anyMarker.ReplaceAllLiteralString(s, with) }
 
 // HasHole reports whether s holds the marker of an unknown value.
 func HasHole(s string) bool { return strings.Contains(s, markerPrefix) }

@@ -128,7 +128,7 @@ func hasOverrides(chart, app string) bool {
 
 func (r reader) valueFile(app, from stack, file *values.Node, chart release.ChartRef) *release.Layer {
 	holder := from.holder("helm", "valueFiles")
-	name, dir := holder.String(file), chart.Path
+	name, dir := holder.Path(file.Text), chart.Path
 	first, rest, _ := strings.Cut(name, "/")
 	top := app.holder("spec", "sources")
 	switch {

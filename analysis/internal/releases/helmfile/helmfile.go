@@ -131,7 +131,7 @@ func (e entry) setting(key string) *values.Node {
 
 var releaseField = regexp.MustCompile(`\{\{-?\s*\.Release\.(Name|Namespace)\s*-?\}\}`)
 
-// expand returns the text of n with the release's name and namespace filled in, or "" if more is unknown. n may be nil.
+// expand returns the text of n with the release's name and namespace filled in, and holes for the rest. n may be nil.
 func (e entry) expand(n *values.Node) string {
 	if !host.Is(n, values.String) {
 		return ""
@@ -139,17 +139,14 @@ func (e entry) expand(n *values.Node) string {
 	text := releaseField.ReplaceAllStringFunc(n.Value.(string), func(action string) string {
 		return cmp.Or(e.doc.String(e.setting(strings.ToLower(releaseField.FindStringSubmatch(action)[1]))), action)
 	})
-	if e.doc.IsUnknown(text) {
-		return ""
-	}
-	return text
+	return e.doc.Path(text)
 }
 
 func (e entry) chart() release.ChartRef {
 	name := e.expand(e.setting("chart"))
 	version, versionKnown := e.doc.Lookup(e.setting("version"))
 	// With dependencies, helmfile builds another chart. "git::" and the like are downloads of its own.
-	if name == "" || e.setting("dependencies") != nil || strings.Contains(name, "::") {
+	if name == "" || excerpt.HasHole(name) || e.setting("dependencies") != nil || strings.Contains(name, "::") {
 		return release.ChartRef{}
 	}
 	ref := release.ParseChart(e.Dir(), name, version)

@@ -57,6 +57,9 @@ type Reader struct {
 	Workspace Workspace
 	// Wanted, unless it is nil, narrows the releases to those that need one of these keys.
 	Wanted []Key
+	// Candidate is the file, if any, that a partly unknown path may stand for.
+	Candidate string
+	matched   bool // in the release that is being read
 
 	Releases []*release.Release
 	Notes    []release.Note
@@ -113,7 +116,7 @@ func (r *Reader) IsOffered(key Key) bool { return r.Workspace != nil && r.Worksp
 
 // Listing is a host's mention of a values file.
 type Listing struct {
-	Path string
+	Path string // may have holes
 	At   release.Place
 	Dialect
 	// Template masks the placeholders of a file that the host renders first. It may be nil.
@@ -124,6 +127,9 @@ type Listing struct {
 
 // Load returns the layer of a listed file. It is opaque if the file cannot be read.
 func (r *Reader) Load(l Listing) *release.Layer {
+	if excerpt.HasHole(l.Path) {
+		return r.loadMatch(l)
+	}
 	name := filepath.Base(l.Path)
 	r.Needs = append(r.Needs, Ref{Key: FileKey(l.Path)})
 	if r.Workspace == nil {
@@ -217,5 +223,6 @@ func (r *Reader) Add(rel *release.Release) {
 	if rel.Chart.Path != "" && len(rel.Layers) > 0 && rel.Layers[0].File == filepath.Join(rel.Chart.Path, "values.yaml") {
 		rel.Layers = rel.Layers[1:]
 	}
+	rel.Guessed, r.matched = r.matched, false
 	r.Releases = append(r.Releases, rel)
 }

@@ -50,8 +50,8 @@ func (r resource) document(e expression) ([]*release.Layer, bool) {
 		if isCall(e, "yamlencode", "jsonencode") {
 			return r.objects(e.Args[0]), true
 		}
-		if path, ok := text(r.eval(firstArgument(e, "file", "templatefile"))); ok {
-			listing := host.Listing{Path: release.Resolve(r.Dir(), path), At: place(e.Args[0].Range())}
+		if path := r.textOf(r.follow(firstArgument(e, "file", "templatefile"))); path != nil {
+			listing := host.Listing{Path: release.Resolve(r.Dir(), path.String()), At: place(e.Args[0].Range())}
 			if e.Name == "templatefile" {
 				listing.Template = Template
 			}

@@ -151,7 +151,6 @@ func (v *survey) placed(f rules.Finding, release *releases.Release) rules.Findin
 		f.Place = release.Declared
 	case f.Partial || len(release.Layers) == 0 || release.Layers[len(release.Layers)-1].File == v.path:
 		f.Place = releases.Place{File: v.path, Range: source.LineAt(v.text, 0)}
-		f.Sensitive = subject.MayShowSecret(v.text, 0)
 	}
 	return f
 }
@@ -159,7 +158,8 @@ func (v *survey) placed(f rules.Finding, release *releases.Release) rules.Findin
 func (v *survey) diagnostic(seen *sighting) (Diagnostic, bool) {
 	d := Diagnostic{
 		Location: locationOf(seen.Place), Severity: Severity(seen.Severity), Rule: seen.Rule,
-		Message: seen.Message, Key: seen.Path.String(), Sensitive: seen.Sensitive, finding: seen.Finding,
+		Message: seen.Message, Key: seen.Path.String(), finding: seen.Finding,
+		Sensitive: seen.Sensitive || subject.MayShowSecret(v.text, seen.Range.Start),
 	}
 	chosen := v.found.Config.Severity(d.Rule, v.path, seen.Path)
 	if chosen == "off" || ignored(v.text, d.Start, d.Rule) {

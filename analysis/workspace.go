@@ -6,7 +6,8 @@
 // absolute, and offsets count bytes of the UTF-8 text that [Snapshot.Text] returns.
 //
 // Charts are rendered in child processes, so the program must be able to start
-// one that calls [RunWorker]: see [Options.Worker].
+// one that calls [RunWorker]: see [Options.Worker]. Helm writes warnings, which
+// may hold values, to the standard logger; most programs will want to discard them.
 package analysis
 
 import (

@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"strings"
@@ -41,6 +43,7 @@ func main() {
 }
 
 func run() error {
+	log.SetOutput(io.Discard) // Helm warns there, and may repeat a secret
 	// Every first diagnostic waits for a worker to start, so it skips the command line's set-up.
 	if len(os.Args) == 2 && os.Args[1] == "worker" {
 		return analysis.RunWorker(os.Stdin, os.Stdout)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -19,7 +18,7 @@ func (e *exam) syntax() {
 		f := Finding{
 			Place: releases.Place{File: layer.File, Range: broken.Range}, Layer: layer,
 			Rule: YAMLSyntax, Severity: Error, Message: broken.Message,
-			Sensitive: e.mayShowSecret(layer, broken.Range.Start),
+			Sensitive: layer.Sensitive,
 		}
 		if broken.Limit {
 			f.Rule, f.Severity, f.Partial = LimitReached, Warning, true
@@ -29,11 +28,6 @@ func (e *exam) syntax() {
 		}
 		e.findings = append(e.findings, f)
 	}
-}
-
-func (e *exam) mayShowSecret(layer *releases.Layer, offset int) bool {
-	text, err := e.Files.Read(layer.File)
-	return layer.Sensitive || err != nil || subject.MayShowSecret(text, offset)
 }
 
 func (e *exam) duplicateKeys() {
@@ -105,7 +99,7 @@ func (e *exam) extraDocuments() {
 				Place: releases.Place{File: layer.File, Range: at}, Layer: layer, Rule: extraDocument, Severity: Warning,
 				Message:   "Helm 3 reads only the first document of a values file, so nothing from here on is deployed",
 				Proposals: []Proposal{{Title: "Merge the documents into one", Changes: []values.Change{{Op: values.MergeDocuments}}}},
-				Sensitive: e.mayShowSecret(layer, at.Start),
+				Sensitive: layer.Sensitive,
 			})
 			break
 		}

@@ -99,9 +99,10 @@ func (s *Subject) Scrub(text string) string {
 	return text
 }
 
-var keyOnLine = regexp.MustCompile(`([\w.-]+)["']?\s*[:=]`)
+var keyOnLine = regexp.MustCompile(`([\w.-]+)["']?\s*(=|:\s*[^\s#]|,\s*"?value)`)
 
-// MayShowSecret goes by the text alone, for a line that could not be parsed.
+// MayShowSecret reports whether a line gives any key that is named like a secret a value.
+// It goes by the text alone, as the line may be broken, or hold several layers.
 func MayShowSecret(text []byte, offset int) bool {
 	line := source.LineAt(text, offset)
 	return slices.ContainsFunc(keyOnLine.FindAllSubmatch(text[line.Start:line.End], -1), func(m [][]byte) bool { return namesSecret(string(m[1])) })

@@ -112,7 +112,7 @@ func dotted(p path, keys string) path {
 // dependencyFrame returns what Helm itself does with values for the sake of a subchart.
 func dependencyFrame(u *unit) *frame {
 	manifest := u.parent.manifest
-	entry := siteOfText(manifest, u.dir[strings.LastIndexByte(u.dir, '/')+1:])
+	entry := siteOfText(manifest, u.name())
 	f := &frame{
 		facts:   []fact{{path: u.values, site: entry}},
 		aliases: []alias{{from: u.parent.values.child("global"), to: u.values.child("global")}},
@@ -122,7 +122,7 @@ func dependencyFrame(u *unit) *frame {
 	}
 	for _, s := range switchesOf(u) {
 		f.facts = append(f.facts, fact{path: s.path, site: siteOfText(manifest, s.text), use: Condition, depth: shallow, guards: enabling(u.parent)})
-		f.aliases = append(f.aliases, alias{s.path, u.values, filesOnly})
+		f.aliases = append(f.aliases, alias{s.path, u.values, filesOnly}, alias{s.path, u.presence(), filesOnly})
 	}
 	if u.dependency == nil {
 		return f

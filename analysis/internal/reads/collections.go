@@ -39,7 +39,7 @@ func (in *interp) ownDict(v value) value {
 // index evaluates index and get.
 func (in *interp) index(c invocation) value {
 	v := c.arg(0)
-	for _, key := range c.from(1) {
+	for _, key := range c.rest() {
 		v = in.lookup(v, key, c.name)
 	}
 	if c.name == "get" && mayBeNil(v) {
@@ -77,7 +77,7 @@ func (in *interp) hasKey(c invocation) value {
 
 func (in *interp) pick(c invocation) value {
 	d := &dict{born: in.tick()}
-	for _, key := range c.from(1) {
+	for _, key := range c.rest() {
 		for _, step := range in.stepsFor(key, c.name) {
 			item := in.field(c.arg(0), step, in.at)
 			in.inspect(item, 0, "") // its presence shows in the result
@@ -89,7 +89,7 @@ func (in *interp) pick(c invocation) value {
 
 func (in *interp) omit(c invocation) value {
 	var omitted []string
-	for _, key := range c.from(1) {
+	for _, key := range c.rest() {
 		if steps := in.stepsFor(key, c.name); len(steps) == 1 {
 			omitted = append(omitted, steps[0])
 		}

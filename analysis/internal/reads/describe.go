@@ -45,6 +45,7 @@ func (x *Index) recordsOf(steps []string) []record {
 			for _, r := range n.records {
 				if p.lifted == 0 && (length == len(p.steps) || r.escapes()) {
 					own := *r
+					own.outer, own.inner = nil, unguarded.and(r.settings())
 					own.path = pathOf(p.origin(steps, r.path.steps()))
 					add(own)
 				}
@@ -135,9 +136,9 @@ func (x *Index) read(r *record, steps []string, s site) Read {
 		read.Fallback = r.pipe.fallback
 	}
 	var seen []path
-	for _, g := range append(r.outer.settings(), r.inner.settings()...) {
-		// Setting the value itself meets its own guards, and a constant is no use in place of a map or list.
-		if r.path.within(g.path) || slices.Contains(seen, g.path) || x.isCollection(g.path) {
+	for _, g := range r.settings() {
+		// A constant is no use in place of a map or list.
+		if slices.Contains(seen, g.path) || x.isCollection(g.path) {
 			continue
 		}
 		seen = append(seen, g.path)

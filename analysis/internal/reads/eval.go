@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"slices"
 	"strings"
 	"text/template/parse"
 )
@@ -23,8 +24,8 @@ func (c invocation) arg(i int) value {
 	return c.args[i]
 }
 
-// from returns the arguments from i on.
-func (c invocation) from(i int) []value { return c.args[min(i, len(c.args)):] }
+// rest returns the arguments after the first.
+func (c invocation) rest() []value { return c.args[min(1, len(c.args)):] }
 
 // pipeline evaluates a pipeline. Its variables are the caller's to bind.
 func (in *interp) pipeline(dot value, pipe *parse.PipeNode) value {
@@ -133,13 +134,16 @@ func (in *interp) receiver(dot value, n parse.Node) (value, []string) {
 // follow evaluates a chain of fields that is written at s.
 func (in *interp) follow(v value, names []string, s site) value {
 	for i, name := range names {
-		if isValuesMethod(name) {
-			v = in.valuesMethod(v, name, s)
-		} else if a, ok := v.plainRef(); ok && len(a.path) < maxPathLength {
+		a, isPlain := v.plainRef()
+		switch {
+		case name == "AsMap":
+		case name == "YAML":
+			v = in.consume(v, Encoded, "YAML")
+		case isPlain && len(a.path) < maxPathLength && !slices.ContainsFunc(names[i:], isValuesMethod):
 			v = single(atom{kind: ref, path: a.path.descend(names[i:]), site: s, copied: a.copied})
 			in.mention(v)
 			return v
-		} else {
+		default:
 			v = in.field(v, name, s)
 		}
 	}
@@ -159,23 +163,8 @@ func (in *interp) follow(v value, names []string, s site) value {
 	return v
 }
 
+// isValuesMethod reports whether a field is really a method of .Values.
 func isValuesMethod(name string) bool { return name == "AsMap" || name == "YAML" }
-
-// valuesMethod evaluates a field that is a method if v holds all the values of a chart.
-func (in *interp) valuesMethod(v value, name string, s site) value {
-	var out value
-	for _, a := range v.atoms {
-		switch {
-		case !a.whole:
-			out = in.join(out, in.field(single(a), name, s))
-		case name == "AsMap":
-			out = out.with(a)
-		default:
-			out = in.join(out, in.consume(single(a), Encoded, "YAML"))
-		}
-	}
-	return out
-}
 
 func (in *interp) method(receiver value, c invocation) value {
 	if receiver.has(filesKind) {

@@ -64,7 +64,7 @@ func (in *interp) apply(c invocation) value {
 	case "omit":
 		return in.omit(c)
 	case "pluck":
-		return listOf(in.lookup(in.joinAll(c.from(1)), c.arg(0), name))
+		return listOf(in.lookup(in.joinAll(c.rest()), c.arg(0), name))
 	case "keys":
 		return listOf(in.keys(in.joinAll(c.args), 0, name))
 	case "values":
@@ -84,9 +84,9 @@ func (in *interp) apply(c invocation) value {
 	case "list", "tuple":
 		return exactList(c.args)
 	case "append", "push":
-		return in.concatLists(c.name, c.arg(0), exactList(c.from(1)))
+		return in.concatLists(c.name, c.arg(0), exactList(c.rest()))
 	case "prepend":
-		return in.concatLists(c.name, exactList(c.from(1)), c.arg(0))
+		return in.concatLists(c.name, exactList(c.rest()), c.arg(0))
 	case "concat":
 		return in.concatLists(c.name, c.args...)
 	case "first", "last":

@@ -24,7 +24,7 @@ var grammar = map[string][]string{
 		`{{ range list "m" "n" }}{{ $m = index $m . | default dict }}{{ if <test> }}{{ continue }}{{ end }}<body>{{ end }}`,
 		`{{ $m = <map> }}`, `{{ $m := <map> }}`, `{{ $s = <text> }}`, `{{ $k = <key> }}`, `{{ $l = <list> }}`,
 		`{{ $_ := set $d <key> <text> }}`, `{{ $_ := set $d "<m>" (deepCopy <map>) }}`, `{{ $_ := merge $d (deepCopy <map>) }}`,
-		`{{ <change> }}`,
+		`{{ <change> }}`, `{{ if <bool> }}{{ <change> }}{{ end }}`,
 	},
 	"change": {
 		`$_ := set <map> <key> <text>`, `$_ := unset <map> <key>`, `$_ := set <map> "<m>" (deepCopy <map>)`,
@@ -96,7 +96,9 @@ func (g generator) helper(name string) string {
 }
 
 func (g generator) rest() string {
-	return `{{ $d := dict }}{{ $s := "" }}{{ $l := list }}` + g.expand(`<body><body>`, 3+g.IntN(4))
+	// Short templates leave most values to other files, and so put Files to the test.
+	bodies := []string{`<body><body>`, `<body>`, `{{ <text> }}{{ toJson <map> }}`, `{{ if <test> }}{{ <change> }}{{ end }}`}
+	return `{{ $d := dict }}{{ $s := "" }}{{ $l := list }}` + g.expand(bodies[g.IntN(len(bodies))], 2+g.IntN(5))
 }
 
 func (g generator) chart() files {

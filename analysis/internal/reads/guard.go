@@ -19,6 +19,8 @@ type cond struct{ whenTrue, whenFalse []setting }
 
 const maxGuards = 24
 
+var unguarded *guard
+
 func (g *guard) len() int {
 	if g == nil {
 		return 0

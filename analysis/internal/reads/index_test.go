@@ -111,7 +111,7 @@ func TestReadsAcrossFiles(t *testing.T) {
 		"values.yaml":         `t: "{{ .Values.a }}"`,
 		"templates/NOTES.txt": `{{ .Values.a }}`,
 		"templates/b.yaml":    "{{- /* trimmed */ -}}\n{{ .Values.a }}",
-		"templates/c.yaml":    `{{ include (print .Template.BasePath "/b.yaml") . }}{{ if .Values.on }}{{ tpl .Values.t . }}{{ end }}`,
+		"templates/c.yaml":    `{{ include (print .Template.BasePath "/b.yaml") . }}{{ if and .Values.on .Values.t }}{{ tpl .Values.t . }}{{ end }}`,
 	}.index(t)
 	var got []string
 	for _, r := range x.Reads(values.Keys("a")) {
@@ -147,14 +147,14 @@ func TestFiles(t *testing.T) {
 		"templates/a.yaml":            `{{ include "h" . }}{{ .Values.m.a }}{{ tpl .Values.t . }}`,
 		"templates/b.yaml":            `{{ include "h" . }}{{ .Values.m.b }}{{ if .Values.tested }}{{ end }}{{ tpl .Values.u . }}`,
 		"templates/c.yaml":            `{{ include (print .Template.BasePath "/b.yaml") . | sha256sum }}{{ .Values.sub.port }}`,
-		"templates/d.yaml":            `{{ .mode }}`,
+		"templates/d.yaml":            `{{ .mode }}{{ hasKey .Subcharts "sub" }}`,
 		"templates/e.yaml":            `{{ if .Values.ha }}{{ $_ := set . "mode" "ha" }}{{ end }}`,
 		"charts/sub/templates/s.yaml": `{{ .Values.global.g }}`,
 		"charts/sub/templates/t.yaml": `text`,
 	}.index(t)
 	for path, want := range map[string]string{
 		"shared": "a b c", "m": "a b c", "m.a": "a", "m.c": "", "tested.child": "b c", "inString": "a",
-		"global.g": "sub/s", "useSub": "sub/s sub/t c", "ha": "d e",
+		"global.g": "sub/s", "useSub": "sub/s sub/t c d", "ha": "d e",
 	} {
 		if got := short(x.Files(values.ParsePath(path))); got != want {
 			t.Errorf("Files(%s) = %q, want %q", path, got, want)

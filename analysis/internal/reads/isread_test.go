@@ -26,11 +26,13 @@ func TestIsRead(t *testing.T) {
 		{"endless descent", `{{ $v := .Values.a }}{{ range .Values.l }}{{ $v = $v.n }}{{ end }}{{ $v.x }}`, "a.x a.n.n.n.n.n.n.n.n.n.x", "b"},
 		{"endless nesting", `{{ $v := .Values.a }}{{ range .Values.l }}{{ $v = dict "n" $v }}{{ end }}{{ $v.n.n.n.n.n.n.n.n.x }}`, "a.x", "b"},
 		{"break", `{{ $v := dict }}{{ range list "a" "b" }}{{ $v = index $.Values . }}{{ if $.Values.on }}{{ break }}{{ end }}{{ end }}{{ $v.x }}`, "a.x b.x", "c"},
-		{"list built in a loop", `{{ $l := list }}{{ range .Values.l }}{{ $l = append $l (dict "n" .name) }}{{ end }}{{ toYaml $l }}`, "l[0].name.x", "l[0].nmae"},
+		{"list built in a loop", `{{ $l := list }}{{ range .Values.l }}{{ $l = append $l (dict "n" .name) }}{{ end }}{{ toYaml $l }}`, "l[0].name.x", "l[0].other"},
 
 		{"index", `{{ index .Values "a" "b-c" }}{{ get .Values.d "e" }}`, "a.b-c d.e", "a.b d.f"},
 		{"unknown key", `{{ (index .Values.m .Values.k).x }}`, "k m.any.x", "m.any.y"},
 		{"dig", `{{ dig "a" "b" .Values.d .Values.AsMap }}`, "a.b d", "a.c"},
+		{"methods", `{{ (deepCopy .Values).AsMap.a }}`, "a", "b"},
+		{"all values as YAML", `{{ .Values.YAML }}`, "a", ""},
 		{"hasKey", `{{ hasKey .Values.a "b" }}`, "a.b", "a.c a.b.c"},
 		{"pick", `{{ pick .Values.a "b" | toYaml }}`, "a.b.c", "a.c"},
 		{"omit", `{{ omit .Values.a "b" | toYaml }}{{ (omit .Values.c "b").d }}`, "a.c c.d", "c.e"},
@@ -116,6 +118,7 @@ func TestIsReadAcrossFiles(t *testing.T) {
 		{"globals go down only", files{sub: ``, "templates/a.yaml": `{{ .Values.global.a }}`}, "global.a", "sub.global.a"},
 		{"import", files{sub: ``, "templates/a.yaml": `{{ .Values.to.a }}{{ .Values.b }}`, "Chart.yaml": dependency(", import-values: [data, {child: from, parent: to}]")}, "sub.from.a sub.exports.data.b", "sub.from.b"},
 		{"Subcharts", files{"charts/sub/templates/_h.tpl": `{{ define "h" }}{{ .Values.a }}{{ end }}`, "templates/a.yaml": `{{ include "h" .Subcharts.sub }}`}, "sub.a", "a"},
+		{"Subcharts that are off", files{sub: ``, "Chart.yaml": dependency(", condition: sub.on"), "templates/a.yaml": `{{ if .Subcharts.sub }}{{ else }}{{ .Values.a }}{{ end }}`}, "a", "b"},
 		{"library", files{
 			"charts/sub/Chart.yaml": manifest("sub", "type: library"), "charts/sub/templates/_h.tpl": `{{ define "h" }}{{ .Values.a }}{{ end }}`,
 			sub: `{{ .Values.b }}`, "templates/a.yaml": `{{ include "h" . }}`,

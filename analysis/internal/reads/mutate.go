@@ -117,7 +117,7 @@ func (in *interp) lose(v value) {
 func (in *interp) merge(c invocation) value {
 	out := c.arg(0).through(c.name)
 	in.mention(out)
-	for _, source := range c.from(1) {
+	for _, source := range c.rest() {
 		source = source.through(c.name)
 		in.mention(source)
 		source = in.followable(c.arg(0), source)

@@ -44,6 +44,14 @@ func (u *unit) switchable() bool {
 	return u.dependency != nil && (u.dependency.Condition != "" || len(u.dependency.Tags) > 0)
 }
 
+func (u *unit) name() string { return pathpkg.Base(u.dir) }
+
+// subcharts returns the path that stands for which entries .Subcharts has.
+func (u *unit) subcharts() path { return path("subcharts " + u.dir) }
+
+// presence returns the path that stands for whether u is among its parent's .Subcharts.
+func (u *unit) presence() path { return u.parent.subcharts().child(keyStep(u.name())) }
+
 // presentWith reports whether u is loaded whenever other is.
 func (u *unit) presentWith(other *unit) bool {
 	for ; u != nil && (other == nil || !other.values.within(u.values)); u = u.parent {
@@ -127,11 +135,15 @@ func (l *loader) add(c *chart.Chart, u *unit) {
 			files = append(files, &file{name: pathpkg.Join(u.dir, f.Name), text: f.Data, chart: u})
 		}
 	}
-	subcharts := &dict{fixed: true}
+	subcharts := &dict{fixed: true, bases: refValue(u.subcharts())}
 	for _, d := range dependenciesOf(c) {
 		sub := &unit{dir: u.dir + "/charts/" + d.name, values: u.values.child(keyStep(d.name)), parent: u, dependency: d.entry}
 		l.add(d.chart, sub)
-		subcharts.fields = append(subcharts.fields, field{d.name, dictValue(sub.context)})
+		entry := dictValue(sub.context)
+		if sub.switchable() || sub.missing {
+			entry = entry.with(atom{kind: ref, path: sub.presence()})
+		}
+		subcharts.fields = append(subcharts.fields, field{d.name, entry})
 	}
 	u.context = newContext(u, files, subcharts)
 }
@@ -199,40 +211,4 @@ func dependenciesOf(c *chart.Chart) []dependency {
 		}
 	}
 	return found
-}
-
-const (
-	leftDelim  = "{{"
-	rightDelim = "}}"
-	mainTree   = "\x00" // the name under which a file's own text is parsed
-)
-
-// A forest holds parse trees while templates are run. Copies of a file share theirs.
-type forest struct {
-	byFile map[*file]map[string]*parse.Tree
-	byText map[string]map[string]*parse.Tree
-}
-
-func newForest() *forest {
-	return &forest{byFile: map[*file]map[string]*parse.Tree{}, byText: map[string]map[string]*parse.Tree{}}
-}
-
-// parse returns the templates of f by name, or nil if it does not parse.
-func (w *forest) parse(f *file) map[string]*parse.Tree {
-	trees, ok := w.byFile[f]
-	if ok {
-		return trees
-	}
-	if trees, ok = w.byText[string(f.text)]; !ok {
-		text := string(f.text)
-		trees = map[string]*parse.Tree{}
-		parser := parse.New(mainTree)
-		parser.Mode = parse.SkipFuncCheck
-		if _, err := parser.Parse(text, "", "", trees); err != nil {
-			trees = nil
-		}
-		w.byText[text] = trees
-	}
-	w.byFile[f] = trees
-	return trees
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-var seeds = flag.Uint64("seeds", 60, "how many random charts to check against Helm's engine")
+var seeds = flag.Uint64("seeds", 150, "how many random charts to check against Helm's engine")
 
 // render runs Helm's engine, which changes c.
 func render(c *chart.Chart, v values.Map) (map[string]string, error) {

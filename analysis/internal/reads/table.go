@@ -34,6 +34,11 @@ type record struct {
 	scopes []*scope
 }
 
+// settings returns the guards of r, but for those that setting its own value meets.
+func (r *record) settings() []setting {
+	return slices.DeleteFunc(append(r.outer.settings(), r.inner.settings()...), func(s setting) bool { return r.path.within(s.path) })
+}
+
 // A link is an alias, ready for matching.
 type link struct {
 	from, to []string

@@ -179,7 +179,7 @@ func (n *node) appendTemplatings(all []templating, below bool) []templating {
 			if i := slices.IndexFunc(all, func(t templating) bool { return t.scope.id == s.id }); i >= 0 {
 				all[i].roots = all[i].roots.union(r.roots)
 			} else {
-				all = append(all, templating{s, arrival{r.roots, r.outer.and(r.inner.settings()), r.site}})
+				all = append(all, templating{s, arrival{r.roots, unguarded.and(r.settings()), r.site}})
 			}
 		}
 	}

@@ -43,7 +43,7 @@ type Finder struct {
 
 const maxUnsavedRecords = 1024
 
-// NewFinder fails if the options name a file or a local chart that is not there.
+// NewFinder fails if the options name a local chart that is not there.
 func NewFinder(o Options) (*Finder, error) {
 	dir, err := os.Getwd()
 	if err != nil {

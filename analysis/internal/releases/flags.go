@@ -38,11 +38,7 @@ func newFlags(dir string, o Options) (flags, error) {
 		}
 	}
 	for _, file := range o.Files {
-		path := release.Resolve(dir, file)
-		if _, err := (source.Files{}).ReadRaw(path); err != nil {
-			return f, fmt.Errorf("cannot read the values file: %w", err)
-		}
-		f.files = append(f.files, path)
+		f.files = append(f.files, release.Resolve(dir, file))
 	}
 	f.sets = slices.DeleteFunc([]setFlag{{"--set", Set, o.Set}, {"--set-string", SetString, o.SetString}},
 		func(s setFlag) bool { return len(s.uses) == 0 })

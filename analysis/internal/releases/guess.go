@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/valuesls/valuesls/analysis/internal/releases/host"
+	"github.com/valuesls/valuesls/analysis/internal/releases/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -27,7 +28,10 @@ const (
 func (s search) guess(path string, layers []*Layer) *Release {
 	rel := &Release{Chart: ChartRef{Path: enclosingChart(path)}, Layers: layers, Guessed: true}
 	if i := slices.IndexFunc(layers, func(l *Layer) bool { return l.File == path }); rel.Chart.Path == "" && i >= 0 {
-		rel.Chart.Path = s.matchingChart(path, layers[i].Root)
+		if rel.Chart.Path = s.matchingChart(path, layers[i].Root); rel.Chart.Path != "" {
+			// Whatever installs the file is out of sight, and so is what else it passes.
+			rel.Layers = slices.Insert(layers, 0, release.Unseen(Place{File: path}, "other values"))
+		}
 	}
 	return rel
 }

@@ -44,7 +44,7 @@ func hostOf(path string, text []byte) func(*host.Reader, []byte) {
 
 // mayMatter reports whether a file's content is worth a look, going by its name.
 func mayMatter(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".gotmpl", ".tf", ".tofu"}, filepath.Ext(path)) ||
+	return hasExtension(path, ".yaml", ".yml", ".gotmpl", ".tf", ".tofu") ||
 		filepath.Base(path) == "Kustomization" || IsValuesName(path)
 }
 
@@ -60,7 +60,16 @@ func IsValuesName(path string) bool {
 		strings.HasPrefix(stem, "values-") && filepath.Ext(name) == ".json"
 }
 
-func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }
+func isYAML(path string) bool { return hasExtension(path, ".yaml", ".yml") }
+
+// isTemplateOrCode reports whether a file can be a layer only by way of its host.
+func isTemplateOrCode(path string) bool {
+	return hasExtension(path, ".tf", ".tofu", ".tftpl", ".tpl", ".tmpl", ".gotmpl")
+}
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
 
 // looksLikeValues reports whether a file is a values file by convention.
 func looksLikeValues(path string, text []byte) bool {

@@ -80,7 +80,7 @@ func (s search) releases() []*Release {
 	if isOwnValues(s.Path) && (!chosen || chart.Path == s.Dir()) {
 		return s.ownDefaults()
 	}
-	if s.flags.chart != (ChartRef{}) && (isYAML(s.Path) || filepath.Ext(s.Path) == ".json") && !isManifest(text) {
+	if s.flags.chart != (ChartRef{}) && !isManifest(text) && !isTemplateOrCode(s.Path) {
 		return []*Release{{Chart: chart, Layers: append(s.flags.load(s.Reader), s.layer())}}
 	}
 	listed := s.listing()
@@ -88,7 +88,7 @@ func (s search) releases() []*Release {
 		listed = s.matching()
 	}
 	switch {
-	case len(listed) == 0 && chosen && (s.flags.chart == ChartRef{}):
+	case len(listed) == 0 && chosen && !isTemplateOrCode(s.Path) && (s.flags.chart == ChartRef{}):
 		listed = []*Release{{Layers: []*Layer{s.layer()}}}
 	case len(listed) == 0 && looksLikeValues(s.Path, text):
 		return []*Release{s.guess(s.Path, []*Layer{s.unlistedLayer(text)})}
@@ -156,7 +156,7 @@ func (s search) fromFlags() *Release {
 		} else if listed := other.listing(); len(listed) > 0 {
 			rel.Chart, rel.Declared = listed[0].Chart, listed[0].Declared
 		} else {
-			rel.Chart = other.guess(file, rel.Layers).Chart
+			rel.Chart = other.guess(file, slices.Clone(rel.Layers)).Chart
 		}
 	}
 	if home := s.home(s.Path); (rel.Chart == ChartRef{}) && len(s.flags.files) == 0 && filepath.IsAbs(home) && release.IsChart(home) {

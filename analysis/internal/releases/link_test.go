@@ -26,15 +26,15 @@ func TestLinking(t *testing.T) {
 		{name: "schema", file: "chart/values.schema.yaml", files: tree{"chart/values.schema.yaml": "a: 1"}},
 		{name: "manifest", file: "pod-values.yaml", files: tree{"pod-values.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {}"}},
 		{name: "no chart", file: "values.yaml", files: tree{"values.yaml": "a: 1"}, want: "{'a':1}"},
-		{name: "matching keys", file: "env/values.yaml", files: tree{"env/values.yaml": "image: {tag: x}\nport: 1"}, want: "chart {'image':{'tag':'x'},'port':1}"},
+		{name: "matching keys", file: "env/values.yaml", files: tree{"env/values.yaml": "image: {tag: x}\nport: 1"}, want: "chart {'image':{'tag':'x'},'port':1} ..."},
 		{name: "one key is no clear match", file: "env/values.yaml", files: tree{"env/values.yaml": "port: 1"}, want: "{'port':1}"},
-		{name: "one key and the name", file: "env/chart-values.yaml", files: tree{"env/chart-values.yaml": "port: 1"}, want: "chart {'port':1}"},
+		{name: "one key and the name", file: "env/chart-values.yaml", files: tree{"env/chart-values.yaml": "port: 1"}, want: "chart {'port':1} ..."},
 		{
 			name: "only common keys match", file: "env/values.yaml", want: "{'env':1,'image':1,'service':1,'webhook':1}",
 			files: tree{"env/values.yaml": "env: 1\nimage: 1\nservice: 1\nwebhook: 1", "chart/values.yaml": "env:\nimage:\nservice:\ningress:"},
 		},
 		{
-			name: "common keys and a typo", file: "env/values.yaml", want: "chart {'env':1,'image':1,'ingres':1,'service':1}",
+			name: "common keys and a typo", file: "env/values.yaml", want: "chart {'env':1,'image':1,'ingres':1,'service':1} ...",
 			files: tree{"env/values.yaml": "env: 1\nimage: 1\nservice: 1\ningres: 1", "chart/values.yaml": "env:\nimage:\nservice:\ningress:"},
 		},
 		{name: "foreign inner keys", file: "env/values.yaml", files: tree{"env/values.yaml": "image: {a: 1, b: 1}\nport: 1"}, want: "{'image':{'a':1,'b':1},'port':1}"},
@@ -54,6 +54,7 @@ func TestLinking(t *testing.T) {
 			name: "flag beats comment", file: "x.yaml", files: tree{"x.yaml": "# valuesls: chart=a/b"},
 			options: releases.Options{Chart: "https://example.com/web-1.0.0.tgz"}, want: "https://example.com/web-1.0.0.tgz {}",
 		},
+		{name: "any name with a flag", file: "x.yaml.dec", files: tree{"x.yaml.dec": "a: 1"}, options: releases.Options{Chart: "chart"}, want: "chart {'a':1}"},
 		{name: "editor's choice", file: "base.yaml", options: releases.Options{Links: map[string]string{"base.yaml": "chart"}}, want: "chart {'a':0,'b':0}"},
 		{
 			name: "flags in Helm's order", file: "--set", want: "chart {'a':'3','b':0,'c':['x',2i]}",
@@ -151,11 +152,13 @@ func TestTargets(t *testing.T) {
 }
 
 func TestFlagsThatNameNothing(t *testing.T) {
-	for _, o := range []releases.Options{{Chart: "./absent"}, {Files: []string{"absent.yaml"}}} {
-		if _, err := releases.NewFinder(o); err == nil || !strings.Contains(err.Error(), "absent") {
-			t.Errorf("%+v: got %v", o, err)
-		}
+	if _, err := releases.NewFinder(releases.Options{Chart: "./absent"}); err == nil || !strings.Contains(err.Error(), "absent") {
+		t.Errorf("got %v", err)
 	}
+	w := open(t, tree{}, releases.Options{Chart: "chart", Files: []string{"piped"}})
+	equal(t, w.summary("piped"), "chart {} ...")
+	w.write("piped", "a: 1")
+	equal(t, w.summary("piped"), "chart {'a':1}")
 }
 
 func TestSetFlags(t *testing.T) {

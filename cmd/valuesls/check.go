@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,7 +63,7 @@ func (c *checkFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	j, err := c.workspace.start(args, stdin)
+	j, err := c.workspace.start(ctx, args, stdin)
 	if err != nil {
 		return err
 	}
@@ -112,8 +113,12 @@ func (j *job) check(ctx context.Context, hints, fixes bool) (*report.Report, err
 		}
 		if j.options.Chart != "" && slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked }) {
 			j.fail("the chart given by --chart could not be loaded")
+			if f.Fetchable && !j.fetched {
+				j.fail("to download it, run valuesls fetch with the same --chart")
+			}
 		}
 	}
+	slices.SortFunc(files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
 	return report.New(files, j.failures, j.locator(), options), nil
 }
 

@@ -73,7 +73,7 @@ func (e *explainFlags) run(ctx context.Context, args []string) error {
 }
 
 func (e *explainFlags) explainKey(ctx context.Context, key string, paths []string) error {
-	j, err := e.workspace.start(paths, nil)
+	j, err := e.workspace.start(ctx, paths, nil)
 	if err != nil {
 		return err
 	}

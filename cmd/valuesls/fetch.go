@@ -29,7 +29,7 @@ your user cache folder.`,
 }
 
 func runFetch(ctx context.Context, w *workspaceFlags, args []string) error {
-	j, err := w.start(args, nil)
+	j, err := w.start(ctx, args, nil)
 	if err != nil {
 		return err
 	}
@@ -57,6 +57,7 @@ func (j *job) fetch(ctx context.Context) (int, error) {
 		fmt.Fprintln(os.Stderr, "Downloading", terminal.Inert(what))
 	})
 	j.failAll(err)
+	j.fetched = true
 	j.workspace.Refresh()
 	j.snapshot = j.workspace.Snapshot()
 	return landed, ctx.Err()

@@ -75,7 +75,7 @@ func (f *fixFlags) run(ctx context.Context, args []string) error {
 }
 
 func (f *fixFlags) fix(ctx context.Context, args []string, stdin []byte, save saveFunc) error {
-	j, err := f.workspace.start(args, stdin)
+	j, err := f.workspace.start(ctx, args, stdin)
 	if err != nil {
 		return err
 	}
@@ -98,6 +98,9 @@ func (f *fixFlags) fix(ctx context.Context, args []string, stdin []byte, save sa
 	if err != nil {
 		return err
 	}
+	if len(changes) > 0 && (f.diff || len(left.Diagnostics) > 0) {
+		fmt.Fprint(messages, "\nAfter these fixes:\n")
+	}
 	fmt.Fprint(messages, left.Text(f.report.color.on(messages)))
 	return j.finish(f.report.fails(left.Summary) || f.diff && len(changes) > 0)
 }
@@ -119,12 +122,9 @@ func (f *fixFlags) printDiffs(j *job, changes []*change) error {
 }
 
 func (f *fixFlags) describe(j *job, changes []*change) string {
-	if len(changes) == 0 {
-		return ""
-	}
-	verb, left := "Fixed", "What is left:"
+	verb := "Fixed"
 	if f.diff {
-		verb, left = "Would fix", "What would be left:"
+		verb = "Would fix"
 	}
 	var b strings.Builder
 	for _, c := range changes {
@@ -134,5 +134,5 @@ func (f *fixFlags) describe(j *job, changes []*change) string {
 		}
 		b.WriteString(".\n")
 	}
-	return b.String() + "\n" + left + "\n"
+	return b.String()
 }

@@ -43,7 +43,7 @@ func (w *workspaceFlags) registerStdin(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&w.stdinName, "stdin-filename", "", "with the path -, the `file` that standard input stands for")
 }
 
-// options validates the flags and makes their paths absolute.
+// options validates the flags, all but -f, and makes their paths absolute.
 func (w *workspaceFlags) options() (analysis.Options, error) {
 	o := analysis.Options{Workers: w.jobs, KubeVersion: w.kubeVersion, Chart: w.chart, Set: w.set, SetString: w.setString}
 	o.HelmVersion, _ = strconv.Atoi(w.helmVersion.value)
@@ -55,13 +55,12 @@ func (w *workspaceFlags) options() (analysis.Options, error) {
 	if w.chart == "" && len(w.set)+len(w.setString) > 0 {
 		return o, errors.New("--set and --set-string need a chart: name it with --chart")
 	}
-	var chartErr, valuesErr, crdsErr error
+	var chartErr, crdsErr error
 	if exists(w.chart) || filepath.IsAbs(w.chart) || strings.HasPrefix(w.chart, ".") {
 		o.Chart, chartErr = existing(w.chart)
 	}
-	o.Values, valuesErr = allExisting(w.values)
 	o.CRDs, crdsErr = allExisting(w.crds)
-	return o, errors.Join(chartErr, valuesErr, crdsErr)
+	return o, errors.Join(chartErr, crdsErr)
 }
 
 // takeChart reads "check CHART -f FILE" as helm lint would, and returns the remaining paths.

@@ -1,10 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,17 +23,22 @@ type job struct {
 	snapshot  *analysis.Snapshot
 	options   analysis.Options
 	cwd       string
-	targets   []string
+	targets   []string          // in the order to work in
+	piped     map[string][]byte // layers that are not on disk
+	fetched   bool
 	failures  []string // why parts of the job could not be done
 }
 
 // start opens the workspace and finds the files that args name. stdin is the text of the path "-".
 // The caller closes the workspace.
-func (w *workspaceFlags) start(args []string, stdin []byte) (*job, error) {
+func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte) (*job, error) {
 	args = w.takeChart(args)
 	j := &job{}
 	var err error
 	if j.options, err = w.options(); err != nil {
+		return nil, err
+	}
+	if j.options.Values, j.piped, err = w.layers(ctx); err != nil {
 		return nil, err
 	}
 	if j.cwd, err = os.Getwd(); err != nil {
@@ -51,22 +55,30 @@ func (w *workspaceFlags) start(args []string, stdin []byte) (*job, error) {
 	if j.workspace, err = analysis.Open(roots, j.options); err != nil {
 		return nil, err
 	}
-	if stdin != nil {
-		j.set(paths[0], textfile.Decode(stdin))
-		j.targets = paths
-		return j, nil
-	}
-	j.snapshot = j.workspace.Snapshot()
-	if j.targets, err = j.snapshot.Targets(paths); err != nil {
+	if err := j.findTargets(paths, stdin); err != nil {
 		j.workspace.Close()
 		return nil, err
 	}
-	if len(args) == 0 && len(j.targets) == 0 && w.chart != "" {
-		// A packed or remote chart has no values file on disk; an empty override gets it loaded and checked.
+	return j, nil
+}
+
+func (j *job) findTargets(paths []string, stdin []byte) (err error) {
+	j.snapshot = j.workspace.Snapshot()
+	for path, data := range j.piped {
+		j.set(path, textfile.Decode(data))
+	}
+	if stdin != nil {
+		j.set(paths[0], textfile.Decode(stdin))
+		j.targets = paths
+		return nil
+	}
+	j.targets, err = j.snapshot.Targets(paths)
+	if len(paths) == 0 && len(j.targets) == 0 {
+		// A packed or remote --chart has no values file on disk; an empty override gets it loaded and checked.
 		j.targets = []string{filepath.Join(j.cwd, "(defaults).yaml")}
 		j.set(j.targets[0], nil)
 	}
-	return j, nil
+	return err
 }
 
 // paths resolves the arguments. One that is missing fails the job, but the others are still done.
@@ -101,37 +113,6 @@ func (w *workspaceFlags) roots(j *job, paths []string) ([]string, error) {
 	return rootsOf(j.cwd, named), nil
 }
 
-// maxStdin only bounds memory: the analysis has its own, lower, limit and explains it.
-const maxStdin = 256 << 20
-
-// readStdin returns standard input if args ask for it, and otherwise nil.
-func (w *workspaceFlags) readStdin(ctx context.Context, args []string) ([]byte, error) {
-	switch asked := slices.Contains(args, "-"); {
-	case !asked && w.stdinName == "":
-		return nil, nil
-	case !asked || len(args) > 1:
-		return nil, errors.New("to read standard input, give - as the only path")
-	case w.stdinName == "":
-		return nil, errors.New("the path - needs --stdin-filename, which decides the chart")
-	}
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxStdin))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case err := <-done:
-		if len(data) == maxStdin {
-			return nil, fmt.Errorf("standard input is larger than the limit of %d MiB", maxStdin>>20)
-		}
-		return data, err
-	}
-}
-
 // set makes the analysis see text in place of the file.
 func (j *job) set(path string, text []byte) {
 	j.workspace.Set(path, append([]byte{}, text...)) // never nil, which would mean the disk
@@ -154,7 +135,7 @@ func (j *job) each(ctx context.Context, label string, do func(i int, path string
 			return ctx.Err()
 		})
 	}
-	return errors.Join(group.Wait(), ctx.Err())
+	return cmp.Or(group.Wait(), ctx.Err())
 }
 
 func (j *job) name(path string) string { return report.Relative(j.cwd, path) }

@@ -85,6 +85,10 @@ func TestStandardInput(t *testing.T) {
 	p := newProject(t, web)
 	p.exec(1, badUnit, harness.Binary, "check", "-", "--stdin-filename", "web/values-new.yaml", "--format=json").
 		finds("web/values-new.yaml:1:9 error")
+	p.exec(1, badUnit, harness.Binary, "check", "web", "-f", "-", "--format=json").finds("(piped 1).yaml:1:9 error")
+	p.exec(1, bareNumber, harness.Binary, "fix", "web", "-f", "-").omits("Fixed")
+	p.exec(1, "", harness.Program(t, "bash"), "-c", `"$0" check web -f <(echo 'replicas: 2') -f <(echo 'memory: 1GB') --format=json`, harness.Binary).
+		finds("(piped 2).yaml:1:9 error")
 }
 
 func TestAnIncompleteCheckIsNeverClean(t *testing.T) {
@@ -92,7 +96,7 @@ func TestAnIncompleteCheckIsNeverClean(t *testing.T) {
 		"web/Chart.yaml":    web["web/Chart.yaml"] + "dependencies:\n- {name: db, version: 1.0.0, repository: 'https://charts.example'}\n",
 		"web/values-a.yaml": "replicas: 2\n", "web/values-b.yaml": "replicas: 3\n",
 	})
-	r := p.run(0, "check").says("Checked 0 of 3 files in full", "also affects 2 other files", "valuesls fetch").omits("no problems")
+	r := p.run(0, "check").says("Checked 0 of 3 files in full", "also affects web/values-b.yaml, web/values.yaml", "valuesls fetch").omits("no problems")
 	if n := strings.Count(r.stdout, "[missing-dependency]"); n != 1 {
 		t.Errorf("said %d times:\n%s", n, r.stdout)
 	}

@@ -14,7 +14,7 @@ const prod = "web/values-prod.yaml"
 
 func TestFixAppliesSafeFixesAndSaysWhatIsLeft(t *testing.T) {
 	p := newProject(t, web, files{prod: bareNumber + badUnit})
-	p.run(1, "fix").says("Fixed 1 problem in ", "What is left:", prod+":3:9: error", "--unsafe")
+	p.run(1, "fix").says("Fixed 1 problem in ", "After these fixes:", prod+":3:9: error", "--unsafe")
 	p.wantFile(prod, quotedNumber+badUnit)
 	p.run(1, "fix").omits("Fixed")
 	p.run(0, "fix", "--unsafe").says("no problems")

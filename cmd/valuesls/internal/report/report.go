@@ -83,7 +83,7 @@ type release struct {
 }
 
 // missingRules report something that is absent, which is said once however many files need it.
-var missingRules = []string{"missing-chart", "missing-dependency", "unchecked-schema"}
+var missingRules = []string{"no-chart", "missing-chart", "missing-dependency", "unchecked-schema"}
 
 // New assembles a report. failures are the reasons why the job could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
@@ -153,7 +153,7 @@ func newDiagnostic(d analysis.Diagnostic, fixes []analysis.Fix, l *Locator) diag
 	if d.Sensitive {
 		return out
 	}
-	out.line = l.document(d.Path).line(out.Start.Line)
+	out.line = maskPasswords(l.document(d.Path).line(out.Start.Line))
 	for _, f := range fixes {
 		if f.Ignore || len(f.Edits) == 0 {
 			continue

@@ -210,9 +210,10 @@ func TestUsersTextIsInert(t *testing.T) {
 func TestExcerpts(t *testing.T) {
 	long := strings.Repeat("a", 500)
 	for text, want := range map[string]string{
-		"\ufeffk: XY":      "   1 | k: XY\n     |    ^^\n",
-		"a\r\tk: \x01XY\r": "   2 |     k: \\x01XY\n     |            ^^\n",
-		long + "XY" + long: "   1 | ..." + long[:60] + "XY" + long[:40] + "...\n     | " + strings.Repeat(" ", 63) + "^^\n",
+		"\ufeffk: XY":       "   1 | k: XY\n     |    ^^\n",
+		"a\r\tk: \x01XY\r":  "   2 |     k: \\x01XY\n     |            ^^\n",
+		"http://me:pé@h/XY": "   1 | http://*****@h/XY\n     |                ^^\n",
+		long + "XY" + long:  "   1 | ..." + long[:60] + "XY" + long[:40] + "...\n     | " + strings.Repeat(" ", 63) + "^^\n",
 	} {
 		ts := texts{"v.yaml": text}
 		if got := ts.report(checkedFile("v.yaml", ts.finding("v.yaml", "XY", "m"))).Text(false); !strings.Contains(got, want) {
@@ -235,7 +236,7 @@ func TestWhatIsMissingIsSaidOnce(t *testing.T) {
 		`a.yaml:1:1: information: db is missing [missing-dependency]
    1 | x
      | ^
-  also affects 2 other files
+  also affects b.yaml, c.yaml
 
 Checked 1 of 4 files in full: 1 note.
 Incomplete: 2 files could be checked only in part; 1 file could not be checked against a chart.

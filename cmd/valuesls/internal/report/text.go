@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
@@ -58,7 +60,23 @@ func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
 	b.WriteByte('\n')
 }
 
-func (d diagnostic) others() string { return "also affects " + Count(len(d.AlsoIn), "other file") }
+func (d diagnostic) others() string {
+	const named = 3
+	text := "also affects " + terminal.Inert(strings.Join(d.AlsoIn[:min(named, len(d.AlsoIn))], ", "))
+	if rest := len(d.AlsoIn) - named; rest > 0 {
+		text += " and " + Count(rest, "other file")
+	}
+	return text
+}
+
+var urlLogin = regexp.MustCompile(`://[^/\s"']+@`)
+
+// maskPasswords hides the logins in a line's URLs, which no key's name gives away. Columns are kept.
+func maskPasswords(line string) string {
+	return urlLogin.ReplaceAllStringFunc(line, func(login string) string {
+		return "://" + strings.Repeat("*", utf8.RuneCountInString(login)-len("://@")) + "@"
+	})
+}
 
 // The most characters of a long line that are shown before, in and after the range.
 const maxBefore, maxMarked, maxAfter = 60, 60, 40

@@ -24,7 +24,6 @@ type client struct {
 	hasSettings          bool
 	watchesFiles         bool
 	showsProgress        bool
-	showsDocuments       bool
 }
 
 // capabilities is the part of the protocol's ClientCapabilities that matters here.
@@ -35,7 +34,6 @@ type capabilities struct {
 	}
 	Window struct {
 		WorkDoneProgress bool
-		ShowDocument     struct{ Support bool }
 	}
 	Workspace struct {
 		Configuration          bool
@@ -81,7 +79,6 @@ func (c capabilities) client() client {
 		hasSettings:          c.Workspace.Configuration,
 		watchesFiles:         c.Workspace.DidChangeWatchedFiles.DynamicRegistration,
 		showsProgress:        c.Window.WorkDoneProgress,
-		showsDocuments:       c.Window.ShowDocument.Support,
 	}
 }
 

@@ -144,9 +144,13 @@ func (s *session) showText(ctx context.Context, name, text string) error {
 	if err != nil {
 		return fmt.Errorf("writing the preview: %w", err)
 	}
-	if !s.client.showsDocuments {
+	// Helix shows documents without saying that it can, so every client is asked.
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	defer cancel()
+	var shown struct{ Success bool }
+	err = s.conn.Call(ctx, "window/showDocument", protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}, &shown)
+	if err != nil || !shown.Success {
 		s.tell(protocol.MessageTypeInfo, "the preview is in "+path)
-		return nil
 	}
-	return s.conn.Call(ctx, "window/showDocument", protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}, nil)
+	return nil
 }

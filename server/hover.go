@@ -49,7 +49,7 @@ type card struct {
 
 func (c card) String() string {
 	v := c.value
-	return join("\n\n", c.heading(), c.Text(v.Meaning), c.Prose(v.Doc), c.choices(), c.landings(), c.layers())
+	return join("\n\n", c.heading(), c.Text(v.Meaning), c.Prose(v.Doc), c.choices(), c.layers(), c.landings(), c.fieldDoc())
 }
 
 func (c card) heading() string {
@@ -86,7 +86,7 @@ func (c card) landings() string {
 		items = append(items, join(", ", item, c.Text(l.When)))
 	}
 	if len(items) > 0 {
-		return join("\n\n", c.list("Lands in", items), c.fieldDoc())
+		return c.list("Lands in", items)
 	}
 	for _, read := range c.value.Reads {
 		if place := c.place(read); place != "" && !slices.Contains(items, place) {
@@ -99,27 +99,35 @@ func (c card) landings() string {
 	return c.list("Read by", items)
 }
 
-// fieldDoc returns the documentation of the first field that has any. The others are mostly the same field in another object.
+// fieldDoc returns the documentation of the deepest field. The others are mostly
+// the same field in another object, or a copy of the values in a Secret.
 func (c card) fieldDoc() string {
+	var deepest analysis.Landing
 	for _, l := range c.value.Landings {
-		if l.Doc != "" && l.Doc != c.value.Doc {
-			paragraph, _, _ := strings.Cut(l.Doc, "\n\n")
-			return c.Code(l.Field[strings.LastIndexByte(l.Field, '.')+1:]) + ": " + c.Text(paragraph)
+		if l.Doc != "" && l.Doc != c.value.Doc && len(l.Field) > len(deepest.Field) {
+			deepest = l
 		}
 	}
-	return ""
+	paragraph, _, _ := strings.Cut(deepest.Doc, "\n\n")
+	if paragraph == "" || len(c.value.Landings) == 1 {
+		return c.Text(paragraph)
+	}
+	return c.Code(deepest.Field) + ": " + c.Text(paragraph)
 }
 
-// layers lists who sets the value, the strongest first, when more than this file and the default do.
+// layers lists who sets the value, the strongest first.
 func (c card) layers() string {
 	layers := c.value.Layers
-	if len(layers) < 2 {
+	switch {
+	case len(layers) < 2:
 		return ""
+	case len(layers) == 2 && c.value.Default != "" && layers[1].Path == c.value.Path:
+		// The user can see both values already.
+		return c.Strong("Set by") + " " + c.layer(layers[1]) + ", over " + c.layer(layers[0])
 	}
 	var items []string
 	for _, l := range slices.Backward(layers) {
-		address, _ := c.address(l.Location)
-		item := join(": ", c.Link(l.Layer, address), c.Code(shorten(l.Value)))
+		item := join(": ", c.layer(l), c.Code(shorten(l.Value)))
 		if l.Wins {
 			item += " (wins)"
 		}
@@ -128,9 +136,17 @@ func (c card) layers() string {
 	return c.list("Set by", items)
 }
 
+func (c card) layer(l analysis.Setting) string {
+	address, _ := c.address(l.Location)
+	return c.Link(l.Layer, address)
+}
+
 func (c card) list(title string, items []string) string {
 	if len(items) == 0 {
 		return ""
+	}
+	if len(items) == 1 {
+		return c.Strong(title) + " " + items[0]
 	}
 	if more := len(items) - mostListed; more > 1 {
 		items = append(items[:mostListed:mostListed], fmt.Sprintf("and %d more", more))

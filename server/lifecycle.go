@@ -111,7 +111,7 @@ func (s *session) capabilities() protocol.ServerCapabilities {
 func (s *session) startBackground() {
 	go s.watchDisk()
 	go s.whenever(s.configured, s.askForSettings)
-	go s.whenever(s.outdated, s.updateClient)
+	go s.whenever(s.outdated, s.updater())
 	if !s.client.pulls {
 		go s.whenever(s.edited, s.publishQuick)
 	}
@@ -130,6 +130,7 @@ func (s *session) initialized([]byte) (rpc.Work, error) {
 func (s *session) shutdown([]byte) (rpc.Work, error) {
 	s.stage = stopping
 	s.cancel()
+	s.shelf.Close() // some editors kill the server as soon as it has answered
 	return nil, nil
 }
 

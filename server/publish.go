@@ -13,9 +13,13 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// pause is how long the user must stop typing before the other open files are checked again.
-// The edited file does not wait.
-const pause = 200 * time.Millisecond
+const (
+	// keyGap is how long a full check waits when the last one was interrupted, as
+	// the user is then typing faster than the chart renders. Otherwise it starts at once.
+	keyGap = 100 * time.Millisecond
+	// pause is how long the user must stop typing before the other open files are checked again.
+	pause = 200 * time.Millisecond
+)
 
 // publishQuick sends, for each edited file, what can be found without a render. The findings of the
 // last full check stay until the next one ends, so nothing flickers.
@@ -39,26 +43,28 @@ func (s *session) publishQuick() error {
 	return nil
 }
 
-// updateClient brings what the client shows up to date with the view. A newer view interrupts it.
-func (s *session) updateClient() error {
-	paths := s.pathsByRecency(func(*file) bool { return true })
-	if len(paths) == 0 {
+// updater returns the work that brings what the client shows up to date with the view. A newer view interrupts it.
+func (s *session) updater() func() error {
+	typing := false
+	return func() error {
+		paths := s.pathsByRecency(func(*file) bool { return true })
+		if len(paths) == 0 {
+			return nil
+		}
+		v, began := s.currentView(), time.Now()
+		if typing && !v.lasts(keyGap) {
+			return nil
+		}
+		if typing = !s.publishComplete(v, paths[:1]); v.lasts(pause - time.Since(began)) {
+			go s.attempt(s.askToRefresh)
+			s.publishComplete(v, paths[1:])
+		}
 		return nil
 	}
-	v := s.currentView()
-	paused := time.After(pause)
-	s.publishComplete(v, paths[:1])
-	select {
-	case <-v.ctx.Done():
-		return nil
-	case <-paused:
-	}
-	go s.attempt(s.askToRefresh)
-	s.publishComplete(v, paths[1:])
-	return nil
 }
 
-func (s *session) publishComplete(v *view, paths []string) {
+// publishComplete reports whether it got to the end.
+func (s *session) publishComplete(v *view, paths []string) bool {
 	for _, path := range paths {
 		t := target{v, v.open[path]}
 		if s.client.pulls || t.document == nil {
@@ -66,13 +72,14 @@ func (s *session) publishComplete(v *view, paths []string) {
 		}
 		report, err := s.check(v.ctx, t)
 		if err != nil {
-			return
+			return false
 		}
 		s.publish(t, func(f *file) ([]analysis.Diagnostic, bool) {
 			f.complete, f.published = report.Diagnostics, t.document
 			return report.Diagnostics, true
 		})
 	}
+	return true
 }
 
 // publish sends what choose returns, unless the file has moved on. It holds the lock

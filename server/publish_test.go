@@ -41,7 +41,7 @@ func FuzzNarrow(f *testing.F) {
 func TestPollingBacksOff(t *testing.T) {
 	for _, c := range []struct{ idle, cost, want time.Duration }{
 		{0, time.Millisecond, time.Second},
-		{time.Minute, time.Millisecond, 15 * time.Second},
+		{time.Minute, time.Millisecond, 30 * time.Second},
 		{time.Hour, time.Millisecond, time.Minute},
 		{0, 200 * time.Millisecond, 10 * time.Second},
 	} {

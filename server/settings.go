@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -121,9 +120,6 @@ func (s *session) askForSettings() error {
 func (s *session) reopen(next settings) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
-	}
-	if !slices.Contains([]int{0, 3, 4}, next.helmVersion) {
-		return errors.New("the setting helmVersion must be 3 or 4")
 	}
 	workspace, err := analysis.Open(s.roots, analysis.Options{
 		Worker:      s.options.Worker,

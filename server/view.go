@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -20,6 +21,15 @@ type view struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	jobs     sync.Map // jobKey to *job[T]
+}
+
+// lasts waits for some time, and reports whether the view is still the current one.
+func (v *view) lasts(d time.Duration) bool {
+	select {
+	case <-v.ctx.Done():
+	case <-time.After(d):
+	}
+	return v.ctx.Err() == nil
 }
 
 // A target is the document that a request is about, in a view.

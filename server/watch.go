@@ -20,7 +20,7 @@ const watchedFiles = "**/*.{yaml,yml,json,tpl,txt,gotmpl,tftpl,tf,tofu,tfvars,tg
 
 // pollInterval grows with the time that the user has been away, and with what a poll costs.
 func pollInterval(idle, cost time.Duration) time.Duration {
-	return max(min(idle/4, longestPoll), shortestPoll, cost*pollShare)
+	return max(min(idle/2, longestPoll), shortestPoll, cost*pollShare)
 }
 
 func (s *session) watchDisk() {

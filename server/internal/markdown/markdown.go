@@ -1,5 +1,5 @@
 // Package markdown writes the text of hovers and completions, in which nothing
-// that a user or a chart wrote can become a link, an image or HTML.
+// that a user or a chart wrote can become an image, HTML, or a link that hides its address.
 package markdown
 
 import (
@@ -15,8 +15,10 @@ type Format struct {
 
 var (
 	// Only what can be markup is escaped, as some editors show the backslashes.
-	inlineMarkup = regexp.MustCompile("[\\\\`*\\[\\]<|~]|&#?\\w+;|\\b_+|_+\\b")
+	// Of underscores, that is those which could close an emphasis.
+	inlineMarkup = regexp.MustCompile("[\\\\`*\\[\\]<|~]|&#?\\w+;|_+\\b")
 	blockMarkup  = regexp.MustCompile(`^(?:[#>=+-]|[0-9]+[.)])`)
+	webLink      = regexp.MustCompile(`!?\[([^\[\]]+)\]\((https?://[^()\s]+)\)`)
 	codeSpan     = regexp.MustCompile("`[^`]+`")
 	backticks    = regexp.MustCompile("`+")
 	blankLines   = regexp.MustCompile(`\n(?:[ \t]*\n)+`)
@@ -24,11 +26,13 @@ var (
 	destination  = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C")
 )
 
-// Text returns s as words within a line. What s puts in backticks is shown as code.
+// Text returns s as words within a line. What s puts in backticks is
+// shown as code, and a link in it as words followed by their address.
 func (f Format) Text(s string) string {
 	if s = oneLine(strings.TrimSpace(s)); !f.Markdown {
 		return s
 	}
+	s = webLink.ReplaceAllString(s, "$1 ($2)")
 	var b strings.Builder
 	done := 0
 	for _, span := range codeSpan.FindAllStringIndex(s, -1) {

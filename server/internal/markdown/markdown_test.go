@@ -6,9 +6,11 @@ var rich = Format{Markdown: true, Links: true}
 
 func TestTextStaysText(t *testing.T) {
 	for text, want := range map[string]string{
-		"![x](https://example.com/a.png)": `!\[x\](https://example.com/a.png)`,
+		"![x](https://example.com/a.png)": "x (https://example.com/a.png)",
+		"[x](command:run) ![y][z]":        `\[x\](command:run) !\[y\]\[z\]`,
+		"_helpers.tpl":                    "_helpers.tpl",
 		"<img src=x> &lt; a & b":          `\<img src=x> \&lt; a & b`,
-		"*a* __b__ snake_case a|b ~c~":    `\*a\* \_\_b\_\_ snake_case a\|b \~c\~`,
+		"*a* __b__ snake_case a|b ~c~":    `\*a\* __b\_\_ snake_case a\|b \~c\~`,
 		"# title":                         `\# title`,
 		"12. item":                        `12\. item`,
 		"one\n---\rtwo":                   "one --- two",

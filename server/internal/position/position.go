@@ -6,6 +6,7 @@ package position
 import (
 	"bytes"
 	"slices"
+	"sort"
 	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -21,7 +22,14 @@ type Text struct {
 	bytes    []byte
 	encoding Encoding
 	starts   func() []int // the offset of each line
+	marks    func() []mark
 }
+
+// A mark is a place whose count of units from the start of the text is known. Counting
+// from the nearest one keeps a conversion cheap in a file that is one long line.
+type mark struct{ offset, units int }
+
+const markEvery = 256 // bytes
 
 // InBuffer returns the text of a document as the editor sent it.
 func InBuffer(text []byte, e Encoding) *Text { return index(text, 0, e) }
@@ -32,7 +40,9 @@ func OnDisk(text []byte, e Encoding) *Text {
 }
 
 func index(text []byte, first int, e Encoding) *Text {
-	return &Text{bytes: text, encoding: e, starts: sync.OnceValue(func() []int {
+	t := &Text{bytes: text, encoding: e}
+	t.marks = sync.OnceValue(t.mark)
+	t.starts = sync.OnceValue(func() []int {
 		starts := append(make([]int, 0, 1+bytes.Count(text, []byte{'\n'})), first)
 		for i, b := range text {
 			if b == '\n' || b == '\r' && (i+1 == len(text) || text[i+1] != '\n') {
@@ -40,7 +50,42 @@ func index(text []byte, first int, e Encoding) *Text {
 			}
 		}
 		return starts
-	})}
+	})
+	return t
+}
+
+func (t *Text) mark() []mark {
+	marks := []mark{{}}
+	for m := marks[0]; len(t.bytes)-m.offset > markEvery; {
+		m = t.advance(m, m.offset+markEvery)
+		marks = append(marks, m)
+	}
+	return marks
+}
+
+// advance moves a mark over the characters that end by offset.
+func (t *Text) advance(m mark, offset int) mark {
+	for m.offset < offset {
+		size, units := t.next(m.offset)
+		if m.offset+size > offset {
+			break
+		}
+		m = mark{m.offset + size, m.units + int(units)}
+	}
+	return m
+}
+
+// units counts the units between two offsets of a line.
+func (t *Text) units(start, end int) int {
+	if end-start <= markEvery {
+		return t.advance(mark{offset: start}, end).units
+	}
+	upTo := func(offset int) int {
+		marks := t.marks()
+		i := sort.Search(len(marks), func(i int) bool { return marks[i].offset > offset })
+		return t.advance(marks[i-1], offset).units
+	}
+	return upTo(end) - upTo(start)
 }
 
 // Bytes returns the text, which must not be changed.
@@ -92,15 +137,8 @@ func (t *Text) Offset(p protocol.Position) int {
 // Position returns the position of offset.
 func (t *Text) Position(offset int) protocol.Position {
 	n := t.lineAt(offset)
-	p := protocol.Position{Line: uint32(n)}
-	for at, end := t.line(n); at < end; {
-		size, units := t.next(at)
-		if at += size; at > offset {
-			break
-		}
-		p.Character += units
-	}
-	return p
+	start, end := t.line(n)
+	return protocol.Position{Line: uint32(n), Character: uint32(t.units(start, min(max(offset, start), end)))}
 }
 
 // Range returns the range between two offsets.

@@ -30,6 +30,7 @@ func TestBothWays(t *testing.T) {
 		{"a\r\n日本|\r\n", at(1, 2), at(1, 6)},
 		{"a\rb\n|", at(2, 0), at(2, 0)},
 		{"\uFEFFa|", at(0, 2), at(0, 4)},
+		{"é\n" + strings.Repeat("a😀é", 500) + "|b", at(1, 2000), at(1, 3500)},
 		{"\xff|a", at(0, 1), at(0, 1)},
 	} {
 		offset := strings.Index(c.text, "|")
@@ -67,6 +68,7 @@ func TestAnEditorHidesTheByteOrderMarkOfAFile(t *testing.T) {
 
 func FuzzConversions(f *testing.F) {
 	f.Add("a: é\r\n😀\rb\n", 5, uint32(1), uint32(1), true)
+	f.Add("\uFEFF"+strings.Repeat("日😀\xffa", 90), 600, uint32(0), uint32(400), true)
 	f.Add("\uFEFF\xf0\x9f\r\r\n", -3, uint32(7), uint32(0), false)
 	f.Fuzz(func(t *testing.T, s string, offset int, line, character uint32, wide bool) {
 		encoding := map[bool]Encoding{true: utf16Units, false: utf8Units}[wide]

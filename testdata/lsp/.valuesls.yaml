@@ -1,0 +1,4 @@
+releases:
+  - name: shop
+    chart: charts/web
+    values: [deploy/common.yaml, deploy/prod.yaml]

@@ -1,0 +1,2 @@
+# -- How long an entry is kept.
+lifetime: 5m

@@ -86,10 +86,29 @@ func (e *explainFlags) explainKey(ctx context.Context, key string, paths []strin
 	if err != nil {
 		return fmt.Errorf("cannot explain %s: %w", key, err)
 	}
+	if err := j.needChart(ctx, path); err != nil {
+		return fmt.Errorf("cannot explain %s: %w", key, err)
+	}
 	if value == nil {
 		return fmt.Errorf("%s is known neither to %s nor to its chart", key, j.name(path))
 	}
 	return output(report.Value(value, j.locator(), e.color.on(os.Stdout)))
+}
+
+// needChart says why a file has no chart to explain its keys by, if so.
+func (j *job) needChart(ctx context.Context, path string) error {
+	found, err := j.snapshot.Check(ctx, path)
+	switch {
+	case err != nil:
+		return err
+	case len(found.Releases) == 0:
+		return fmt.Errorf("%s holds no Helm values", j.name(path))
+	case found.Releases[0].Checked:
+		return nil
+	case found.Fetchable:
+		return fmt.Errorf("the chart %s is not downloaded; get it with valuesls fetch", found.Releases[0].Chart)
+	}
+	return fmt.Errorf("%s has no chart that can be loaded; valuesls check says why", j.name(path))
 }
 
 // subject chooses the file in whose release a key is explained.

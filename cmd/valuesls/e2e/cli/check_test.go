@@ -169,6 +169,8 @@ func TestExplain(t *testing.T) {
 	p.run(0, "explain", "replicas", "--chart", "web", "--set", "replicas=5").says("(wins): 5")
 	p.run(2, "explain", "replicas").says("name one")
 	p.run(2, "explain", "nonsense", "web").says("nonsense")
+	p.write("far.yaml", "# valuesls: chart=https://charts.example/web\nreplicas: 1\n")
+	p.run(2, "explain", "replicas", "far.yaml").says("is not downloaded")
 	p.run(0, "explain").says("missing-chart")
 	p.run(0, "explain", "missing-chart").says("valuesls fetch")
 	p.run(2, "explain", "mising-chart").says("did you mean missing-chart?")

@@ -155,12 +155,11 @@ func (r result) omits(parts ...string) result {
 	return r
 }
 
-func (r result) prints(want string) result {
+func (r result) prints(want string) {
 	r.Helper()
 	if r.stdout != want {
 		r.Errorf("printed %q, want %q", r.stdout, want)
 	}
-	return r
 }
 
 // finds checks the errors and warnings of a JSON report, each written "path:line:column severity".

@@ -77,7 +77,7 @@ func (p *page) settings(layers []analysis.Setting) {
 	for _, s := range layers {
 		label := terminal.Inert(s.Layer)
 		if s.Path != "" {
-			label = p.locator.span(s.Location).String()
+			label = p.locator.span(s.Location).place()
 		}
 		if s.Wins {
 			label += p.color.Paint(terminal.Green, " (wins)")
@@ -95,7 +95,7 @@ func (p *page) landings(landings []analysis.Landing) {
 		}
 		fmt.Fprintf(p, "  %s\n", terminal.Inert(line))
 		if l.Template.Path != "" {
-			fmt.Fprintf(p, "    %s\n", p.color.Paint(terminal.Dim, "from "+p.locator.span(l.Template).String()))
+			fmt.Fprintf(p, "    %s\n", p.color.Paint(terminal.Dim, "from "+p.locator.span(l.Template).place()))
 		}
 		p.paragraph("    ", l.Doc)
 	}
@@ -104,6 +104,6 @@ func (p *page) landings(landings []analysis.Landing) {
 func (p *page) places(title string, places []analysis.Location) {
 	p.heading(title, len(places))
 	for _, at := range places {
-		fmt.Fprintf(p, "  %s\n", p.locator.span(at))
+		fmt.Fprintf(p, "  %s\n", p.locator.span(at).place())
 	}
 }

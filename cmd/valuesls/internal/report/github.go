@@ -28,9 +28,9 @@ func (r *Report) GitHub() string {
 			}
 		}
 		// The log shows only the message, so it repeats the place.
-		message := d.span.String() + ": " + terminal.Inert(d.Message)
+		message := d.place() + ": " + terminal.Inert(d.Message)
 		for _, rel := range d.Related {
-			message += "\nsee " + rel.span.String() + ": " + terminal.Inert(rel.Message)
+			message += "\nsee " + rel.place() + ": " + terminal.Inert(rel.Message)
 		}
 		if len(d.AlsoIn) > 0 {
 			message += "\n" + d.others()

@@ -29,13 +29,14 @@ func (r *Report) Text(c terminal.Color) string {
 	return b.String()
 }
 
-func (s span) String() string {
+// place names the start of s as compilers do.
+func (s span) place() string {
 	return terminal.Inert(fmt.Sprintf("%s:%d:%d", s.Path, s.Start.Line, s.Start.Column))
 }
 
 func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
 	style := severityStyles[d.severity]
-	fmt.Fprintf(b, "%s: %s: %s %s\n", c.Paint(terminal.Bold, d.span.String()), c.Paint(style, d.Severity),
+	fmt.Fprintf(b, "%s: %s: %s %s\n", c.Paint(terminal.Bold, d.place()), c.Paint(style, d.Severity),
 		terminal.Inert(d.Message), c.Paint(terminal.Dim, "["+d.Rule+"]"))
 	if strings.TrimSpace(d.line) != "" {
 		text, indent, marked := d.excerpt()
@@ -52,7 +53,7 @@ func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
 		fmt.Fprintf(b, "  %s %s\n", label, terminal.Inert(f.Title))
 	}
 	for _, r := range d.Related {
-		fmt.Fprintf(b, "  %s %s\n", c.Paint(terminal.Dim, "see "+r.span.String()+":"), terminal.Inert(r.Message))
+		fmt.Fprintf(b, "  %s %s\n", c.Paint(terminal.Dim, "see "+r.place()+":"), terminal.Inert(r.Message))
 	}
 	if len(d.AlsoIn) > 0 {
 		fmt.Fprintf(b, "  %s\n", c.Paint(terminal.Dim, d.others()))

@@ -87,33 +87,63 @@ func FuzzHosts(f *testing.F) {
 		w := &workspace{Finder: finder, t: t, root: root}
 		name := hostFiles[int(kind)%len(hostFiles)].name
 		w.write(name, text)
-		result := w.result(name)
-		check := func(file string, edits ...source.Edit) {
-			if _, err := source.Apply(w.text(file), edits); err != nil {
-				t.Fatalf("%+v: %v", edits, err)
-			}
+		w.exercise(name)
+	})
+}
+
+func TestHalfTypedHosts(t *testing.T) {
+	w := open(t, tree{}, releases.Options{})
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 600 {
+		file := hostFiles[random.IntN(len(hostFiles))]
+		w.write(file.name, mistyped(random, file.text))
+		w.exercise(file.name)
+	}
+}
+
+func mistyped(random *rand.Rand, text string) string {
+	typed := []string{"", "", "\n", " ", "null", "[]", "{}", "${x}", "{{ x }}", "%{ if x }", `\`, `"`, ",", "- ", "&a ", "|", "é"}
+	start := random.IntN(len(text))
+	end := min(start+random.IntN(12), len(text))
+	if random.IntN(3) == 0 {
+		end = source.LineAt([]byte(text), end).End
+	}
+	return text[:start] + typed[random.IntN(len(typed))] + text[max(start, end):]
+}
+
+// exercise checks the ranges of all that a file gives, and of all edits to it.
+func (w *workspace) exercise(name string) {
+	result := w.result(name)
+	check := func(file string, edits ...source.Edit) {
+		if _, err := source.Apply(w.text(file), edits); err != nil {
+			w.t.Fatalf("%+v: %v\n%s", edits, err, w.text(file))
 		}
-		for _, note := range result.Notes {
-			check(note.Place.File, source.Edit{Range: note.Place.Range})
-			for _, fix := range note.Fixes {
-				check(note.Place.File, fix.Edits...)
-			}
+	}
+	for _, note := range result.Notes {
+		check(note.Place.File, source.Edit{Range: note.Place.Range})
+		for _, fix := range note.Fixes {
+			check(note.Place.File, fix.Edits...)
 		}
-		for _, rel := range result.Releases {
-			rel.Values(4)
-			for _, layer := range rel.Layers {
-				for n := range layer.Root.All() {
-					check(layer.File, source.Edit{Range: n.Range})
-					check(layer.File, source.Edit{Range: n.KeyRange})
-					for _, c := range (changes{values.SetTo(n.Path(), 0.5), values.SetTo(n.Path(), "1"), values.MoveTo(n.Path(), path("x.y")), values.Removal(n.Path())}) {
-						if edits, err := layer.Edits(c); err == nil {
-							check(layer.File, edits...)
-						}
+	}
+	for _, rel := range result.Releases {
+		rel.Values(4)
+		for _, layer := range rel.Layers {
+			for n := range layer.Root.All() {
+				check(layer.File, source.Edit{Range: n.Range})
+				check(layer.File, source.Edit{Range: n.KeyRange})
+				if layer.Cursor != nil {
+					if cursor, ok := layer.Cursor(n.KeyRange.End); ok {
+						check(layer.File, source.Edit{Range: cursor.Word})
+					}
+				}
+				for _, c := range (changes{values.SetTo(n.Path(), 0.5), values.SetTo(n.Path(), "1"), values.MoveTo(n.Path(), path("x.y")), values.Removal(n.Path())}) {
+					if edits, err := layer.Edits(c); err == nil {
+						check(layer.File, edits...)
 					}
 				}
 			}
 		}
-	})
+	}
 }
 
 // BenchmarkFor edits one values file in workspaces of growing size.

@@ -259,13 +259,16 @@ func TestFluxEdits(t *testing.T) {
 
 func TestRangesAndCursorsInHosts(t *testing.T) {
 	for name, text := range map[string]string{
-		"object.yaml": application("valuesObject:\n  é: 1\n  outer:\n    key: 'text'"),
-		"block.yaml":  application("values: |\n  é: ${x}\n  outer:\n    key: 'text'"),
-		"main.tf":     resource("values = [<<-EOT\n  é: ${x}\n  outer:\n    key: 'text'\n  EOT\n]"),
+		"object.yaml":   application("valuesObject:\n  é: 1\n  outer:\n    key: 'text'"),
+		"block.yaml":    application("values: |\n  é: ${x}\n  outer:\n    key: 'text'"),
+		"set.tf":        resource(block("outer.key", `"text"`)),
+		"object.tf":     resource(`values = [yamlencode({ outer = { key = "text" } })]`),
+		"helmfile.yaml": helmfile("set: [{name: outer.key, value: 'text'}]"),
+		"main.tf":       resource("values = [<<-EOT\n  é: ${x}\n  outer:\n    key: 'text'\n  EOT\n]"),
 	} {
 		w := open(t, tree{name: text}, releases.Options{})
 		layer, n := w.release(name).Origin(path("outer.key"), 3)
-		equal(t, w.at(layer.File, n.KeyRange)+" "+w.at(layer.File, n.Range), "key 'text'")
+		equal(t, w.at(layer.File, n.KeyRange)+" "+strings.ReplaceAll(w.at(layer.File, n.Range), `"`, "'"), "key 'text'")
 		cursor, ok := layer.Cursor(n.KeyRange.Start + 1)
 		if !ok || cursor.Parent.String() != "outer" || cursor.Word != n.KeyRange {
 			t.Errorf("%s: got %+v, %v", name, cursor, ok)

@@ -91,9 +91,10 @@ set:
 	home := t.TempDir()
 	cmd := exec.Command(program, "--helm-binary", helm, "template", "--skip-deps")
 	cmd.Env = append(cmd.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home, "HELMFILE_UPGRADE_NOTICE_DISABLED=1")
+	cmd.Stderr = t.Output()
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%v\n%s", err, err.(*exec.ExitError).Stderr)
+		t.Fatal(err)
 	}
 	theirs, ours := yamldoc.Parse(out).Documents[0].Root, w.release("helmfile.yaml").Values(3)
 	if !values.Equal(theirs.Child("values").Value, ours) {

@@ -35,7 +35,7 @@ func isHelmfile(path string, text []byte) bool {
 // hostOf returns the reader for a host's file, or nil.
 func hostOf(path string, text []byte) func(*host.Reader, []byte) {
 	for _, h := range hosts {
-		if h.claims(path, text) {
+		if h.claims(path, text) && !isOwnValues(path) {
 			return h.read
 		}
 	}

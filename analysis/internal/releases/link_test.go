@@ -71,7 +71,7 @@ func TestLinking(t *testing.T) {
 
 func TestOwnDefaults(t *testing.T) {
 	w := open(t, tree{
-		"chart/values.yaml": "a: 1", "chart/charts/sub/Chart.yaml": chartYAML, "chart/charts/sub/values.yaml": "b: 1",
+		"chart/values.yaml": "a: 1", "chart/charts/sub/Chart.yaml": chartYAML, "chart/charts/sub/values.yaml": configMap("x", ""),
 		".valuesls.yaml": "releases: [{chart: ./chart, values: [chart/values.yaml]}]",
 	}, releases.Options{})
 	for _, chart := range []string{"chart", "chart/charts/sub"} {

@@ -10,15 +10,21 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/releases/release"
 )
 
-// The model, so that callers need only this package.
 type (
-	Release  = release.Release
-	Layer    = release.Layer
-	Route    = release.Route
+	// Release is a chart with its layers.
+	Release = release.Release
+	// Layer is one source of values.
+	Layer = release.Layer
+	// Route is the way by which values reach Helm.
+	Route = release.Route
+	// ChartRef names a chart.
 	ChartRef = release.ChartRef
-	Place    = release.Place
-	Note     = release.Note
-	NoteFix  = release.NoteFix
+	// Place is a range in a file.
+	Place = release.Place
+	// Note is a mistake in a host's own syntax.
+	Note = release.Note
+	// NoteFix mends a [Note].
+	NoteFix = release.NoteFix
 )
 
 // The routes, and the stand-in for an unknown value in a list.

@@ -179,6 +179,9 @@ func (t *Text) Offset(inFile int) (int, bool) {
 		return inFile, true
 	}
 	offset, ok := t.outer.Offset(inFile)
+	if ok && offset == t.start && len(t.parts) == 0 {
+		return 0, true
+	}
 	i := sort.Search(len(t.parts), func(i int) bool { return t.parts[i].outer.Start > offset })
 	if !ok || i == 0 || t.parts[i-1].kind != copied || !t.parts[i-1].outer.Contains(offset) {
 		return 0, false

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/releases/host"
@@ -25,7 +26,7 @@ func (r reader) readParameters(rel *release.Release, from stack) {
 			plain = append(plain, item)
 		}
 	}
-	items := append(plain, forced...)
+	items := slices.Concat(plain, forced)
 	var entries []sets.Entry
 	for _, item := range items {
 		entries = append(entries, r.parameter(o, item))

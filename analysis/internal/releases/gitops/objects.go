@@ -156,7 +156,7 @@ func (r reader) find(kind, name, namespace string) []object {
 	for _, path := range paths {
 		if r.files[path] == nil {
 			r.files[path] = map[host.Key][]object{}
-			text, _ := r.Reader.Read(path) // An unreadable file holds no objects.
+			text, _ := r.Read(path) // An unreadable file holds no objects.
 			for _, o := range objectsIn(r.parse(path, text)) {
 				r.files[path][o.key()] = append(r.files[path][o.key()], o)
 			}

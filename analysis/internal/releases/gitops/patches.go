@@ -66,7 +66,7 @@ func (r reader) patchOf(doc *host.Doc, item *values.Node) *host.Doc {
 	path := release.Resolve(r.Dir(), name)
 	r.Consult(path)
 	r.Offer(patchFileKey(path), "")
-	text, err := r.Reader.Read(path)
+	text, err := r.Read(path)
 	if err != nil {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (r reader) offerTarget(doc *host.Doc, target *values.Node) {
 // isPatched reports whether a patch may change the object.
 func (r reader) isPatched(o object) bool {
 	keys := []host.Key{patchKey(o.kind, o.name), patchKey(o.kind, wildcard), patchKey(wildcard, o.name), patchKey(wildcard, wildcard)}
-	return slices.ContainsFunc(keys, func(key host.Key) bool { return r.IsOffered(key) })
+	return slices.ContainsFunc(keys, r.IsOffered)
 }
 
 // stack is an object, or a base with a patch on top.

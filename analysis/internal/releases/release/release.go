@@ -62,7 +62,7 @@ type Layer struct {
 	Sensitive bool
 
 	Editor Editor // nil if the layer cannot be edited
-	// Cursor, if it is not nil, says what is being typed at an offset of File that lies in this layer's YAML.
+	// Cursor, if it is not nil, says what is being typed at an offset of File that lies in this layer.
 	Cursor func(offset int) (yamldoc.Cursor, bool)
 }
 

@@ -114,6 +114,9 @@ func Append(r *host.Reader, rel *release.Release, entries []Entry, lift Lift) {
 func (e Entry) layer() *release.Layer {
 	layer := release.Unseen(e.At, e.Label)
 	layer.Route, layer.Sensitive = e.Route, e.Sensitive
+	if e.Name != nil && e.Route != release.File {
+		layer.Cursor = e.cursor
+	}
 	path, ranges, ok := e.path()
 	if !ok {
 		return layer
@@ -136,6 +139,25 @@ func (e Entry) layer() *release.Layer {
 	e.fill(n, value)
 	release.Settle(layer.Root)
 	return layer
+}
+
+// cursor says which key of the name is being typed.
+func (e Entry) cursor(inFile int) (yamldoc.Cursor, bool) {
+	name := e.Name.String()
+	offset, inName := e.Name.Offset(inFile)
+	if !inName || e.Name.HasHole() {
+		return yamldoc.Cursor{}, false
+	}
+	var parent values.Path
+	word := source.Range{}
+	if dots := allUnescaped(name[:offset], "."); len(dots) > 0 {
+		word.Start = dots[len(dots)-1] + 1
+		if parent, _, inName = parseName(name[:word.Start-1]); !inName {
+			return yamldoc.Cursor{}, false
+		}
+	}
+	word.End = word.Start + indexUnescaped(name[word.Start:], ".[")
+	return yamldoc.Cursor{Parent: parent, Word: e.Name.Range(word), HasColon: true}, word.Contains(offset)
 }
 
 func (e Entry) path() (values.Path, []source.Range, bool) {

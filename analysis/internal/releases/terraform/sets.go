@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/valuesls/valuesls/analysis/internal/releases/excerpt"
 	"github.com/valuesls/valuesls/analysis/internal/releases/release"
@@ -211,7 +210,8 @@ func (r resource) joined(list expression) (*excerpt.Text, []source.Range) {
 func (r resource) sendsWriteOnly() bool {
 	const name = "set_wo_revision"
 	list, revision := r.block.Body.Attributes[writeOnlySet], r.attribute(name)
-	if list == nil || r.block.Type == "data" || revision != nil && !(isLiteral(revision) && r.eval(revision).RawEquals(cty.Zero)) {
+	number, _ := constant(revision)
+	if list == nil || r.block.Type == "data" || revision != nil && number != "0" {
 		return true
 	}
 	note := release.Note{

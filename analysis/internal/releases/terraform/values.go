@@ -12,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/releases/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // layers returns the layers of e, an element of the list of values. A nil e is unseen.
@@ -108,8 +109,27 @@ func (r resource) object(e expression) *release.Layer {
 			}
 			return f.finish(edit)
 		}
+		l.Cursor = func(offset int) (yamldoc.Cursor, bool) { return keyAt(root, offset) }
 	}
 	return l
+}
+
+// keyAt finds the key of an object that is being typed. HCL gives no tree until its "=" and value are there.
+func keyAt(root *values.Node, offset int) (yamldoc.Cursor, bool) {
+	for n := range root.All() {
+		// A key that is just its text is bare; any other is quoted or computed.
+		if n.KeyText == "" || !n.KeyRange.Contains(offset) || n.KeyRange.End-n.KeyRange.Start != len(n.KeyText) || n.KeyRange == n.Range {
+			continue
+		}
+		c := yamldoc.Cursor{Parent: n.Parent.Path(), Word: n.KeyRange, HasColon: true}
+		for _, sibling := range n.Parent.Children {
+			if sibling != n {
+				c.Siblings = append(c.Siblings, sibling.KeyText)
+			}
+		}
+		return c, true
+	}
+	return yamldoc.Cursor{}, false
 }
 
 var hasFraction = regexp.MustCompile(`^(0|[1-9]\d*)\.\d+$`)
@@ -152,7 +172,8 @@ func (b *builder) addItem(object *values.Node, item hclsyntax.ObjectConsItem) {
 	}
 	n := b.node(item.ValueExpr)
 	if earlier := object.Child(key); earlier != nil {
-		earlier.Replaced, n.Replaced = nil, append(earlier.Replaced, earlier)
+		n.Replaced = append(slices.Clone(earlier.Replaced), earlier)
+		earlier.Replaced = nil
 		release.Settle(earlier)
 		object.Children = slices.DeleteFunc(object.Children, func(child *values.Node) bool { return child == earlier })
 	}

@@ -164,6 +164,10 @@ var terraformEdits = []struct {
 		before: block("x", "1") + "\n\n" + block("a.b", "0.5"), after: "values = [yamlencode({ a = { b = 0.5 } })]\n\n" + block("x", "1"),
 	},
 	{
+		name: "lift under its comment", key: "a", changes: changes{set("a", 0.5)},
+		before: block("x", "1") + "\n\n# why\n" + block("a", "0.5"), after: block("x", "1") + "\n\n# why\nvalues = [yamlencode({ a = 0.5 })]",
+	},
+	{
 		name: "lift the only item, and what it beat", key: "a", changes: changes{set("a", 2.0)},
 		before: "values = [file(\"v.yaml\")]\nset    = [{ name = \"a\", value = 1 }, { name = \"a\", value = 2 }]",
 		after:  `values = [file("v.yaml"), yamlencode({ a = 2 })]`,

@@ -89,11 +89,24 @@ func (r resource) lift(gone []assignment, changes []values.Change) ([]source.Edi
 		}
 		changes = []values.Change{values.SetTo(changes[0].Path, e)}
 	}
-	edits := r.removals(gone)
-	if len(changes) > 0 {
-		edits = append(edits, r.addValues(changes)...)
+	f := r.fileOf(r.block)
+	switch {
+	case len(changes) == 0:
+		return f.finish(r.removals(gone)...)
+	case len(gone) > 0 && r.attribute("values") == nil && f.isCommentedBlock(gone[0].node):
+		// The values take the block's place, so that its comment still speaks of them.
+		return f.finish(append(r.removals(gone[1:]), replace(gone[0].node.Range(), "values = ["+encoded(changes)+"]"))...)
 	}
-	return r.fileOf(r.block).finish(edits...)
+	return f.finish(append(r.removals(gone), r.addValues(changes)...)...)
+}
+
+func (f *file) isCommentedBlock(n hclsyntax.Node) bool {
+	_, isBlock := n.(*hclsyntax.Block)
+	return isBlock && commentsAbove(f.Bytes, n.Range().Start.Byte) < n.Range().Start.Byte
+}
+
+func encoded(changes []values.Change) string {
+	return "yamlencode(" + spell(values.Apply(nil, changes...)) + ")"
 }
 
 // isListed reports whether an entry is a block, or an item of a list that is not one side of a condition.
@@ -133,7 +146,7 @@ func (r resource) removals(gone []assignment) []source.Edit {
 // addValues makes changes in the last element of values if that is written here, and otherwise adds an element.
 func (r resource) addValues(changes []values.Change) []source.Edit {
 	f, list := r.fileOf(r.block), r.attribute("values")
-	element := "yamlencode(" + spell(values.Apply(nil, changes...)) + ")"
+	element := encoded(changes)
 	tuple, isTuple := list.(*hclsyntax.TupleConsExpr)
 	switch {
 	case list == nil:

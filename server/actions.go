@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -18,9 +17,6 @@ const (
 	kindTidy    protocol.CodeActionKind = "source.removeRedundant.valuesls"
 	kindPreview protocol.CodeActionKind = "source.preview.valuesls"
 )
-
-// saveTime is how long a save waits for fixes. It leaves room for the reply within half a second.
-const saveTime = 450 * time.Millisecond
 
 // A rewrite is an action on a whole file.
 type rewrite struct {
@@ -57,31 +53,12 @@ func anyNote(symbols []analysis.Symbol) bool {
 }
 
 func (s *session) edits(ctx context.Context, t target, r rewrite) ([]analysis.Edit, error) {
-	return steadily(ctx, s, t, func(t target) ([]analysis.Edit, error) {
-		return render(s, t, string(r.kind), 0, func(ctx context.Context) ([]analysis.Edit, error) {
-			defer s.reportIfSlow(r.title).end()
-			return r.edits(ctx, t)
-		}).wait(ctx)
-	})
+	defer s.reportIfSlow(r.title).end()
+	return steadily(ctx, s, t, func(t target) ([]analysis.Edit, error) { return s.startRewrite(t, r).wait(ctx) })
 }
 
-// editsOnSave returns the safe fixes if they are ready in time, and otherwise none.
-func (s *session) editsOnSave(ctx context.Context, t target) []analysis.Edit {
-	ctx, cancel := context.WithTimeout(ctx, saveTime)
-	defer cancel()
-	edits, _ := s.edits(ctx, t, fixAll) // an error would only get in the way of the save
-	return edits
-}
-
-func (s *session) willSave(ctx context.Context, t target, p *protocol.WillSaveTextDocumentParams) (any, error) {
-	s.mu.Lock()
-	wanted := s.settings.fixOnSave
-	s.mu.Unlock()
-	// A save after a delay comes while the user is typing.
-	if !wanted || p.Reason == protocol.TextDocumentSaveReasonAfterDelay {
-		return nil, nil
-	}
-	return textEdits(t.document, s.editsOnSave(ctx, t)), nil
+func (s *session) startRewrite(t target, r rewrite) *job[[]analysis.Edit] {
+	return render(s, t, string(r.kind), 0, func(ctx context.Context) ([]analysis.Edit, error) { return r.edits(ctx, t) })
 }
 
 func (s *session) codeActions(ctx context.Context, t target, p *protocol.CodeActionParams) (any, error) {

@@ -69,11 +69,7 @@ func (s *session) chartsCommand(_ context.Context, t target, _ *argument) (any, 
 }
 
 func (s *session) downloadCommand(ctx context.Context, t target, _ *argument) (any, error) {
-	landed, err := s.download(ctx, t.path)
-	if err != nil && !errors.Is(err, protocol.ErrRequestCancelled) {
-		err = errors.New(inert("the download failed: " + err.Error()))
-	}
-	return landed, err
+	return s.download(ctx, t.path)
 }
 
 type release struct {

@@ -1,10 +1,10 @@
 package server
 
 import (
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"go.lsp.dev/protocol"
@@ -13,9 +13,6 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/server/internal/position"
 )
-
-// archiveSeparator parts an archive's path from that of its member.
-const archiveSeparator = "!/"
 
 var rulePages = sync.OnceValue(func() map[string]string {
 	pages := map[string]string{}
@@ -50,31 +47,27 @@ func (c *converter) load(path string) *document {
 	if d := c.target.open[path]; d != nil {
 		return d
 	}
-	if !filepath.IsAbs(path) {
-		return nil
-	}
-	text, err := c.target.snapshot.Text(path)
+	onDisk, text, err := c.read(path)
 	if err != nil {
 		return nil
-	}
-	onDisk := path
-	if member, ok := archiveMember(path); ok {
-		if onDisk, err = c.session.shelf.Put(member, text); err != nil {
-			c.session.conn.Log(err)
-			return nil
-		}
 	}
 	return &document{uri: uri.File(onDisk), path: path, text: position.OnDisk(text, c.session.client.encoding)}
 }
 
-// archiveMember returns the name that path has inside its innermost archive.
-func archiveMember(path string) (string, bool) {
-	path = filepath.ToSlash(path)
-	i := strings.LastIndex(path, "gz"+archiveSeparator)
-	if i < 0 {
-		return "", false
+// read returns the text of path, and a file that holds it.
+func (c *converter) read(path string) (onDisk string, text []byte, err error) {
+	archive, member, packed := splitArchive(path)
+	switch {
+	case !filepath.IsAbs(path):
+		return "", nil, fs.ErrNotExist
+	case !packed:
+		text, err = c.target.snapshot.Text(path)
+		return path, text, err
 	}
-	return path[i+len("gz"+archiveSeparator):], true
+	if text, err = c.session.members.text(c.target.snapshot, archive, path); err == nil {
+		onDisk, err = c.session.shelf.Put(member, text)
+	}
+	return onDisk, text, err
 }
 
 func (c *converter) location(l analysis.Location) (protocol.Location, bool) {
@@ -156,7 +149,7 @@ func (c *converter) workspaceEdit(edits []analysis.Edit) *protocol.WorkspaceEdit
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		d := c.document(path)
-		switch _, packed := archiveMember(path); {
+		switch _, _, packed := splitArchive(path); {
 		case d == nil || packed:
 			return nil
 		case converted.Changes != nil:

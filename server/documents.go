@@ -28,8 +28,8 @@ type file struct {
 	wanted   string // what an automatic download has been tried for
 
 	complete  []analysis.Diagnostic // from the last full check, moved along with the edits since
-	shown     []analysis.Diagnostic // what was last published
-	published *document             // the version that shown is for
+	published *document             // the last version that diagnostics were chosen for
+	marked    bool                  // the client shows some
 }
 
 // didOpenParams keeps the URI as a string, because decoding respells it and some clients know only their own spelling.

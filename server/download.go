@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -35,28 +34,33 @@ func (s *session) download(ctx context.Context, path string) (int, error) {
 		defer s.mu.Unlock()
 		s.invalidate()
 	}
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return landed, protocol.ErrRequestCancelled
+	case err != nil:
+		return landed, errors.New("the download failed: " + inert(err.Error()))
 	}
-	return landed, err
+	return landed, nil
 }
 
 // downloadIfAllowed starts a download if the user's setting allows it. It tries once for the same
 // lack, and only for a saved file: a half-typed address names someone else's host.
 func (s *session) downloadIfAllowed(t target, report *analysis.Report) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f, wanted := s.files[t.path], lacking(report)
-	if !s.settings.download || f == nil || f.document != t.document || f.wanted == wanted || s.anyUnsaved() {
-		return
-	}
-	f.wanted = wanted
-	go s.attempt(func() error {
-		if _, err := s.download(s.ctx, t.path); err != nil && !errors.Is(err, protocol.ErrRequestCancelled) {
-			s.warn(fmt.Errorf("the download failed: %w", err))
+	s.ifCurrent(t, func(f *file) {
+		if wanted := lacking(report); s.settings.download && f.wanted != wanted && !s.anyUnsaved() {
+			f.wanted = wanted
+			go s.attempt(func() error { return s.downloadUnasked(t.path) })
 		}
-		return nil
 	})
+}
+
+func (s *session) downloadUnasked(path string) error {
+	_, err := s.download(s.ctx, path)
+	if errors.Is(err, protocol.ErrRequestCancelled) {
+		return nil
+	}
+	s.warn(err)
+	return err
 }
 
 // anyUnsaved looks at every file, because the address of a chart can come from any of them.

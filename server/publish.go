@@ -37,7 +37,7 @@ func (s *session) publishQuick() error {
 			}
 			f.published = t.document
 			merged := withQuick(f.complete, quick)
-			return merged, len(merged) > 0 || len(f.shown) > 0
+			return merged, len(merged) > 0 || f.marked
 		})
 	}
 	return nil
@@ -57,6 +57,7 @@ func (s *session) updater() func() error {
 		}
 		if typing = !s.publishComplete(v, paths[:1]); v.lasts(pause - time.Since(began)) {
 			go s.attempt(s.askToRefresh)
+			s.prepareSave(target{v, v.open[paths[0]]})
 			s.publishComplete(v, paths[1:])
 		}
 		return nil
@@ -82,22 +83,30 @@ func (s *session) publishComplete(v *view, paths []string) bool {
 	return true
 }
 
-// publish sends what choose returns, unless the file has moved on. It holds the lock
-// throughout, so that no older result can follow a newer one.
+// publish sends what choose returns, unless the file has moved on. No older result can follow a newer one.
 func (s *session) publish(t target, choose func(*file) (found []analysis.Diagnostic, send bool)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f := s.files[t.path]
-	if f == nil || f.document != t.document || s.ctx.Err() != nil {
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	var found []analysis.Diagnostic
+	send := false
+	if s.ifCurrent(t, func(f *file) { found, send = choose(f) }); !send {
 		return
 	}
-	if found, send := choose(f); send {
-		f.shown = found
+	converted := s.converter(t).diagnostics(found) // reads files, which edits must not wait for
+	s.ifCurrent(t, func(f *file) {
+		f.marked = len(found) > 0
 		s.conn.Notify("textDocument/publishDiagnostics", protocol.PublishDiagnosticsParams{
-			URI:         t.uri,
-			Version:     protocol.NewOptional(t.version),
-			Diagnostics: s.converter(t).diagnostics(found),
+			URI: t.uri, Version: protocol.NewOptional(t.version), Diagnostics: converted,
 		})
+	})
+}
+
+// ifCurrent calls do, with the session locked, if the target is still the open version of its file.
+func (s *session) ifCurrent(t target, do func(*file)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f := s.files[t.path]; f != nil && f.document == t.document && s.ctx.Err() == nil {
+		do(f)
 	}
 }
 

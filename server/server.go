@@ -31,6 +31,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, o Options) error {
 		options:    o,
 		conn:       rpc.New(conn),
 		shelf:      shelf.New(),
+		members:    newMembers(),
 		files:      map[string]*file{},
 		slots:      make(chan struct{}, lookupSlots),
 		edited:     newSignal(),
@@ -49,6 +50,7 @@ type session struct {
 	options Options
 	conn    *rpc.Conn
 	shelf   *shelf.Shelf
+	members members
 	ctx     context.Context // ends at shutdown
 	cancel  context.CancelFunc
 
@@ -65,11 +67,16 @@ type session struct {
 	slots       chan struct{} // see lookupSlots
 	rendering   atomic.Int32  // how many checks and fixes are under way
 	warming     atomic.Bool   // a completion is finishing in the background
+	savesFix    atomic.Bool   // the client has asked for fixes during a save
 	clock       atomic.Int64  // numbers edits, pulls and progress reports
-	refreshing  sync.Mutex    // held from a look at the disk until the view reflects it; taken before mu
 	cancellable sync.Map      // the token of a progress report, to what cancels its work
-	downloading sync.Mutex    // held during a download, so that two files do not fetch one chart twice
 
+	// These are taken before mu.
+	downloading sync.Mutex // so that two files do not fetch one chart twice
+	refreshing  sync.Mutex // held from a look at the disk until the view reflects it
+	publishing  sync.Mutex // keeps diagnostics in order
+
+	// mu guards the rest. It is never held during analysis, as every edit needs it.
 	mu        sync.Mutex
 	roots     []string
 	settings  settings

@@ -1,0 +1,77 @@
+// Package editors tests the clients under editors/ in real editors, against the built binary.
+package editors
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+)
+
+var screenshot = flag.String("screenshot", "", "retake the README's screenshot into this file")
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func inEditors(name string) string { return filepath.Join(harness.Root(), "editors", name) }
+
+func run(t *testing.T, dir string, env []string, program string, args ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s %s: %v\n%s", filepath.Base(program), strings.Join(args, " "), err, out)
+	}
+}
+
+func TestNeovim(t *testing.T) {
+	nvim := harness.Program(t, "nvim")
+	for script, workspace := range map[string]string{"demo.lua": "demo", "editing.lua": "lsp", "commands.lua": "lsp"} {
+		t.Run(script, func(t *testing.T) {
+			home := t.TempDir()
+			env := []string{"VALUESLS_BINARY=" + harness.Binary}
+			for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
+				env = append(env, "XDG_"+kind+"_HOME="+home)
+			}
+			run(t, harness.Copy(t, workspace), env, nvim, "--clean", "--headless", "-n", "-l", inEditors("neovim/test/"+script))
+		})
+	}
+}
+
+// inVSCode packages the extension with the binary under test, and runs a script that drives VS Code with it.
+func inVSCode(t *testing.T, workspace string, script ...string) {
+	node, vsix := harness.Program(t, "node"), filepath.Join(t.TempDir(), "valuesls.vsix")
+	env := []string{
+		"CODE_SERVER=" + harness.Program(t, "code-server"),
+		"CHROMIUM=" + harness.Program(t, "chromium"),
+		"VSIX=" + vsix,
+		"WORKSPACE=" + workspace,
+	}
+	target := runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	run(t, inEditors(""), nil, harness.Program(t, "make"), "modules")
+	run(t, inEditors("vscode"), nil, node, "scripts/package.mjs", target, harness.Binary, vsix)
+	run(t, inEditors("vscode"), env, node, script...)
+}
+
+func TestVSCode(t *testing.T) {
+	inVSCode(t, harness.Copy(t, "lsp"), "test/extension.test.mjs")
+}
+
+// TestScreenshot keeps the script working. Its picture is kept only with -screenshot.
+func TestScreenshot(t *testing.T) {
+	picture, workspace := *screenshot, filepath.Join(t.TempDir(), "demo")
+	if picture == "" {
+		picture = filepath.Join(t.TempDir(), "screenshot.png")
+	}
+	if err := os.Rename(harness.Copy(t, "demo"), workspace); err != nil {
+		t.Fatal(err)
+	}
+	inVSCode(t, workspace, "test/screenshot.mjs", picture)
+	if png, err := os.ReadFile(picture); err != nil || !strings.HasPrefix(string(png), "\x89PNG") {
+		t.Errorf("no picture was taken: %v", err)
+	}
+}

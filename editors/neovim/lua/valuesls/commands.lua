@@ -1,0 +1,114 @@
+--- The subcommands of :Valuesls.
+local preview = require("valuesls.preview")
+local server = require("valuesls.server")
+
+local M = {}
+
+---@alias valuesls.Subcommand fun(client: vim.lsp.Client, buf: integer, argument: string)
+
+---@param message string
+---@param level? integer
+local function say(message, level)
+  vim.notify("valuesls: " .. message, level)
+end
+
+---@param view valuesls.View
+---@return valuesls.Subcommand
+local function previewing(view)
+  return function(_, buf)
+    preview.open(buf, view)
+  end
+end
+
+---@param kind string
+---@return valuesls.Subcommand
+local function applying(kind)
+  return function()
+    vim.lsp.buf.code_action({ context = { only = { kind }, diagnostics = {} }, apply = true })
+  end
+end
+
+---@param release { name: string, chart: string, checked: boolean }
+---@return string
+local function describe(release)
+  if release.chart == "" then
+    return "no chart is linked; use :Valuesls chart PATH"
+  end
+  local name = release.name ~= "" and ", as release " .. release.name or ""
+  return (release.checked and "checked against " or "not checked against ") .. release.chart .. name
+end
+
+---@type table<string, valuesls.Subcommand>
+local subcommands = {
+  manifests = previewing("manifests"),
+  values = previewing("values"),
+  diff = previewing("diff"),
+  fix = applying("source.fixAll.valuesls"),
+  tidy = applying("source.removeRedundant.valuesls"),
+}
+
+function subcommands.download(client, buf)
+  server.execute(client, buf, "valuesls.download", {}, function(err, count)
+    if err then
+      say(err.message, vim.log.levels.ERROR)
+    else
+      say(count > 0 and "the download is complete" or "there is nothing to download")
+    end
+  end)
+end
+
+function subcommands.chart(client, buf, chart)
+  if chart ~= "" then
+    server.link(client, buf, chart)
+  end
+  server.execute(client, buf, "valuesls.releases", {}, function(err, result)
+    if err then
+      say(err.message, vim.log.levels.ERROR)
+    elseif #result.releases == 0 then
+      say("this file sets no Helm values")
+    else
+      say(table.concat(vim.tbl_map(describe, result.releases), "\n"))
+    end
+  end)
+end
+
+function subcommands.rule(_, buf)
+  for _, diagnostic in ipairs(vim.diagnostic.get(buf, { lnum = vim.fn.line(".") - 1 })) do
+    local page = vim.tbl_get(diagnostic, "user_data", "lsp", "codeDescription", "href")
+    if diagnostic.source == "valuesls" and page then
+      vim.cmd.sview(vim.fn.fnameescape(vim.uri_to_fname(page)))
+      return
+    end
+  end
+  say("there is no finding on this line")
+end
+
+---@param line string What follows :Valuesls.
+function M.run(line)
+  local name, argument = vim.trim(line):match("^(%S*)%s*(.*)$")
+  local buf = vim.api.nvim_get_current_buf()
+  local client = server.of(buf)
+  if not subcommands[name] then
+    say(("%q is not one of %s"):format(name, table.concat(M.complete("", ""), ", ")), vim.log.levels.ERROR)
+  elseif not client then
+    say("the server is not attached to this buffer: see :checkhealth valuesls", vim.log.levels.ERROR)
+  else
+    subcommands[name](client, buf, argument)
+  end
+end
+
+---@param lead string
+---@param line string
+---@return string[]
+function M.complete(lead, line)
+  if line:find("%schart%s") then
+    return vim.fn.getcompletion(lead, "file")
+  end
+  local names = vim.tbl_filter(function(name)
+    return vim.startswith(name, lead)
+  end, vim.tbl_keys(subcommands))
+  table.sort(names)
+  return names
+end
+
+return M

@@ -1,0 +1,70 @@
+import * as vscode from "vscode";
+import type { Releases, Server } from "./server";
+
+const none: Releases = { releases: [], partial: false, downloadable: false };
+
+/** The status bar item that names the chart of the file being edited. */
+export class Status implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem("valuesls.chart", vscode.StatusBarAlignment.Right, 100);
+  private readonly subscriptions: { dispose(): unknown }[];
+  private asked = 0;
+
+  constructor(private readonly server: Server) {
+    this.item.name = "Helm chart";
+    this.item.command = "valuesls.chooseChart";
+    this.subscriptions = [
+      this.item,
+      vscode.window.onDidChangeActiveTextEditor(() => {
+        this.show(none);
+        void this.update();
+      }),
+      server.onDidCheck((file) => {
+        if (file.toString() === vscode.window.activeTextEditor?.document.uri.toString()) {
+          void this.update();
+        }
+      }),
+    ];
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private async update(): Promise<void> {
+    const turn = ++this.asked;
+    const document = vscode.window.activeTextEditor?.document;
+    if (document && this.server.serves(document)) {
+      // It fails when the user types on, and then another check follows.
+      const answer = await this.server.releases(document.uri).catch(() => undefined);
+      if (answer && turn === this.asked) {
+        this.show(answer);
+      }
+    }
+  }
+
+  private show({ releases, partial, downloadable }: Releases): void {
+    void vscode.commands.executeCommand("setContext", "valuesls.hasChart", releases.some((release) => release.checked));
+    void vscode.commands.executeCommand("setContext", "valuesls.downloadable", downloadable);
+    const [first, ...more] = new Set(releases.map((release) => release.chart || "No chart"));
+    if (first === undefined) {
+      this.item.hide();
+      return;
+    }
+    const icon = partial || releases.some((release) => !release.checked) ? "$(warning)" : "$(package)";
+    this.item.text = `${icon} ${first.replaceAll("$(", "\\$(")}${more.length > 0 ? ` +${String(more.length)}` : ""}`;
+    this.item.tooltip = [
+      ...releases.map(describe),
+      ...(partial ? ["Not everything could be checked: see Problems."] : []),
+      "Click to choose the chart.",
+    ].join("\n");
+    this.item.show();
+  }
+}
+
+function describe({ name, chart, uri, checked }: Releases["releases"][number]): string {
+  if (chart === "") {
+    return "This file is not linked to a chart.";
+  }
+  const where = uri === undefined ? "" : ` in ${vscode.workspace.asRelativePath(vscode.Uri.parse(uri))}`;
+  return `${checked ? "Checked" : "Not checked"} against ${chart}${where}${name === "" ? "" : `, as release ${name}`}.`;
+}

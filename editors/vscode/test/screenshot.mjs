@@ -1,0 +1,30 @@
+// Takes the README's picture of testdata/demo: make -C editors screenshot
+import { eventually, Workbench } from "./workbench.mjs";
+
+const file = "values-prod.yaml";
+const settings = {
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.activityBar.location": "hidden",
+  "window.commandCenter": false,
+  "workbench.layoutControl.enabled": false,
+  "breadcrumbs.enabled": false,
+  "editor.hover.above": false,
+};
+
+const code = new Workbench();
+try {
+  await code.start(file, { settings, screen: { viewport: { width: 1000, height: 720 }, deviceScaleFactor: 1.5 } });
+  await code.errors(file, 3);
+  await code.see(".statusbar-item", "demo");
+  await code.command("View: Close Primary Side Bar");
+  await code.press("Control+Shift+M");
+  await code.see(".markers-panel .monaco-list-row", "valuesls");
+  await code.goTo(8, 10);
+  await eventually(async () => {
+    await code.hover("Lands in");
+    await code.see(".monaco-hover", "Quick Fix...", 3000);
+  });
+  await code.page.screenshot({ path: process.argv[2] });
+} finally {
+  await code.stop();
+}

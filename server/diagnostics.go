@@ -59,7 +59,9 @@ func (s *session) pullDiagnostics(params []byte) (rpc.Work, error) {
 	if ok && s.files[t.path] != nil {
 		s.files[t.path].lastPull = pull
 	}
+	s.rendering.Add(1) // at once, so that a lookup which follows does not wait for this check
 	return func(ctx context.Context) (any, error) {
+		defer s.rendering.Add(-1)
 		report := protocol.FullDocumentDiagnosticReport{Kind: "full", Items: []protocol.Diagnostic{}}
 		if !ok {
 			return report, nil

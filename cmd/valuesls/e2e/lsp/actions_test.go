@@ -186,3 +186,36 @@ func TestDownloadSettingWaitsForASave(t *testing.T) {
 	e.Notify("textDocument/didSave", d.Params(nil))
 	e.awaitErrors(d, "512MB")
 }
+
+func TestValuesInsideTerraform(t *testing.T) {
+	e := start(t, modern)
+	const release = `resource "helm_release" "web" {
+  name   = "web" # é😀
+  chart  = "${path.module}/charts/web"
+  values = [yamlencode({ workers = "4" })]
+}
+`
+	d := e.open("main.tf", release)
+	wantAll(t, e.hover(d, "workers"), "Processes in each pod.")
+	want := strings.Replace(d.Text, `"4"`, "4", 1)
+	d.Apply(e.quickFixes(d, e.wantErrors(d, `"4"`)[0])[0].Edits(d.URI))
+	wantText(t, d, want)
+}
+
+func TestFixInATemplateThatIsNotOpen(t *testing.T) {
+	e := start(t, modern)
+	const name, text = "charts/web/templates/check.yaml", "# é😀 {{ if gt .Values.cores 1.0 }}many{{ end }}\n"
+	e.write(name, "\uFEFF"+text)
+	e.write("charts/web/values.yaml", e.read(e.path("charts/web/values.yaml"))+"cores: 1\n")
+	d := e.open(prod, "cores: \"2\"\n")
+	for _, action := range e.quickFixes(d, e.wantErrors(d, `"2"`)[0]) {
+		if change := action.Edit.DocumentChanges[0]; e.pathOf(change.TextDocument.URI) == e.path(name) && change.TextDocument.Version == nil {
+			opened := e.Open(change.TextDocument.URI, text) // an editor hides the byte order mark
+			opened.Apply(change.Edits)
+			wantAll(t, opened.Text, "# é😀 {{ if gt (.Values.cores | ", " }}many{{ end }}\n")
+			e.wantErrors(d)
+			return
+		}
+	}
+	t.Error("no fix edits the template")
+}

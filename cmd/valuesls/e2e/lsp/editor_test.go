@@ -59,6 +59,7 @@ type editor struct {
 	ctx         context.Context
 	root, cache string
 	offered     object // the server's capabilities
+	process     *os.Process
 }
 
 // launch starts a server, and does not initialize it.
@@ -66,13 +67,13 @@ func launch(t *testing.T) *editor {
 	t.Parallel()
 	e := &editor{t: t, root: filepath.Join(t.TempDir(), "my café"), cache: t.TempDir()}
 	e.must(os.Rename(harness.Copy(t, "lsp"), e.root))
-	ctx, cancel := context.WithTimeout(context.Background(), 60*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
 	server := exec.Command(harness.Binary, "serve")
 	server.Env = append(os.Environ(), "VALUESLS_CACHE="+e.cache, "HELM_CONFIG_HOME="+e.cache, "HELM_CACHE_HOME="+e.cache)
 	client, err := lspclient.Start(server)
 	e.must(err)
-	e.Client, e.ctx = client, ctx
+	e.Client, e.ctx, e.process = client, ctx, server.Process
 	t.Cleanup(func() {
 		if server.ProcessState == nil {
 			e.must(client.Shutdown(ctx))

@@ -12,7 +12,7 @@ import (
 func TestLifecycle(t *testing.T) {
 	e := launch(t)
 	wantCode(t, e.Call(e.ctx, "textDocument/hover", object{}, nil), -32002)
-	e.initialize(pushing, nil, e.root)
+	e.initialize(pushing, nil, e.path("deleted"), e.root)
 	wantCode(t, e.Call(e.ctx, "initialize", object{}, nil), -32600)
 	wantCode(t, e.Call(e.ctx, "textDocument/rename", object{}, nil), -32601)
 	e.call("shutdown", nil, nil)

@@ -120,7 +120,7 @@ func Member(path string) (text []byte, ok bool) {
 	if !packed {
 		return nil, false
 	}
-	found, err := list(source.Files{}, archive, nil, false)
+	found, err := list(source.Files{}, archive, nil, false, nil)
 	if err != nil {
 		return nil, false
 	}

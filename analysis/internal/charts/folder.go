@@ -30,6 +30,7 @@ type listing struct {
 	// everything reports that the templates use .Files, so that any file may matter.
 	everything bool
 	buffers    map[string][]byte
+	ignoreFile string
 }
 
 // structural reports whether Helm gives the file a meaning of its own. The top
@@ -42,9 +43,9 @@ func structural(name string) bool {
 	return slices.Contains([]string{"Chart.yaml", "requirements.yaml", "values.schema.json", "values.schema.yaml", ignore.HelmIgnore}, name)
 }
 
-// list finds the files that Helm would load from a folder.
-func list(files source.Files, dir string, boundary source.Boundary, everything bool) (*listing, error) {
-	l := &listing{path: dir, everything: everything, buffers: map[string][]byte{}}
+// list finds the files that Helm would load from a folder. An earlier listing of it, if there is one, saves work.
+func list(files source.Files, dir string, boundary source.Boundary, everything bool, earlier *listing) (*listing, error) {
+	l := &listing{path: dir, everything: everything, buffers: buffersIn(files, dir)}
 	info, err := os.Stat(dir)
 	if err != nil {
 		return nil, errors.New("it does not exist")
@@ -55,26 +56,39 @@ func list(files source.Files, dir string, boundary source.Boundary, everything b
 	}
 	w := walker{listing: l, boundary: boundary, rules: ignore.Empty()}
 	if text, err := files.Read(filepath.Join(dir, ignore.HelmIgnore)); err == nil && boundary.Allows(filepath.Join(dir, ignore.HelmIgnore)) {
+		l.ignoreFile = string(text)
 		if w.rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
 			return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
 		}
 	}
 	w.rules.AddDefaults()
+	if earlier != nil && earlier.ignoreFile == l.ignoreFile {
+		w.kept = make(map[string]bool, len(earlier.entries))
+		for _, e := range earlier.entries {
+			w.kept[e.name] = true
+		}
+	}
 	if err := w.walk("", []fs.FileInfo{info}); err != nil {
 		return nil, err
 	}
+	return l, nil
+}
+
+func buffersIn(files source.Files, dir string) map[string][]byte {
+	buffers := map[string][]byte{}
 	for _, file := range files.Buffers() {
 		if name, err := filepath.Rel(dir, file); err == nil && source.Under(dir, file) && structural(filepath.ToSlash(name)) {
-			l.buffers[filepath.ToSlash(name)], _ = files.Buffer(file)
+			buffers[filepath.ToSlash(name)], _ = files.Buffer(file)
 		}
 	}
-	return l, nil
+	return buffers
 }
 
 type walker struct {
 	*listing
 	boundary source.Boundary
 	rules    *ignore.Rules
+	kept     map[string]bool // known not to be ignored; matching the rules costs as much as the rest
 }
 
 func (w *walker) walk(folder string, ancestors []fs.FileInfo) error {
@@ -90,7 +104,7 @@ func (w *walker) walk(folder string, ancestors []fs.FileInfo) error {
 		}
 		full := filepath.Join(w.path, name)
 		info, err := os.Stat(full)
-		if err != nil || w.rules.Ignore(name, info) {
+		if err != nil || !w.kept[name] && w.rules.Ignore(name, info) {
 			continue
 		}
 		if item.Type()&fs.ModeSymlink != 0 && !w.boundary.Allows(full) {
@@ -120,14 +134,6 @@ func (w *walker) walk(folder string, ancestors []fs.FileInfo) error {
 func (l *listing) same(other *listing, matters func(name string) bool) bool {
 	relevant := func(entries []entry) []entry {
 		return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !matters(e.name) })
-	}
-	if len(l.buffers) != len(other.buffers) {
-		return false
-	}
-	for name, text := range l.buffers {
-		if now, ok := other.buffers[name]; !ok || !bytes.Equal(text, now) {
-			return false
-		}
 	}
 	return slices.Equal(relevant(l.entries), relevant(other.entries))
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"helm.sh/helm/v3/pkg/chart"
@@ -25,6 +26,8 @@ type Request struct {
 	Boundary source.Boundary
 	// Locate finds a dependency that is not under charts/, or returns "".
 	Locate func(Dependency) string
+	// Hurried accepts a chart whose files on disk were last looked at a moment ago. Buffers always count.
+	Hurried bool
 }
 
 // Dependency is a subchart that a chart declares.
@@ -40,9 +43,10 @@ type Store struct {
 
 type slot struct {
 	sync.Mutex
-	chart   *Chart
-	request Request // the latest
-	stamp   string
+	chart    *Chart
+	request  Request // the latest
+	stamp    string
+	verified time.Time
 }
 
 // NewStore returns a store that keeps up to size charts.
@@ -50,6 +54,8 @@ func NewStore(size int) *Store {
 	slots, _ := lru.New[string, *slot](max(size, 1)) // only a size below 1 is refused
 	return &Store{slots}
 }
+
+const moment = 2 * time.Second
 
 // Load returns the chart as its files are now.
 func (s *Store) Load(r Request) (*Chart, error) {
@@ -63,6 +69,10 @@ func (s *Store) Load(r Request) (*Chart, error) {
 	current.Lock()
 	defer current.Unlock()
 	current.request = r
+	if r.Hurried && current.chart != nil && time.Since(current.verified) < moment && current.chart.inputs.sameBuffers(r.Files) {
+		return current.chart, nil
+	}
+	current.verified = time.Now()
 	if current.chart != nil && current.chart.inputs.unchanged(r) {
 		return current.chart, nil
 	}
@@ -86,9 +96,15 @@ func (in *inputs) unchanged(r Request) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(in.listings, func(then *listing) bool {
-		now, err := list(r.Files, then.path, r.Boundary, then.everything)
+	return in.sameBuffers(r.Files) && !slices.ContainsFunc(in.listings, func(then *listing) bool {
+		now, err := list(r.Files, then.path, r.Boundary, then.everything, then)
 		return err != nil || !then.same(now, in.matters)
+	})
+}
+
+func (in *inputs) sameBuffers(files source.Files) bool {
+	return !slices.ContainsFunc(in.listings, func(then *listing) bool {
+		return !maps.EqualFunc(then.buffers, buffersIn(files, then.path), bytes.Equal)
 	})
 }
 
@@ -127,7 +143,7 @@ func (l *loading) read(at string, depth int) (*Bundle, error) {
 	}
 	if mentions(bundle, ".Files") && bundle.Origin == at {
 		l.readsValuesFiles = l.readsValuesFiles || mentions(bundle, `.Files.Get "values`) || mentions(bundle, `.Files.Glob "values`)
-		if found, err = list(l.Files, at, l.Boundary, true); err != nil {
+		if found, err = list(l.Files, at, l.Boundary, true, found); err != nil {
 			return nil, err
 		}
 		others := &listing{path: at, entries: slices.DeleteFunc(slices.Clone(found.entries), func(e entry) bool { return structural(e.name) })}
@@ -142,7 +158,7 @@ func (l *loading) read(at string, depth int) (*Bundle, error) {
 }
 
 func (l *loading) readStructural(at string, depth int) (*listing, *Bundle, error) {
-	found, err := list(l.Files, at, l.Boundary, false)
+	found, err := list(l.Files, at, l.Boundary, false, nil)
 	if err != nil {
 		return nil, nil, err
 	}

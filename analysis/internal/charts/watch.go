@@ -30,7 +30,7 @@ func stampOf(r Request) string {
 	if r.Path == "" {
 		return ""
 	}
-	found, err := list(source.Files{}, r.Path, r.Boundary, false)
+	found, err := list(source.Files{}, r.Path, r.Boundary, false, nil)
 	if err != nil {
 		return err.Error()
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"golang.org/x/sync/singleflight"
 
@@ -23,7 +24,8 @@ type Bench struct {
 	seed    maphash.Seed
 	running singleflight.Group
 	renders recent[render.Result]
-	outputs recent[*output]
+	anchors recent[anchor]
+	outputs recent[func() *output]
 }
 
 // NewBench returns a bench that renders with the given workers.
@@ -31,13 +33,24 @@ func NewBench(workers *worker.Pool) *Bench {
 	return &Bench{workers: workers, seed: maphash.MakeSeed()}
 }
 
-func (b *Bench) render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
+func (b *Bench) keyOf(c *charts.Chart, job render.Job, user values.Map) uint64 {
 	var h maphash.Hash
 	h.SetSeed(b.seed)
 	_, _ = h.Write(job.Defaults)
 	fmt.Fprint(&h, c.ID, job.Target, job.Subset, job.Only, job.Skip)
 	hashValue(&h, user)
-	key := h.Sum64()
+	return h.Sum64()
+}
+
+func sizeOf(files map[string]string) (size int) {
+	for _, text := range files {
+		size += len(text)
+	}
+	return size
+}
+
+func (b *Bench) render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
+	key := b.keyOf(c, job, user)
 	for {
 		if result, ok := b.renders.get(key); ok {
 			return result, nil
@@ -57,11 +70,7 @@ func (b *Bench) render(ctx context.Context, c *charts.Chart, job render.Job, use
 func (b *Bench) renderAnew(ctx context.Context, key uint64, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
 	result, err := b.workers.Render(ctx, c, job, user)
 	if err == nil {
-		size := 0
-		for _, text := range result.Files {
-			size += len(text)
-		}
-		b.renders.put(key, result, size)
+		b.renders.put(key, result, sizeOf(result.Files))
 	}
 	return result, err
 }
@@ -91,10 +100,5 @@ func hashValue(h *maphash.Hash, v any) {
 func (b *Bench) parse(c *charts.Chart, name, text string) *output {
 	path, _, _ := c.File(name)
 	key := maphash.Comparable(b.seed, [2]string{path, text})
-	parsed, ok := b.outputs.get(key)
-	if !ok {
-		parsed = parseOutput(path, text)
-		b.outputs.put(key, parsed, len(text))
-	}
-	return parsed
+	return b.outputs.getOrPut(key, sync.OnceValue(func() *output { return parseOutput(path, text) }), len(text))()
 }

@@ -14,7 +14,7 @@ import (
 // Cause is a problem with the value behind it.
 type Cause struct {
 	Problem
-	// Path is the user's value without which the problem goes, or nil if the chart has it anyway.
+	// Path is the user's value without which the problem goes, or nil if none was found.
 	Path values.Path
 	// Direct reports that the value itself is refused, rather than what it turns on.
 	Direct bool
@@ -22,6 +22,10 @@ type Cause struct {
 	Remedy int
 	// Others lists further values that must go with Path, if no single one explains the problem.
 	Others []values.Path
+	// Requires is the path that a failing "required" asks for, if that is known.
+	Requires values.Path
+	// InDefaults reports, where Path is nil, that the problem was seen with the chart's defaults alone.
+	InDefaults bool
 	// NeedsCluster reports a failure that a real cluster's answer to lookup might avert.
 	NeedsCluster bool
 }
@@ -78,7 +82,21 @@ func (q *inquiry) unexplained() Cause { return Cause{Problem: q.problem, Remedy:
 
 func (q *inquiry) convict(s suspect) Cause {
 	path := q.widen(s.path)
+	if q.problem.Fault.Kind == values.Conflict && s.score < implicated {
+		path = q.rival(path)
+	}
 	return Cause{Problem: q.problem, Path: path, Direct: s.score >= implicated || len(path) < len(s.path), Remedy: -1}
+}
+
+// rival moves from a value to the block around it that stands beside the refused field.
+func (q *inquiry) rival(path values.Path) values.Path {
+	for n := len(path); n > 0; n-- {
+		ours, _ := values.Get(q.Values, path[:n])
+		if theirs, ok := values.Get(q.problem.Object.Value, q.problem.Fault.Path.Parent().Child(path[n-1])); ok && values.Equal(ours, theirs) {
+			return path[:n:n]
+		}
+	}
+	return path
 }
 
 // confirm reverts each suspect alone, and convicts the first that takes the problem with it.
@@ -197,7 +215,8 @@ func (q *inquiry) findRemedy(ctx context.Context, path values.Path) (int, error)
 // backfired reports whether a remedy only traded the problem for another, or made the value vanish.
 func (q *inquiry) backfired(changes []values.Change, after *Outcome) bool {
 	last := changes[len(changes)-1]
-	if last.Op == values.Move && q.problem.IsFault() && !slices.ContainsFunc(after.Objects, func(o Object) bool { return holdsKey(o, last.To.Key()) }) {
+	if last.Op == values.Move && q.problem.IsFault() && !q.Index.IsNamed(last.To) &&
+		!slices.ContainsFunc(after.Objects, func(o Object) bool { return holdsKey(o, last.To.Key()) }) {
 		return true
 	}
 	return slices.ContainsFunc(after.Problems, func(other Problem) bool {

@@ -18,8 +18,11 @@ type Field struct {
 }
 
 // Secret reports whether the field is part of a Secret's data.
-func (f Field) Secret() bool {
-	return f.Object.Kind() == "Secret" && len(f.Path) > 0 && (f.Path[0] == "data" || f.Path[0] == "stringData")
+func (f Field) Secret() bool { return f.Object.Kind() == "Secret" && f.Data() }
+
+// Data reports whether the field is part of the data of a ConfigMap or Secret.
+func (f Field) Data() bool {
+	return len(f.Path) > 0 && (f.Path[0] == "data" || f.Path[0] == "stringData")
 }
 
 // Shift is a field that a change altered. A Secret's data is decoded.
@@ -91,14 +94,12 @@ func (l *Lab) Inert(ctx context.Context, changes ...values.Change) (bool, error)
 	if err != nil || after.Failure != nil {
 		return false, err
 	}
-	files := slices.Collect(maps.Keys(after.Files))
-	found := shifts(l.baseline, after, files)
-	if len(found) == 0 {
-		return len(after.Files) == len(l.baseline.Files), nil
-	}
+	found := shifts(l.baseline, after, nil)
 	// Chance in a tpl changes fields too, but does not put the marker in them.
 	return !slices.ContainsFunc(found, func(s Shift) bool {
-		return values.TypeOf(s.Was) != values.String || values.TypeOf(s.Now) != values.String || strings.Contains(s.Now.(string), Marker) || len(s.Was.(string)) != len(s.Now.(string))
+		was, _ := s.Was.(string)
+		now, _ := s.Now.(string)
+		return was == "" || len(was) != len(now) || strings.Contains(now, Marker)
 	}), nil
 }
 
@@ -111,6 +112,11 @@ func SameManifests(a, b *Outcome) bool {
 
 func shifts(before, after *Outcome, files []string) (found []Shift) {
 	was, now := byFile(before), byFile(after)
+	if files == nil {
+		files = slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))
+		slices.Sort(files)
+		files = slices.Compact(files)
+	}
 	for _, file := range files {
 		a, b := was[file], now[file]
 		if len(a) == len(b) {

@@ -71,8 +71,14 @@ func (d *diagnosing) settle(ctx context.Context, p Problem) error {
 		q := inquiry{Lab: d.Lab, problem: p, before: tallyOf(d.baseline), propose: d.propose}
 		cause, err = q.blame(ctx)
 	}
+	if err == nil && cause.Path == nil {
+		cause.InDefaults, err = d.inDefaults(ctx, p)
+	}
 	if err != nil {
 		return err
+	}
+	if required, ok := d.required(p.Failure); ok {
+		cause.Requires = required.Path
 	}
 	if !d.ourDoing(cause) {
 		d.Causes = append(d.Causes, cause)
@@ -81,8 +87,8 @@ func (d *diagnosing) settle(ctx context.Context, p Problem) error {
 	case cause.Remedy >= 0:
 		return d.adjust(ctx, d.propose(p, cause.Path)[cause.Remedy]...)
 	case cause.Path != nil && p.hides() && (cause.Direct || p.Failure != nil):
-		if required, ok := d.Required(p.Failure); ok {
-			return d.adjust(ctx, values.SetTo(required.Path, releases.Placeholder))
+		if cause.Requires != nil {
+			return d.adjust(ctx, values.SetTo(cause.Requires, releases.Placeholder))
 		}
 		return d.adjust(ctx, d.revert(cause.Path))
 	case p.Failure != nil:
@@ -106,16 +112,25 @@ func (d *diagnosing) assumeAPIs(ctx context.Context, p Problem) (averted bool, e
 	return true, d.adjust(ctx)
 }
 
-// inherent reports whether the chart has the problem whatever the user's values are.
+// inherent reports whether the problem is not to be laid at any of the values that can be seen.
 func (d *diagnosing) inherent(ctx context.Context, p Problem) (bool, error) {
 	if f := p.Failure; f != nil {
-		return f.Kind == render.Broken || f.Undefined() != "" && f.Template == "" && len(d.Chart.Missing) > 0, nil
+		lacking := f.Template == "" && (f.Kind == render.Refused || f.OnNothing())
+		return f.Kind == render.Broken || d.Opaque && lacking || f.Undefined() != "" && f.Template == "" && len(d.Chart.Missing) > 0, nil
 	}
 	if d.OwnDefaults || !p.Fault.Harmless {
 		return false, nil
 	}
 	// Such faults outlast every edit, so this render is usually at hand.
-	plain, err := d.run(ctx, d.job(d.filesFor(nil, p.File)), values.Map{})
+	return d.inDefaults(ctx, p)
+}
+
+func (d *diagnosing) inDefaults(ctx context.Context, p Problem) (bool, error) {
+	if d.OwnDefaults || p.File == "" {
+		return true, nil
+	}
+	supplied := slices.DeleteFunc(slices.Clone(d.adjustments), func(c values.Change) bool { return c.Value != releases.Placeholder })
+	plain, err := d.run(ctx, d.job(d.filesFor(nil, p.File)), values.Apply(nil, supplied...))
 	return err == nil && tallyOf(plain).kinds[p.kind()] >= tallyOf(d.baseline).kinds[p.kind()], err
 }
 
@@ -124,7 +139,7 @@ func (d *diagnosing) ourDoing(c Cause) bool {
 	if c.madeUp() {
 		return true
 	}
-	_, required := d.Required(c.Failure)
+	required := c.Requires != nil
 	return slices.ContainsFunc(d.adjustments, func(a values.Change) bool {
 		shared := values.SharedPrefix(a.Path, c.Path)
 		near := len(c.Path) <= len(a.Path) && shared > 0 &&
@@ -132,7 +147,7 @@ func (d *diagnosing) ourDoing(c Cause) bool {
 		reverted := a.Op == values.Remove || a.Op == values.Set && a.Value == nil
 		switch {
 		case c.Path == nil:
-			return reverted || a.Value == releases.Placeholder && !required
+			return (reverted || a.Value == releases.Placeholder && !required) && d.OwnDefaults || !c.InDefaults
 		case c.Direct:
 			return near && c.Fault.Kind == values.Conflict
 		}
@@ -142,7 +157,7 @@ func (d *diagnosing) ourDoing(c Cause) bool {
 
 // stepAround gets past a failure that none of the user's values explains, so that the rest is still checked.
 func (d *diagnosing) stepAround(ctx context.Context, f *render.Failure) error {
-	if required, ok := d.Required(f); ok && !d.touched(required.Path) {
+	if required, ok := d.required(f); ok && !d.touched(required.Path) {
 		return d.adjust(ctx, values.SetTo(required.Path, releases.Placeholder))
 	}
 	if d.skips++; f.File() == "" || f.Kind == render.Broken || d.skips > maxSkips {
@@ -165,8 +180,3 @@ func (d *diagnosing) stepAround(ctx context.Context, f *render.Failure) error {
 
 // Rendered reports whether the baseline has manifests to experiment on.
 func (l *Lab) Rendered() bool { return l.baseline != nil && l.baseline.Failure == nil }
-
-// Adjusted reports whether the baseline differs from the user's values at, above or below path.
-func (l *Lab) Adjusted(path values.Path) bool {
-	return slices.ContainsFunc(l.adjustments, func(c values.Change) bool { return path.Overlaps(c.Path) })
-}

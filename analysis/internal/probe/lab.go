@@ -5,8 +5,11 @@ package probe
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
@@ -24,6 +27,8 @@ type Setup struct {
 	Values   values.Map
 	// OwnDefaults reports that Values is the chart's values.yaml, so that there is nothing to revert to.
 	OwnDefaults bool
+	// Opaque reports a layer that cannot be seen, and that may supply whatever the chart misses.
+	Opaque bool
 	// CRDs returns those from outside the chart. It is called only for an object that needs one.
 	CRDs func() []*kube.CRD
 }
@@ -37,6 +42,9 @@ type Lab struct {
 	baseline    *Outcome
 	adjustments []values.Change
 	skipped     []string
+
+	searches int
+	contents *contents
 
 	rendered  []*kube.CRD
 	validator *kube.Validator
@@ -65,29 +73,24 @@ func (l *Lab) Baseline(ctx context.Context) (*Outcome, error) {
 }
 
 // Prefetch renders the values as they are, so that the result is at hand when it is asked for.
+// It may be called before the index is set, which for a new chart takes as long as the render.
 func (l *Lab) Prefetch(ctx context.Context) {
-	job, user := l.job(nil), l.Values
-	go func() { _, _ = l.bench.render(ctx, l.Chart, job, user) }()
+	setup, job := l.Setup, l.job(nil)
+	go func() {
+		if result, err := setup.renderWhole(ctx, l.bench, job, setup.Values); err == nil && setup.Index == nil {
+			l.bench.NewLab(setup).inspect(result, true)
+		}
+	}()
 }
 
 // adjust makes changes part of the baseline.
 func (l *Lab) adjust(ctx context.Context, changes ...values.Change) error {
-	var files []string
-	if l.baseline != nil && l.baseline.Failure == nil && len(changes) > 0 {
-		files = l.filesFor(changes)
-	}
-	next, err := l.try(ctx, files, changes...)
+	result, err := l.renderWhole(ctx, l.bench, l.job(nil), l.adjusted(changes...))
 	if err != nil {
 		return err
 	}
 	l.adjustments = append(l.adjustments, changes...)
-	if files != nil && next.Failure == nil {
-		all := maps.Clone(l.baseline.Files)
-		maps.DeleteFunc(all, func(name, _ string) bool { return slices.Contains(files, name) })
-		maps.Copy(all, next.Files)
-		next = l.inspect(render.Result{Files: all}, true)
-	}
-	l.baseline = next
+	l.baseline, l.searches, l.contents = l.inspect(result, true), 0, nil
 	return nil
 }
 
@@ -101,7 +104,7 @@ func (l *Lab) run(ctx context.Context, job render.Job, user values.Map) (*Outcom
 	if err != nil {
 		return nil, err
 	}
-	return l.inspect(result, l.validator == nil || l.baseline != nil && l.baseline.Failure != nil), nil
+	return l.inspect(result, false), nil
 }
 
 func (l *Lab) job(files []string) render.Job {
@@ -112,29 +115,15 @@ func (l *Lab) adjusted(changes ...values.Change) values.Map {
 	return values.Apply(l.Values, slices.Concat(l.adjustments, changes)...)
 }
 
-// filesFor lists, never as nil, the files whose output the changes may alter.
-func (l *Lab) filesFor(changes []values.Change, also ...string) []string {
-	files := append([]string{}, also...)
-	for _, c := range changes {
-		files = append(files, l.Index.Files(c.Path)...)
-		if c.Op == values.Move {
-			files = append(files, l.Index.Files(c.To)...)
-		}
-	}
-	files = append(files, l.Index.Mutators()...)
-	slices.Sort(files)
-	return slices.Compact(files)
-}
-
 // inspect parses and validates a render's output. With learn, the CRDs in it come into force.
 func (l *Lab) inspect(result render.Result, learn bool) *Outcome {
 	o := &Outcome{Failure: result.Failure, Files: result.Files}
 	names := slices.Sorted(maps.Keys(result.Files))
 	outputs := make([]*output, len(names))
 	var crds []*kube.CRD
-	for i, name := range names {
-		outputs[i] = l.bench.parse(l.Chart, name, result.Files[name])
-		crds = append(crds, outputs[i].crds...)
+	sideBySide(len(names), func(i int) { outputs[i] = l.bench.parse(l.Chart, names[i], result.Files[names[i]]) })
+	for _, output := range outputs {
+		crds = append(crds, output.crds...)
 	}
 	if learn {
 		l.rendered, l.validator, l.custom = crds, kube.NewValidator(), false
@@ -142,6 +131,11 @@ func (l *Lab) inspect(result render.Result, learn bool) *Outcome {
 	if !l.custom && slices.ContainsFunc(outputs, func(o *output) bool { return o.custom }) {
 		l.validator, l.custom = kube.NewValidator(slices.Concat(l.rendered, shippedCRDs(l.Chart), l.CRDs())...), true
 	}
+	sideBySide(len(outputs), func(i int) {
+		for _, m := range outputs[i].manifests {
+			m.validate(l.validator)
+		}
+	})
 	if result.Failure != nil {
 		o.Problems = []Problem{{File: result.Failure.File(), Failure: result.Failure}}
 	}
@@ -160,6 +154,22 @@ func (l *Lab) inspect(result render.Result, learn bool) *Outcome {
 		}
 	}
 	return o
+}
+
+// sideBySide calls work for 0 to n-1 on all cores. A chart's first render has hundreds of objects to parse and CRDs to compile.
+func sideBySide(n int, work func(i int)) {
+	var (
+		next  atomic.Int64
+		group sync.WaitGroup
+	)
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
 }
 
 // Describe returns what Kubernetes or a CRD says of a field.

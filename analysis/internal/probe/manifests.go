@@ -18,7 +18,7 @@ type Object struct {
 	File  string // Helm's name for its template
 	Value values.Map
 
-	contents func() contents
+	contents func() *contents
 }
 
 // Kind returns the object's kind.
@@ -49,7 +49,7 @@ type output struct {
 
 type manifest struct {
 	object   values.Map
-	contents func() contents
+	contents func() *contents
 	garbled  *Garbled
 
 	mu        sync.Mutex
@@ -76,7 +76,7 @@ func parseOutput(origin, text string) *output {
 			o.manifests = append(o.manifests, &manifest{garbled: &Garbled{Reason: "an object has no kind or apiVersion"}})
 		default:
 			o.custom = o.custom || mayBeCustom(object)
-			o.manifests = append(o.manifests, &manifest{object: object, contents: sync.OnceValue(func() contents { return indexContents(object) })})
+			o.manifests = append(o.manifests, &manifest{object: object, contents: sync.OnceValue(func() *contents { return indexContents(object) })})
 		}
 	}
 	return o
@@ -123,6 +123,9 @@ func garbled(document string, err error) *Garbled {
 }
 
 func (m *manifest) validate(v *kube.Validator) (*kube.CRD, []values.Fault) {
+	if m.object == nil {
+		return nil, nil
+	}
 	crd := v.CRDFor(m.object)
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -12,8 +12,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// ReadsAt returns the reads on the line where a template failed.
-func (l *Lab) ReadsAt(f *render.Failure) []reads.Read {
+// readsAt returns the reads on the line where a template failed.
+func (l *Lab) readsAt(f *render.Failure) []reads.Read {
 	if f == nil || len(f.Trail) == 0 {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (l *Lab) Origin(f *render.Failure) render.Position {
 		return at
 	}
 	opening, _, _ := strings.Cut(strings.TrimSpace(f.Message), "\n")
-	if opening = opening[:min(len(opening), 40)]; len(opening) < 8 || strings.Contains(l.Line(at), opening) {
+	if opening = opening[:min(len(opening), 40)]; len(opening) < 8 || strings.Contains(l.line(at), opening) {
 		return at
 	}
 	for _, part := range l.Chart.Parts {
@@ -42,18 +42,18 @@ func (l *Lab) Origin(f *render.Failure) render.Position {
 	return at
 }
 
-// Line returns the text of a template's line.
-func (l *Lab) Line(at render.Position) string {
+// line returns the text of a template's line.
+func (l *Lab) line(at render.Position) string {
 	_, text, _ := l.Chart.File(at.File)
 	line := source.Line(text, at.Line)
 	return string(text[line.Start:line.End])
 }
 
-// Required returns the read of the value that a failing "required" asks for.
-func (l *Lab) Required(f *render.Failure) (reads.Read, bool) {
+// required returns the read of the value that a failing "required" asks for.
+func (l *Lab) required(f *render.Failure) (reads.Read, bool) {
 	if f != nil && f.Kind == render.Refused {
 		known := values.Merge(l.Defaults.All, l.adjusted())
-		for _, read := range l.ReadsAt(f) {
+		for _, read := range l.readsAt(f) {
 			if v, _ := values.Get(known, read.Path); read.Use&reads.Required != 0 && (v == nil || v == "") && !slices.Contains(read.Path, reads.Any) {
 				return read, true
 			}
@@ -72,5 +72,5 @@ func (l *Lab) needsCluster(f *render.Failure) bool {
 	_, text, _ := l.Chart.File(at.File)
 	before := text[:source.Line(text, at.Line).End]
 	before = before[max(bytes.LastIndex(before, []byte("define \"")), 0):]
-	return bytes.Contains(before, []byte("lookup ")) && (f.Kind == render.Refused || strings.Contains(f.Message, "nil"))
+	return bytes.Contains(before, []byte("lookup ")) && (f.Kind == render.Refused || f.OnNothing())
 }

@@ -24,6 +24,20 @@ type sized[T any] struct {
 func (r *recent[T]) get(key uint64) (T, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.find(key)
+}
+
+func (r *recent[T]) getOrPut(key uint64, value T, size int) T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known, ok := r.find(key); ok {
+		return known
+	}
+	r.add(key, sized[T]{value, size + entryOverhead})
+	return value
+}
+
+func (r *recent[T]) find(key uint64) (T, bool) {
 	entry, ok := r.young[key]
 	if !ok {
 		if entry, ok = r.old[key]; ok {

@@ -38,7 +38,7 @@ func (s suspect) leaf() bool {
 func (l *Lab) suspects(p Problem) []suspect {
 	var (
 		found     []suspect
-		failingAt = l.ReadsAt(p.Failure)
+		failingAt = l.readsAt(p.Failure)
 	)
 	for path, value := range values.All(l.Values) {
 		if l.touched(path) || !l.bearsOn(path, p.File) {

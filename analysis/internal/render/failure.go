@@ -60,6 +60,11 @@ func (f *Failure) Before(other *Failure) bool {
 	}) < 0
 }
 
+// OnNothing reports whether the template failed on a value or definition that is absent.
+func (f *Failure) OnNothing() bool {
+	return f.Undefined() != "" || strings.Contains(f.Message, "nil") || strings.HasSuffix(f.Message, "got interface {}") || strings.Contains(f.Message, "invalid value")
+}
+
 var undefined = regexp.MustCompile(`(?:no template|template) "([^"]*)" (?:associated|not defined)`)
 
 // Undefined returns the name of the template whose absence is the failure, or "".

@@ -69,7 +69,7 @@ func (m *Merger) switchState(user values.Map) string {
 		for i := range path {
 			v, ok := values.Get(user, path[:i+1])
 			if _, goesOn := v.(values.Map); !goesOn {
-				fmt.Fprintf(&state, "%t %#v", ok, v)
+				fmt.Fprintf(&state, "%d %t %#v", i, ok, v)
 				break
 			}
 		}

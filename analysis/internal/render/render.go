@@ -6,8 +6,6 @@ package render
 
 import (
 	"bytes"
-	"path"
-	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -45,23 +43,29 @@ type Result struct {
 
 // Renderer renders one chart many times. It is not safe for concurrent use.
 type Renderer struct {
-	chart *chart.Chart
-	facts map[*chart.File]*facts
-	apis  []string
+	chart   *chart.Chart
+	facts   map[*chart.File]*facts
+	apis    []string
+	library library
 
-	defaults []byte
-	helm     int
-	merger   *Merger
+	defaults   []byte
+	helm       int
+	merger     *Merger
+	inDefaults []string // the definitions that templates within the defaults include
 }
 
 // New takes over a loaded chart and replaces its slow and random calls.
 func New(c *chart.Chart) *Renderer {
-	r := &Renderer{chart: c, facts: map[*chart.File]*facts{}}
+	r := &Renderer{chart: c, facts: map[*chart.File]*facts{}, library: library{mentions: map[string][]string{}}}
 	eachTemplate(c, func(_ *chart.Chart, file *chart.File) {
 		file.Data = stub(file.Data)
-		r.facts[file] = study(file.Data)
+		r.facts[file] = study(file.Name, file.Data)
+		for _, d := range r.facts[file].definitions {
+			r.library.mentions[d.name] = append(r.library.mentions[d.name], d.mentions...)
+		}
 		r.apis = append(r.apis, r.facts[file].apis...)
 	})
+	delete(r.library.mentions, "") // the text before a partial's first definition
 	return r
 }
 
@@ -73,12 +77,14 @@ func (r *Renderer) Render(job Job, user values.Map) Result {
 			return Result{Failure: &Failure{Kind: Broken, Message: err.Error()}}
 		}
 		r.defaults, r.helm, r.merger = job.Defaults, job.Helm, NewMerger(r.chart, defaults, job.Helm)
+		r.inDefaults = nil
+		eachChart(r.merger.chart, func(c *chart.Chart) { r.inDefaults = append(r.inDefaults, namedInValues(c.Values)...) })
 	}
 	resolved, merged, err := r.merger.Merge(user)
 	if err != nil {
 		return Result{Failure: mergeFailure(err)}
 	}
-	output, err := engine.Render(r.selection(resolved, job), chartutil.Values{
+	output, err := engine.Render(r.selection(resolved, job, user), chartutil.Values{
 		"Values":       chartutil.Values(merged),
 		"Capabilities": capabilities(job.Target, r.apis),
 		"Release": map[string]any{
@@ -88,9 +94,7 @@ func (r *Renderer) Render(job Job, user values.Map) Result {
 	})
 	if err != nil {
 		failure := parseFailure(err.Error())
-		if job.Subset && failure.Undefined() != "" {
-			// A file was included by a name that the template computes.
-			job.Subset = false
+		if r.learn(failure.Undefined()) {
 			return r.Render(job, user)
 		}
 		return Result{Failure: failure}
@@ -102,64 +106,6 @@ func (r *Renderer) Render(job Job, user values.Map) Result {
 	}
 	return Result{Files: output}
 }
-
-// selection returns a copy of the chart with just the templates that the job needs.
-// Helm parses every file on every render, which is half of its work.
-func (r *Renderer) selection(c *chart.Chart, job Job) *chart.Chart {
-	selected := copyTree(c)
-	run := r.toRun(selected, job)
-	eachChart(selected, func(c *chart.Chart) {
-		all, prefix := c.Templates, c.ChartFullPath()+"/"
-		c.Templates = make([]*chart.File, 0, len(all))
-		for _, file := range all {
-			name := prefix + file.Name
-			skipped := slices.Contains(job.Skip, name)
-			if partial(file.Name) || !skipped && run(name) {
-				c.Templates = append(c.Templates, file)
-				continue
-			}
-			if r.facts[file].defines {
-				folder, base := path.Split(file.Name)
-				c.Templates = append(c.Templates, &chart.File{Name: folder + "_" + base, Data: file.Data})
-			}
-			if skipped {
-				// An empty body would not count as a definition.
-				c.Templates = append(c.Templates, &chart.File{Name: file.Name, Data: []byte(`{{""}}`)})
-			}
-		}
-	})
-	return selected
-}
-
-// toRun returns a test for the files that the job asks for, and those that they include by name.
-func (r *Renderer) toRun(c *chart.Chart, job Job) func(name string) bool {
-	if !job.Subset {
-		return func(string) bool { return true }
-	}
-	run, included := map[string]bool{}, map[string]bool{}
-	for _, name := range job.Only {
-		run[name] = true
-	}
-	for grew := true; grew; {
-		grew = false
-		eachTemplate(c, func(owner *chart.Chart, file *chart.File) {
-			name := owner.ChartFullPath() + "/" + file.Name
-			if !run[name] && included[owner.Name()+path.Base(name)] {
-				run[name], grew = true, true
-			}
-			if !run[name] && !partial(name) {
-				return
-			}
-			for _, base := range r.facts[file].includedFiles {
-				grew = grew || !included[owner.Name()+base]
-				included[owner.Name()+base] = true
-			}
-		})
-	}
-	return func(name string) bool { return run[name] }
-}
-
-func partial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
 
 func eachChart(c *chart.Chart, visit func(*chart.Chart)) {
 	visit(c)

@@ -40,15 +40,17 @@ func stub(text []byte) []byte {
 	if !mayNeedStubs(text) {
 		return text
 	}
-	trees := map[string]*parse.Tree{}
-	top := parse.New("")
-	top.Mode = parse.SkipFuncCheck
-	if _, err := top.Parse(string(text), "", "", trees); err != nil {
+	trees, ok := parseTemplate(text)
+	if !ok {
 		return text // Helm will say what is wrong with it
 	}
 	var edits []source.Edit
 	for _, tree := range trees {
-		eachCall(tree.Root, func(call *parse.IdentifierNode) {
+		eachNode(tree.Root, func(node parse.Node) {
+			call, isCall := node.(*parse.IdentifierNode)
+			if !isCall {
+				return
+			}
 			start := int(call.Pos)
 			if replacement, ok := stubs[call.Ident]; ok {
 				edits = append(edits, source.Edit{Range: source.Range{Start: start, End: start + len(call.Ident)}, Text: replacement})
@@ -70,11 +72,26 @@ func mayNeedStubs(text []byte) bool {
 		return false
 	}
 	for name := range stubs {
-		if bytes.Contains(text, []byte(name)) {
+		if mentionsCall(text, name) {
 			return true
 		}
 	}
-	return bytes.Contains(text, []byte("keys"))
+	return mentionsCall(text, "keys")
+}
+
+// mentionsCall reports whether name stands as a word within an action.
+func mentionsCall(text []byte, name string) bool {
+	for from := 0; ; {
+		i := bytes.Index(text[from:], []byte(name))
+		if i < 0 {
+			return false
+		}
+		before := text[:from+i]
+		from += i + len(name)
+		if len(before) > 0 && bytes.IndexByte([]byte("{(|=- \t\n"), before[len(before)-1]) >= 0 && !bytes.Contains(before[max(bytes.LastIndex(before, []byte("{{")), 0):], []byte("}}")) {
+			return true
+		}
+	}
 }
 
 // commandEnd returns the offset of the "|", ")" or "}}" that ends the command at start.
@@ -97,43 +114,4 @@ func commandEnd(text []byte, start int) int {
 		}
 	}
 	return len(text)
-}
-
-// eachCall visits every function name below node.
-func eachCall(node parse.Node, visit func(*parse.IdentifierNode)) {
-	branch := func(b parse.BranchNode) {
-		eachCall(b.Pipe, visit)
-		eachCall(b.List, visit)
-		if b.ElseList != nil {
-			eachCall(b.ElseList, visit)
-		}
-	}
-	switch n := node.(type) {
-	case *parse.IdentifierNode:
-		visit(n)
-	case *parse.ListNode:
-		for _, child := range n.Nodes {
-			eachCall(child, visit)
-		}
-	case *parse.PipeNode:
-		for _, command := range n.Cmds {
-			for _, argument := range command.Args {
-				eachCall(argument, visit)
-			}
-		}
-	case *parse.ActionNode:
-		eachCall(n.Pipe, visit)
-	case *parse.ChainNode:
-		eachCall(n.Node, visit)
-	case *parse.TemplateNode:
-		if n.Pipe != nil {
-			eachCall(n.Pipe, visit)
-		}
-	case *parse.IfNode:
-		branch(n.BranchNode)
-	case *parse.RangeNode:
-		branch(n.BranchNode)
-	case *parse.WithNode:
-		branch(n.BranchNode)
-	}
 }

@@ -17,13 +17,20 @@ type Describer func(below values.Path) (kube.Field, bool)
 
 func nothingKnown(values.Path) (kube.Field, bool) { return kube.Field{}, false }
 
+func takesWhole(r reads.Read) bool {
+	return len(r.Path) > 0 && r.Escapes && r.Use&(reads.Encoded|reads.Templated|reads.Ranged) != 0
+}
+
+// PassesThrough reports whether a template writes out, whole, the value at path or a block around it.
+func (s *Subject) PassesThrough(path values.Path) bool {
+	return slices.ContainsFunc(s.Index.Reads(path), takesWhole)
+}
+
 // Fields returns a describer for what lies at and below path, where the chart passes that into
 // an object. blank is an empty value of the kind that is being typed there.
 func (s *Subject) Fields(ctx context.Context, path values.Path, blank any) Describer {
 	block := path
-	i := slices.IndexFunc(s.Index.Reads(path), func(r reads.Read) bool {
-		return len(r.Path) > 0 && r.Escapes && r.Use&(reads.Encoded|reads.Templated|reads.Ranged) != 0
-	})
+	i := slices.IndexFunc(s.Index.Reads(path), takesWhole)
 	if i >= 0 {
 		block = path[:len(s.Index.Reads(path)[i].Path)]
 	} else if values.TypeOf(blank) == values.Object || len(s.OwnReads(path)) == 0 {

@@ -46,9 +46,20 @@ func (e *NotDownloadedError) Error() string { return e.Ref.String() + " is not d
 // defaultName is short, so that it makes no name too long.
 const defaultName = "release"
 
-// Load prepares a release that the file at path declares or feeds. If loaded is
-// not nil, it is called as soon as a render could start, ahead of the slower preparations.
-func (l *Loader) Load(files source.Files, path string, release *releases.Release, settings *config.Config, loaded func(*probe.Lab)) *Subject {
+// Request names a release that the file at Path declares or feeds.
+type Request struct {
+	Files    source.Files
+	Path     string
+	Release  *releases.Release
+	Settings *config.Config
+	// Prefetch is set for a full check. It is called whenever a render could start ahead of the
+	// remaining preparations. Without it the chart may be as it was on disk a moment ago.
+	Prefetch func(*probe.Lab)
+}
+
+// Load prepares a release.
+func (l *Loader) Load(r Request) *Subject {
+	files, release, settings := r.Files, r.Release, r.Settings
 	s := &Subject{Release: release, Files: files, Target: render.Target{
 		Name:        cmp.Or(release.Name, defaultName),
 		Namespace:   cmp.Or(release.Namespace, "default"),
@@ -59,8 +70,8 @@ func (l *Loader) Load(files source.Files, path string, release *releases.Release
 	if release.Chart == (releases.ChartRef{}) {
 		return s
 	}
-	s.Boundary = l.Finder.Boundary(path)
-	chart, defaults, err := l.chart(files, release, s.Boundary)
+	s.Boundary = l.Finder.Boundary(r.Path)
+	chart, defaults, err := l.chart(r, s.Boundary)
 	if err != nil {
 		s.Trouble = err
 		return s
@@ -69,65 +80,67 @@ func (l *Loader) Load(files source.Files, path string, release *releases.Release
 		s.Values = render.WithoutNulls(s.Values)
 	}
 	s.Chart, s.Defaults = chart, defaults
+	_, opaque := release.Unknowns()
 	s.Lab = l.Bench.NewLab(probe.Setup{
-		Chart: chart, Defaults: defaults, Target: s.Target, Values: s.Values, OwnDefaults: release.OwnDefaults,
+		Chart: chart, Defaults: defaults, Target: s.Target, Values: s.Values, OwnDefaults: release.OwnDefaults, Opaque: opaque,
 		CRDs: func() []*kube.CRD { return l.outsideCRDs(settings) },
 	})
-	if loaded != nil {
-		loaded(s.Lab)
+	if r.Prefetch != nil {
+		r.Prefetch(s.Lab)
 	}
-	s.Index = IndexOf(chart).With(defaults.Own, s.Values)
-	s.Lab.Index = s.Index
+	s.Index = indexOf(chart).With(defaults.Own, s.Values)
+	if s.Lab.Index = s.Index; r.Prefetch != nil {
+		r.Prefetch(s.Lab)
+	}
 	s.Schemas = l.schemas(files, chart, settings, s.Boundary)
 	return s
 }
 
-// IndexOf returns the read index of a chart.
-func IndexOf(c *charts.Chart) *reads.Index {
+func indexOf(c *charts.Chart) *reads.Index {
 	type key struct{}
 	return charts.Derive(c, key{}, func() *reads.Index { return reads.Build(c.Helm) })
 }
 
-func (l *Loader) chart(files source.Files, release *releases.Release, boundary source.Boundary) (*charts.Chart, *charts.Defaults, error) {
-	path := release.Chart.Path
+func (l *Loader) chart(r Request, boundary source.Boundary) (*charts.Chart, *charts.Defaults, error) {
+	release, path := r.Release, r.Release.Chart.Path
 	if path == "" {
 		ref := remote.Ref{Repo: release.Chart.Repo, Name: release.Chart.Name, Version: release.Chart.Version}
 		if path = l.locate(ref); path == "" {
 			return nil, nil, &NotDownloadedError{ref}
 		}
 	}
-	chart, err := l.Chart(files, path, boundary)
-	if err != nil {
-		return nil, nil, fmt.Errorf("the chart %s cannot be loaded: %w", filepath.Base(path), err)
+	chart, err := l.Store.Load(charts.Request{
+		Path: path, Files: r.Files, Boundary: boundary, Hurried: r.Prefetch == nil,
+		Locate: func(d charts.Dependency) string { return l.locateDependency(d, path, boundary) },
+	})
+	var defaults *charts.Defaults
+	if err == nil && release.OwnDefaults {
+		defaults = chart.WithoutDefaults()
+	} else if err == nil {
+		defaults, err = chart.Defaults(r.Files, boundary)
 	}
-	if release.OwnDefaults {
-		return chart, chart.WithoutDefaults(), nil
-	}
-	defaults, err := chart.Defaults(files, boundary)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the chart %s cannot be loaded: %w", filepath.Base(path), err)
 	}
 	return chart, defaults, nil
 }
 
-// Chart loads the chart at path, with the dependencies that can be found without a download.
-func (l *Loader) Chart(files source.Files, path string, boundary source.Boundary) (*charts.Chart, error) {
-	return l.Store.Load(charts.Request{Path: path, Files: files, Boundary: boundary, Locate: func(d charts.Dependency) string {
-		folder, local := strings.CutPrefix(d.Repository, "file://")
-		if !local {
-			if found := l.locate(RefOf(d)); found != path {
-				return found
-			}
-			return ""
+// locateDependency finds a dependency of the chart at top without a download, or returns "".
+func (l *Loader) locateDependency(d charts.Dependency, top string, boundary source.Boundary) string {
+	folder, local := strings.CutPrefix(d.Repository, "file://")
+	if !local {
+		if found := l.locate(RefOf(d)); found != top {
+			return found
 		}
-		if !filepath.IsAbs(folder) {
-			folder = filepath.Join(filepath.Dir(d.Declarer), filepath.FromSlash(folder))
-		}
-		if charts.Packed(d.Declarer) || !boundary.Allows(folder) || l.identify(folder).Name != d.Name {
-			return ""
-		}
-		return folder
-	}})
+		return ""
+	}
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(filepath.Dir(d.Declarer), filepath.FromSlash(folder))
+	}
+	if charts.Packed(d.Declarer) || !boundary.Allows(folder) || l.identify(folder).Name != d.Name {
+		return ""
+	}
+	return folder
 }
 
 // RefOf returns where a dependency is downloaded from.

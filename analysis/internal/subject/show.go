@@ -96,7 +96,7 @@ func (s *Subject) Meaning(path values.Path, v any) string {
 	// By itself 5m may as well be minutes, and 4G a setting for Java.
 	switch key := path.Key(); {
 	case err != nil:
-	case strings.Contains(strings.ToLower(key), "cpu"):
+	case strings.Contains(strings.ToLower(key), "cpu") || path.Parent().Key() == "cpu":
 		return text + " = " + amountText(amount, " cores")
 	case strings.HasSuffix(text, "i") || sizeKey.MatchString(key) && (match[2] != "m" || key == "memory" || key == "storage"):
 		return text + " = " + amountText(amount, " bytes")

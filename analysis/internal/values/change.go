@@ -2,6 +2,7 @@ package values
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 )
 
@@ -53,23 +54,24 @@ func Apply(root Map, changes ...Change) Map {
 	var (
 		result any = root
 		holes  bool
+		d      = draft{}
 	)
 	for _, c := range changes {
 		old, exists := Get(result, c.Path)
 		if c.Op == Set {
-			result = put(result, c.Path, c.Value)
+			result = d.put(result, c.Path, c.Value)
 		}
 		if !exists || isHole(old) || c.Op != Remove && c.Op != Move {
 			continue
 		}
 		holes = holes || c.Path.InList()
-		result = cut(result, c.Path)
+		result = d.cut(result, c.Path)
 		if c.Op == Move {
 			there, _ := Get(result, c.To)
 			if lower, ok := there.(Map); ok && TypeOf(old) == Object {
 				old = Merge(lower, old.(Map))
 			}
-			result = put(result, c.To, old)
+			result = d.put(result, c.To, old)
 		}
 	}
 	if holes {
@@ -81,7 +83,22 @@ func Apply(root Map, changes ...Change) Map {
 	return Map{}
 }
 
-func put(into any, p Path, value any) any {
+// draft holds the maps that have been copied already, and so may be changed in place.
+// Without it, many changes to one large map would take quadratic time.
+type draft map[any]bool
+
+func (d draft) own(v any) Map {
+	table, _ := v.(Map)
+	if table != nil && d[reflect.ValueOf(table).UnsafePointer()] {
+		return table
+	}
+	copied := make(Map, len(table)+1)
+	maps.Copy(copied, table)
+	d[reflect.ValueOf(copied).UnsafePointer()] = true
+	return copied
+}
+
+func (d draft) put(into any, p Path, value any) any {
 	if len(p) == 0 {
 		return value
 	}
@@ -89,30 +106,27 @@ func put(into any, p Path, value any) any {
 		old, _ := into.([]any)
 		list := make([]any, max(len(old), i+1))
 		copy(list, old)
-		list[i] = put(list[i], p[1:], value)
+		list[i] = d.put(list[i], p[1:], value)
 		return list
 	}
-	old, _ := into.(Map)
-	table := make(Map, len(old)+1)
-	maps.Copy(table, old)
-	key := p[:1].Key()
-	table[key] = put(table[key], p[1:], value)
+	table, key := d.own(into), p[:1].Key()
+	table[key] = d.put(table[key], p[1:], value)
 	return table
 }
 
 // cut removes the existing path p, and returns a hole if nothing is left.
-func cut(from any, p Path) any {
+func (d draft) cut(from any, p Path) any {
 	if len(p) == 0 {
 		return hole{}
 	}
 	if list, ok := from.([]any); ok {
 		list = slices.Clone(list)
 		i := p[0].(int)
-		list[i] = cut(list[i], p[1:])
+		list[i] = d.cut(list[i], p[1:])
 		return list
 	}
-	table, key := maps.Clone(from.(Map)), p[:1].Key()
-	table[key] = cut(table[key], p[1:])
+	table, key := d.own(from), p[:1].Key()
+	table[key] = d.cut(table[key], p[1:])
 	if isHole(table[key]) {
 		delete(table, key)
 	}

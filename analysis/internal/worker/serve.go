@@ -33,10 +33,14 @@ const exitLimit = 2
 
 const chartsKept = 4
 
+// A render makes many times as much garbage as the worker keeps.
+const gcPercent = 250
+
 // Serve answers requests until in ends, even in the middle of a render, so that
 // no worker outlives its parent. It sets limits on the whole process, and ends it past one.
 func Serve(in io.Reader, out io.Writer) error {
 	debug.SetMaxStack(maxStack)
+	debug.SetGCPercent(gcPercent)
 	log.SetOutput(io.Discard) // Helm's warnings may hold secrets
 	requests, done := make(chan request), make(chan error, 2)
 	go func() { done <- answer(requests, out) }()

@@ -90,9 +90,14 @@ func (s *Snapshot) survey(ctx context.Context, path string, quick bool) (*survey
 	v.exams = make([]*examination, len(v.found.Releases))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.workspace.workers)
-	for i, release := range v.found.Releases {
+	order := make([]int, len(v.exams))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(chartKey(v.found.Releases[a]), chartKey(v.found.Releases[b])) })
+	for _, i := range order {
 		group.Go(func() (err error) {
-			v.exams[i], err = s.examine(ctx, path, v.found, release, quick)
+			v.exams[i], err = s.examine(ctx, path, v.found, v.found.Releases[i], quick)
 			return err
 		})
 	}
@@ -118,7 +123,7 @@ func (s *Snapshot) examine(ctx context.Context, path string, found releases.Resu
 		s.workspace.pool.Warm()
 		early = func(lab *probe.Lab) { lab.Prefetch(ctx) }
 	}
-	sub := s.workspace.loader.Load(s.files, path, release, found.Config, early)
+	sub := s.workspace.loader.Load(subject.Request{Files: s.files, Path: path, Release: release, Settings: found.Config, Prefetch: early})
 	if sub.Chart != nil {
 		e.Chart, e.Path, e.Checked = sub.Chart.Title(), sub.Chart.Path, true
 	}

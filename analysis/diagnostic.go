@@ -151,6 +151,9 @@ func (v *survey) placed(f rules.Finding, release *releases.Release) rules.Findin
 		f.Place = release.Declared
 	case f.Partial || len(release.Layers) == 0 || release.Layers[len(release.Layers)-1].File == v.path:
 		f.Place = releases.Place{File: v.path, Range: source.LineAt(v.text, 0)}
+		if release.Declared.File != "" {
+			f.Severity = rules.Information // the alarm is raised at the cause
+		}
 	}
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
 	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -61,7 +62,7 @@ func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landing
 		}
 		sub := s.load(at.Path, found, release)
 		v := describe(sub, path)
-		if v.Location = where; len(v.Layers) == 0 && (sub.Chart == nil || !sub.Knows(path)) {
+		if v.Location = where; len(v.Layers) == 0 && (sub.Chart == nil || !sub.Knows(path) && !sub.PassesThrough(path)) {
 			continue
 		}
 		if landings && sub.Chart != nil {
@@ -89,11 +90,19 @@ func nodeAt(release *releases.Release, at Location) (found *values.Node) {
 	return found
 }
 
+const smallBlock = 4
+
 func describe(sub *subject.Subject, path values.Path) *Value {
 	v := &Value{Key: path.String()}
 	if sub.Chart != nil {
 		about := sub.About(path)
 		v.Doc, v.Type = about.Doc, typeText(about.Types)
+		if v.Doc == "" && len(path) > 1 && sub.Declares(path) {
+			// Authors often describe a small block as a whole.
+			if parent, _ := sub.Effective(path.Parent()).(values.Map); len(parent) <= smallBlock {
+				v.Doc = sub.About(path.Parent()).Doc
+			}
+		}
 		for _, choice := range about.Choices {
 			v.Choices = append(v.Choices, subject.Brief(choice))
 		}
@@ -154,8 +163,16 @@ func land(ctx context.Context, sub *subject.Subject, path values.Path, v *Value)
 	for _, given := range landing.Given {
 		switches = append(switches, fmt.Sprintf("%s is %s", given.Path, subject.Brief(given.Value)))
 	}
-	for _, field := range landing.Fields[:min(len(landing.Fields), maxLandings)] {
-		about, _ := sub.Lab.Describe(field)
+	// A field of its own says more than a place in some embedded file.
+	fields := slices.Concat(slices.DeleteFunc(slices.Clone(landing.Fields), probe.Field.Data), slices.DeleteFunc(landing.Fields, func(f probe.Field) bool { return !f.Data() }))
+	for _, field := range fields[:min(len(fields), maxLandings)] {
+		var about kube.Field
+		if !field.Data() {
+			about, _ = sub.Lab.Describe(field)
+		}
+		if v.Type == "" && sub.PassesThrough(path) {
+			v.Type = typeText(about.Types)
+		}
 		l := Landing{Object: sub.Scrub(strings.TrimSpace(field.Object.Kind() + " " + field.Object.Name())), Field: field.Path.String(), Doc: about.Doc}
 		if read, ok := sub.ReadFor(path, field.Object.File); ok {
 			l.Template = locationOf(sub.Place(read.Site))

@@ -71,7 +71,7 @@ const maxRounds = 100
 // preferred one, until none is left, and the diagnostics that they clear. Hints are left
 // alone, and so is a file with a syntax error unless unsafe is set.
 func (s *Snapshot) FixAll(ctx context.Context, path string, unsafe bool) ([]Edit, []Diagnostic, error) {
-	f := fixer{path: path, least: safe, hopeless: map[[2]string]bool{}}
+	f := fixer{path: path, least: safe, done: map[[2]string]bool{}}
 	if unsafe {
 		f.least = sound
 	}
@@ -91,6 +91,10 @@ func (s *Snapshot) FixAll(ctx context.Context, path string, unsafe bool) ([]Edit
 		edits := joined(chosen)
 		if current, err = current.with(edits); err != nil {
 			return nil, nil, err
+		}
+		for _, c := range chosen {
+			// Each is tried once, so two fixes that undo each other cannot go round in circles.
+			f.done[[2]string{c.diagnostic.Rule, c.diagnostic.Key}] = c.diagnostic.Key != ""
 		}
 		for _, c := range chosen {
 			cleared = append(cleared, c.diagnostic.before(rounds))
@@ -132,9 +136,9 @@ func (s *Snapshot) editsTo(other *Snapshot, path string) (edits []Edit, err erro
 }
 
 type fixer struct {
-	path     string
-	least    verdict
-	hopeless map[[2]string]bool // by rule and key
+	path  string
+	least verdict
+	done  map[[2]string]bool // by rule and key
 }
 
 // next returns fixes that are verified together, or none when the file is settled.
@@ -150,7 +154,7 @@ func (f *fixer) next(ctx context.Context, s *Snapshot) ([]candidate, error) {
 	for _, errorsOnly := range []bool{true, false} {
 		var options [][]candidate
 		for _, d := range report.Diagnostics {
-			if d.Severity != Hint && (d.finding.Severity == rules.Error) == errorsOnly && !f.hopeless[[2]string{d.Rule, d.Key}] {
+			if d.Severity != Hint && (d.finding.Severity == rules.Error) == errorsOnly && !f.done[[2]string{d.Rule, d.Key}] {
 				if own := f.candidates(d); len(own) > 0 {
 					options = append(options, own)
 				}
@@ -191,7 +195,7 @@ func (f *fixer) choose(ctx context.Context, s *Snapshot, options [][]candidate) 
 			}
 		}
 		d := options[0][0].diagnostic
-		f.hopeless[[2]string{d.Rule, d.Key}] = true
+		f.done[[2]string{d.Rule, d.Key}] = true
 		return nil, nil
 	}
 	var firsts []candidate

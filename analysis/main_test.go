@@ -2,6 +2,8 @@ package analysis_test
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +22,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	log.SetOutput(io.Discard)
 	os.Exit(m.Run())
 }
 
@@ -37,9 +40,7 @@ func newProject(t testing.TB, files map[string]string, o analysis.Options) *proj
 	t.Helper()
 	t.Setenv("VALUESLS_CACHE", t.TempDir())
 	p := &project{t: t, root: testenv.Tree(t, files)}
-	if err := os.CopyFS(p.path("shop"), os.DirFS("../testdata/charts/shop")); err != nil {
-		t.Fatal(err)
-	}
+	p.copy("shop", "../testdata/charts/shop")
 	if o.Chart != "" {
 		o.Chart = p.path(o.Chart)
 	}
@@ -49,6 +50,13 @@ func newProject(t testing.TB, files map[string]string, o analysis.Options) *proj
 	}
 	t.Cleanup(p.Close)
 	return p
+}
+
+func (p *project) copy(name, from string) {
+	p.t.Helper()
+	if err := os.CopyFS(p.path(name), os.DirFS(from)); err != nil {
+		p.t.Fatal(err)
+	}
 }
 
 func (p *project) path(name string) string {

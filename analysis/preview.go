@@ -42,7 +42,7 @@ func (s *Snapshot) Preview(ctx context.Context, path string, view View) (string,
 		}
 		saved := &Snapshot{workspace: s.workspace, files: s.files.With(path, nil)}
 		before, _ := saved.Preview(ctx, path, Manifests) // a file that was never saved deploys nothing
-		return cmp.Or(udiff.Unified("saved", "unsaved", before, after), "The unsaved edits change no manifest.\n"), ctx.Err()
+		return cmp.Or(diffByTemplate(before, after), "The unsaved edits change no manifest.\n"), ctx.Err()
 	}
 	return "", fmt.Errorf("there is no view %q", view)
 }
@@ -63,12 +63,43 @@ func (s *Snapshot) eachRelease(path string, show func(*subject.Subject) (string,
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, comment(fmt.Sprintf("Release %s of %s", sub.Target.Name, sub.Chart.Title()))+text)
+		parts = append(parts, comment(titleOf(sub))+text)
 	}
 	if len(parts) == 0 {
 		return "", trouble
 	}
 	return strings.Join(parts, "---\n"), nil
+}
+
+func titleOf(sub *subject.Subject) string {
+	if sub.Release.Name == "" {
+		return "Chart " + sub.Chart.Title()
+	}
+	return fmt.Sprintf("Release %s of %s", sub.Release.Name, sub.Chart.Title())
+}
+
+// diffByTemplate compares two previews, with a header for each template whose output differs.
+func diffByTemplate(before, after string) string {
+	was, now := byTemplate(before), byTemplate(after)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))
+	slices.Sort(names)
+	var diff strings.Builder
+	for _, name := range slices.Compact(names) {
+		diff.WriteString(udiff.Unified(cmp.Or(name, "release")+" (saved)", cmp.Or(name, "release")+" (unsaved)", was[name], now[name]))
+	}
+	return diff.String()
+}
+
+const sourceMark = "---\n# Source: "
+
+func byTemplate(preview string) map[string]string {
+	parts := strings.Split(preview, sourceMark)
+	texts := map[string]string{"": parts[0]}
+	for _, part := range parts[1:] {
+		name, text, _ := strings.Cut(part, "\n")
+		texts[name] += text
+	}
+	return texts
 }
 
 func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") + "\n" }
@@ -83,7 +114,7 @@ func manifestText(ctx context.Context, sub *subject.Subject) (string, error) {
 	}
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(outcome.Files)) {
-		text.WriteString("---\n" + comment("Source: "+name) + strings.TrimPrefix(strings.TrimSpace(outcome.Files[name]), "---\n") + "\n")
+		text.WriteString(sourceMark + name + "\n" + strings.TrimPrefix(strings.TrimSpace(outcome.Files[name]), "---\n") + "\n")
 	}
 	return comment("Random text and generated keys are stand-ins.") + sub.Scrub(text.String()), nil
 }
@@ -94,6 +125,7 @@ func finalValues(sub *subject.Subject) (string, error) {
 		return comment("The values cannot be merged: " + sub.Scrub(err.Error())), nil
 	}
 	var text strings.Builder
+	text.WriteString(comment("A value without a comment is the chart's default."))
 	writeValues(&text, sub, nil, merged)
 	return text.String(), nil
 }
@@ -108,15 +140,15 @@ func writeValues(out *strings.Builder, sub *subject.Subject, at values.Path, tab
 			writeValues(out, sub, path, nested)
 			continue
 		}
-		from := "default"
+		end := "\n"
 		if layer, node := sub.Origin(path); node != nil {
-			from, value = layer.Name, sub.Masked(path, value)
+			end, value = " "+comment(layer.Name), sub.Masked(path, value)
 		}
 		if list, ok := value.([]any); !ok || len(list) == 0 {
-			out.WriteString(" " + subject.Inline(value) + " " + comment(from))
+			out.WriteString(" " + subject.Inline(value) + end)
 			continue
 		}
-		out.WriteString(" " + comment(from))
+		out.WriteString(end)
 		for line := range strings.Lines(yamldoc.Marshal(value)) {
 			out.WriteString(indent + "  " + line)
 		}

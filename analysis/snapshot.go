@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -52,7 +53,8 @@ func (s *Snapshot) Charts() []string {
 }
 
 // Targets lists the files at or below paths that are worth checking, honouring
-// .gitignore, and the layers that the options name.
+// .gitignore, and the layers that the options name. Files of one chart come
+// together, as checking them in that order loads each chart once.
 func (s *Snapshot) Targets(paths []string) ([]string, error) {
 	s.workspace.scan()
 	targets, err := s.workspace.loader.Finder.Targets(s.files, paths)
@@ -65,8 +67,21 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 			targets = append(targets, s.templatesWithNumbers(folder)...)
 		}
 	}
-	slices.Sort(targets)
+	chartOf := make(map[string]string, len(targets))
+	for _, target := range targets {
+		if chartOf[target] = chartOfTemplate(target); chartOf[target] != "" {
+			continue
+		}
+		if found := s.find(target).Releases; len(found) > 0 {
+			chartOf[target] = chartKey(found[0])
+		}
+	}
+	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(cmp.Compare(chartOf[a], chartOf[b]), cmp.Compare(a, b)) })
 	return slices.Compact(targets), nil
+}
+
+func chartKey(r *releases.Release) string {
+	return r.Chart.Path + r.Chart.Repo + r.Chart.Name + r.Chart.Version
 }
 
 // numberUse matches the lines of a template that fragile-number could report.
@@ -121,5 +136,5 @@ func (s *Snapshot) find(path string) releases.Result {
 }
 
 func (s *Snapshot) load(path string, found releases.Result, release *releases.Release) *subject.Subject {
-	return s.workspace.loader.Load(s.files, path, release, found.Config, nil)
+	return s.workspace.loader.Load(subject.Request{Files: s.files, Path: path, Release: release, Settings: found.Config})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/startup"
 	"github.com/valuesls/valuesls/server"
 )
 
@@ -25,6 +26,7 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, _ []string) error {
+	startup.Settle()
 	conn := stdio{os.Stdin, os.Stdout}
 	os.Stdout = os.Stderr // a library's stray print must not break the protocol
 	err := server.Serve(ctx, conn, server.Options{Version: version()})

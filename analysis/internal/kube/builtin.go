@@ -69,6 +69,8 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 		storage.AddToScheme, storagev1.AddToScheme,
 		admissionv1.AddToScheme, certificatesv1.AddToScheme, flowcontrolv1.AddToScheme, resourcev1.AddToScheme,
 	)
+	// Clusters before 1.36 accept a CIDR with host bits, and working releases have them.
+	_ = feature.DefaultMutableFeatureGate.Set("StrictIPCIDRValidation=false")
 	s := runtime.NewScheme()
 	utilruntime.Must(groups.AddToScheme(s))
 	return s

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -85,7 +86,7 @@ func (c *checker) quantity(v any, f format) {
 			fault.Detail = "must be a quantity such as 256Mi, 4Gi or 100M"
 		}
 	case err == nil:
-		fault.Kind, fault.Harmless, fault.Detail = values.OddQuantity, true, oddity(text, n, fault.Bytes)
+		fault.Kind, fault.Harmless, fault.Detail = values.OddQuantity, true, cmp.Or(oddity(text, n, fault.Bytes), wrongScale(text, n, c.path))
 	}
 	if fault.Detail != "" {
 		c.report(v, fault)
@@ -105,6 +106,20 @@ func oddity(text string, n *big.Rat, bytes bool) string {
 		return "counts thousandths of a byte, as m means milli"
 	case !n.IsInt():
 		return "is not a whole number of bytes"
+	}
+	return ""
+}
+
+// wrongScale says why a container's resource is off by orders of magnitude, or returns "".
+func wrongScale(text string, n *big.Rat, path values.Path) string {
+	const tinyMemory = 1 << 16 // runtimes need several MiB
+	suffix := strings.TrimLeft(text, "+-.0123456789")
+	switch block := path.Parent().Key(); {
+	case n.Sign() <= 0 || block != "limits" && block != "requests":
+	case path.Key() == "cpu" && suffix != "" && strings.ContainsAny(suffix[:1], "MGT"):
+		return "counts millions of cores or more, as " + suffix + " is a suffix for sizes"
+	case path.Key() == "memory" && block == "limits" && suffix == "" && n.Cmp(big.NewRat(tinyMemory, 1)) < 0:
+		return "counts bytes, as it has no suffix"
 	}
 	return ""
 }

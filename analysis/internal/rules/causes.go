@@ -53,7 +53,7 @@ func (e *exam) reportCause(c probe.Cause) {
 		at := e.Lab.Origin(c.Failure)
 		e.unchecked(ChartError, templateName(at.File, at.Line)+" needs an answer from the cluster (lookup), so that file is not checked")
 	case s.Node == nil:
-		e.reportUnexplained(c.Problem)
+		e.reportUnexplained(c)
 	case e.isUncertain() && e.mayBeSupplied(c):
 	case !c.IsFault():
 		e.reportFailure(c, s, proposals)
@@ -71,14 +71,16 @@ func (e *exam) reportCause(c probe.Cause) {
 // mayBeSupplied reports whether a value that cannot be seen might avert the problem.
 func (e *exam) mayBeSupplied(c probe.Cause) bool {
 	if c.Failure != nil {
-		return c.Remedy < 0 && (c.Failure.Kind == render.Refused || !c.Direct) || c.Failure.Kind == render.Refused && e.isOpaque()
+		return c.Remedy < 0 && (c.Failure.Kind == render.Refused || !c.Direct || c.Failure.OnNothing())
 	}
-	return !c.Direct || c.Fault.Kind == values.Missing || c.Fault.Kind == values.Conflict && (e.isOpaque() || e.unknownNear(c.Path))
+	return !c.Direct || c.Fault.Kind == values.Missing || e.unfinished(c.Path, c.Fault) || c.Fault.Kind == values.Conflict && (e.Lab.Opaque || e.unknownNear(c.Path))
 }
 
-func (e *exam) isOpaque() bool {
-	_, opaque := e.Release.Unknowns()
-	return opaque
+// unfinished reports whether a map is refused for its content while part of that is unknown.
+func (e *exam) unfinished(path values.Path, fault values.Fault) bool {
+	unknown, _ := e.Release.Unknowns()
+	return fault.Kind != values.WrongType && fault.Kind != values.UnknownField &&
+		slices.ContainsFunc(unknown, func(p values.Path) bool { return p.HasPrefix(path) || fault.Got == nil && p.HasPrefix(path.Parent()) })
 }
 
 // unknownNear reports whether an unknown value stands in the block around path.
@@ -87,9 +89,12 @@ func (e *exam) unknownNear(path values.Path) bool {
 	return slices.ContainsFunc(unknown, func(p values.Path) bool { return p.Overlaps(path[:max(len(path)-2, 1)]) })
 }
 
-// reportUnexplained reports a problem that the chart has without any of the user's values.
-func (e *exam) reportUnexplained(p probe.Problem) {
-	f := Finding{Rule: ChartError, Severity: Error}
+// reportUnexplained reports a problem that could not be traced to any of the user's values.
+func (e *exam) reportUnexplained(c probe.Cause) {
+	p, f, with := c.Problem, Finding{Rule: ChartError, Severity: Error}, "with these values"
+	if c.InDefaults {
+		with = "with the chart's defaults"
+	}
 	switch {
 	case p.Failure != nil && (p.Failure.Kind == render.Runaway || p.Failure.Kind == render.TimedOut):
 		e.unchecked(LimitReached, p.Failure.Message+", so the manifests are not checked").Severity = Warning
@@ -107,26 +112,24 @@ func (e *exam) reportUnexplained(p probe.Problem) {
 		}
 		return
 	case p.Failure != nil:
-		f.Message, f.Related = "the chart does not render without more values: "+e.failureText(p.Failure), e.trail(p.Failure)
+		f.Message, f.Related = with+", the chart does not render: "+e.failureText(p.Failure), e.trail(p.Failure)
 		if p.Failure.Kind == render.Refused {
 			f.Rule = MissingValue
 		}
-		for _, read := range e.Lab.ReadsAt(p.Failure) {
-			if read.Use&reads.Required != 0 && f.Rule == MissingValue && !slices.Contains(read.Path, reads.Any) {
-				near, _ := e.siteOf(read.Path)
-				f.Message = fmt.Sprintf("%s must be set: %s", dotted(read.Path), e.failureText(p.Failure))
-				e.reportAbsence(near, false, f)
-				return
-			}
+		if c.Requires != nil {
+			near, _ := e.siteOf(c.Requires)
+			f.Message = fmt.Sprintf("%s must be set: %s", dotted(c.Requires), e.failureText(p.Failure))
+			e.reportAbsence(near, false, f)
+			return
 		}
 		f.Partial = e.Release.Guessed || e.Release.OwnDefaults
 	case p.Garbled != nil:
-		f.Message = fmt.Sprintf("with the chart's defaults, %s does not give valid YAML: %s", path.Base(p.File), p.Garbled.Reason)
+		f.Message = fmt.Sprintf("%s, %s does not give valid YAML: %s", with, path.Base(p.File), p.Garbled.Reason)
 		f.Related = []Related{{e.Place(reads.Site{File: p.File, Line: 1}), "the template"}}
 	default:
 		r := e.objectRefusal(p, site{})
-		f.Message = fmt.Sprintf("with the chart's defaults, %s is refused: %s %s", fieldName(*r.field), r.judge, r.demand())
+		f.Message = fmt.Sprintf("%s, %s is refused: %s %s", with, fieldName(*r.field), r.judge, r.demand())
 		f.Related = []Related{{e.Place(reads.Site{File: p.File, Line: 1}), "the template"}}
 	}
-	e.reportAbsence(site{}, false, f)
+	e.reportAbsence(site{}, !c.InDefaults, f)
 }

@@ -31,6 +31,7 @@ var checks = []struct {
 	{textOnly, (*exam).gaps},
 	{textOnly, (*exam).duplicateKeys},
 	{textOnly, (*exam).extraDocuments},
+	{textOnly, (*exam).indentedStarts},
 	{chart, (*exam).schemas},
 	{renders, (*exam).refusals},
 	{manifests, (*exam).retypedKeys},
@@ -38,6 +39,7 @@ var checks = []struct {
 	{manifests, (*exam).mergeKeys},
 	{manifests, (*exam).nulls},
 	{manifests, (*exam).printedCollections},
+	{manifests, (*exam).encodedText},
 	{manifests, (*exam).decimalModes},
 	{manifests, (*exam).retypedScalars},
 	{manifests, (*exam).truthyStrings},
@@ -47,7 +49,7 @@ var checks = []struct {
 	{manifests, (*exam).shadowedValues},
 	{manifests, (*exam).looseNumbers},
 	{manifests, (*exam).bareQuantities},
-	{chart, (*exam).unusedDefaults},
+	{renders, (*exam).unusedDefaults},
 }
 
 // Quick returns the findings that need no render.
@@ -62,7 +64,7 @@ func Full(ctx context.Context, s *subject.Subject) ([]Finding, error) {
 }
 
 func examine(ctx context.Context, s *subject.Subject, allowed need) ([]Finding, error) {
-	e := &exam{Subject: s, ctx: ctx, reported: map[*values.Node]bool{}}
+	e := &exam{Subject: s, ctx: ctx, reported: map[*values.Node]bool{}, texts: map[string][]byte{}}
 	for _, check := range checks {
 		switch {
 		case check.needs > allowed, check.needs >= chart && s.Chart == nil:
@@ -90,6 +92,7 @@ type exam struct {
 	experiments int
 	inForce     []site
 	uncertain   *bool
+	texts       map[string][]byte
 }
 
 // site is a value where the user wrote it.
@@ -128,6 +131,9 @@ func (e *exam) effective() iter.Seq[site] {
 
 // wins reports whether no higher layer replaces the value.
 func (e *exam) wins(s site) bool {
+	if layers := e.Release.Layers; s.layer == layers[len(layers)-1] && len(s.layer.Later) == 0 {
+		return true
+	}
 	_, node := e.Release.Origin(s.path, e.Target.Helm)
 	return node == s.Node
 }
@@ -163,17 +169,23 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 	e.findings = append(e.findings, f)
 }
 
+// textOf returns the text of a layer's file, or nil for a flag.
+func (e *exam) textOf(layer *releases.Layer) []byte {
+	text, ok := e.texts[layer.File]
+	if !ok {
+		text, _ = e.Files.Read(layer.File)
+		e.texts[layer.File] = text
+	}
+	return text
+}
+
 // showsSecret reports whether an excerpt of the finding, or its fix, could show a secret.
 func (e *exam) showsSecret(s site, at source.Range) bool {
 	secret := func(n *values.Node) bool { return len(n.Children) == 0 && e.Sensitive(n.Path()) }
 	if secret(s.Node) || slices.ContainsFunc(slices.Collect(s.All()), secret) {
 		return true
 	}
-	text, err := e.Files.Read(s.layer.File)
-	if err != nil { // flags: all that they set stands on few lines
-		return slices.ContainsFunc(slices.Collect(s.layer.Root.All()), secret)
-	}
-	top, line := s.Node, source.LineAt(text, at.Start)
+	top, line := s.Node, source.LineAt(e.textOf(s.layer), at.Start)
 	for top.Parent != nil && top.Parent.Style == values.Flow {
 		top = top.Parent
 	}
@@ -191,7 +203,7 @@ func (e *exam) valueRange(s site) source.Range {
 	if at.Empty() {
 		return s.keyRange()
 	}
-	if text, err := e.Files.Read(s.layer.File); err == nil {
+	if text := e.textOf(s.layer); text != nil {
 		at.End = max(min(at.End, source.LineAt(text, at.Start).End), at.Start)
 	}
 	return at

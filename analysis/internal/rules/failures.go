@@ -35,17 +35,20 @@ func (e *exam) reportFailure(c probe.Cause, s site, proposals []Proposal) {
 	case c.Failure != nil && (c.Failure.Kind == render.Runaway || c.Failure.Kind == render.TimedOut):
 		f.Message = fmt.Sprintf("%s keeps the render from ending: %s", name(s.path), c.Failure.Message)
 	case c.Failure != nil && c.Failure.Kind == render.NotAMap:
-		f.Rule, f.Message = WrongShape, name(s.path)+" must be a map: it holds the values of a subchart"
+		f.Rule, f.Message = WrongShape, name(s.path)+" must be a map: "+reason
 	case c.Failure != nil && c.Failure.Kind == render.Refused:
 		f.Rule, f.Message = chartRefuses, fmt.Sprintf("the chart refuses %s: %s%s", e.showWithKey(s), reason, first(proposals).advice())
+		if c.Requires != nil {
+			f.Rule, f.Message = MissingValue, fmt.Sprintf("%s must be set: %s", dotted(c.Requires), reason)
+		}
 		if e.Release.OwnDefaults {
-			f.Rule, f.Severity, f.Message = MissingValue, Information, "users of the chart must set more than its defaults: "+reason
+			f.Rule, f.Severity = MissingValue, Information
 		}
 	case def != nil && s.Value != nil && values.TypeOf(def) != values.TypeOf(s.Value) && (values.TypeOf(def).Collection() || values.TypeOf(s.Value).Collection()):
 		f.Rule, f.Message = WrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), reason)
 	default:
 		f.Message = fmt.Sprintf("%s breaks the render: %s%s", e.showWithKey(s), reason, first(proposals).advice())
-		if e.Release.OwnDefaults && !values.Truthy(s.Value) {
+		if e.Release.OwnDefaults && (!values.Truthy(s.Value) || c.Failure != nil && c.Failure.OnNothing()) {
 			f.Rule, f.Severity = MissingValue, Information
 		}
 	}
@@ -83,7 +86,7 @@ var (
 	goTypes       = strings.NewReplacer(
 		"map[string]interface {}", "a map", "chartutil.Values", "a map", "[]interface {}", "a list", "[]string", "a list",
 		"interface {}", "any value", "float64", "a number", "int64", "a number", "<nil>", "null")
-	bareGoTypes = map[string]string{"string": "a string", "bool": "a boolean", "int": "an integer"}
+	bareGoTypes = map[string]string{"interface {}": "null", "string": "a string", "bool": "a boolean", "int": "an integer"}
 )
 
 func plainType(goType string) string { return cmp.Or(bareGoTypes[goType], goTypes.Replace(goType)) }
@@ -91,6 +94,9 @@ func plainType(goType string) string { return cmp.Or(bareGoTypes[goType], goType
 // failureText says where a template fails and why, without Go's vocabulary.
 func (e *exam) failureText(f *render.Failure) string {
 	message := oneLine(e.Scrub(f.Message), 300)
+	if f.Kind == render.NotAMap {
+		return "it holds the values of the subchart " + message
+	}
 	if len(f.Trail) == 0 {
 		return message
 	}
@@ -138,6 +144,9 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 	if f != nil && f.Template != "" {
 		return e.escapes(s)
 	}
+	if proposals := e.falseText(s); proposals != nil && (f == nil || !strings.Contains(f.Message, "bool")) {
+		return proposals
+	}
 	var want []values.Type
 	def, _ := e.Default(s.path)
 	if def != nil && !e.Release.OwnDefaults {
@@ -150,6 +159,9 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 			e.choices(s, wordsIn(f.Message), false))
 	}
 	proposals := e.nullForNil(s)
+	if s.Value == nil && def != nil {
+		proposals = append(proposals, e.removal(s).naming(templateError, "is null, which deletes the chart's default:"))
+	}
 	if f != nil && f.Kind == render.Crashed {
 		if _, isNumber := values.Float(s.Value); isNumber && (strings.Contains(f.Message, "int") || strings.Contains(f.Message, "comparison")) {
 			proposals = append(proposals, e.otherNumberKind(s)...)

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ func (e *exam) nulls() {
 			e.nilForNull(s)
 		} else if s.Value == nil && s.Text != "" && !e.Release.OwnDefaults {
 			e.keptNull(s)
+		} else if table, ok := s.Value.(values.Map); ok && len(table) == 0 {
+			e.keptDefault(s)
 		}
 	}
 }
@@ -45,6 +48,21 @@ func (e *exam) keptNull(s site) {
 			})
 			return
 		}
+	}
+}
+
+// keptDefault reports an empty map over a default block that is passed through, which it does not clear.
+func (e *exam) keptDefault(s site) {
+	def, _ := e.Default(s.path)
+	defaults, _ := def.(values.Map)
+	if len(defaults) == 0 || s.path.InList() || !e.PassesThrough(s.path) || !e.wins(s) {
+		return
+	}
+	if effect := e.effect(values.SetTo(s.path, nil)); len(effect.Shifts) > 0 && !effect.Refused {
+		e.report(s, s.Range, Finding{
+			Rule: keptDefault, Severity: Warning, Proposals: []Proposal{e.setting(s, nil, false)}, Related: e.readBy(s.path, effect.Shifts[0].Object.File),
+			Message: fmt.Sprintf("{} clears nothing, as maps merge: the chart's default %s is still deployed; null deletes it", list(slices.Sorted(maps.Keys(defaults)), "and")),
+		})
 	}
 }
 

@@ -6,32 +6,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// holder returns a field that the value reaches as the number n, and that is of the wanted sort.
-func (e *exam) holder(s site, n any, wanted func(probe.Field, kube.Field) bool) (probe.Field, bool) {
+// holder returns a field that the value reaches as the number n, and that is of the
+// wanted sort. plausible rules fields out by their key, which is cheaper than describing them.
+func (e *exam) holder(s site, n any, plausible func(key string) bool, wanted func(kube.Field) bool) (probe.Field, bool) {
 	number, _ := values.Float(n)
-	var readers []string
-	candidates := slices.DeleteFunc(e.Lab.Holders(number), func(f probe.Field) bool {
-		if readers == nil {
-			readers = e.Index.Files(s.path)
+	readers := sync.OnceValue(func() []string { return e.Index.Files(s.path) })
+	var candidates []probe.Field
+	for _, f := range e.Lab.Holders(number) {
+		if !plausible(f.Path.Key()) || !slices.Contains(readers(), f.Object.File) {
+			continue
 		}
-		if !slices.Contains(readers, f.Object.File) {
-			return true
+		if about, known := e.Lab.Describe(f); !known || !wanted(about) {
+			continue
 		}
-		about, known := e.Lab.Describe(f)
-		return !known || !wanted(f, about)
-	})
+		// The same number below the same keys, from a file that reads it, needs no further proof.
+		if values.SharedSuffix(f.Path, s.path) >= 2 {
+			return f, e.wins(s)
+		}
+		candidates = append(candidates, f)
+	}
 	if len(candidates) == 0 || !e.wins(s) {
 		return probe.Field{}, false
-	}
-	// The same number below the same keys, from a file that reads it, needs no further proof.
-	if i := slices.IndexFunc(candidates, func(f probe.Field) bool { return values.SharedSuffix(f.Path, s.path) >= 2 }); i >= 0 {
-		return candidates[i], true
 	}
 	for _, landing := range e.landings(site{&values.Node{Value: number}, s.layer, s.path}) {
 		if slices.ContainsFunc(candidates, func(f probe.Field) bool { return f.Object.File == landing.Object.File && f.Path.Equal(landing.Path) }) {
@@ -47,15 +50,18 @@ var looseWhole = regexp.MustCompile(`^(0|[1-9]\d{0,5})(\.0+)?$`)
 func (e *exam) looseNumbers() {
 	for s := range e.effective() {
 		_, quoted := s.Value.(string)
-		if !looseWhole.MatchString(s.typed()) || !quoted && !strings.Contains(s.Text, ".") {
+		if !quoted && !strings.Contains(s.Text, ".") || !looseWhole.MatchString(s.typed()) {
 			continue
 		}
 		n, _ := strconv.ParseFloat(s.typed(), 64)
+		if n == 0 && e.Uses(s.path)&(reads.Defaulted|reads.Tested) != 0 {
+			continue // the quotes keep it from counting as unset
+		}
 		def, _ := e.Default(s.path)
-		field, ok := e.holder(s, n, func(f probe.Field, about kube.Field) bool {
-			return slices.Equal(about.Types, []values.Type{values.Integer}) &&
-				(values.TypeOf(def).Numeric() || strings.HasSuffix(strings.ToLower(f.Path.Key()), "replicas"))
-		})
+		field, ok := e.holder(s, n, func(key string) bool {
+			return values.TypeOf(def).Numeric() || strings.HasSuffix(strings.ToLower(key), "replicas")
+		},
+			func(about kube.Field) bool { return slices.Equal(about.Types, []values.Type{values.Integer}) })
 		if types := e.Types(s.path); !ok || types != nil && !slices.ContainsFunc(types, values.Type.Numeric) {
 			continue
 		}
@@ -93,7 +99,7 @@ func (e *exam) decimalModes() {
 		if meant, _ := strconv.ParseInt(s.Text, 8, 64); !usualMode(meant) || usualMode(int64(n)) {
 			continue
 		}
-		if field, ok := e.holder(s, n, func(_ probe.Field, about kube.Field) bool { return about.FileMode }); ok {
+		if field, ok := e.holder(s, n, func(string) bool { return true }, func(about kube.Field) bool { return about.FileMode }); ok {
 			e.report(s, s.Range, Finding{
 				Rule: decimalMode, Severity: Warning, Related: e.readBy(s.path, field.Object.File), Proposals: e.octalMode(s, &field),
 				Message: fmt.Sprintf("%s is decimal without a leading zero: it deploys the mode %#o in %s", s.Text, int64(n), fieldName(field)),

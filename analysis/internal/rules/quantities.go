@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
-	"github.com/valuesls/valuesls/analysis/internal/probe"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -53,6 +52,9 @@ func spellings(text string, bytes bool) []spelling {
 	return nil
 }
 
+// smallestInMi is the bare number of memory below which Gi is the likelier unit.
+const smallestInMi = 32
+
 func (e *exam) quantities(s site, r refusal) (proposals []Proposal) {
 	if t := values.TypeOf(s.Value); t != values.String && !t.Numeric() {
 		return nil
@@ -60,7 +62,18 @@ func (e *exam) quantities(s site, r refusal) (proposals []Proposal) {
 	if r.syntax != nil {
 		return e.inOwnSyntax(s, r)
 	}
-	for _, meant := range spellings(s.typed(), r.Bytes) {
+	candidates := spellings(s.typed(), r.Bytes)
+	if match := amountAndUnit.FindStringSubmatch(s.typed()); match != nil && r.Kind == values.OddQuantity {
+		if r.Bytes && match[2] == "" {
+			candidates = []spelling{{text: match[1] + "Mi"}, {text: match[1] + "Gi"}}
+			if n, _ := values.Float(s.Value); n < smallestInMi {
+				slices.Reverse(candidates)
+			}
+		} else if !r.Bytes && strings.HasPrefix(match[2], "M") {
+			candidates = []spelling{{text: match[1] + "m"}}
+		}
+	}
+	for _, meant := range candidates {
 		if whole, ok := wholeBytes(meant.text); ok && r.Bytes && (r.Kind == values.OddQuantity || !meant.exact) {
 			meant = spelling{text: whole}
 		}
@@ -149,10 +162,13 @@ func (e *exam) bareQuantities() {
 		if _, isNumber := s.Value.(float64); !isNumber || s.Style != values.Plain || !decimal.MatchString(s.Text) {
 			continue
 		}
-		field, ok := e.holder(s, s.Value, func(f probe.Field, about kube.Field) bool {
-			return about.Quantity && slices.Contains(about.Types, values.String) && strings.Contains(strings.ToLower(s.path.String()), strings.ToLower(f.Path.Key()))
-		})
-		if types := e.Types(s.path); ok && (types == nil || slices.Contains(types, values.String)) {
+		ending := strings.ToLower(s.path.Parent().Key() + s.path.Key())
+		field, ok := e.holder(s, s.Value, func(key string) bool { return strings.Contains(ending, strings.ToLower(key)) },
+			func(about kube.Field) bool { return about.Quantity && slices.Contains(about.Types, values.String) })
+		if !ok {
+			continue
+		}
+		if types := e.Types(s.path); types == nil || slices.Contains(types, values.String) {
 			e.report(s, s.Range, Finding{
 				Rule: bareQuantity, Severity: Hint, Related: e.readBy(s.path, field.Object.File),
 				Message:   fmt.Sprintf("%s is a quantity in %s; in quotes it also passes CRDs that take only strings", e.show(s), fieldName(field)),

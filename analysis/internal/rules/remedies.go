@@ -16,6 +16,9 @@ func (e *exam) remedies(r refusal) []Proposal {
 		(values.TypeOf(def).Collection() || values.TypeOf(s.Value).Collection()) {
 		return e.conversions(s, []values.Type{values.TypeOf(def)}, values.Fault{})
 	}
+	if proposals := e.falseText(s); proposals != nil && !r.asWritten() {
+		return proposals
+	}
 	proposals := e.nullForNil(s)
 	if s.Value == nil && r.Kind != values.UnknownField {
 		proposals = append(proposals, e.removal(s))

@@ -35,8 +35,11 @@ func (e *exam) retypedKeys() {
 // retypedScalars reports text that YAML reads as a number or boolean, where the manifests then show other text.
 func (e *exam) retypedScalars() {
 	for s := range e.effective() {
-		t, printed := values.TypeOf(s.Value), fmt.Sprint(s.Value)
-		if !t.Numeric() && t != values.Boolean || s.Text == "" || strings.EqualFold(s.Text, printed) {
+		if t := values.TypeOf(s.Value); !t.Numeric() && t != values.Boolean || s.Text == "" {
+			continue
+		}
+		printed := fmt.Sprint(s.Value)
+		if strings.EqualFold(s.Text, printed) {
 			continue
 		}
 		telling := e.retypingTest(s, printed)

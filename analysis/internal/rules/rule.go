@@ -55,6 +55,7 @@ const (
 	extraDocument   = "extra-document"
 	mergeKey        = "merge-key"
 	notNull         = "not-null"
+	keptDefault     = "kept-default"
 	keptNull        = "kept-null"
 
 	looseNumber   = "loose-number"

@@ -113,7 +113,7 @@ func (e *exam) toNumber(s site, whole bool, fault values.Fault) (proposals []Pro
 		return proposals
 	}
 	if duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", "")); err == nil {
-		if unit, stated := timeUnit(fault.Path.Key(), s.path.Key()); stated || strings.HasSuffix(text, "s") {
+		if unit, stated := timeUnit(fault.Path.Key(), s.path.Key()); stated || !strings.HasSuffix(text, "m") || durationKey.MatchString(s.path.Key()) {
 			add(float64(duration)/float64(unit), stated)
 			return proposals
 		}
@@ -137,8 +137,9 @@ func (s site) number(n float64) any {
 }
 
 var (
-	cpuKey    = regexp.MustCompile(`(?i)cpu|cores`)
-	timeUnits = []struct {
+	cpuKey      = regexp.MustCompile(`(?i)cpu|cores`)
+	durationKey = regexp.MustCompile(`(?i)timeout|interval|period|delay|duration|ttl|every|age$`)
+	timeUnits   = []struct {
 		key  *regexp.Regexp
 		unit time.Duration
 	}{

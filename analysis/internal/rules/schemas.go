@@ -61,7 +61,7 @@ func (e *exam) schemas() {
 		others = slices.DeleteFunc(others, notIn(e.tryRemedies(own)))
 	}
 	for _, a := range own {
-		if a.Kind == values.Conflict && e.isUncertain() {
+		if e.isUncertain() && (a.Kind == values.Conflict || e.unfinished(a.Path, a.Fault)) {
 			continue
 		}
 		e.reportRefusal(a.refusal, a.proposals)

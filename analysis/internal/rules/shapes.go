@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/probe"
 	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -31,7 +30,7 @@ func (e *exam) reshapings(s site, want values.Type, fault values.Fault) (proposa
 		if want == values.String {
 			proposals = append(proposals, joinedKey(s)...)
 			add(nameOnly(value), "the name alone")
-			if e.Uses(s.path)&(reads.Printed|reads.Templated) != 0 || len(proposals) == 0 && len(fault.Path) == 0 {
+			if def, _ := e.Default(s.path); values.TypeOf(def) == values.String && len(proposals) == 0 && (len(fault.Path) == 0 || e.Uses(s.path)&reads.Templated != 0 || def == "") {
 				add(yamldoc.Marshal(value), "a block of text")
 			}
 			return proposals
@@ -49,6 +48,8 @@ func (e *exam) reshapings(s site, want values.Type, fault values.Fault) (proposa
 		}
 		if len(value) == 1 {
 			add(value[0], typeOf(value[0]))
+		} else {
+			add(commaSeparated(value), "one string with commas")
 		}
 	default:
 		if text, ok := value.(string); ok {
@@ -79,6 +80,16 @@ func split(text string) (items []any) {
 		}
 	}
 	return items
+}
+
+func commaSeparated(items []any) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		if words[i] = fmt.Sprint(item); values.TypeOf(item).Collection() {
+			return ""
+		}
+	}
+	return strings.Join(words, ",")
 }
 
 // pairsOf turns a map into the list that a container's env takes, in the order written.
@@ -159,8 +170,13 @@ func joinedKey(s site) []Proposal {
 		if path.InList() {
 			return nil
 		}
-		if len(leaf.Children) == 0 {
-			changes = append(changes, values.MoveTo(path, s.path.Parent().Child(strings.Trim(dotted(path[len(s.path)-1:]), `"'`))))
+		if len(leaf.Children) > 0 {
+			continue
+		}
+		to := s.path.Parent().Child(strings.Trim(dotted(path[len(s.path)-1:]), `"'`))
+		changes = append(changes, values.MoveTo(path, to))
+		if t := values.TypeOf(leaf.Value); t.Numeric() || t == values.Boolean {
+			changes = append(changes, values.SetTo(to, site{Node: leaf}.typed()))
 		}
 	}
 	// Without a slash, as in example.com/role, a nested map is more likely meant as one.
@@ -171,55 +187,4 @@ func joinedKey(s site) []Proposal {
 		Title: "Make " + changes[0].To.Key() + " one key", Changes: changes, Respelling: true,
 		rule: WrongShape, lead: "became a map, as each dot in a name opens one:",
 	}}
-}
-
-// printedCollections reports a map or list that a template prints as if it were text, which gives "map[a:b]".
-func (e *exam) printedCollections() {
-	for s := range e.effective() {
-		if len(s.Children) == 0 || e.Uses(s.path)&reads.Printed == 0 && !e.printedAsItem(s.path) {
-			continue
-		}
-		printed := fmt.Sprint(s.Value)
-		// A list of plain words prints as [a b], which some charts mean.
-		if !strings.Contains(printed, "map[") && len(s.Children) < 2 || !e.Lab.Prints(printed) || !e.wins(s) {
-			continue
-		}
-		shifts := e.effect(values.SetTo(s.path, probe.Marker)).Shifts
-		i := slices.IndexFunc(shifts, func(shift probe.Shift) bool {
-			return strings.Contains(fmt.Sprint(shift.Now), probe.Marker) && holdsText(shift.Was, printed)
-		})
-		if i < 0 {
-			continue
-		}
-		want := values.String
-		for _, around := range []site{{s.Parent, s.layer, s.path.Parent()}, s} {
-			if def, _ := e.Default(around.path); values.TypeOf(def).Collection() && values.TypeOf(def) != values.TypeOf(around.Value) {
-				s, want = around, values.TypeOf(def)
-				break
-			}
-		}
-		shifts[i].Now = ""
-		e.report(s, e.valueRange(s), Finding{
-			Rule: WrongShape, Severity: Warning, Related: e.readBy(s.path, shifts[i].Object.File),
-			Message:   fmt.Sprintf("%s must be %s: the template prints it as text, so %s", name(s.path), typeNames[want], e.deploysAll(s, shifts[i])),
-			Proposals: e.reshapings(s, want, values.Fault{}),
-		})
-	}
-}
-
-func (e *exam) printedAsItem(path values.Path) bool {
-	return slices.ContainsFunc(e.Index.Reads(path), func(r reads.Read) bool { return r.Use&reads.Printed != 0 && len(r.Path) > 0 })
-}
-
-func holdsText(field any, text string) bool {
-	whole, _ := field.(string)
-	return strings.Contains(whole, text)
-}
-
-// deploysAll is like deploys for a map or list, any part of which may be a secret.
-func (e *exam) deploysAll(s site, shift probe.Shift) string {
-	if e.showsSecret(s, s.Range) {
-		return "it is garbled in " + fieldName(shift.Field)
-	}
-	return e.deploys(s, shift)
 }

@@ -53,6 +53,14 @@ func (e *exam) truthyStrings() {
 	}
 }
 
+// falseText proposes a boolean for a "false" that turns on the very feature that then fails.
+func (e *exam) falseText(s site) []Proposal {
+	if text, _ := s.Value.(string); !strings.EqualFold(text, "false") || e.Uses(s.path)&(reads.Tested|reads.Condition) == 0 {
+		return nil
+	}
+	return []Proposal{e.setting(s, false, true).naming(truthyString, "is a string, which counts as true, so")}
+}
+
 // respelt reports whether a field says false either way.
 func respelt(shift probe.Shift, text string) bool {
 	plain := strings.NewReplacer(`"`, "", `'`, "", text, "false")

@@ -36,7 +36,13 @@ func (e *exam) unreadKeys() {
 		}
 	}
 	for _, s := range e.withoutEffect(unread) {
+		if e.reportWrapper(s) {
+			continue
+		}
 		homes := e.homes(s, akin)
+		if s.Value == nil { // it may be half typed, and as null would delete what it is renamed to
+			homes = e.homes(s, misspelt)
+		}
 		if len(homes) > 0 || !e.mayServeOthers(s) {
 			e.reportUnread(s, homes)
 		}
@@ -91,6 +97,30 @@ func (e *exam) passedThrough(block values.Path) bool {
 	return len(block) > 0 && e.Uses(block)&(reads.Encoded|reads.Ranged) != 0 && len(e.Index.Keys(block)) == 0
 }
 
+// reportWrapper reports a map that nothing reads around keys that belong one level up,
+// as when a chart's values are put under its own name.
+func (e *exam) reportWrapper(s site) bool {
+	var moves []values.Change
+	for _, child := range s.Children {
+		inner := site{child, s.layer, s.path.Child(child.Step)}
+		to := s.path.Parent().Child(child.Step)
+		if inner.path.Key() == "" || !e.Knows(to) || !e.fits(inner, to) {
+			return false
+		}
+		moves = slices.Insert(moves, 0, values.MoveTo(inner.path, to)) // each lands right after the map, so the last goes first
+	}
+	named := slices.Contains([]string{e.Chart.Helm.Name(), "values", "spec"}, s.path.Key())
+	if len(moves) == 0 || !named && (len(moves) < 2 || len(e.homes(s, misspelt)) > 0) || len(e.aliasesOf(s.path)) > 0 {
+		return false
+	}
+	e.report(s, s.keyRange(), Finding{
+		Rule: unreadKey, Severity: Warning, Unanimous: true,
+		Message:   fmt.Sprintf("nothing reads %s; the chart takes the keys in it one level up", dotted(s.path)),
+		Proposals: []Proposal{{Title: "Move its keys up a level", Changes: moves}},
+	})
+	return true
+}
+
 func (e *exam) reportUnread(s site, homes []values.Path) {
 	f := Finding{Rule: unreadKey, Severity: Warning, Unanimous: true}
 	f.Message = fmt.Sprintf("nothing in the chart reads %s, so it has no effect", dotted(s.path))
@@ -106,15 +136,17 @@ func (e *exam) reportUnread(s site, homes []values.Path) {
 		f.Proposals = []Proposal{e.removal(s)}
 		f.Proposals[0].LastResort = true
 	case slices.ContainsFunc(e.aliasesOf(s.path), homes[0].Equal):
-		f.Message += fmt.Sprintf("; that subchart takes its values under its alias, %s", list(names, "or"))
+		f.Message = fmt.Sprintf("nothing reads %s: that subchart takes its values under its alias, %s", s.path.Key(), list(names, "or"))
 	case strings.Contains(s.path.Key(), ".") && len(homes[0]) > len(s.path):
 		f.Message = fmt.Sprintf("%s is one key with dots in its name, which nothing reads; dots nest only in --set", s.path.Key())
 		f.Proposals[0].Title = "Nest it"
 	default:
-		f.Message += fmt.Sprintf("; did you mean %s?", list(names, "or"))
+		f.Message = fmt.Sprintf("nothing reads %s here; did you mean %s?", s.path.Key(), list(names, "or"))
 	}
 	if len(homes) > 0 {
-		f.Related = e.readBy(homes[0], "")
+		if read, ok := e.ReadFor(homes[0], ""); ok {
+			f.Related = []Related{{e.Place(read.Site), dotted(homes[0]) + " is read here"}}
+		}
 	}
 	e.report(s, s.keyRange(), f)
 }

@@ -36,6 +36,11 @@ func inspect(text string, rows []row, i int) *SyntaxError {
 	switch rest := text[word:r.value.End]; {
 	case value[0] == '-' && len(value) > 1 && value[1] != '-' && len(r.dashes) == 0:
 		return mistake(r.value, `a list item needs a space after its "-"`).withRepair("Add a space", insert(r.value.Start+1, " "))
+	case strings.HasPrefix(rest, ":\u00a0"):
+		return mistake(span(r.value.Start, word+1), `the space after this ":" is a no-break space, which YAML takes for a letter`).
+			withRepair("Write a plain space", replace(word+1, word+len(":\u00a0"), " "))
+	case strings.HasPrefix(value, "```"):
+		return mistake(r.value, "this is a fence from Markdown, not YAML").withRepair("Remove it", replace(r.value.Start, r.value.End, ""))
 	case strings.HasPrefix(rest, ":"):
 		return mistake(span(r.value.Start, word+1), `a key needs a space after its ":"`).withRepair("Add a space", insert(word+1, " "))
 	case strings.HasPrefix(strings.TrimLeft(rest, " "), "="):

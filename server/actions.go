@@ -164,10 +164,13 @@ func (s *session) resolveCodeAction(params []byte) (rpc.Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	var deferred deferredEdit
 	i := slices.IndexFunc(rewrites, func(r rewrite) bool { return action.Kind != nil && r.kind == *action.Kind })
-	if i < 0 || protocol.Unmarshal(action.Data, &deferred) != nil {
+	if i < 0 || action.Edit != nil {
 		return func(context.Context) (any, error) { return action, nil }, nil // it came complete
+	}
+	deferred, err := decode[deferredEdit](action.Data)
+	if err != nil {
+		return nil, err
 	}
 	t, ok := s.target(deferred.URI)
 	if !ok || t.version != deferred.Version {

@@ -11,23 +11,8 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// Hover and completion can say more after a render of their own. They wait for it
-// only briefly, and hardly at all when it would queue behind another.
-const (
-	patienceWhenIdle = 300 * time.Millisecond
-	patienceWhenBusy = 4 * time.Millisecond
-	// patienceForAny applies when there is nothing else to show, so the user loses nothing by the wait.
-	patienceForAny = 2 * time.Second
-)
-
-func (s *session) patience(ctx context.Context, t target) (context.Context, context.CancelFunc) {
-	_, checked := t.jobs.Load(jobKey{name: checkJob, path: t.path})
-	aboutToRender := !checked && !s.client.pulls
-	if aboutToRender || s.rendering.Load() > 0 {
-		return context.WithTimeout(ctx, patienceWhenBusy)
-	}
-	return context.WithTimeout(ctx, patienceWhenIdle)
-}
+// patienceForAny is how long a completion waits for a render when it has nothing else to show, so that the user loses nothing.
+const patienceForAny = 2 * time.Second
 
 func (s *session) completion(ctx context.Context, t target, p *protocol.CompletionParams) (any, error) {
 	at := t.at(p.Position)

@@ -38,6 +38,11 @@ func (s *session) check(ctx context.Context, t target) (*analysis.Report, error)
 	}).wait(ctx)
 }
 
+func (t target) checkStarted() bool {
+	_, started := t.jobs.Load(jobKey{name: checkJob, path: t.path})
+	return started
+}
+
 // unchecked is the report on a file that could not be checked, and so must not look clean.
 func unchecked(t target, cause error) *analysis.Report {
 	start, end := t.text.Line(0)
@@ -74,7 +79,7 @@ func (s *session) pullDiagnostics(params []byte) (rpc.Work, error) {
 
 // latestDiagnostics follows the document through edits, because a client shows the answer on the text that it has by then.
 func (s *session) latestDiagnostics(ctx context.Context, t target, pull int64) ([]protocol.Diagnostic, error) {
-	if _, known := t.jobs.Load(jobKey{name: checkJob, path: t.path}); known {
+	if t.checkStarted() {
 		s.refresh() // the client asks again, so it may know of a change on disk
 	}
 	for {

@@ -99,20 +99,20 @@ func (c card) landings() string {
 	return c.list("Read by", items)
 }
 
-// fieldDoc returns the documentation of the deepest field. The others are mostly
-// the same field in another object, or a copy of the values in a Secret.
+// fieldDoc returns the documentation of the first field that has any, as the others are mostly the same field in another object.
 func (c card) fieldDoc() string {
-	var deepest analysis.Landing
 	for _, l := range c.value.Landings {
-		if l.Doc != "" && l.Doc != c.value.Doc && len(l.Field) > len(deepest.Field) {
-			deepest = l
+		paragraph, _, _ := strings.Cut(l.Doc, "\n\n")
+		// What Kubernetes says of the data of a Secret or ConfigMap is no help with one entry.
+		switch top, _, _ := strings.Cut(l.Field, "."); {
+		case paragraph == "" || l.Doc == c.value.Doc || top == "data" || top == "stringData":
+		case len(c.value.Landings) == 1:
+			return c.Text(paragraph)
+		default:
+			return c.Code(l.Field) + ": " + c.Text(paragraph)
 		}
 	}
-	paragraph, _, _ := strings.Cut(deepest.Doc, "\n\n")
-	if paragraph == "" || len(c.value.Landings) == 1 {
-		return c.Text(paragraph)
-	}
-	return c.Code(deepest.Field) + ": " + c.Text(paragraph)
+	return ""
 }
 
 // layers lists who sets the value, the strongest first.

@@ -57,3 +57,4 @@ assert(not t.text(0):find("ERROR") and not t.text(0):find("WARNING"), t.text(0))
 
 vim.cmd.help(":Valuesls")
 t.same(vim.fn.expand("%:t"), "valuesls.txt")
+t.pass()

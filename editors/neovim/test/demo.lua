@@ -11,3 +11,4 @@ end
 t.await_errors(0)
 vim.cmd("silent write")
 t.same(t.read(file), (before:gsub('"3"', "3"):gsub('"0%.5"', "0.5"):gsub("cpu: 4", 'cpu: "4"')))
+t.pass()

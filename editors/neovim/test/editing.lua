@@ -14,20 +14,14 @@ vim.api.nvim_win_close(t.await_window("Processes in each pod."), true)
 t.quick_fix(t.errors()[1].lnum == 1 and t.errors()[1] or t.errors()[2])
 t.await_errors(1)
 
--- Completion needs Insert mode, which lasts only while keys are being fed.
+-- Completion needs Insert mode, which lasts only while keys are being fed. Left without keys, a script ends.
 vim.o.completeopt = "menuone"
-local accepting = assert(vim.uv.new_timer())
-accepting:start(
-  20,
-  20,
-  vim.schedule_wrap(function()
-    if vim.fn.pumvisible() == 1 and accepting:is_active() then
-      accepting:stop()
-      vim.api.nvim_input("<C-y><Esc>")
-    end
+vim.keymap.set("i", "<F2>", function()
+  t.await("the completions", function()
+    return #vim.fn.complete_info({ "items" }).items > 0
   end)
-)
-vim.api.nvim_feedkeys(vim.keycode("GologLevel: de<C-x><C-o>"), "tx!", false)
+end)
+vim.api.nvim_feedkeys(vim.keycode("GologLevel: de<C-x><C-o><F2><C-y><Esc>"), "tx", false)
 
 -- A save that runs out of time changes nothing, and the next one has the fixes.
 t.await("the fix on save", function()
@@ -48,3 +42,4 @@ t.same(t.read(file), "{ banner: é😀, workers: 4 }\r\n")
 vim.api.nvim_buf_set_lines(0, 0, -1, false, { 'workers: "4"', "banner: [" })
 vim.cmd("silent write")
 t.same(t.read(file), 'workers: "4"\r\nbanner: [\r\n')
+t.pass()

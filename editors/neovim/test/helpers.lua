@@ -69,4 +69,9 @@ function M.await_window(text)
   end)
 end
 
+--- Neovim also exits with 0 when it gives up waiting for input, so a script says that it reached its end.
+function M.pass()
+  io.write("\nPASS\n")
+end
+
 return M

@@ -19,13 +19,15 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 func inEditors(name string) string { return filepath.Join(harness.Root(), "editors", name) }
 
-func run(t *testing.T, dir string, env []string, program string, args ...string) {
+func run(t *testing.T, dir string, env []string, program string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
 		t.Fatalf("%s %s: %v\n%s", filepath.Base(program), strings.Join(args, " "), err, out)
 	}
+	return string(out)
 }
 
 func TestNeovim(t *testing.T) {
@@ -37,7 +39,10 @@ func TestNeovim(t *testing.T) {
 			for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
 				env = append(env, "XDG_"+kind+"_HOME="+home)
 			}
-			run(t, harness.Copy(t, workspace), env, nvim, "--clean", "--headless", "-n", "-l", inEditors("neovim/test/"+script))
+			out := run(t, harness.Copy(t, workspace), env, nvim, "--clean", "--headless", "-n", "-l", inEditors("neovim/test/"+script))
+			if !strings.Contains(out, "\nPASS\n") {
+				t.Errorf("the script did not reach its end:\n%s", out)
+			}
 		})
 	}
 }

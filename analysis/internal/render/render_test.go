@@ -1,0 +1,128 @@
+package render
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+func chartOf(templates map[string]string) *chart.Chart {
+	c := &chart.Chart{Metadata: &chart.Metadata{Name: "c", Version: "1.0.0"}}
+	for name, text := range templates {
+		c.Templates = append(c.Templates, &chart.File{Name: "templates/" + name, Data: []byte(text)})
+	}
+	return c
+}
+
+var whole = Job{Target: Target{Name: "r", KubeVersion: "1.34", Helm: 3}}
+
+// Each template checks its own output, once with Helm's functions and once with the stand-ins.
+func TestStubsChangeNoVerdict(t *testing.T) {
+	for _, template := range []string{
+		`{{ $ca := genCA "a" 1 }}{{ $c := genSignedCert "b" nil (list "b") 1 $ca }}{{ and $ca.Cert $c.Key | empty }}`,
+		`{{ (genSelfSignedCert "a" nil nil 1).Cert | empty }} {{ genPrivateKey "ecdsa" | empty }}`,
+		`{{ randAlphaNum 10 | len }} {{ 3 | randAlpha | len }} {{ len (randAscii (int "200")) }} {{ randNumeric 5 | regexMatch "^[0-9]{5}$" }}`,
+		`{{ randBytes 4 | b64dec | empty }} {{ lt (randInt 1 5) 6 }} {{ shuffle "aaa" }} {{ len uuidv4 }}`,
+		`{{ now | date "2006" | len }} {{ date "2006" now | len }} {{ gt now.Year 2000 }} {{ htpasswd "a" "b" | empty }}`,
+		`{{ keys (dict "b" 1 "a" 2) | len }} {{ range keys (dict "|)" 1) -}} {{ . }} {{- end }} {{ len (keys (dict "a" 1)) }} {{ dict "a" 1 | keys }}`,
+		`{{ $now := 1 }}{{ $now }} {{ "now keys" }} {{ (dict "now" 2).now }} genCA {{/* randAlpha */}}`,
+		`{{ randAlpha 5 | len }}` + "\n" + `{{ fail "on line two" }}`,
+	} {
+		files := map[string]string{"a.yaml": template}
+		want, err := engine.Render(chartOf(files), chartutil.Values{"Values": chartutil.Values{}})
+		got := New(chartOf(files)).Render(whole, nil)
+		if err != nil {
+			if got.Failure == nil || got.Failure.Trail[0].Line != parseFailure(err.Error()).Trail[0].Line {
+				t.Errorf("%s: Helm says %v, and we %+v", template, err, got.Failure)
+			}
+		} else if diff := cmp.Diff(want, got.Files); diff != "" {
+			t.Errorf("%s: %+v (-helm +stubbed):\n%s", template, got.Failure, diff)
+		}
+	}
+}
+
+func TestRendersRepeat(t *testing.T) {
+	r := New(chartOf(map[string]string{"a.yaml": `{{ randAlphaNum 9 }} {{ uuidv4 }} {{ now }} {{ keys (dict "a" 1 "b" 2 "c" 3 "d" 4) }}`}))
+	first := r.Render(whole, nil)
+	for range 10 {
+		if again := r.Render(whole, nil); !maps.Equal(first.Files, again.Files) || len(again.Files) != 1 {
+			t.Fatalf("%v, then %v", first, again)
+		}
+	}
+}
+
+func TestSubsetKeepsWhatItNeeds(t *testing.T) {
+	r := New(chartOf(map[string]string{
+		"_h.tpl": "{{/* {{ define \"fake\" }} */}}\n{{ define \"unused\" }}{{ end }}\n{{- define \"by.define\" -}}\n{{ include \"inner\" . }}{{ end }}\n" +
+			`{{ define "inner" }}1{{ end }}{{ define "computed" }}2{{ end }}{{ define "in.value" }}3{{ end }}`,
+		"a.yaml": `{{ include "by.define" . }}{{ include (print "comp" "uted") . }}{{ tpl .Values.t . }}{{ include "in.manifest" . }}` +
+			`{{ include (print .Template.BasePath "/b.yaml") . }}{{ include (printf "%s/%s" .Template.BasePath .Values.file) . }}`,
+		"b.yaml": "5", "c.yaml": "6",
+		"d.yaml": `{{ define "in.manifest" }}4{{ end }}{{ fail "not asked for" }}`,
+	}))
+	job := whole
+	job.Subset, job.Only = true, []string{"c/templates/a.yaml"}
+	got := r.Render(job, values.Map{"t": `{{ include "in.value" . }}`, "file": "c.yaml"})
+	if got.Files["c/templates/a.yaml"] != "123456" {
+		t.Errorf("got %v, %+v", got.Files, got.Failure)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	const helpers = "{{ define \"unused\" }}\n{{ end }}\n{{ define \"h\" }}\n{{ gt .Values.n 1.0 }}{{ end }}"
+	for template, want := range map[string]Failure{
+		`{{ include "h" . }}`: {
+			Trail:      []Position{{"c/templates/a.yaml", 1, 3}, {"c/templates/_h.tpl", 4, 3}},
+			Expression: "gt .Values.n 1.0", Function: "gt", Message: "incompatible types for comparison: string and float64",
+		},
+		`{{ required "set: it" .Values.none }}`: {Kind: Refused, Trail: []Position{{"c/templates/a.yaml", 1, 3}}, Message: "set: it"},
+		`{{ tpl "a {{ $x }}" . }}`: {
+			Trail: []Position{{"c/templates/a.yaml", 1, 3}}, Expression: `tpl "a {{ $x }}" .`, Function: "tpl",
+			Message: `undefined variable "$x"`, Template: "a {{ $x }}",
+		},
+		"\n{{ if }}": {Kind: Broken, Trail: []Position{{"c/templates/a.yaml", 2, 0}}, Message: "missing value for if"},
+	} {
+		got := New(chartOf(map[string]string{"a.yaml": template, "_h.tpl": helpers})).Render(whole, values.Map{"n": "2"})
+		if diff := cmp.Diff(&want, got.Failure); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", template, diff)
+		}
+	}
+}
+
+func TestMergerFollowsEverySwitch(t *testing.T) {
+	top, sub := chartOf(nil), chartOf(nil)
+	sub.Metadata.Name = "sub"
+	top.Metadata.Dependencies = []*chart.Dependency{{Name: "sub", Version: "*", Alias: "db", Condition: "db.enabled,global.db", Tags: []string{"data"}}}
+	top.AddDependency(sub)
+	m := NewMerger(top, values.Map{}, 3)
+	for range 2 { // the second time from the cache
+		for text, want := range map[string]string{
+			"": "on", "db: {enabled: false}": "off", "db: {enabled: 'false'}": "on", "db: false": "refused", "db: {enabled: true}\ntags: {data: false}": "on",
+			"tags: {data: false}": "off", "global: {db: false}": "off",
+		} {
+			user, _ := chartutil.ReadValues([]byte(text))
+			got := "refused"
+			if resolved, _, err := m.Merge(user); err == nil {
+				got = []string{"off", "on"}[len(resolved.Dependencies())]
+			}
+			if got != want {
+				t.Errorf("%q: the subchart is %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
+func TestCapabilitiesAreThoseOfACluster(t *testing.T) {
+	apis := capabilities(whole.Target, nil).APIVersions
+	if !apis.Has("policy/v1/PodDisruptionBudget") || slices.ContainsFunc(apis, func(api string) bool { return strings.Contains(api, "beta") }) {
+		t.Errorf("got %v", apis)
+	}
+}

@@ -115,7 +115,7 @@ func TestSilentMistakes(t *testing.T) {
 		{"name for alias", "key-store:\n  maxKeys: 5\n", "1 warning unread-key", "cache:\n  maxKeys: 5\n", true},
 		{"wrapped in the chart's name", "shop:\n  workers: 2\n  region: south\n", "1 warning unread-key", "workers: 2\nregion: south\n", true},
 		{"left behind", "legacy:\n  a: 1\n", "1 warning unread-key", "", false},
-		{"misspelt global", "global:\n  regsitry: a\n", "2 warning unread-key", "global:\n  registry: a\n", true},
+		{"misspelt global", "global:\n  registr: a\n", "2 warning unread-key", "global:\n  registry: a\n", true},
 		{"field of the pod", "containerSecurityContext:\n  fsGroup: 5\n", "2 warning unknown-field", "podSecurityContext:\n  fsGroup: 5\n", true},
 		{"field one level down", "readinessProbe:\n  path: /up\n", "2 warning unknown-field", "readinessProbe:\n  httpGet:\n    path: /up\n", true},
 		{"hash", "image:\n  tag: 4821e07\n", "2 warning retyped-scalar", "image:\n  tag: \"4821e07\"\n", true},
@@ -214,6 +214,17 @@ func TestTemplateHabits(t *testing.T) {
 		ruleCase
 	}{
 		{"n1: 1", strings.Replace(deployment, "%s", "{{ .Values.n1 | default 1 }}", 1), ruleCase{"zero swallowed", "n1: 0\n", "1 warning swallowed-value", "n1: \"0\"\n", true}},
+		{"n1: 1", strings.Replace(deployment, " replicas: %s", " {{ with .Values.n1 }}replicas: {{ . }}{{ end }}", 1), ruleCase{"zero left out", "n1: 0\n", "1 warning swallowed-value", "n1: \"0\"\n", true}},
+		{"n1: 1", strings.Replace(deployment, " replicas: %s", " {{ with .Values.n1 }}minReadySeconds: {{ . }}{{ end }}", 1), ruleCase{"zero that may be left out", "n1: 0\n", "", "", false}},
+		{"mine: {}\nbase: {up: true}", configMap("a: {{ merge (deepCopy .Values.mine) .Values.base | toJson | quote }}"), ruleCase{"false lost in a merge", "mine:\n  up: false\n", "2 warning swallowed-value", "", false}},
+		{"host: a", configMap(`a: {{ printf "%s.example.com" .Values.host | quote }}`), ruleCase{"number for %s", "host: 7\n", "1 warning needs-string", "host: \"7\"\n", true}},
+		{"port: 1", configMap(`a: {{ printf "a:%d" .Values.port | quote }}`), ruleCase{"decimal for %d", "port: 80\n", "1 warning number-kind", "", false}},
+		{"wait: 1", configMap("a: {{ .Values.wait | int | quote }}"), ruleCase{"cut by int", "wait: 30s\n", "1 warning needs-integer", "wait: 30\n", true}},
+		{"wait: 1", configMap("a: {{ .Values.wait | int | quote }}"), ruleCase{"read by int", "wait: \"30\"\n", "", "", false}},
+		{"code: x", configMap("a: {{ .Values.code | quote }}"), ruleCase{"tag", "code: !abc # why\n", "1 warning retyped-scalar", "code: \"!abc\" # why\n", true}},
+		{"code: x", configMap("a: {{ .Values.code | quote }}"), ruleCase{"anchor", "code: &abc\n", "1 warning retyped-scalar", "code: \"&abc\"\n", true}},
+		{"name: a", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Values.name }}\n", ruleCase{"name", "name: My_App\n", "1 error invalid-value", "name: my-app\n", true}},
+		{"global: {zone: a}\nzone: ''", configMap("a: {{ .Values.global.zone | default .Values.zone }}"), ruleCase{"shadowed by a default", "zone: b\n", "1 warning shadowed-value", "", false}},
 		{"up: true", configMap("{{- if default true .Values.up }}", "a: b", "{{- end }}", "c: d"), ruleCase{"false cannot win", "up: false\n", "1 warning swallowed-value", "", false}},
 		{"up: true", configMap("a: {{ .Values.up | default false | quote }}"), ruleCase{"false for false", "up: false\n", "", "", false}},
 		{"size: 0", configMap("a: {{ .Values.size | default 5 | quote }}"), ruleCase{"zero means unset here", "size: 0\n", "", "", false}},
@@ -243,5 +254,14 @@ func TestTemplateHabits(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			c.run(t, newProject(t, miniChart(c.defaults, c.template), analysis.Options{}), "mini/values-prod.yaml")
 		})
+	}
+}
+
+func TestQuickFixBesideASyntaxError(t *testing.T) {
+	p := newProject(t, nil, analysis.Options{})
+	p.edit(override, "notebook:\n  cpu: \"0.5\"\nrepl\nworkers: 2\n")
+	fixes := p.fixes(p.check(override).Diagnostics[0])
+	if got := p.applied(override, fixes[0].Edits); got != "notebook:\n  cpu: 0.5\nrepl\nworkers: 2\n" {
+		t.Errorf("got %q", got)
 	}
 }

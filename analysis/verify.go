@@ -135,13 +135,13 @@ func (t *trial) judge(before, after []rules.Finding) verdict {
 		_, wasThere := allowed[key]
 		ours := touched(f)
 		switch {
+		case f.Rule != rules.YAMLSyntax && t.mends(rules.YAMLSyntax): // whatever shows now was hidden before
 		case wasThere && f.Rule != rules.YAMLSyntax, f.Rule == rules.YAMLSyntax && (ours || !unparsed):
 			return harmful
-		case unparsed: // whatever shows now was hidden before
 		case f.Severity == rules.Error && (!hadError || ours && f.Rule != rules.Conflict):
 			return harmful
-		case ours && f.Severity <= rules.Warning && (f.Rule == rules.UnknownField || f.Rule == rules.WrongShape) && t.reshapes():
-			return harmful
+		case ours && f.Severity <= rules.Warning && (f.Rule == rules.UnknownField || f.Rule == rules.WrongShape) && t.mends(rules.WrongShape):
+			return harmful // it built a map or list, and answers for what is in it
 		case f.Severity <= rules.Warning && ours:
 			result = sound
 		}
@@ -149,9 +149,8 @@ func (t *trial) judge(before, after []rules.Finding) verdict {
 	return result
 }
 
-// reshapes reports whether an edit builds a map or list, and so answers for the keys in it.
-func (t *trial) reshapes() bool {
-	return slices.ContainsFunc(t.candidates, func(c candidate) bool { return c.diagnostic.Rule == rules.WrongShape })
+func (t *trial) mends(rule string) bool {
+	return slices.ContainsFunc(t.candidates, func(c candidate) bool { return c.diagnostic.Rule == rule })
 }
 
 // touched returns a test for findings in the edited text, or in the values that the edits changed.

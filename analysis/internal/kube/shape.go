@@ -144,3 +144,14 @@ func isFileMode(s *shape, path values.Path) bool {
 	inItems := path.Parent().Parent().Key() == "items"
 	return slices.Contains(s.types, values.Integer) && (path.Key() == "defaultMode" || path.Key() == "mode" && inItems)
 }
+
+// ZeroMatters reports whether a built-in field of this name means something else when it is 0 or false than when it is absent.
+func ZeroMatters(field string) bool {
+	switch field {
+	case "replicas", "revisionHistoryLimit", "terminationGracePeriodSeconds", "backoffLimit", "ttlSecondsAfterFinished",
+		"successfulJobsHistoryLimit", "failedJobsHistoryLimit", "maxUnavailable", "maxSurge", "runAsUser", "runAsGroup", "fsGroup",
+		"automountServiceAccountToken", "enableServiceLinks", "allowPrivilegeEscalation", "allocateLoadBalancerNodePorts", "hostUsers":
+		return true
+	}
+	return false
+}

@@ -75,17 +75,17 @@ func parseOutput(origin, text string) *output {
 		case !values.Truthy(object["kind"]) || !values.Truthy(object["apiVersion"]):
 			o.manifests = append(o.manifests, &manifest{garbled: &Garbled{Reason: "an object has no kind or apiVersion"}})
 		default:
-			o.custom = o.custom || mayBeCustom(object)
+			o.custom = o.custom || Object{Value: object}.Custom()
 			o.manifests = append(o.manifests, &manifest{object: object, contents: sync.OnceValue(func() *contents { return indexContents(object) })})
 		}
 	}
 	return o
 }
 
-// mayBeCustom goes by the rule that the group of a CRD has a dot.
-func mayBeCustom(object values.Map) bool {
-	apiVersion, _ := object["apiVersion"].(string)
-	return strings.Contains(apiVersion, ".") && !scheme.Scheme.IsGroupRegistered(path.Dir(apiVersion)) && object["kind"] != "CustomResourceDefinition"
+// Custom reports whether a CRD may define the object's kind. The group of a CRD has a dot.
+func (o Object) Custom() bool {
+	apiVersion, _ := o.Value["apiVersion"].(string)
+	return strings.Contains(apiVersion, ".") && !scheme.Scheme.IsGroupRegistered(path.Dir(apiVersion)) && o.Kind() != "CustomResourceDefinition"
 }
 
 // splitDocuments cuts where Helm does, without its regular expression, which is slow on megabytes of CRDs.

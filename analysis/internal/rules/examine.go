@@ -41,11 +41,16 @@ var checks = []struct {
 	{manifests, (*exam).printedCollections},
 	{manifests, (*exam).encodedText},
 	{manifests, (*exam).decimalModes},
+	{manifests, (*exam).misformatted},
+	{manifests, (*exam).truncated},
 	{manifests, (*exam).retypedScalars},
+	{manifests, (*exam).vanishedText},
 	{manifests, (*exam).truthyStrings},
 	{manifests, (*exam).swallowedValues},
+	{manifests, (*exam).omittedZeros},
 	{manifests, (*exam).lostQuotes},
 	{manifests, (*exam).foreignTemplates},
+	{manifests, (*exam).literalTemplates},
 	{manifests, (*exam).shadowedValues},
 	{manifests, (*exam).looseNumbers},
 	{manifests, (*exam).bareQuantities},
@@ -165,6 +170,9 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 	// A finding on a map's key says nothing of the values in it, unless they have no effect.
 	e.reported[s.Node] = len(s.Children) == 0 || f.Rule == unreadKey || f.Rule == WrongShape || f.Rule == UnknownField || f.Rule == unusedDefault
 	f.Place, f.Layer, f.Path = releases.Place{File: s.layer.File, Range: at}, s.layer, s.path
+	if f.Sensitive {
+		f.Proposals = discreet(f.Proposals) // it lands in a Secret
+	}
 	f.Sensitive = f.Sensitive || e.showsSecret(s, at)
 	e.findings = append(e.findings, f)
 }

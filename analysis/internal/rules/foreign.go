@@ -89,3 +89,30 @@ func trimMark(present bool, mark string) string {
 	}
 	return ""
 }
+
+var helmObject = regexp.MustCompile(`\{\{-? *\$?\.(Release|Values|Chart)\.[^}]*\}\}`)
+
+// literalTemplates reports an action that is meant for Helm in a value that the chart does not pass to tpl.
+func (e *exam) literalTemplates() {
+	for s := range e.effective() {
+		text, _ := s.Value.(string)
+		// A longer text may be a file for another program, such as the values of a further chart.
+		if !strings.Contains(text, "{{") || strings.Contains(strings.TrimSpace(text), "\n") {
+			continue
+		}
+		meant := helmObject.FindString(text)
+		if meant == "" || !e.Lab.Prints(meant) || !e.wins(s) ||
+			slices.ContainsFunc(e.Index.Reads(s.path), func(r reads.Read) bool { return r.Use&reads.Templated != 0 }) {
+			continue
+		}
+		for _, shift := range e.effect(values.SetTo(s.path, probe.Marker)).Shifts {
+			if holdsText(shift.Was, text) && !strings.Contains(fmt.Sprint(shift.Was), "\n") && !shift.Object.Custom() {
+				e.report(s, e.valueRange(s), Finding{
+					Rule: literalTemplate, Severity: Warning, Related: e.readBy(s.path, shift.Object.File),
+					Message: fmt.Sprintf("the chart does not run %s through tpl, so its {{ }} reach %s as they are", name(s.path), fieldName(shift.Field)),
+				})
+				break
+			}
+		}
+	}
+}

@@ -83,7 +83,7 @@ func (e *exam) nullBecomes(s site, shift probe.Shift) string {
 	about, _ := e.Lab.Describe(field)
 	parent, _ := e.Lab.Describe(probe.Field{Object: field.Object, Path: field.Path.Parent()})
 	switch {
-	case len(parent.Fields) > 0 || strings.Contains(fmt.Sprint(field.Object.Value["apiVersion"]), "."):
+	case len(parent.Fields) > 0 || field.Object.Custom():
 		return "" // a null field is an absent one, and a CRD drops nulls
 	case about.Quantity:
 		return "as zero"

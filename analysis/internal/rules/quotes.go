@@ -42,10 +42,6 @@ func (e *exam) lostQuotes() {
 				Rule: lostQuotes, Severity: Warning, Related: e.readBy(s.path, shift.Object.File), Proposals: e.innerQuotes(s), Sensitive: shift.Secret(),
 				Message: fmt.Sprintf("the template prints %s without its quotes, and the manifest is read again: %s", name(s.path), e.deploys(s, shift)),
 			})
-			if shift.Secret() {
-				last := &e.findings[len(e.findings)-1]
-				last.Proposals = discreet(last.Proposals)
-			}
 			break
 		}
 	}

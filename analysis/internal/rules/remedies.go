@@ -45,7 +45,7 @@ func (e *exam) remedies(r refusal) []Proposal {
 	case values.Missing:
 		return proposals
 	}
-	return slices.Concat(proposals, e.octalMode(s, r.field), e.bareKey(s), e.toNumber(s, true, r.Fault), e.fromNumber(s), e.withUnit(s, nil))
+	return slices.Concat(proposals, e.octalMode(s, r.field), e.bareKey(s), e.toNumber(s, true, r.Fault), e.fromNumber(s), e.withUnit(s, nil), e.asName(s))
 }
 
 // setting proposes another value in the place of the user's.
@@ -146,6 +146,15 @@ func (r refusal) document() values.Map {
 		return nil
 	}
 	return r.field.Object.Value
+}
+
+// asName proposes text in the lower case and hyphens that Kubernetes' names take.
+func (e *exam) asName(s site) []Proposal {
+	text, _ := s.Value.(string)
+	if plain := strings.ReplaceAll(strings.ToLower(text), "_", "-"); plain != text {
+		return []Proposal{e.setting(s, plain, false)}
+	}
+	return nil
 }
 
 // bareKey proposes a key without the quotes that only a shell would have removed.

@@ -10,7 +10,9 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/probe"
 	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // retypedKeys reports keys such as y and 010, which Helm reads as true and 8.
@@ -61,7 +63,7 @@ func (e *exam) reportRetyped(s site, shift probe.Shift) {
 	f := Finding{Rule: retypedScalar, Severity: Warning, Related: e.readBy(s.path, shift.Object.File), Proposals: e.toString(s)[:1]}
 	shown := e.show(s)
 	if f.Sensitive = shift.Secret(); f.Sensitive {
-		shown, f.Proposals = name(s.path), discreet(f.Proposals)
+		shown = name(s.path)
 	}
 	f.Message = fmt.Sprintf("%s is %s to YAML, not text: %s", shown, typeOf(s.Value), e.deploys(s, shift))
 	if wholeNumber.MatchString(s.Text) {
@@ -131,3 +133,30 @@ func (e *exam) retypingTest(s site, printed string) func(probe.Shift) bool {
 }
 
 var amountAndSuffix = regexp.MustCompile(`^[\d.]+(m|[kKMGT]i?)$`)
+
+var bareProperty = regexp.MustCompile(`^: +([!&][^\s!"]\S*)(\s+#.*)?\s*$`)
+
+// vanishedText reports text such as a password that starts with ! or &, which YAML takes for a tag or an anchor on nothing.
+func (e *exam) vanishedText() {
+	for s := range e.effective() {
+		if s.Value != nil && s.Value != "" || s.Aliased || s.Origin != nil || s.KeyRange.Empty() {
+			continue
+		}
+		text := e.textOf(s.layer)
+		line := source.LineAt(text, s.KeyRange.End)
+		match := bareProperty.FindSubmatchIndex(text[min(s.KeyRange.End, line.End):line.End])
+		if match == nil || !e.wins(s) {
+			continue
+		}
+		at := source.Range{Start: s.KeyRange.End + match[2], End: s.KeyRange.End + match[3]}
+		written := string(text[at.Start:at.End])
+		if def, _ := e.Default(s.path); values.TypeOf(def) != values.String || e.Release.OwnDefaults || len(e.effect(values.SetTo(s.path, written)).Shifts) == 0 {
+			continue
+		}
+		e.report(s, at, Finding{
+			Rule: retypedScalar, Severity: Warning, Related: e.readBy(s.path, ""),
+			Message:   fmt.Sprintf("%s is left empty: without quotes, YAML takes text that starts with %c for %s", name(s.path), written[0], map[byte]string{'!': "a tag", '&': "an anchor"}[written[0]]),
+			Proposals: []Proposal{{Title: "Quote it", Edits: map[string][]source.Edit{s.layer.File: {{Range: at, Text: yamldoc.Scalar(written)}}}, Respelling: true}},
+		})
+	}
+}

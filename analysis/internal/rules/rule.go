@@ -56,6 +56,7 @@ const (
 	mergeKey        = "merge-key"
 	notNull         = "not-null"
 	keptDefault     = "kept-default"
+	literalTemplate = "literal-template"
 	keptNull        = "kept-null"
 
 	looseNumber   = "loose-number"

@@ -12,7 +12,7 @@ import (
 
 // shadowedValues reports a value that has no effect because a global of like name is preferred.
 func (e *exam) shadowedValues() {
-	globals, _ := e.Values["global"].(values.Map)
+	globals, _ := e.Effective(values.Keys("global")).(values.Map)
 	if len(globals) == 0 || e.Release.OwnDefaults {
 		return
 	}
@@ -28,11 +28,14 @@ func (e *exam) shadowedValues() {
 		}
 		for _, global := range byEnding[lastWord(s.path.Key())] {
 			if e.shadows(global, s) {
-				winner, _ := e.siteOf(global)
+				winner, _ := e.DefaultPlace(global)
+				if written, exact := e.siteOf(global); exact {
+					winner = releases.Place{File: written.layer.File, Range: written.keyRange()}
+				}
 				e.report(s, e.valueRange(s), Finding{
 					Rule: shadowedValue, Severity: Warning,
 					Message: fmt.Sprintf("%s has no effect, as the chart prefers %s", dotted(s.path), dotted(global)),
-					Related: append([]Related{{releases.Place{File: winner.layer.File, Range: winner.keyRange()}, "the global that wins"}}, e.readBy(s.path, "")...),
+					Related: append([]Related{{winner, "the global that wins"}}, e.readBy(s.path, "")...),
 				})
 				break
 			}
@@ -41,13 +44,13 @@ func (e *exam) shadowedValues() {
 }
 
 func (e *exam) shadows(global values.Path, s site) bool {
-	winner, _ := values.Get(e.Values, global)
+	winner := e.Effective(global)
 	def, _ := e.Default(s.path)
 	if values.Equal(winner, s.Value) || values.Equal(def, s.Value) || !e.wins(s) || e.Lab.Prints(s.typed()) && len(s.typed()) > len(probe.Marker) {
 		return false
 	}
 	other := values.SetTo(s.path, probe.Variation(s.Value))
-	return e.effect(other).None() && len(e.effectGiven([]values.Change{values.Removal(global)}, other).Shifts) > 0
+	return e.effect(other).None() && len(e.effectGiven([]values.Change{values.SetTo(global, nil)}, other).Shifts) > 0
 }
 
 func lastWord(key string) string {

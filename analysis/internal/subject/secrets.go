@@ -37,7 +37,7 @@ func (s *Subject) Sensitive(path values.Path) bool {
 			return true
 		}
 	}
-	for n := range len(path) {
+	for n := range path {
 		// Below "secrets" or "credentials" any key may hold one, but not below a "token" block of settings.
 		if key := path[:n+1].Key(); namesSecret(key) && (n+2 >= len(path) && !s.declaresSetting(path, n) || n+1 == len(path)) {
 			return true

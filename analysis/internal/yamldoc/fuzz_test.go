@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"testing"
 
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -51,8 +52,17 @@ func FuzzEdits(f *testing.F) {
 		f.Add(text, uint64(i))
 	}
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
-		root := Parse([]byte(text)).Documents[0].Root
+		file := Parse([]byte(text))
+		root := file.Documents[0].Root
 		if root.Value != nil && !isMap(root) {
+			return
+		}
+		if file.Err != nil {
+			// Helm's reader cannot judge the result, but the edits must still fit the text.
+			edits, _ := file.Edits(nil, newAuthor(seed, false).changes(root.Value)...)
+			if _, err := source.Apply(file.Text, edits); err != nil {
+				t.Fatalf("%q: %v", text, err)
+			}
 			return
 		}
 		_ = checkEdits(t, text, newAuthor(seed, false).changes(root.Value))

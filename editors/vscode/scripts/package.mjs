@@ -30,7 +30,7 @@ try {
     external: ["vscode"],
   });
   mkdirSync(dirname(output), { recursive: true });
-  await createVSIX({ cwd: stage, target, packagePath: resolve(output), dependencies: false });
+  await createVSIX({ allowMissingRepository: true, cwd: stage, target, packagePath: resolve(output), dependencies: false });
 } finally {
   rmSync(stage, { recursive: true, force: true });
 }

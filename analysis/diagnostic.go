@@ -48,6 +48,8 @@ type Diagnostic struct {
 	Sensitive bool
 
 	finding rules.Finding
+	text    []byte // of the file
+	among   int    // how many the file has
 }
 
 // Related is a place that proves a diagnostic.
@@ -89,6 +91,9 @@ func (v *survey) report() *Report {
 		if d, ok := v.diagnostic(seen); ok {
 			report.Diagnostics = append(report.Diagnostics, d)
 		}
+	}
+	for i := range report.Diagnostics {
+		report.Diagnostics[i].among = len(report.Diagnostics)
 	}
 	slices.SortStableFunc(report.Diagnostics, func(a, b Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Message, b.Message))
@@ -161,7 +166,7 @@ func (v *survey) placed(f rules.Finding, release *releases.Release) rules.Findin
 func (v *survey) diagnostic(seen *sighting) (Diagnostic, bool) {
 	d := Diagnostic{
 		Location: locationOf(seen.Place), Severity: Severity(seen.Severity), Rule: seen.Rule,
-		Message: seen.Message, Key: seen.Path.String(), finding: seen.Finding,
+		Message: seen.Message, Key: seen.Path.String(), finding: seen.Finding, text: v.text,
 		Sensitive: seen.Sensitive || subject.MayShowSecret(v.text, seen.Range.Start),
 	}
 	chosen := v.found.Config.Severity(d.Rule, v.path, seen.Path)

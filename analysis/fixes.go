@@ -4,11 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -32,24 +28,20 @@ type Fix struct {
 
 // Fixes returns the fixes for a diagnostic of this snapshot, the likeliest first.
 func (s *Snapshot) Fixes(ctx context.Context, d Diagnostic) ([]Fix, error) {
+	judged, err := s.judged(ctx, d)
+	if err != nil {
+		return nil, err
+	}
 	var fixes []Fix
-	for _, proposal := range d.finding.Proposals {
-		c, ok := candidateFor(d, proposal)
-		if !ok {
-			continue
-		}
-		verdict, err := s.verify(ctx, d.Path, c)
-		if err != nil {
-			return nil, err
-		}
-		if verdict != harmful {
+	for _, c := range judged {
+		if c.verdict != harmful {
 			fixes = append(fixes, Fix{
-				Title: proposal.Title, Edits: publicEdits(c.edits), Safe: verdict == safe,
-				Preferred: !proposal.LastResort && !slices.ContainsFunc(fixes, func(f Fix) bool { return f.Preferred }),
+				Title: c.proposal.Title, Edits: publicEdits(c.edits), Safe: c.verdict == safe,
+				Preferred: !c.proposal.LastResort && !slices.ContainsFunc(fixes, func(f Fix) bool { return f.Preferred }),
 			})
 		}
 	}
-	if fix, ok := s.ignoring(d); ok {
+	if fix, ok := ignoring(d); ok {
 		fixes = append(fixes, fix)
 	}
 	return fixes, nil
@@ -64,149 +56,18 @@ func publicEdits(byFile map[string][]source.Edit) (edits []Edit) {
 	return edits
 }
 
-// maxRounds bounds the fixes that uncover further fixes.
-const maxRounds = 100
-
-// FixAll returns the edits that apply every safe fix to a file, or with unsafe every
-// preferred one, until none is left, and the diagnostics that they clear. Hints are left
-// alone, and so is a file with a syntax error unless unsafe is set.
-func (s *Snapshot) FixAll(ctx context.Context, path string, unsafe bool) ([]Edit, []Diagnostic, error) {
-	f := fixer{path: path, least: safe, done: map[[2]string]bool{}}
-	if unsafe {
-		f.least = sound
+// judged returns the candidates for a diagnostic with their verdicts.
+func (s *Snapshot) judged(ctx context.Context, d Diagnostic) (candidates []candidate, err error) {
+	if len(d.finding.Proposals) > 0 && d.among > maxSingly {
+		return s.judgedInBulk(ctx, d)
 	}
-	var (
-		current = s
-		rounds  [][]source.Edit
-		cleared []Diagnostic
-	)
-	for range maxRounds {
-		chosen, err := f.next(ctx, current)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(chosen) == 0 {
-			break
-		}
-		edits := joined(chosen)
-		if current, err = current.with(edits); err != nil {
-			return nil, nil, err
-		}
-		for _, c := range chosen {
-			// Each is tried once, so two fixes that undo each other cannot go round in circles.
-			f.done[[2]string{c.diagnostic.Rule, c.diagnostic.Key}] = c.diagnostic.Key != ""
-		}
-		for _, c := range chosen {
-			cleared = append(cleared, c.diagnostic.before(rounds))
-		}
-		rounds = append(rounds, edits[path])
-	}
-	if len(rounds) <= 1 {
-		return publicEdits(map[string][]source.Edit{path: slices.Concat(rounds...)}), cleared, nil
-	}
-	edits, err := s.editsTo(current, path)
-	return edits, cleared, err
-}
-
-// before moves a diagnostic back to where it stood before some rounds of edits.
-func (d Diagnostic) before(rounds [][]source.Edit) Diagnostic {
-	for _, edits := range slices.Backward(rounds) {
-		var undo []source.Edit
-		grown := 0
-		for _, e := range source.Sorted(edits) {
-			start := e.Start + grown
-			undo = append(undo, source.Edit{Range: source.Range{Start: start, End: start + len(e.Text)}, Text: strings.Repeat(" ", e.End-e.Start)})
-			grown += len(e.Text) - (e.End - e.Start)
-		}
-		d.Start, d.End = source.Shift(d.Start, undo), source.Shift(d.End, undo)
-	}
-	return d
-}
-
-func (s *Snapshot) editsTo(other *Snapshot, path string) (edits []Edit, err error) {
-	before, err := s.Text(path)
-	if err != nil {
-		return nil, err
-	}
-	after, err := other.Text(path)
-	for _, e := range udiff.Strings(string(before), string(after)) {
-		edits = append(edits, Edit{Location{path, e.Start, e.End}, e.New})
-	}
-	return edits, err
-}
-
-type fixer struct {
-	path  string
-	least verdict
-	done  map[[2]string]bool // by rule and key
-}
-
-// next returns fixes that are verified together, or none when the file is settled.
-func (f *fixer) next(ctx context.Context, s *Snapshot) ([]candidate, error) {
-	report, err := s.Check(ctx, f.path)
-	if err != nil {
-		return nil, err
-	}
-	if f.least == safe && slices.ContainsFunc(s.Quick(f.path), func(d Diagnostic) bool { return d.Rule == rules.YAMLSyntax }) {
-		return nil, nil
-	}
-	// Errors go first: whether another fix leaves the manifests alone shows only once there are some.
-	for _, errorsOnly := range []bool{true, false} {
-		var options [][]candidate
-		for _, d := range report.Diagnostics {
-			if d.Severity != Hint && (d.finding.Severity == rules.Error) == errorsOnly && !f.done[[2]string{d.Rule, d.Key}] {
-				if own := f.candidates(d); len(own) > 0 {
-					options = append(options, own)
-				}
-			}
-		}
-		if chosen, err := f.choose(ctx, s, options); err != nil || len(chosen) > 0 {
-			return chosen, err
-		}
-	}
-	return nil, nil
-}
-
-func (f *fixer) candidates(d Diagnostic) (own []candidate) {
 	for _, proposal := range d.finding.Proposals {
-		if proposal.LastResort || f.least == safe && !proposal.Respelling {
-			break // a later proposal is never the preferred one
-		}
-		if c, ok := candidateFor(d, proposal); ok && len(c.edits) == 1 && c.edits[f.path] != nil {
-			own = append(own, c)
-		}
-	}
-	return own
-}
-
-// choose tries the first candidate for every diagnostic at once, and failing that each half of them.
-func (f *fixer) choose(ctx context.Context, s *Snapshot, options [][]candidate) ([]candidate, error) {
-	if len(options) == 0 {
-		return nil, nil
-	}
-	if len(options) == 1 {
-		for _, c := range options[0] {
-			verdict, err := s.verify(ctx, f.path, c)
-			if err != nil || verdict >= f.least {
-				return []candidate{c}, err
+		if c, ok := candidateFor(d, proposal); ok {
+			if c.verdict, err = s.verify(ctx, d.Path, c); err != nil {
+				return nil, err
 			}
-			if verdict != harmful {
-				break
-			}
+			candidates = append(candidates, c)
 		}
-		d := options[0][0].diagnostic
-		f.done[[2]string{d.Rule, d.Key}] = true
-		return nil, nil
 	}
-	var firsts []candidate
-	for _, own := range options {
-		firsts = append(firsts, own[0])
-	}
-	if verdict, err := s.verify(ctx, f.path, firsts...); err != nil || verdict >= f.least {
-		return firsts, err
-	}
-	if chosen, err := f.choose(ctx, s, options[:len(options)/2]); err != nil || len(chosen) > 0 {
-		return chosen, err
-	}
-	return f.choose(ctx, s, options[len(options)/2:])
+	return candidates, nil
 }

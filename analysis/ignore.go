@@ -33,14 +33,14 @@ func ignored(text []byte, offset int, rule string) bool {
 }
 
 // ignoring returns the fix that adds an ignore comment, where the file's syntax has comments.
-func (s *Snapshot) ignoring(d Diagnostic) (Fix, bool) {
-	text, err := s.Text(d.Path)
-	if err != nil || d.Rule == rules.YAMLSyntax || chartOfTemplate(d.Path) != "" ||
+func ignoring(d Diagnostic) (Fix, bool) {
+	text := d.text
+	if text == nil || d.Rule == rules.YAMLSyntax || chartOfTemplate(d.Path) != "" ||
 		!slices.Contains([]string{".yaml", ".yml", ".tf", ".tofu"}, filepath.Ext(d.Path)) {
 		return Fix{}, false
 	}
 	line, lineEnd := source.LineAt(text, d.Start), "\n"
-	if bytes.Contains(text, []byte("\r\n")) {
+	if first := source.LineAt(text, 0); bytes.HasPrefix(text[first.End:], []byte("\r\n")) {
 		lineEnd = "\r\n"
 	}
 	content := bytes.TrimPrefix(text[line.Start:line.End], []byte("\ufeff"))

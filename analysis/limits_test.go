@@ -166,3 +166,28 @@ func TestCancelledCheck(t *testing.T) {
 	}
 	carriesOn(t, p)
 }
+
+func TestHundredsOfMistakes(t *testing.T) {
+	const mistakes = 300
+	var text strings.Builder
+	text.WriteString("podSecurityContext:\n  runAsUser: &id 1000\nlabels:\n  id: *id\nenv:\n")
+	for i := range mistakes {
+		fmt.Fprintf(&text, "  - name: V%d\n    value: true\n", i)
+	}
+	p := newProject(t, nil, analysis.Options{})
+	p.edit(override, text.String())
+	snapshot, fixable := p.Snapshot(), 0
+	report := p.check(override)
+	for _, d := range report.Diagnostics {
+		if fixes, err := snapshot.Fixes(t.Context(), d); err == nil && fixes[0].Safe {
+			fixable++
+		}
+	}
+	// The anchored number cannot be quoted, and must not spoil the others.
+	if len(report.Diagnostics) != mistakes+1 || report.Partial || fixable != mistakes {
+		t.Errorf("%d diagnostics, of which %d can be fixed; partial: %t", len(report.Diagnostics), fixable, report.Partial)
+	}
+	if fixed := p.fixAll(override, false); fixed != strings.ReplaceAll(text.String(), "true", `"true"`) {
+		t.Errorf("got %s", fixed)
+	}
+}

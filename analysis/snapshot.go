@@ -19,6 +19,7 @@ type Snapshot struct {
 	workspace *Workspace
 	files     source.Files
 	examined  sync.Map // by a release's identity
+	bulks     sync.Map // by path
 }
 
 // Location is a range of bytes in a file. Two kinds of path are not on disk, and

@@ -11,19 +11,20 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// candidate is a proposal as text edits, not yet verified.
+// candidate is a proposal as text edits.
 type candidate struct {
 	diagnostic Diagnostic
 	proposal   rules.Proposal
 	edits      map[string][]source.Edit
+	verdict    verdict
 }
 
 func candidateFor(d Diagnostic, p rules.Proposal) (candidate, bool) {
 	if p.Edits != nil {
-		return candidate{d, p, p.Edits}, true
+		return candidate{diagnostic: d, proposal: p, edits: p.Edits}, true
 	}
 	edits, err := d.finding.Layer.Edits(p.Changes...)
-	return candidate{d, p, map[string][]source.Edit{d.finding.Layer.File: edits}}, err == nil && len(edits) > 0
+	return candidate{diagnostic: d, proposal: p, edits: map[string][]source.Edit{d.finding.Layer.File: edits}}, err == nil && len(edits) > 0
 }
 
 func joined(candidates []candidate) map[string][]source.Edit {
@@ -164,20 +165,19 @@ func (t *trial) touched() func(rules.Finding) bool {
 			paths[change.Path.String()] = true
 		}
 	}
+	written := map[string][]source.Range{}
+	for file, edits := range t.edits {
+		for _, e := range source.Inverse(edits) {
+			written[file] = append(written[file], e.Range)
+		}
+	}
 	return func(f rules.Finding) bool {
 		for n := range f.Path {
 			if paths[f.Path[:n+1].String()] {
 				return true
 			}
 		}
-		grown := 0
-		for _, e := range source.Sorted(t.edits[f.File]) {
-			if start := e.Start + grown; f.Range.Start <= start+len(e.Text) && start <= f.Range.End {
-				return true
-			}
-			grown += len(e.Text) - (e.End - e.Start)
-		}
-		return false
+		return slices.ContainsFunc(written[f.File], func(r source.Range) bool { return f.Range.Start <= r.End && r.Start <= f.Range.End })
 	}
 }
 

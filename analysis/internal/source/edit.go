@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Range is the half-open span of bytes [Start, End).
@@ -46,6 +47,16 @@ func Sorted(edits []Edit) []Edit {
 	return slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
+}
+
+// Inverse returns edits of the edited text that take it back to its former layout, with spaces for the former text.
+func Inverse(edits []Edit) []Edit {
+	undo, grown := Sorted(edits), 0
+	for i, e := range undo {
+		undo[i] = Edit{Range{e.Start + grown, e.Start + grown + len(e.Text)}, strings.Repeat(" ", e.End-e.Start)}
+		grown += len(e.Text) - (e.End - e.Start)
+	}
+	return undo
 }
 
 // Shift returns where offset lies once the edits are made. An offset inside

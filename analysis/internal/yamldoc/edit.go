@@ -1,7 +1,6 @@
 package yamldoc
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,13 +17,13 @@ var (
 // Edits turns changes into the smallest edits of f.Text that make them. Their
 // paths start at base, which is any node of f, or nil for the first root.
 //
-// Unless the file is broken, the result has been read back and compared with [values.Apply]. An error
+// Unless it replaces a single token, the result has been read back and compared with [values.Apply]. An error
 // means that the changes cannot be made cleanly.
 func (f *File) Edits(base *values.Node, changes ...values.Change) ([]source.Edit, error) {
+	if edit, ok := f.tokenEdit(base, changes); ok {
+		return []source.Edit{edit}, nil
+	}
 	if f.Err != nil {
-		if edit, ok := f.tokenEdit(base, changes); ok {
-			return []source.Edit{edit}, nil
-		}
 		return nil, fmt.Errorf("the file cannot be changed until it is valid: %s", f.Err.Message)
 	}
 	doc, path, ok := f.address(base)
@@ -42,22 +41,6 @@ func (f *File) Edits(base *values.Node, changes ...values.Change) ([]source.Edit
 		}
 	}
 	return nil, err
-}
-
-// tokenEdit replaces one scalar or key. That needs nothing else of the text, so it works while another line is half typed.
-func (f *File) tokenEdit(base *values.Node, changes []values.Change) (source.Edit, bool) {
-	if len(changes) != 1 {
-		return source.Edit{}, false
-	}
-	c, node := changes[0], cmp.Or(base, f.Documents[0].Root).Find(changes[0].Path)
-	switch {
-	case node == nil || node.Parent == nil || node.Parent.Style == values.Flow:
-	case c.Op == values.Move && c.To.Key() != "" && c.To.Parent().Equal(c.Path.Parent()) && node.Parent.Child(c.To.Key()) == nil:
-		return source.Edit{Range: node.KeyRange, Text: Key(c.To.Key())}, !node.KeyRange.Empty()
-	case c.Op == values.Set && node.Style < values.Block && len(node.Children) == 0 && !values.TypeOf(c.Value).Collection():
-		return source.Edit{Range: node.Range, Text: cmp.Or(c.Spelling, Scalar(c.Value))}, !node.Range.Empty()
-	}
-	return source.Edit{}, false
 }
 
 // address returns the document and path of a node, or of the node that it is a copy of.

@@ -8,6 +8,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -24,7 +25,9 @@ type File struct {
 	// then hold what could be saved, with the broken entries left out.
 	Err *SyntaxError
 
-	parts []*part // one for each document
+	parts  []*part // one for each document
+	styled sync.Once
+	style  speller
 }
 
 // Document is one YAML document of a stream.

@@ -118,6 +118,9 @@ func (s *Snapshot) examine(ctx context.Context, path string, found releases.Resu
 				Message: fmt.Sprintf("valuesls failed on this release, which is a bug in valuesls: %v", r)}}, nil
 		}
 	}()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	var early func(*probe.Lab)
 	if !quick && release.Chart != (releases.ChartRef{}) {
 		s.workspace.pool.Warm()

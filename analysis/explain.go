@@ -47,6 +47,9 @@ type Landing struct {
 // Explain describes the key at at.Start, or the given key path if there is one, in the first
 // release of at.Path that has it. It returns nil if there is none. Only landings need a render.
 func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landings bool) (*Value, error) {
+	if err := ctx.Err(); err != nil && landings {
+		return nil, err
+	}
 	found := s.find(at.Path)
 	for _, release := range found.Releases {
 		path, where := values.ParsePath(key), Location{Path: at.Path}

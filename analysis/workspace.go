@@ -67,9 +67,6 @@ type fingerprint struct {
 	downloads int64
 }
 
-// chartsKept bounds memory however many charts are opened. Each worker may be busy with one more.
-const chartsKept = 6
-
 // Open returns a workspace of the given folders, of which there may be none. Close it when done.
 func Open(roots []string, o Options) (*Workspace, error) {
 	if o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4 {
@@ -92,7 +89,7 @@ func Open(roots []string, o Options) (*Workspace, error) {
 	w := &Workspace{pool: worker.NewPool(o.Worker, o.Workers), workers: max(o.Workers, 1)}
 	w.loader = &subject.Loader{
 		Settings: subject.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs},
-		Finder:   finder, Downloads: remote.Open(""), Store: charts.NewStore(chartsKept + w.workers), Bench: probe.NewBench(w.pool),
+		Finder:   finder, Downloads: remote.Open(""), Store: charts.NewStore(w.workers + 1), Bench: probe.NewBench(w.pool),
 	}
 	return w, nil
 }

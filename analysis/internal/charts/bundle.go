@@ -71,6 +71,36 @@ func (b *Bundle) metadata() (*chart.Metadata, error) {
 	return c.Metadata, err
 }
 
+// Size returns the bytes of all files.
+func (b *Bundle) Size() (size int) {
+	b.Walk(func(b *Bundle) {
+		for _, data := range b.Files {
+			size += len(data)
+		}
+	})
+	return size
+}
+
+// ForRendering returns the bundle without the files that no render can see, which may be megabytes of CRDs.
+func (b *Bundle) ForRendering() *Bundle {
+	readsFiles := mentions(b, ".Files")
+	return b.filtered(func(owner *Bundle, name string) bool {
+		if strings.HasPrefix(name, "crds/") {
+			return readsFiles && (mentions(owner, "crds/") || mentions(owner, `Glob "*`))
+		}
+		return !strings.HasPrefix(name, "values.schema.") && (readsFiles || structural(name) || name == "values.yaml") || readsFiles && mentions(owner, name)
+	})
+}
+
+func (b *Bundle) filtered(keep func(owner *Bundle, name string) bool) *Bundle {
+	kept := &Bundle{Origin: b.Origin, Files: maps.Clone(b.Files)}
+	maps.DeleteFunc(kept.Files, func(name string, _ []byte) bool { return !keep(b, name) })
+	for _, sub := range b.Subcharts {
+		kept.Subcharts = append(kept.Subcharts, sub.filtered(keep))
+	}
+	return kept
+}
+
 // Walk calls visit for b and every subchart below it.
 func (b *Bundle) Walk(visit func(*Bundle)) {
 	visit(b)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -39,6 +40,7 @@ type Dependency struct {
 // Store loads charts and keeps the latest ones for as long as their files are unchanged.
 type Store struct {
 	slots *lru.Cache[string, *slot]
+	least int
 }
 
 type slot struct {
@@ -47,12 +49,31 @@ type slot struct {
 	request  Request // the latest
 	stamp    string
 	verified time.Time
+	size     atomic.Int64
 }
 
-// NewStore returns a store that keeps up to size charts.
-func NewStore(size int) *Store {
-	slots, _ := lru.New[string, *slot](max(size, 1)) // only a size below 1 is refused
-	return &Store{slots}
+// A store keeps charts up to this count and this size of their files. Loaded, they take several times as much.
+const (
+	mostKept  = 12
+	bytesKept = 8 << 20
+)
+
+// NewStore returns a store that keeps the latest least charts whatever their size.
+func NewStore(least int) *Store {
+	slots, _ := lru.New[string, *slot](max(least, mostKept)) // only a size below 1 is refused
+	return &Store{slots, least}
+}
+
+func (s *Store) trim() {
+	total := int64(0)
+	paths := s.slots.Keys()
+	for i, path := range slices.Backward(paths) {
+		if kept, ok := s.slots.Peek(path); ok {
+			if total += kept.size.Load(); total > bytesKept && len(paths)-i > s.least {
+				s.slots.Remove(path)
+			}
+		}
+	}
 }
 
 const moment = 2 * time.Second
@@ -78,7 +99,10 @@ func (s *Store) Load(r Request) (*Chart, error) {
 	}
 	var err error
 	current.stamp = stampOf(r)
-	current.chart, err = load(r)
+	if current.chart, err = load(r); err == nil {
+		current.size.Store(int64(current.chart.Bundle.Size()))
+		s.trim()
+	}
 	return current.chart, err
 }
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"maps"
-	"slices"
+	"reflect"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/singleflight"
@@ -30,7 +30,10 @@ type Bench struct {
 
 // NewBench returns a bench that renders with the given workers.
 func NewBench(workers *worker.Pool) *Bench {
-	return &Bench{workers: workers, seed: maphash.MakeSeed()}
+	b := &Bench{workers: workers, seed: maphash.MakeSeed()}
+	// A generation of outputs holds the largest public charts whole.
+	b.renders.generation, b.anchors.generation, b.outputs.generation = 1<<20, 3<<20, 5<<20
+	return b
 }
 
 func (b *Bench) keyOf(c *charts.Chart, job render.Job, user values.Map) uint64 {
@@ -38,7 +41,7 @@ func (b *Bench) keyOf(c *charts.Chart, job render.Job, user values.Map) uint64 {
 	h.SetSeed(b.seed)
 	_, _ = h.Write(job.Defaults)
 	fmt.Fprint(&h, c.ID, job.Target, job.Subset, job.Only, job.Skip)
-	hashValue(&h, user)
+	maphash.WriteComparable(&h, b.hashValue(user))
 	return h.Sum64()
 }
 
@@ -75,30 +78,39 @@ func (b *Bench) renderAnew(ctx context.Context, key uint64, c *charts.Chart, job
 	return result, err
 }
 
-func hashValue(h *maphash.Hash, v any) {
+// hashValue tells float64 from int64, as templates do. A map's entries are summed, which spares sorting them.
+func (b *Bench) hashValue(v any) uint64 {
+	var sum uint64
 	switch v := v.(type) {
 	case values.Map:
-		fmt.Fprintf(h, "{%d", len(v))
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			hashValue(h, key)
-			hashValue(h, v[key])
+		for key, item := range v {
+			sum += maphash.Comparable(b.seed, [2]uint64{maphash.String(b.seed, key), b.hashValue(item)})
 		}
+		return sum + 1
 	case []any:
-		fmt.Fprintf(h, "[%d", len(v))
 		for _, item := range v {
-			hashValue(h, item)
+			sum = maphash.Comparable(b.seed, [2]uint64{sum, b.hashValue(item)})
 		}
-	case string:
-		maphash.WriteComparable(h, len(v))
-		_, _ = h.WriteString(v)
-	default:
-		fmt.Fprintf(h, "%T %v;", v, v)
+		return sum + 2
 	}
+	return maphash.Comparable(b.seed, struct {
+		kind  reflect.Type
+		value any
+	}{reflect.TypeOf(v), v})
+}
+
+// weightOf estimates the memory of parsed output. A CRD stays text.
+func weightOf(text string) int {
+	const perLine = 250
+	if strings.Contains(text, "\nkind: CustomResourceDefinition") {
+		return len(text)
+	}
+	return len(text) + perLine*strings.Count(text, "\n")
 }
 
 // parse returns the manifests in a file's output. Most files come out the same from one render to the next.
 func (b *Bench) parse(c *charts.Chart, name, text string) *output {
 	path, _, _ := c.File(name)
 	key := maphash.Comparable(b.seed, [2]string{path, text})
-	return b.outputs.getOrPut(key, sync.OnceValue(func() *output { return parseOutput(path, text) }), len(text))()
+	return b.outputs.getOrPut(key, sync.OnceValue(func() *output { return parseOutput(path, text) }), weightOf(text))()
 }

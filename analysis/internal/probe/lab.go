@@ -3,6 +3,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"runtime"
@@ -86,7 +87,7 @@ func (l *Lab) Prefetch(ctx context.Context) {
 // adjust makes changes part of the baseline.
 func (l *Lab) adjust(ctx context.Context, changes ...values.Change) error {
 	result, err := l.renderWhole(ctx, l.bench, l.job(nil), l.adjusted(changes...))
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
 	l.adjustments = append(l.adjustments, changes...)

@@ -2,15 +2,13 @@ package probe
 
 import "sync"
 
-// A generation holds this many bytes of rendered text. Each entry counts for a little more than its text.
-const (
-	generationSize = 4 << 20
-	entryOverhead  = 1 << 10
-)
+const entryOverhead = 4 << 10
 
 // recent is a cache bounded by size, not count, as outputs range from bytes to
 // megabytes. What is not used for a whole generation is dropped.
 type recent[T any] struct {
+	generation int // its size in bytes
+
 	mu         sync.Mutex
 	young, old map[uint64]sized[T]
 	size       int
@@ -54,9 +52,9 @@ func (r *recent[T]) put(key uint64, value T, size int) {
 }
 
 func (r *recent[T]) add(key uint64, entry sized[T]) {
-	if r.young == nil || r.size > generationSize {
+	if r.young == nil || r.size > r.generation {
 		r.old, r.young, r.size = r.young, map[uint64]sized[T]{}, 0
 	}
+	r.size += entry.size - r.young[key].size
 	r.young[key] = entry
-	r.size += entry.size
 }

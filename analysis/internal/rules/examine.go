@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -75,8 +76,8 @@ func examine(ctx context.Context, s *subject.Subject, allowed need) ([]Finding, 
 		case check.needs > allowed, check.needs >= chart && s.Chart == nil:
 		case check.needs == manifests && !s.Lab.Rendered():
 		default:
-			if check.run(e); e.err != nil {
-				return nil, e.err
+			if check.run(e); e.err != nil || ctx.Err() != nil {
+				return nil, cmp.Or(e.err, ctx.Err())
 			}
 		}
 	}

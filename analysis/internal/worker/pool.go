@@ -1,8 +1,8 @@
 package worker
 
 import (
+	"bufio"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -127,11 +127,10 @@ func (p *Pool) Warm() {
 }
 
 type process struct {
-	cmd     *exec.Cmd
-	in      io.Closer
-	encoder *gob.Encoder
-	decoder *gob.Decoder
-	chart   uint64
+	cmd   *exec.Cmd
+	in    io.WriteCloser
+	out   *bufio.Reader
+	chart uint64
 }
 
 func start(life context.Context, command []string) (*process, error) {
@@ -144,22 +143,22 @@ func start(life context.Context, command []string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &process{cmd: cmd, in: in, encoder: gob.NewEncoder(in), decoder: gob.NewDecoder(out)}, cmd.Start()
+	return &process{cmd: cmd, in: in, out: bufio.NewReader(out)}, cmd.Start()
 }
 
 func (w *process) exchange(r request, bundle *charts.Bundle) (render.Result, error) {
 	if w.chart == 0 {
-		r.Bundle = bundle
+		r.Bundle = bundle.ForRendering()
 	}
 	w.chart = r.Chart
 	var reply response
-	if err := w.encoder.Encode(r); err != nil {
+	if err := send(w.in, r); err != nil {
 		return reply.Result, err
 	}
-	if err := w.decoder.Decode(&reply); err != nil || !reply.NeedsBundle {
+	if err := receive(w.out, &reply); err != nil || !reply.NeedsBundle {
 		return reply.Result, err
 	}
-	r.Bundle = bundle
+	r.Bundle = bundle.ForRendering()
 	return w.exchange(r, bundle)
 }
 

@@ -75,7 +75,7 @@ func TestWorkerEndsWithItsInputEvenWhileRendering(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := load(t, "{{ range 100000000000 }}{{ end }}")
-	if err := errors.Join(w.encoder.Encode(request{Chart: c.ID, Bundle: c.Bundle}), w.in.Close(), w.cmd.Wait()); err != nil {
+	if err := errors.Join(send(w.in, request{Chart: c.ID, Bundle: c.Bundle}), w.in.Close(), w.cmd.Wait()); err != nil {
 		t.Error(err)
 	}
 }

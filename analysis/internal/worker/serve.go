@@ -4,7 +4,6 @@ package worker
 
 import (
 	"bufio"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -31,24 +30,30 @@ const (
 // exitLimit is the exit status of a worker that passed maxHeap. The Go runtime uses it for its fatal errors too.
 const exitLimit = 2
 
-const chartsKept = 4
+const chartsKept = 3
 
-// A render makes many times as much garbage as the worker keeps.
-const gcPercent = 250
+// headroom is the garbage that may gather between two collections. A render makes many times
+// as much as a worker keeps, so the usual share of the live heap would have it collect all the time.
+const headroom = 20 << 20
+
+func paceCollector() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(min(max(100*headroom/int(live[0].Value.Uint64()+1), 50), 400))
+}
 
 // Serve answers requests until in ends, even in the middle of a render, so that
 // no worker outlives its parent. It sets limits on the whole process, and ends it past one.
 func Serve(in io.Reader, out io.Writer) error {
 	debug.SetMaxStack(maxStack)
-	debug.SetGCPercent(gcPercent)
 	log.SetOutput(io.Discard) // Helm's warnings may hold secrets
 	requests, done := make(chan request), make(chan error, 2)
 	go func() { done <- answer(requests, out) }()
 	go func() {
 		defer close(requests)
-		for decoder := gob.NewDecoder(in); ; {
+		for buffered := bufio.NewReader(in); ; {
 			var r request
-			if err := decoder.Decode(&r); err != nil {
+			if err := receive(buffered, &r); err != nil {
 				done <- err
 				return
 			}
@@ -67,14 +72,14 @@ func answer(requests <-chan request, out io.Writer) error {
 		return err
 	}
 	buffered := bufio.NewWriter(out)
-	encoder := gob.NewEncoder(buffered)
 	for r := range requests {
 		stop := watchHeap()
 		reply := handle(r, renderers)
 		stop()
-		if err := errors.Join(encoder.Encode(reply), buffered.Flush()); err != nil {
+		if err := errors.Join(send(buffered, reply), buffered.Flush()); err != nil {
 			return err
 		}
+		paceCollector()
 	}
 	return nil
 }

@@ -1,12 +1,21 @@
 package worker
 
 import (
+	"bufio"
+	"encoding/gob"
+	"io"
+
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// request and response travel as gob, one response for each request.
+// send and receive start a new gob stream for each message, as a lasting one would keep a buffer the size of the largest chart.
+func send(out io.Writer, message any) error { return gob.NewEncoder(out).Encode(message) }
+
+func receive(in *bufio.Reader, message any) error { return gob.NewDecoder(in).Decode(message) }
+
+// Each request gets one response.
 type request struct {
 	Chart  uint64
 	Bundle *charts.Bundle // sent when the worker asks for it

@@ -2,10 +2,12 @@ package host
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -15,6 +17,8 @@ const cacheBudget = 3 << 20
 
 // Cache keeps the latest parse of the files in use. It is safe for concurrent use, and nil keeps nothing.
 type Cache struct {
+	parsing singleflight.Group
+
 	mu      sync.Mutex
 	entries *simplelru.LRU[string, cached]
 	size    int
@@ -50,9 +54,13 @@ func Parsed[T any](c *Cache, path string, text []byte, parse func(previous *T) *
 	if previous != nil && bytes.Equal(entry.text, text) {
 		return previous
 	}
-	parsed := parse(previous)
-	c.keep(path, cached{text, parsed})
-	return parsed
+	// A keystroke starts several requests on one buffer at once.
+	parsed, _, _ := c.parsing.Do(fmt.Sprintf("%s %T %p %d", path, previous, text, len(text)), func() (any, error) {
+		parsed := parse(previous)
+		c.keep(path, cached{text, parsed})
+		return parsed, nil
+	})
+	return parsed.(*T)
 }
 
 func (c *Cache) keep(path string, entry cached) {

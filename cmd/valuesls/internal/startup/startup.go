@@ -1,15 +1,27 @@
-// Package startup keeps the garbage collector out of the way while the program starts.
+// Package startup paces the garbage collector, from before the rest of the program starts.
 //
 // Go initialises packages in the order of their paths once their imports are ready. This one
 // imports next to nothing, so it runs before Kubernetes' packages build their tables.
 package startup
 
-import "runtime/debug"
+import (
+	"os"
+	"runtime/debug"
+)
 
-// A command that ends soon trades memory for time.
-const shortLivedGCPercent = 400
+// A command that ends soon trades memory for time, and a server the reverse.
+const (
+	shortLivedGCPercent = 300
+	longLivedGCPercent  = 80
+)
 
-var usualGCPercent = debug.SetGCPercent(shortLivedGCPercent)
+func init() { pace(shortLivedGCPercent) }
 
-// Settle puts the collector back to its usual pace, for a command that runs for long.
-func Settle() { debug.SetGCPercent(usualGCPercent) }
+// Settle sets the pace for a command that runs for long.
+func Settle() { pace(longLivedGCPercent) }
+
+func pace(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}

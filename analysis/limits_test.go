@@ -191,3 +191,12 @@ func TestHundredsOfMistakes(t *testing.T) {
 		t.Errorf("got %s", fixed)
 	}
 }
+
+func TestCheckAfterClose(t *testing.T) {
+	p := newProject(t, nil, analysis.Options{})
+	p.edit(override, "workers: 2\n")
+	p.Close()
+	if _, err := p.Snapshot().Check(t.Context(), p.path(override)); err == nil {
+		t.Error("a closed workspace rendered a chart")
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -40,7 +39,7 @@ func (s *Snapshot) Text(path string) ([]byte, error) {
 		if text, ok := s.workspace.loader.Finder.Virtual(path); ok {
 			return text, nil
 		}
-		if text, ok := charts.Member(path); ok {
+		if text, ok := s.workspace.loader.Store.Member(path); ok {
 			return text, nil
 		}
 	}

@@ -38,7 +38,7 @@ printf '#!/bin/sh\nPATH="%s/bin:$PATH" exec "%s/bin/code-server" "$@"\n' "$env" 
 chmod +x "$bin/code-server"
 
 missing=
-for program in chromium docker-registry npm; do
+for program in chromium docker-registry npm zip; do
 	command -v "$program" >/dev/null || missing="$missing $program"
 done
 if [ -n "$missing" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then

@@ -114,31 +114,6 @@ func (c *Chart) File(name string) (path string, text []byte, ok bool) {
 	return "", nil, false
 }
 
-// Member returns the text of an archive's member, by the path that [Bundle.PathOf] gave it.
-func Member(path string) (text []byte, ok bool) {
-	archive, _, packed := strings.Cut(path, archiveMark)
-	if !packed {
-		return nil, false
-	}
-	found, err := list(source.Files{}, archive, nil, false, nil)
-	if err != nil {
-		return nil, false
-	}
-	bundle, err := found.read(&budget{}, 0)
-	if err != nil {
-		return nil, false
-	}
-	bundle.Walk(func(b *Bundle) {
-		if name, below := strings.CutPrefix(path, b.Origin+"/"); below && !ok {
-			text, ok = b.Files[name]
-		}
-	})
-	return text, ok
-}
-
-// Packed reports whether path names a member of an archive.
-func Packed(path string) bool { return strings.Contains(path, archiveMark) }
-
 // Derive computes a value once for the lifetime of the chart. key must be of the caller's own type.
 func Derive[T any](c *Chart, key any, compute func() T) T {
 	once, ok := c.derived.Load(key)

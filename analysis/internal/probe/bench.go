@@ -63,7 +63,7 @@ func (b *Bench) render(ctx context.Context, c *charts.Chart, job render.Job, use
 			return render.Result{}, ctx.Err()
 		case done := <-b.running.DoChan(strconv.FormatUint(key, 36), func() (any, error) { return b.renderAnew(ctx, key, c, job, user) }):
 			// A shared render ends with the context of whoever asked first.
-			if !errors.Is(done.Err, context.Canceled) && !errors.Is(done.Err, context.DeadlineExceeded) {
+			if !done.Shared || !errors.Is(done.Err, context.Canceled) && !errors.Is(done.Err, context.DeadlineExceeded) {
 				return done.Val.(render.Result), done.Err
 			}
 		}

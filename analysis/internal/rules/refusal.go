@@ -75,6 +75,7 @@ func (r refusal) reason() string {
 // reportRefusal words a refusal. The first proposal, if there is one, is known to clear it.
 func (e *exam) reportRefusal(r refusal, proposals []Proposal) {
 	s, proposals := r.site, offered(proposals)
+	r.Detail = e.Scrub(r.Detail)
 	f := Finding{Severity: Error, Related: r.related, Proposals: proposals, Sensitive: r.field != nil && r.field.Secret()}
 	if r.Harmless && (r.Kind != values.UnknownField || e.Target.Helm < 4) {
 		f.Severity = Warning // Helm 4 applies on the server, which refuses unknown fields

@@ -136,9 +136,8 @@ func oneLine(text string, most int) string {
 }
 
 // excerpt returns the part of a deployed value around the first place where it differs from another.
-func excerpt(deployed, other any) string {
+func excerpt(text, alternative string) string {
 	const before, after = 40, 20
-	text, alternative := fmt.Sprint(deployed), fmt.Sprint(other)
 	at := 0
 	for at < len(text) && at < len(alternative) && text[at] == alternative[at] {
 		at++
@@ -159,7 +158,7 @@ func (e *exam) deploys(s site, shift probe.Shift) string {
 	if _, isText := shift.Was.(string); !isText {
 		return fmt.Sprintf("it deploys %s in %s", yamldoc.Scalar(shift.Was), fieldName(shift.Field))
 	}
-	return fmt.Sprintf("it deploys %s in %s", e.Scrub(excerpt(shift.Was, shift.Now)), fieldName(shift.Field))
+	return fmt.Sprintf("it deploys %s in %s", excerpt(e.Scrub(fmt.Sprint(shift.Was)), e.Scrub(fmt.Sprint(shift.Now))), fieldName(shift.Field))
 }
 
 // readBy points at the template through which a value reaches a file.

@@ -78,6 +78,9 @@ const minSecret = 4
 
 // Scrub hides the user's secrets in text that a chart wrote.
 func (s *Subject) Scrub(text string) string {
+	if len(text) < minSecret {
+		return text
+	}
 	var secrets []string
 	for _, layer := range s.Release.Layers {
 		for node := range layer.Root.All() {

@@ -7,15 +7,19 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/lspclient"
 )
 
-const keystrokes = 200
+const keystrokes = 100
 
 var numberLine = regexp.MustCompile(`(?m)^ +(\w+): (\d)$`)
 
-// measureKeystrokes types into a chart's own values.yaml. Each keystroke starts a render that the next one overtakes.
+// renderUnderWay is how long after an edit its render has surely begun, though the server waits for a gap in the typing.
+const renderUnderWay = 130 * time.Millisecond
+
+// measureKeystrokes types into a chart's own values.yaml, each time while an earlier edit has every template rendered.
 func measureKeystrokes(ctx context.Context, c *chart) (err error) {
 	s, err := startSession(ctx, c.folder, false)
 	if err != nil {
@@ -23,7 +27,8 @@ func measureKeystrokes(ctx context.Context, c *chart) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.Shutdown(ctx)) }()
 	// The duplicate key gives each keystroke a quick diagnostic to publish.
-	d := s.Open(lspclient.URI(filepath.Join(c.folder, "values.yaml")), string(c.defaults)+"\ntwice: 1\ntwice: 2\n")
+	d := s.Open(lspclient.URI(filepath.Join(c.folder, "values.yaml")), string(c.defaults)+"\ntwice: 1\ntwice: 2\nnameOverride: ")
+	name := len(d.Text)
 	places := numberLine.FindAllStringSubmatchIndex(d.Text, -1)
 	if len(places) == 0 {
 		return fmt.Errorf("%s has no nested number to edit", c.name)
@@ -33,10 +38,15 @@ func measureKeystrokes(ctx context.Context, c *chart) (err error) {
 		place := places[i*7%len(places)]
 		key, digit := place[2], place[4]
 		keystroke := func() { d.Replace(digit, digit+1, string('1'+(d.Text[digit]-'0')%9)) }
+		busy := func(times *samples, answer func() error) error {
+			d.Replace(name, len(d.Text), fmt.Sprint("name", d.Version))
+			time.Sleep(renderUnderWay)
+			return times.time(func() error { keystroke(); return answer() })
+		}
 		err = errors.Join(
-			quick.time(func() error { keystroke(); return awaitVersion(ctx, d) }),
-			hover.time(func() error { keystroke(); return s.Call(ctx, "textDocument/hover", d.At(key), nil) }),
-			completion.time(func() error { keystroke(); return s.Call(ctx, "textDocument/completion", d.At(key+1), nil) }))
+			busy(&quick, func() error { return awaitVersion(ctx, d) }),
+			busy(&hover, func() error { return s.Call(ctx, "textDocument/hover", d.At(key), nil) }),
+			busy(&completion, func() error { return s.Call(ctx, "textDocument/completion", d.At(key+1), nil) }))
 		if err != nil {
 			return err
 		}

@@ -57,8 +57,9 @@ func (s *Snapshot) judgeAll(ctx context.Context, path string) (map[bulkKey][]can
 		}
 	}
 	judged := map[bulkKey][]candidate{}
-	for trial := 0; trial < min(len(groups), maxBulkTrials); trial++ {
-		group := groups[trial]
+	for trials := 0; len(groups) > 0 && trials < maxBulkTrials; trials++ {
+		group := groups[0]
+		groups = groups[1:]
 		verdict, err := s.verify(ctx, path, group...)
 		if err != nil {
 			return nil, err

@@ -230,3 +230,12 @@ func TestSecretsAreNeverRepeated(t *testing.T) {
 		}
 	}
 }
+
+func TestKeyThatAHiddenReleaseMayRead(t *testing.T) {
+	const listed = "releases:\n  - name: a\n    chart: ./shop\n    values: [all.yaml]\n"
+	const hidden = "{{ if .Values.more }}\n  - name: b\n    chart: ./other\n    values: [all.yaml]\n{{ end }}\n"
+	for helmfile, want := range map[string]string{listed: "1 warning unread-key; 2 warning unread-key", listed + hidden: "2 warning unread-key"} {
+		p := newProject(t, map[string]string{"helmfile.yaml.gotmpl": helmfile, "all.yaml": "colour: blue\nworkerz: 2\n"}, analysis.Options{})
+		wantSummary(t, p, "all.yaml", want)
+	}
+}

@@ -114,6 +114,7 @@ func TestSilentMistakes(t *testing.T) {
 		{"subchart's key at the root", "maxKeys: 5\n", "1 warning unread-key", "cache:\n  maxKeys: 5\n", true},
 		{"name for alias", "key-store:\n  maxKeys: 5\n", "1 warning unread-key", "cache:\n  maxKeys: 5\n", true},
 		{"wrapped in the chart's name", "shop:\n  workers: 2\n  region: south\n", "1 warning unread-key", "workers: 2\nregion: south\n", true},
+		{"at home in several places", "enabled: false\n", "1 warning unread-key", "", false},
 		{"left behind", "legacy:\n  a: 1\n", "1 warning unread-key", "", false},
 		{"misspelt global", "global:\n  registr: a\n", "2 warning unread-key", "global:\n  registry: a\n", true},
 		{"field of the pod", "containerSecurityContext:\n  fsGroup: 5\n", "2 warning unknown-field", "podSecurityContext:\n  fsGroup: 5\n", true},

@@ -41,7 +41,7 @@ type Proposal struct {
 	Edits   map[string][]source.Edit
 	// Respelling reports that it writes the same value another way, so that it is no guess.
 	Respelling bool
-	// LastResort marks a proposal that throws the user's text away or edits the chart. It is never the preferred one.
+	// LastResort marks a proposal that throws the user's text away, edits the chart or is one guess among equals. It is never the preferred one.
 	LastResort bool
 
 	// rule and lead name the mistake, should this proposal turn out to mend it.

@@ -162,6 +162,9 @@ func (e *exam) bareQuantities() {
 		if _, isNumber := s.Value.(float64); !isNumber || s.Style != values.Plain || !decimal.MatchString(s.Text) {
 			continue
 		}
+		if strings.Contains(s.path.Key(), "/") {
+			continue // a count of devices, such as example.com/gpu, is written bare by everyone
+		}
 		ending := strings.ToLower(s.path.Parent().Key() + s.path.Key())
 		field, ok := e.holder(s, s.Value, func(key string) bool { return strings.Contains(ending, strings.ToLower(key)) },
 			func(about kube.Field) bool { return about.Quantity && slices.Contains(about.Types, values.String) })

@@ -43,7 +43,7 @@ func (e *exam) unreadKeys() {
 		if s.Value == nil { // it may be half typed, and as null would delete what it is renamed to
 			homes = e.homes(s, misspelt)
 		}
-		if len(homes) > 0 || !e.mayServeOthers(s) {
+		if len(homes) > 0 || !e.mayServeOthers(s) && (!e.Release.UnseenPeers || s.layer.File == e.Release.Declared.File) {
 			e.reportUnread(s, homes)
 		}
 	}
@@ -129,6 +129,12 @@ func (e *exam) reportUnread(s site, homes []values.Path) {
 		f.Proposals, names = append(f.Proposals, move(s, to)), append(names, dotted(to))
 		if to.Parent().Equal(s.path.Parent()) {
 			names[len(names)-1] = to.Key()
+		}
+	}
+	if len(homes) > 1 && homes[0].Key() == s.path.Key() {
+		// A key such as "enabled" would do something else in each of its places.
+		for i := range f.Proposals {
+			f.Proposals[i].LastResort = true
 		}
 	}
 	switch {

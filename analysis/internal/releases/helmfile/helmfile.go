@@ -95,6 +95,7 @@ func (e entry) read() {
 		Name: e.doc.String(e.node, "name"), Namespace: e.doc.String(e.setting("namespace")),
 		KubeVersion: cmp.Or(e.doc.String(e.setting("kubeVersion")), e.doc.String(e.doc.Root(), "kubeVersion")),
 		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
+		UnseenPeers: e.doc.Text.Branches,
 		Declared:    e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node)),
 	}
 	if e.Workspace != nil { // A survey is spared the look at the disk.

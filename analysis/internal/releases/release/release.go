@@ -20,7 +20,9 @@ type Release struct {
 	// OwnDefaults reports that Layers is just the chart's own values.yaml.
 	OwnDefaults bool
 	// Guessed reports a link by convention, so that other layers may exist.
-	Guessed     bool
+	Guessed bool
+	// UnseenPeers reports a condition or loop in the declaring file, which may hide further releases that share its files.
+	UnseenPeers bool
 	HelmVersion int // 3, 4, or 0 if the host does not say
 	KubeVersion string
 	SkipSchema  bool // the host turns schema validation off

@@ -66,6 +66,9 @@ func TestHostileValues(t *testing.T) {
 }
 
 func TestFiftyThousandKeys(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector its render may run into the time limit")
+	}
 	var text strings.Builder
 	text.WriteString("settings:\n")
 	for i := range 50_000 {

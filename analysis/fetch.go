@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/valuesls/valuesls/analysis/internal/remote"
-	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 )
@@ -79,7 +78,7 @@ func (s *Snapshot) lacking(paths []string) (wanted []download) {
 
 func lackingInChart(sub *subject.Subject) (wanted []download) {
 	for _, missing := range sub.Chart.Missing {
-		if rules.Fetchable(missing.Dependency) {
+		if missing.Fetchable() {
 			wanted = append(wanted, download{chart: subject.RefOf(missing.Dependency)})
 		}
 	}

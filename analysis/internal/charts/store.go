@@ -2,6 +2,7 @@ package charts
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,11 @@ type Request struct {
 type Dependency struct {
 	Name, Version, Repository string
 	Declarer                  string // path of the Chart.yaml
+}
+
+// Fetchable reports whether the dependency can be downloaded.
+func (d Dependency) Fetchable() bool {
+	return d.Repository != "" && !strings.HasPrefix(d.Repository, "file://")
 }
 
 // Store loads charts and keeps the latest ones for as long as their files are unchanged.

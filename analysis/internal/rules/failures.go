@@ -44,7 +44,7 @@ func (e *exam) reportFailure(c probe.Cause, s site, proposals []Proposal) {
 		if e.Release.OwnDefaults {
 			f.Rule, f.Severity = MissingValue, Information
 		}
-	case def != nil && s.Value != nil && values.TypeOf(def) != values.TypeOf(s.Value) && (values.TypeOf(def).Collection() || values.TypeOf(s.Value).Collection()):
+	case s.Value != nil && otherShape(def, s.Value):
 		f.Rule, f.Message = WrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), reason)
 	default:
 		f.Message = fmt.Sprintf("%s breaks the render: %s%s", e.showWithKey(s), reason, first(proposals).advice())

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -38,7 +37,7 @@ func (e *exam) unchecked(rule, message string) *Finding {
 
 func (e *exam) missingDependencies() {
 	for _, missing := range e.Chart.Missing {
-		command, fetchable := "helm dependency update "+filepath.Base(filepath.Dir(missing.Declarer)), Fetchable(missing.Dependency)
+		command, fetchable := "helm dependency update "+filepath.Base(filepath.Dir(missing.Declarer)), missing.Fetchable()
 		if fetchable {
 			command += " (or: valuesls fetch)"
 		}
@@ -46,11 +45,6 @@ func (e *exam) missingDependencies() {
 			strings.TrimSpace(missing.Name+" "+missing.Version), command))
 		f.Fetchable, f.Related = fetchable, []Related{{releases.Place{File: missing.Declarer}, "it is declared here"}}
 	}
-}
-
-// Fetchable reports whether a dependency can be downloaded.
-func Fetchable(d charts.Dependency) bool {
-	return d.Repository != "" && !strings.HasPrefix(d.Repository, "file://")
 }
 
 func (e *exam) unusableSchemas() {

@@ -107,7 +107,7 @@ func (e *exam) fits(s site, to values.Path) bool {
 		return false
 	}
 	def, _ := e.Default(to)
-	if a, b := values.TypeOf(def), values.TypeOf(s.Value); a != b && values.Truthy(def) && s.Value != nil && (a.Collection() || b.Collection()) {
+	if values.Truthy(def) && s.Value != nil && otherShape(def, s.Value) {
 		return false
 	}
 	if !e.Index.IsRead(to) {

@@ -94,7 +94,7 @@ func (e *exam) reportRefusal(r refusal, proposals []Proposal) {
 		if best.rule == WrongShape && r.field != nil && !r.asWritten() {
 			f.Message = best.sentence(shown, r.spill())
 		}
-	case r.field != nil && !r.asWritten() && values.TypeOf(s.Value).Collection() && def != nil && def != "" && values.TypeOf(def) != values.TypeOf(s.Value):
+	case r.field != nil && !r.asWritten() && values.TypeOf(s.Value).Collection() && def != "" && otherShape(def, s.Value):
 		f.Rule, f.Message = WrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), r.spill())
 	default:
 		f.Rule, f.Message = r.wording(shown)

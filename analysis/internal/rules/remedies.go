@@ -12,8 +12,7 @@ import (
 // remedies proposes what might clear a refusal, the likeliest first.
 func (e *exam) remedies(r refusal) []Proposal {
 	s := r.site
-	if def, _ := e.Default(s.path); r.field != nil && !r.asWritten() && def != nil && values.TypeOf(def) != values.TypeOf(s.Value) &&
-		(values.TypeOf(def).Collection() || values.TypeOf(s.Value).Collection()) {
+	if def, _ := e.Default(s.path); r.field != nil && !r.asWritten() && otherShape(def, s.Value) {
 		return e.conversions(s, []values.Type{values.TypeOf(def)}, values.Fault{})
 	}
 	if proposals := e.falseText(s); proposals != nil && !r.asWritten() {

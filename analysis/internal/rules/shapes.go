@@ -12,6 +12,12 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
+// otherShape reports whether there is a default, and it or the value is a map or list that the other is not.
+func otherShape(def, value any) bool {
+	a, b := values.TypeOf(def), values.TypeOf(value)
+	return def != nil && a != b && (a.Collection() || b.Collection())
+}
+
 // reshapings proposes the user's value in another shape, with all that it says kept.
 func (e *exam) reshapings(s site, want values.Type, fault values.Fault) (proposals []Proposal) {
 	add := func(value any, as string) {

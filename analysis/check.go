@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -56,7 +56,7 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 type survey struct {
 	path  string
 	text  []byte
-	found releases.Result
+	found deploy.Result
 	own   []rules.Finding // about the file rather than one of its releases
 	// exams follow found.Releases. Their findings may lie in the other layers too.
 	exams []*examination
@@ -74,7 +74,7 @@ func (s *Snapshot) survey(ctx context.Context, path string, quick bool) (*survey
 		tooLarge *source.TooLargeError
 	)
 	if v.text, err = s.Text(path); errors.As(err, &tooLarge) {
-		if v.found.Releases = nil; releases.IsValuesName(path) {
+		if v.found.Releases = nil; deploy.IsValuesName(path) {
 			v.own = []rules.Finding{{Rule: rules.LimitReached, Severity: rules.Warning, Message: err.Error() + ", so it is not checked", Partial: true}}
 		}
 		return v, nil
@@ -83,7 +83,7 @@ func (s *Snapshot) survey(ctx context.Context, path string, quick bool) (*survey
 	}
 	v.own = slices.Concat(rules.Notes(v.found.Notes), rules.Settings(path, v.found.Config))
 	if chart := chartOfTemplate(path); chart != "" && len(v.found.Releases) == 0 && !quick {
-		if sub := s.load(path, v.found, &releases.Release{Chart: releases.ChartRef{Path: chart}, OwnDefaults: true}); sub.Chart != nil {
+		if sub := s.load(path, v.found, &deploy.Release{Chart: deploy.ChartRef{Path: chart}, OwnDefaults: true}); sub.Chart != nil {
 			v.own = append(v.own, rules.Template(sub, path)...)
 		}
 	}
@@ -105,7 +105,7 @@ func (s *Snapshot) survey(ctx context.Context, path string, quick bool) (*survey
 }
 
 // examine checks a release once for all the files that declare and feed it.
-func (s *Snapshot) examine(ctx context.Context, path string, found releases.Result, release *releases.Release, quick bool) (e *examination, err error) {
+func (s *Snapshot) examine(ctx context.Context, path string, found deploy.Result, release *deploy.Release, quick bool) (e *examination, err error) {
 	key := identity(release, found)
 	if known, ok := s.examined.Load(key); ok {
 		return known.(*examination), nil
@@ -122,7 +122,7 @@ func (s *Snapshot) examine(ctx context.Context, path string, found releases.Resu
 		return nil, err
 	}
 	var early func(*probe.Lab)
-	if !quick && release.Chart != (releases.ChartRef{}) {
+	if !quick && release.Chart != (deploy.ChartRef{}) {
 		s.workspace.pool.Warm()
 		early = func(lab *probe.Lab) { lab.Prefetch(ctx) }
 	}
@@ -140,7 +140,7 @@ func (s *Snapshot) examine(ctx context.Context, path string, found releases.Resu
 	return e, err
 }
 
-func identity(r *releases.Release, found releases.Result) string {
+func identity(r *deploy.Release, found deploy.Result) string {
 	var key strings.Builder
 	fmt.Fprint(&key, r.Name, "\x00", r.Namespace, r.Chart, r.Declared, r.OwnDefaults, r.Guessed, r.HelmVersion, r.KubeVersion, found.Config.Path)
 	for _, layer := range r.Layers {

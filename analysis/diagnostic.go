@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -123,7 +123,7 @@ func (v *survey) sightings() (all []*sighting) {
 		known[k].Severity = min(known[k].Severity, f.Severity)
 	}
 	for _, f := range v.own {
-		add(v.placed(f, &releases.Release{}), -1)
+		add(v.placed(f, &deploy.Release{}), -1)
 	}
 	for i, e := range v.exams {
 		for _, f := range e.findings {
@@ -138,7 +138,7 @@ func (v *survey) sightings() (all []*sighting) {
 // readers counts the releases that have the layer of a finding.
 func (v *survey) readers(f rules.Finding) (n int) {
 	for _, release := range v.found.Releases {
-		if slices.ContainsFunc(release.Layers, func(l *releases.Layer) bool { return l.File == f.File && l.Root.Range == f.Layer.Root.Range }) {
+		if slices.ContainsFunc(release.Layers, func(l *deploy.Layer) bool { return l.File == f.File && l.Root.Range == f.Layer.Root.Range }) {
 			n++
 		}
 	}
@@ -147,15 +147,15 @@ func (v *survey) readers(f rules.Finding) (n int) {
 
 // placed gives a finding about a whole release a place: where the release is declared, or else the top of
 // its last layer. What went unchecked is said in each of its files, as none of them is clean.
-func (v *survey) placed(f rules.Finding, release *releases.Release) rules.Finding {
+func (v *survey) placed(f rules.Finding, release *deploy.Release) rules.Finding {
 	if f.File != "" {
 		return f
 	}
 	switch {
 	case release.Declared.File == v.path, release.Declared.File != "" && !f.Partial:
-		f.Place = release.Declared
+		f.Span = release.Declared
 	case f.Partial || len(release.Layers) == 0 || release.Layers[len(release.Layers)-1].File == v.path:
-		f.Place = releases.Place{File: v.path, Range: source.LineAt(v.text, 0)}
+		f.Span = source.Span{File: v.path, Range: source.LineAt(v.text, 0)}
 		if release.Declared.File != "" {
 			f.Severity = rules.Information // the alarm is raised at the cause
 		}
@@ -165,7 +165,7 @@ func (v *survey) placed(f rules.Finding, release *releases.Release) rules.Findin
 
 func (v *survey) diagnostic(seen *sighting) (Diagnostic, bool) {
 	d := Diagnostic{
-		Location: locationOf(seen.Place), Severity: Severity(seen.Severity), Rule: seen.Rule,
+		Location: locationOf(seen.Span), Severity: Severity(seen.Severity), Rule: seen.Rule,
 		Message: seen.Message, Key: seen.Path.String(), finding: seen.Finding, text: v.text,
 		Sensitive: seen.Sensitive || subject.MayShowSecret(v.text, seen.Range.Start),
 	}
@@ -175,7 +175,7 @@ func (v *survey) diagnostic(seen *sighting) (Diagnostic, bool) {
 	}
 	d.Severity = cmp.Or(Severity(rules.Severities[chosen]), d.Severity)
 	for _, related := range seen.Related {
-		d.Related = append(d.Related, Related{locationOf(related.Place), related.Message})
+		d.Related = append(d.Related, Related{locationOf(related.Span), related.Message})
 	}
 	if seen.Layer != nil && v.readers(seen.Finding) > 1 {
 		for _, i := range seen.releases {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -77,7 +77,7 @@ func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landing
 }
 
 // nodeAt returns the innermost entry whose key or scalar is under the cursor.
-func nodeAt(release *releases.Release, at Location) (found *values.Node) {
+func nodeAt(release *deploy.Release, at Location) (found *values.Node) {
 	for _, layer := range release.Layers {
 		if layer.File != at.Path {
 			continue

@@ -14,13 +14,13 @@ import (
 const module = "github.com/valuesls/valuesls/"
 
 // layers lists the packages from the top. Each, with those inside it, imports only later ones.
-var layers = strings.Fields(`cmd server analysis rules subject probe worker kube render reads schema charts remote releases config yamldoc values source docs testenv`)
+var layers = strings.Fields(`cmd server analysis rules subject probe worker kube render schema charts tmplindex remote deploy config finding release yamldoc values cache source docs testenv`)
 
 // confined lists the libraries that only some layers may import.
 var confined = map[string][]string{
 	"go.lsp.dev/":                    {"server"},
 	"github.com/goccy/go-yaml":       {"yamldoc"},
-	"github.com/hashicorp/hcl":       {"releases"},
+	"github.com/hashicorp/hcl":       {"deploy"},
 	"k8s.io/kubernetes":              {"kube"},
 	"k8s.io/api/":                    {"kube"},
 	"k8s.io/apiextensions-apiserver": {"kube"},

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -31,7 +31,7 @@ func (s *Snapshot) Outline(path string) (symbols []Symbol) {
 
 // sharedLayer is a layer with the releases that have it.
 type sharedLayer struct {
-	*releases.Layer
+	*deploy.Layer
 	readers []*subject.Subject
 }
 

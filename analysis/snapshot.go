@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 )
@@ -29,7 +29,7 @@ type Location struct {
 	Start, End int
 }
 
-func locationOf(p releases.Place) Location { return Location{p.File, p.Range.Start, p.Range.End} }
+func locationOf(p source.Span) Location { return Location{p.File, p.Start, p.End} }
 
 func locate(path string, r source.Range) Location { return Location{path, r.Start, r.End} }
 
@@ -80,7 +80,7 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 	return slices.Compact(targets), nil
 }
 
-func chartKey(r *releases.Release) string {
+func chartKey(r *deploy.Release) string {
 	return r.Chart.Path + r.Chart.Repo + r.Chart.Name + r.Chart.Version
 }
 
@@ -130,11 +130,11 @@ func (s *Snapshot) with(edits map[string][]source.Edit) (*Snapshot, error) {
 	return edited, nil
 }
 
-func (s *Snapshot) find(path string) releases.Result {
+func (s *Snapshot) find(path string) deploy.Result {
 	s.workspace.scan()
 	return s.workspace.loader.Finder.For(s.files, path)
 }
 
-func (s *Snapshot) load(path string, found releases.Result, release *releases.Release) *subject.Subject {
+func (s *Snapshot) load(path string, found deploy.Result, release *deploy.Release) *subject.Subject {
 	return s.workspace.loader.Load(subject.Request{Files: s.files, Path: path, Release: release, Settings: found.Config})
 }

@@ -18,8 +18,8 @@ import (
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -82,7 +82,7 @@ func Open(roots []string, o Options) (*Workspace, error) {
 		}
 		o.Worker = []string{self, "worker"}
 	}
-	finder, err := releases.NewFinder(releases.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
+	finder, err := deploy.NewFinder(deploy.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func list(files source.Files, dir string, boundary source.Boundary, everything b
 		return l, nil
 	}
 	w := walker{listing: l, boundary: boundary, rules: ignore.Empty()}
-	if text, err := files.Read(filepath.Join(dir, ignore.HelmIgnore)); err == nil && boundary.Allows(filepath.Join(dir, ignore.HelmIgnore)) {
+	if text, err := files.Read(filepath.Join(dir, ignore.HelmIgnore)); err == nil && boundary.Allows(files, filepath.Join(dir, ignore.HelmIgnore)) {
 		l.ignoreFile = string(text)
 		if w.rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
 			return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
@@ -107,7 +107,7 @@ func (w *walker) walk(folder string, ancestors []fs.FileInfo) error {
 		if err != nil || !w.kept[name] && w.rules.Ignore(name, info) {
 			continue
 		}
-		if item.Type()&fs.ModeSymlink != 0 && !w.boundary.Allows(full) {
+		if item.Type()&fs.ModeSymlink != 0 && !w.boundary.Allows(source.Files{}, full) {
 			if needed {
 				return fmt.Errorf("%s links to a place outside the workspace", name)
 			}
@@ -152,7 +152,7 @@ func (l *listing) read(b *budget, depth int) (*Bundle, error) {
 	}
 	files := make(map[string][]byte, len(l.entries))
 	for _, e := range l.entries {
-		data, err := source.Files{}.ReadRaw(filepath.Join(l.path, e.name))
+		data, err := source.Files{}.ReadBytes(filepath.Join(l.path, e.name), source.MaxFileSize)
 		if err == nil {
 			err = b.spend(len(data))
 		}

@@ -107,7 +107,7 @@ func (l *loading) readStructural(at string, depth int) (*listing, *Bundle, error
 
 func readDefaults(files source.Files, dir string, boundary source.Boundary) ([]byte, error) {
 	file := filepath.Join(dir, "values.yaml")
-	if !boundary.Allows(file) {
+	if !boundary.Allows(files, file) {
 		return nil, errors.New("values.yaml links to a place outside the workspace")
 	}
 	text, err := files.Read(file)

@@ -169,7 +169,7 @@ func (p parser) file(n *values.Node) string {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(filepath.Dir(p.Path), file)
 	}
-	if !p.boundary.Allows(file) {
+	if !p.boundary.Allows(source.Files{}, file) {
 		p.refuse(n, "%s lies outside the workspace, so it is not read", n.Text)
 		return ""
 	}

@@ -96,7 +96,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 	var tried, refused, excused int
 	for m := range mutations(objects) {
 		answer, faults := server.dryRun(t, m.obj), validator.Validate(m.obj)
-		dropped := slices.ContainsFunc(faults, func(f values.Fault) bool { return f.Kind == values.UnknownField })
+		dropped := slices.ContainsFunc(faults, func(f values.Violation) bool { return f.Kind == values.UnknownField })
 		tried++
 		if !answer.accepted {
 			refused++

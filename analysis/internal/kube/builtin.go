@@ -108,7 +108,7 @@ func builtinShape(gvk schema.GroupVersionKind) *shape {
 	return shapeOf(t)
 }
 
-func builtinFaults(obj values.Map, gvk schema.GroupVersionKind, s *shape) []values.Fault {
+func builtinFaults(obj values.Map, gvk schema.GroupVersionKind, s *shape) []values.Violation {
 	faults := check(obj, s)
 	if blocked(faults) {
 		return faults

@@ -16,7 +16,7 @@ import (
 
 // check finds every place where v, which lies at the given steps, does not fit
 // s. It refuses what the server's decoder refuses, but does not stop at the first.
-func check(v any, s *shape, steps ...any) []values.Fault {
+func check(v any, s *shape, steps ...any) []values.Violation {
 	c := checker{root: v, path: append(make(values.Path, 0, 16), steps...)}
 	c.value(v, s)
 	return c.faults
@@ -25,10 +25,10 @@ func check(v any, s *shape, steps ...any) []values.Fault {
 type checker struct {
 	root   any
 	path   values.Path
-	faults []values.Fault
+	faults []values.Violation
 }
 
-func (c *checker) report(got any, fault values.Fault) {
+func (c *checker) report(got any, fault values.Violation) {
 	fault.Path, fault.Got = slices.Clone(c.path), got
 	c.faults = append(c.faults, fault)
 }
@@ -58,7 +58,7 @@ func (c *checker) value(v any, s *shape) {
 		if s.format.isQuantity() {
 			c.quantity(v, s.format)
 		} else if problem := formatProblem(v, s.format); problem != "" {
-			c.report(v, values.Fault{Kind: values.Invalid, Detail: problem})
+			c.report(v, values.Violation{Kind: values.Invalid, Detail: problem})
 		}
 	}
 }
@@ -68,7 +68,7 @@ func (c *checker) child(step, v any, parent *shape) {
 	if s := parent.child(step); s != nil {
 		c.value(v, s)
 	} else {
-		c.report(v, values.Fault{
+		c.report(v, values.Violation{
 			Kind: values.UnknownField, Fields: parent.fieldNames(), Harmless: true,
 			Detail: "is not a known field, so the API server drops it",
 		})
@@ -91,12 +91,12 @@ func (c *checker) wrongType(v any, s *shape) {
 }
 
 // typeFault says what s wants in place of a value of the wrong type.
-func typeFault(s *shape) values.Fault {
+func typeFault(s *shape) values.Violation {
 	names := make([]string, len(s.types))
 	for i, t := range s.types {
 		names[i] = typeNames[t]
 	}
-	fault := values.Fault{
+	fault := values.Violation{
 		Kind: values.WrongType, Want: s.types, Quantity: s.format.isQuantity(),
 		Detail: "must be " + strings.Join(names, " or "),
 	}

@@ -12,7 +12,7 @@ import (
 
 // A refusal is a fault from validation, before it is weighed against the others.
 type refusal struct {
-	values.Fault
+	values.Violation
 	// echo marks one that may only repeat another: it concerns a value that the
 	// server copied from elsewhere, or a reference to something invalid.
 	echo bool
@@ -26,10 +26,10 @@ func (l locator) classify(err *field.Error) refusal {
 	if s == nil {
 		s = anyShape
 	}
-	r := refusal{Fault: values.Fault{Kind: values.Invalid, Detail: reword(err, got)}}
+	r := refusal{Violation: values.Violation{Kind: values.Invalid, Detail: reword(err, got)}}
 	switch choices := choicesOf(err, s, got); {
 	case err.Type == field.ErrorTypeTypeInvalid && len(s.types) > 0 && !s.accepts(values.TypeOf(got)):
-		r.Fault = typeFault(s)
+		r.Violation = typeFault(s)
 	case isQuotedNumber(got, s) && !involvesOthers(err, got):
 		r.Kind, r.Want, r.Detail = values.WrongType, []values.Type{values.Integer}, "must be a number without quotes"
 	case strings.HasSuffix(err.Detail, "is a forbidden property"):

@@ -118,7 +118,7 @@ func TestSchemas(t *testing.T) {
 }
 
 func TestQuantityDeclaredAsString(t *testing.T) {
-	want := []values.Fault{{
+	want := []values.Violation{{
 		Kind: values.WrongType, Path: values.ParsePath("spec.limits.cpu"), Got: int64(4),
 		Want: []values.Type{values.String}, Quantity: true, Detail: "must be a string",
 	}}

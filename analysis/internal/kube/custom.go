@@ -36,7 +36,7 @@ type customRules struct {
 // celOrigin marks the errors of a CRD's own rules.
 const celOrigin = "cel"
 
-func (r *customRules) faults(obj values.Map) []values.Fault {
+func (r *customRules) faults(obj values.Map) []values.Violation {
 	if r.dropsStatus {
 		obj = withoutStatus(obj)
 	}

@@ -74,7 +74,7 @@ func with(obj values.Map, path values.Path, v any) values.Map {
 	return obj
 }
 
-func summarize(faults ...values.Fault) string {
+func summarize(faults ...values.Violation) string {
 	var lines []string
 	for _, f := range faults {
 		lines = append(lines, fmt.Sprintf("%s: %s: %s", f.Path, f.Kind, f.Detail))

@@ -55,16 +55,16 @@ func (v *Validator) custom(gvk schema.GroupVersionKind) (*CRD, *customRules) {
 // Validate returns, sorted by path, every reason that the API server would
 // refuse to create obj, drop a field of it, or accept an absurd quantity.
 // Unknown kinds get the checks of metadata only. It does not change obj.
-func (v *Validator) Validate(obj values.Map) []values.Fault {
+func (v *Validator) Validate(obj values.Map) []values.Violation {
 	if len(obj) == 0 {
 		return nil
 	}
 	faults := v.faults(obj)
-	slices.SortStableFunc(faults, func(a, b values.Fault) int { return comparePaths(a.Path, b.Path) })
+	slices.SortStableFunc(faults, func(a, b values.Violation) int { return comparePaths(a.Path, b.Path) })
 	return faults
 }
 
-func (v *Validator) faults(obj values.Map) []values.Fault {
+func (v *Validator) faults(obj values.Map) []values.Violation {
 	if faults := identityFaults(obj); len(faults) > 0 {
 		return faults
 	}
@@ -85,8 +85,8 @@ func (v *Validator) faults(obj values.Map) []values.Fault {
 }
 
 // listFaults judges the items of a List, which Helm creates one by one.
-func (v *Validator) listFaults(items []any) []values.Fault {
-	var faults []values.Fault
+func (v *Validator) listFaults(items []any) []values.Violation {
+	var faults []values.Violation
 	for i, item := range items {
 		obj, _ := item.(values.Map)
 		if obj["kind"] == nil { // an item may inherit its kind from the list
@@ -113,11 +113,11 @@ func kindOf(obj values.Map) schema.GroupVersionKind {
 }
 
 // identityFaults reports what keeps a client from knowing where to send obj.
-func identityFaults(obj values.Map) []values.Fault {
-	var faults []values.Fault
+func identityFaults(obj values.Map) []values.Violation {
+	var faults []values.Violation
 	for _, key := range []string{"apiVersion", "kind"} {
 		if got := obj[key]; got == nil || got == "" {
-			faults = append(faults, values.Fault{Kind: values.Missing, Path: values.Path{key}, Got: got, Detail: required})
+			faults = append(faults, values.Violation{Kind: values.Missing, Path: values.Path{key}, Got: got, Detail: required})
 		} else {
 			faults = append(faults, check(got, stringShape, key)...)
 		}
@@ -126,8 +126,8 @@ func identityFaults(obj values.Map) []values.Fault {
 }
 
 // blocked reports whether any of the faults is a refusal.
-func blocked(faults []values.Fault) bool {
-	return slices.ContainsFunc(faults, func(f values.Fault) bool { return !f.Harmless })
+func blocked(faults []values.Violation) bool {
+	return slices.ContainsFunc(faults, func(f values.Violation) bool { return !f.Harmless })
 }
 
 func comparePaths(p, q values.Path) int {

@@ -15,7 +15,7 @@ import (
 const maxErrors = 1000
 
 // withRefusals adds validation errors to the faults of decoding, so that each mistake gives one fault.
-func withRefusals(decoding []values.Fault, obj values.Map, s *shape, errs field.ErrorList) []values.Fault {
+func withRefusals(decoding []values.Violation, obj values.Map, s *shape, errs field.ErrorList) []values.Violation {
 	l := locator{obj: obj, root: s, seen: map[string]int{}}
 	var refusals []refusal
 	for _, err := range errs[:min(len(errs), maxErrors)] {
@@ -27,21 +27,21 @@ func withRefusals(decoding []values.Fault, obj values.Map, s *shape, errs field.
 		refusals = slices.DeleteFunc(refusals, func(r refusal) bool { return r.echo })
 	}
 	refusals = slices.DeleteFunc(refusals, func(r refusal) bool {
-		return slices.ContainsFunc(decoding, func(f values.Fault) bool { return !f.Harmless && f.Path.Overlaps(r.Path) })
+		return slices.ContainsFunc(decoding, func(f values.Violation) bool { return !f.Harmless && f.Path.Overlaps(r.Path) })
 	})
 	merged := merge(refusals)
-	decoding = slices.DeleteFunc(decoding, func(f values.Fault) bool {
-		return slices.ContainsFunc(merged, func(m values.Fault) bool { return m.Path.Equal(f.Path) })
+	decoding = slices.DeleteFunc(decoding, func(f values.Violation) bool {
+		return slices.ContainsFunc(merged, func(m values.Violation) bool { return m.Path.Equal(f.Path) })
 	})
 	return append(decoding, merged...)
 }
 
-var bySpecificity = []values.FaultKind{
+var bySpecificity = []values.ViolationKind{
 	values.WrongType, values.UnknownField, values.NotAChoice, values.Missing, values.Invalid, values.Conflict,
 }
 
 // merge keeps the most specific fault of each value, and none for the parents of a faulty value.
-func merge(refusals []refusal) []values.Fault {
+func merge(refusals []refusal) []values.Violation {
 	slices.SortFunc(refusals, func(a, b refusal) int {
 		return cmp.Or(
 			len(b.Path)-len(a.Path),
@@ -49,12 +49,12 @@ func merge(refusals []refusal) []values.Fault {
 			strings.Compare(a.Detail, b.Detail), // errors come in the order of Go maps
 		)
 	})
-	var faults []values.Fault
+	var faults []values.Violation
 	for _, r := range refusals {
-		i := slices.IndexFunc(faults, func(f values.Fault) bool { return f.Path.HasPrefix(r.Path) })
+		i := slices.IndexFunc(faults, func(f values.Violation) bool { return f.Path.HasPrefix(r.Path) })
 		switch {
 		case i < 0 && !slices.ContainsFunc(refusals, r.followsFrom):
-			faults = append(faults, r.Fault)
+			faults = append(faults, r.Violation)
 		case i >= 0 && r.Kind == values.Invalid && faults[i].Kind == r.Kind && faults[i].Path.Equal(r.Path):
 			faults[i].Detail = joinDetails(faults[i].Detail, r.Detail)
 		}

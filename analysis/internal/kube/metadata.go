@@ -21,7 +21,7 @@ var unknownKindShape = sync.OnceValue(func() *shape {
 })
 
 // metadataFaults judges an object of which nothing else is known.
-func metadataFaults(obj values.Map) []values.Fault {
+func metadataFaults(obj values.Map) []values.Violation {
 	s := unknownKindShape()
 	faults := check(obj, s)
 	if blocked(faults) {

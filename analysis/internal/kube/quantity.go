@@ -75,7 +75,7 @@ func (c *checker) quantity(v any, f format) {
 		// The decoder trims the JSON text, in which tabs and line breaks are escapes.
 		text = strings.TrimFunc(text, func(r rune) bool { return unicode.Is(unicode.Zs, r) })
 	}
-	fault := values.Fault{Kind: values.BadQuantity, Quantity: true, Bytes: countsBytes(c.root, c.path)}
+	fault := values.Violation{Kind: values.BadQuantity, Quantity: true, Bytes: countsBytes(c.root, c.path)}
 	n, err := ParseQuantity(text)
 	switch {
 	case f == quantityFormat && errors.Is(err, errOutOfRange):

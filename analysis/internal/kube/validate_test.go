@@ -152,13 +152,13 @@ spec:
   os: {nam: linux}
   overhead: {memory: true, cpu: 1 core}
 `)
-	want := []values.Fault{
+	want := []values.Violation{
 		{Kind: values.WrongType, Path: values.ParsePath("spec.imagePullSecrets"), Got: "registry", Want: []values.Type{values.Array}, Item: values.Object, ItemFields: []string{"name"}},
 		{Kind: values.UnknownField, Path: values.ParsePath("spec.os.nam"), Got: "linux", Fields: []string{"name"}, Harmless: true},
 		{Kind: values.BadQuantity, Path: values.ParsePath("spec.overhead.cpu"), Got: "1 core", Quantity: true},
 		{Kind: values.WrongType, Path: values.ParsePath("spec.overhead.memory"), Got: true, Want: []values.Type{values.String, values.Number}, Quantity: true, Bytes: true},
 	}
-	if diff := cmp.Diff(want, NewValidator().Validate(obj), cmpopts.IgnoreFields(values.Fault{}, "Detail")); diff != "" {
+	if diff := cmp.Diff(want, NewValidator().Validate(obj), cmpopts.IgnoreFields(values.Violation{}, "Detail")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -164,7 +164,7 @@ func (l *Lab) widen(path values.Path) values.Path {
 
 // takesShape reports whether the templates look at a value's type, and so may take several shapes.
 func (l *Lab) takesShape(path values.Path, value any) bool {
-	return values.TypeOf(value).Collection() && slices.ContainsFunc(l.Index.Reads(path), func(r reads.Read) bool {
+	return values.TypeOf(value).Collection() && slices.ContainsFunc(l.Index.Reads(path), func(r tmplindex.Read) bool {
 		return len(r.Path) == len(path) && slices.ContainsFunc(r.Pipeline, func(f string) bool {
 			return strings.HasPrefix(f, "kind") || strings.HasPrefix(f, "type")
 		})

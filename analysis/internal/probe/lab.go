@@ -14,8 +14,8 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -23,7 +23,7 @@ import (
 type Setup struct {
 	Chart    *charts.Chart
 	Defaults *charts.Defaults
-	Index    *reads.Index
+	Index    *tmplindex.Index
 	Target   render.Target
 	Values   values.Map
 	// OwnDefaults reports that Values is the chart's values.yaml, so that there is nothing to revert to.

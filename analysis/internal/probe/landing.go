@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -111,7 +111,7 @@ func (l *Lab) switchSets(path values.Path) [][]values.Change {
 		for _, guard := range read.Guards {
 			now, _ := values.Get(known, guard.Path)
 			want, isSwitch := guard.Want.(bool)
-			if !guard.Path.Overlaps(path) && !slices.Contains(guard.Path, reads.Any) && !values.TypeOf(now).Collection() &&
+			if !guard.Path.Overlaps(path) && !slices.Contains(guard.Path, tmplindex.Any) && !values.TypeOf(now).Collection() &&
 				(isSwitch && values.Truthy(now) != want || !isSwitch && !values.Equal(now, guard.Want)) {
 				set = append(set, values.SetTo(guard.Path, guard.Want))
 			}

@@ -55,7 +55,7 @@ type manifest struct {
 	mu        sync.Mutex
 	validated bool
 	crd       *kube.CRD
-	faults    []values.Fault
+	faults    []values.Violation
 }
 
 func parseOutput(origin, text string) *output {
@@ -122,7 +122,7 @@ func garbled(document string, err error) *Garbled {
 	return &Garbled{Reason: match[2], Near: strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+1, len(lines))], "\n")}
 }
 
-func (m *manifest) validate(v *kube.Validator) (*kube.CRD, []values.Fault) {
+func (m *manifest) validate(v *kube.Validator) (*kube.CRD, []values.Violation) {
 	if m.object == nil {
 		return nil, nil
 	}

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // readsAt returns the reads on the line where a template failed.
-func (l *Lab) readsAt(f *render.Failure) []reads.Read {
+func (l *Lab) readsAt(f *render.Failure) []tmplindex.Read {
 	if f == nil || len(f.Trail) == 0 {
 		return nil
 	}
@@ -50,16 +50,16 @@ func (l *Lab) line(at render.Position) string {
 }
 
 // required returns the read of the value that a failing "required" asks for.
-func (l *Lab) required(f *render.Failure) (reads.Read, bool) {
+func (l *Lab) required(f *render.Failure) (tmplindex.Read, bool) {
 	if f != nil && f.Kind == render.Refused {
 		known := values.Merge(l.Defaults.All, l.adjusted())
 		for _, read := range l.readsAt(f) {
-			if v, _ := values.Get(known, read.Path); read.Use&reads.Required != 0 && (v == nil || v == "") && !slices.Contains(read.Path, reads.Any) {
+			if v, _ := values.Get(known, read.Path); read.Use&tmplindex.Required != 0 && (v == nil || v == "") && !slices.Contains(read.Path, tmplindex.Any) {
 				return read, true
 			}
 		}
 	}
-	return reads.Read{}, false
+	return tmplindex.Read{}, false
 }
 
 // needsCluster reports whether the failing template asks the cluster, which

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -18,7 +18,7 @@ type Problem struct {
 	Garbled *Garbled
 
 	Object Object
-	Fault  values.Fault
+	Fault  values.Violation
 	CRD    *kube.CRD // that found the fault, if any
 }
 
@@ -59,7 +59,7 @@ func (p Problem) madeUp() bool {
 	if p.Failure != nil {
 		text = p.Failure.Message
 	}
-	return strings.Contains(text, render.StubText) || strings.Contains(text, releases.Placeholder)
+	return strings.Contains(text, render.StubText) || strings.Contains(text, deploy.Placeholder)
 }
 
 // tally counts an outcome's problems by kind and by identity.

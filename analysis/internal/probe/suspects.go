@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -58,7 +58,9 @@ func (l *Lab) suspects(p Problem) []suspect {
 		} else if def != nil && !p.IsFault() && !sameType(def, value) {
 			s.score += implicated
 		}
-		if value == true && slices.ContainsFunc(l.Index.Reads(path), func(r reads.Read) bool { return r.Use&(reads.Tested|reads.Condition) != 0 && len(r.Path) == len(path) }) {
+		if value == true && slices.ContainsFunc(l.Index.Reads(path), func(r tmplindex.Read) bool {
+			return r.Use&(tmplindex.Tested|tmplindex.Condition) != 0 && len(r.Path) == len(path)
+		}) {
 			s.score += mereSwitch
 		}
 		found = append(found, s)
@@ -88,7 +90,7 @@ func sameShape(a, b any) bool {
 
 func sameType(a, b any) bool { return fmt.Sprintf("%T", a) == fmt.Sprintf("%T", b) }
 
-func failureScore(s suspect, f *render.Failure, failingAt []reads.Read) (score int) {
+func failureScore(s suspect, f *render.Failure, failingAt []tmplindex.Read) (score int) {
 	text, _ := s.value.(string)
 	switch {
 	case f.Kind == render.NotAMap:
@@ -123,7 +125,7 @@ func failureScore(s suspect, f *render.Failure, failingAt []reads.Read) (score i
 
 // matchingSteps counts the leading steps of path that a read's path covers.
 func matchingSteps(read, path values.Path) (n int) {
-	for n < len(read) && n < len(path) && (read[n] == path[n] || read[n] == reads.Any) {
+	for n < len(read) && n < len(path) && (read[n] == path[n] || read[n] == tmplindex.Any) {
 		n++
 	}
 	return n

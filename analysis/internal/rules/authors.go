@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -16,7 +16,7 @@ func Template(s *subject.Subject, file string) (findings []Finding) {
 	e := &exam{Subject: s}
 	for _, use := range s.Index.NumberUses() {
 		place := s.Place(use.Site)
-		if place.File != file || slices.ContainsFunc(findings, func(f Finding) bool { return f.Place == place }) {
+		if place.File != file || slices.ContainsFunc(findings, func(f Finding) bool { return f.Span == place }) {
 			continue
 		}
 		works, fails := "a values file", "--set"
@@ -28,7 +28,7 @@ func Template(s *subject.Subject, file string) (findings []Finding) {
 			outcome = "prints garbage"
 		}
 		findings = append(findings, Finding{
-			Place: place, Rule: fragileNumber, Severity: Warning, Path: use.Path, Proposals: []Proposal{e.cure(use)},
+			Span: place, Rule: fragileNumber, Severity: Warning, Path: use.Path, Proposals: []Proposal{e.cure(use)},
 			Message: fmt.Sprintf("this %s works when %s comes from %s, and %s when it comes from %s: the two give different kinds of number",
 				use.Func, name(use.Path), works, outcome, fails),
 		})
@@ -36,7 +36,7 @@ func Template(s *subject.Subject, file string) (findings []Finding) {
 	return findings
 }
 
-func (e *exam) cure(use reads.NumberUse) Proposal {
+func (e *exam) cure(use tmplindex.NumberUse) Proposal {
 	place := e.Place(use.Site)
 	edits := slices.Clone(use.Fix)
 	for i := range edits {
@@ -54,7 +54,7 @@ func (e *exam) templateCures(path values.Path) []Proposal {
 			continue
 		}
 		for file, cure := range e.cure(use).Edits {
-			if charts.Packed(file) || !e.Boundary.Allows(file) {
+			if charts.Packed(file) || !e.Boundary.Allows(e.Files, file) {
 				return nil
 			}
 			edits[file] = slices.Compact(source.Sorted(append(edits[file], cure...)))

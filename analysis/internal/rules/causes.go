@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -61,7 +61,7 @@ func (e *exam) reportCause(c probe.Cause) {
 		r := e.objectRefusal(c.Problem, s)
 		for _, other := range c.Others {
 			if with, exact := e.siteOf(other); exact {
-				r.related = append(r.related, Related{releases.Place{File: with.layer.File, Range: with.keyRange()}, "this value has a part in it"})
+				r.related = append(r.related, Related{source.Span{File: with.layer.File, Range: with.keyRange()}, "this value has a part in it"})
 			}
 		}
 		e.reportRefusal(r, proposals)
@@ -77,7 +77,7 @@ func (e *exam) mayBeSupplied(c probe.Cause) bool {
 }
 
 // unfinished reports whether a map is refused for its content while part of that is unknown.
-func (e *exam) unfinished(path values.Path, fault values.Fault) bool {
+func (e *exam) unfinished(path values.Path, fault values.Violation) bool {
 	unknown, _ := e.Release.Unknowns()
 	return fault.Kind != values.WrongType && fault.Kind != values.UnknownField &&
 		slices.ContainsFunc(unknown, func(p values.Path) bool { return p.HasPrefix(path) || fault.Got == nil && p.HasPrefix(path.Parent()) })
@@ -125,11 +125,11 @@ func (e *exam) reportUnexplained(c probe.Cause) {
 		f.Partial = e.Release.Guessed || e.Release.OwnDefaults
 	case p.Garbled != nil:
 		f.Message = fmt.Sprintf("%s, %s does not give valid YAML: %s", with, path.Base(p.File), p.Garbled.Reason)
-		f.Related = []Related{{e.Place(reads.Site{File: p.File, Line: 1}), "the template"}}
+		f.Related = []Related{{e.Place(tmplindex.Site{File: p.File, Line: 1}), "the template"}}
 	default:
 		r := e.objectRefusal(p, site{})
 		f.Message = fmt.Sprintf("%s, %s is refused: %s %s", with, fieldName(*r.field), r.judge, r.demand())
-		f.Related = []Related{{e.Place(reads.Site{File: p.File, Line: 1}), "the template"}}
+		f.Related = []Related{{e.Place(tmplindex.Site{File: p.File, Line: 1}), "the template"}}
 	}
 	e.reportAbsence(site{}, !c.InDefaults, f)
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"regexp"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -15,7 +14,7 @@ func (e *exam) syntax() {
 			continue
 		}
 		f := Finding{
-			Place: releases.Place{File: layer.File, Range: broken.Range}, Layer: layer,
+			Span: source.Span{File: layer.File, Range: broken.Range}, Layer: layer,
 			Rule: YAMLSyntax, Severity: Error, Message: broken.Message,
 			Sensitive: layer.Sensitive,
 		}
@@ -40,7 +39,7 @@ func (e *exam) extraDocuments() {
 				at = later.Root.Children[0].KeyRange
 			}
 			e.findings = append(e.findings, Finding{
-				Place: releases.Place{File: layer.File, Range: at}, Layer: layer, Rule: extraDocument, Severity: Warning,
+				Span: source.Span{File: layer.File, Range: at}, Layer: layer, Rule: extraDocument, Severity: Warning,
 				Message:   "Helm 3 reads only the first document of a values file, so nothing from here on is deployed",
 				Proposals: []Proposal{{Title: "Merge the documents into one", Changes: []values.Change{{Op: values.MergeDocuments}}}},
 				Sensitive: layer.Sensitive,
@@ -72,7 +71,7 @@ func (e *exam) indentedStarts() {
 				dedent = append(dedent, source.Edit{Range: source.Range{Start: line[2], End: line[2] + width}})
 			} else if line[0] > layer.Root.Range.End {
 				e.findings = append(e.findings, Finding{
-					Place: releases.Place{File: layer.File, Range: source.LineAt(text, line[0])}, Layer: layer, Rule: extraDocument, Severity: Warning,
+					Span: source.Span{File: layer.File, Range: source.LineAt(text, line[0])}, Layer: layer, Rule: extraDocument, Severity: Warning,
 					Message:   "the first key of the file is indented further than this one, so Helm stops reading here",
 					Proposals: []Proposal{{Title: "Unindent the lines above", Edits: map[string][]source.Edit{layer.File: dedent}}},
 				})

@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -15,7 +15,7 @@ func (e *exam) duplicateKeys() {
 			}
 			f := Finding{
 				Rule: duplicateKey, Severity: Warning,
-				Related:   []Related{{releases.Place{File: s.layer.File, Range: earlier.KeyRange}, "the earlier one"}},
+				Related:   []Related{{source.Span{File: s.layer.File, Range: earlier.KeyRange}, "the earlier one"}},
 				Proposals: []Proposal{{Title: "Keep only the later one", Changes: []values.Change{{Op: values.MergeDuplicates, Path: s.path}}}},
 			}
 			lost := dropped(earlier.Value, s.Value)

@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -32,7 +32,7 @@ type exam struct {
 // site is a value where the user wrote it.
 type site struct {
 	*values.Node
-	layer *releases.Layer
+	layer *deploy.Layer
 	path  values.Path
 }
 
@@ -98,7 +98,7 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 	}
 	// A finding on a map's key says nothing of the values in it, unless they have no effect.
 	e.reported[s.Node] = len(s.Children) == 0 || f.Rule == unreadKey || f.Rule == WrongShape || f.Rule == UnknownField || f.Rule == unusedDefault
-	f.Place, f.Layer, f.Path = releases.Place{File: s.layer.File, Range: at}, s.layer, s.path
+	f.Span, f.Layer, f.Path = source.Span{File: s.layer.File, Range: at}, s.layer, s.path
 	if f.Sensitive {
 		f.Proposals = discreet(f.Proposals) // it lands in a Secret
 	}
@@ -107,7 +107,7 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 }
 
 // textOf returns the text of a layer's file, or nil for a flag.
-func (e *exam) textOf(layer *releases.Layer) []byte {
+func (e *exam) textOf(layer *deploy.Layer) []byte {
 	text, ok := e.texts[layer.File]
 	if !ok {
 		text, _ = e.Files.Read(layer.File)

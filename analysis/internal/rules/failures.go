@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -130,9 +130,9 @@ func (e *exam) trail(f *render.Failure) (related []Related) {
 		return nil
 	}
 	at := e.Lab.Origin(f)
-	related = []Related{{e.Place(reads.Site{File: at.File, Line: at.Line}), "the template fails here"}}
+	related = []Related{{e.Place(tmplindex.Site{File: at.File, Line: at.Line}), "the template fails here"}}
 	if outer := f.Trail[0]; outer.File != at.File {
-		related = append(related, Related{e.Place(reads.Site{File: outer.File, Line: outer.Line}), "included from here"})
+		related = append(related, Related{e.Place(tmplindex.Site{File: outer.File, Line: outer.Line}), "included from here"})
 	}
 	return related
 }
@@ -155,7 +155,7 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 	if f != nil && f.Kind == render.Refused {
 		// The chart has its reasons: offer only what is plainly the same value.
 		return slices.Concat(
-			slices.DeleteFunc(e.conversions(s, want, values.Fault{}), func(p Proposal) bool { return !p.Respelling }),
+			slices.DeleteFunc(e.conversions(s, want, values.Violation{}), func(p Proposal) bool { return !p.Respelling }),
 			e.choices(s, wordsIn(f.Message), false))
 	}
 	proposals := e.nullForNil(s)
@@ -177,7 +177,7 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 	if p.Garbled != nil && values.TypeOf(s.Value) == values.String && !values.TypeOf(def).Collection() {
 		proposals = append(proposals, e.innerQuotes(s)...)
 	}
-	return append(proposals, e.conversions(s, want, values.Fault{})...)
+	return append(proposals, e.conversions(s, want, values.Violation{})...)
 }
 
 var word = regexp.MustCompile(`[\w-]+`)

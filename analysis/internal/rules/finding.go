@@ -3,7 +3,7 @@ package rules
 import (
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -11,13 +11,13 @@ import (
 // Finding is one mistake, or one reason that something went unchecked.
 type Finding struct {
 	// Place is zero for a finding about the whole release.
-	releases.Place
+	source.Span
 	Rule     string
 	Severity Severity
 	Message  string
 	Related  []Related
 
-	Layer     *releases.Layer // that holds the value, if it is about one
+	Layer     *deploy.Layer // that holds the value, if it is about one
 	Path      values.Path
 	Proposals []Proposal // not yet verified; the likeliest first
 
@@ -30,7 +30,7 @@ type Finding struct {
 
 // Related is a place that proves a finding.
 type Related struct {
-	releases.Place
+	source.Span
 	Message string
 }
 

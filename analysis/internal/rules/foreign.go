@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -50,7 +50,7 @@ func (e *exam) foreignTemplates() {
 			return !helmAction.MatchString(a) && strings.Contains(a, " .") || rootField.MatchString(a)
 		})
 		forHelm := slices.ContainsFunc(actions, func(a string) bool { return control.MatchString(a) && helmAction.MatchString(a) })
-		templated := slices.IndexFunc(e.Index.Reads(s.path), func(r reads.Read) bool { return r.Use&reads.Templated != 0 })
+		templated := slices.IndexFunc(e.Index.Reads(s.path), func(r tmplindex.Read) bool { return r.Use&tmplindex.Templated != 0 })
 		proposals := e.escapes(s)
 		if i < 0 || forHelm || templated < 0 || len(proposals) == 0 || e.Lab.Prints(actions[i]) || !e.wins(s) {
 			continue
@@ -102,7 +102,7 @@ func (e *exam) literalTemplates() {
 		}
 		meant := helmObject.FindString(text)
 		if meant == "" || !e.Lab.Prints(meant) || !e.wins(s) ||
-			slices.ContainsFunc(e.Index.Reads(s.path), func(r reads.Read) bool { return r.Use&reads.Templated != 0 }) {
+			slices.ContainsFunc(e.Index.Reads(s.path), func(r tmplindex.Read) bool { return r.Use&tmplindex.Templated != 0 }) {
 			continue
 		}
 		for _, shift := range e.effect(values.SetTo(s.path, probe.Marker)).Shifts {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -64,7 +64,7 @@ func (e *exam) truncated() {
 		}
 		if shifts := e.effect(values.SetTo(s.path, float64(result+1))).Shifts; len(shifts) > 0 {
 			e.report(s, e.valueRange(s), Finding{
-				Rule: needsInteger, Severity: Warning, Related: e.readBy(s.path, shifts[0].Object.File), Proposals: e.toNumber(s, true, values.Fault{}),
+				Rule: needsInteger, Severity: Warning, Related: e.readBy(s.path, shifts[0].Object.File), Proposals: e.toNumber(s, true, values.Violation{}),
 				Message: fmt.Sprintf("%s is not a whole number, and the template's int cuts it: %s", name(s.path), e.deploys(s, shifts[0])),
 			})
 		}
@@ -82,7 +82,7 @@ func asInt(v any) (result int, lossy bool) {
 }
 
 func (e *exam) convertedToInt(path values.Path) bool {
-	return slices.ContainsFunc(e.OwnReads(path), func(r reads.Read) bool {
-		return r.Use&reads.Printed != 0 && slices.ContainsFunc(r.Pipeline, func(f string) bool { return f == "int" || f == "int64" || f == "atoi" })
+	return slices.ContainsFunc(e.OwnReads(path), func(r tmplindex.Read) bool {
+		return r.Use&tmplindex.Printed != 0 && slices.ContainsFunc(r.Pipeline, func(f string) bool { return f == "int" || f == "int64" || f == "atoi" })
 	})
 }

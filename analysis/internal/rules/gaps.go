@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 )
 
@@ -43,7 +43,7 @@ func (e *exam) missingDependencies() {
 		}
 		f := e.unchecked(missingDependency, fmt.Sprintf("the dependency %s is missing, so what needs it is not checked; run: %s",
 			strings.TrimSpace(missing.Name+" "+missing.Version), command))
-		f.Fetchable, f.Related = fetchable, []Related{{releases.Place{File: missing.Declarer}, "it is declared here"}}
+		f.Fetchable, f.Related = fetchable, []Related{{source.Span{File: missing.Declarer}, "it is declared here"}}
 	}
 }
 
@@ -59,7 +59,7 @@ func (e *exam) unusableSchemas() {
 				more = fmt.Sprintf(" and %d more", len(s.Unresolved)-1)
 			}
 			f := e.unchecked(uncheckedSchema, fmt.Sprintf("the schema of %s refers to %s%s, so those parts of it are not applied", s.Part.Helm.Name(), address, more))
-			f.Related = []Related{{releases.Place{File: s.Path}, "the schema"}}
+			f.Related = []Related{{source.Span{File: s.Path}, "the schema"}}
 			if f.Fetchable = schema.Remote(address); f.Fetchable {
 				f.Message += "; run: valuesls fetch"
 			}

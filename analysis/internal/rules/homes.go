@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -179,7 +179,7 @@ func (e *exam) similarBlocks(block values.Path) (found []values.Path) {
 		around := block[:len(block)-up]
 		for _, key := range e.Keys(around) {
 			other := around.Child(key)
-			if !other.Equal(block) && e.Uses(other)&reads.Encoded != 0 && slices.ContainsFunc(camelWords(key), func(w string) bool { return slices.Contains(words, w) }) {
+			if !other.Equal(block) && e.Uses(other)&tmplindex.Encoded != 0 && slices.ContainsFunc(camelWords(key), func(w string) bool { return slices.Contains(words, w) }) {
 				found = append(found, other)
 			}
 		}

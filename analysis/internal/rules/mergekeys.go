@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -31,7 +30,7 @@ func (e *exam) strongMerge(s site, loser *values.Node) {
 	f := Finding{
 		Rule: mergeKey, Severity: Warning,
 		Message: fmt.Sprintf("the << further down overwrites %s: in Helm, a merge key beats the keys above it", loser.KeyText),
-		Related: []Related{{releases.Place{File: s.layer.File, Range: s.Parent.MergeKey}, "the merge key"}},
+		Related: []Related{{source.Span{File: s.layer.File, Range: s.Parent.MergeKey}, "the merge key"}},
 	}
 	if text := e.textOf(s.layer); text != nil && s.Parent.Style != values.Flow {
 		merge, above := source.LineAt(text, s.Parent.MergeKey.Start), source.LineAt(text, loser.KeyRange.Start)
@@ -62,7 +61,7 @@ func (e *exam) shallowMerge(s site, offered *values.Node) {
 	e.reportKey(s, Finding{
 		Rule: mergeKey, Severity: Warning,
 		Message:   fmt.Sprintf("<< merges only one level, so this %s replaces the anchored one and loses its %s", s.KeyText, keyList(lost)),
-		Related:   []Related{{releases.Place{File: s.layer.File, Range: offered.KeyRange}, "the anchored map"}},
+		Related:   []Related{{source.Span{File: s.layer.File, Range: offered.KeyRange}, "the anchored map"}},
 		Proposals: []Proposal{{Title: "Repeat " + keyList(lost) + " here", Changes: restore}},
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -16,7 +16,7 @@ import (
 func (e *exam) printedCollections() {
 	anyMap := e.Lab.Prints("map[")
 	for s := range e.effective() {
-		if len(s.Children) == 0 || !anyMap && (values.TypeOf(s.Value) == values.Object || len(s.Children[0].Children) > 0) || e.Uses(s.path)&reads.Printed == 0 && !e.printedAsItem(s.path) {
+		if len(s.Children) == 0 || !anyMap && (values.TypeOf(s.Value) == values.Object || len(s.Children[0].Children) > 0) || e.Uses(s.path)&tmplindex.Printed == 0 && !e.printedAsItem(s.path) {
 			continue
 		}
 		printed := fmt.Sprint(s.Value)
@@ -42,13 +42,13 @@ func (e *exam) printedCollections() {
 		e.report(s, e.valueRange(s), Finding{
 			Rule: WrongShape, Severity: Warning, Related: e.readBy(s.path, shifts[i].Object.File),
 			Message:   fmt.Sprintf("%s must be %s: the template prints it as text, so %s", name(s.path), typeNames[want], e.deploysAll(s, shifts[i])),
-			Proposals: e.reshapings(s, want, values.Fault{}),
+			Proposals: e.reshapings(s, want, values.Violation{}),
 		})
 	}
 }
 
 func (e *exam) printedAsItem(path values.Path) bool {
-	return slices.ContainsFunc(e.Index.Reads(path), func(r reads.Read) bool { return r.Use&reads.Printed != 0 && len(r.Path) > 0 })
+	return slices.ContainsFunc(e.Index.Reads(path), func(r tmplindex.Read) bool { return r.Use&tmplindex.Printed != 0 && len(r.Path) > 0 })
 }
 
 func holdsText(field any, text string) bool {
@@ -72,10 +72,10 @@ func (e *exam) encodedText() {
 			continue
 		}
 		def, _ := e.Default(s.path)
-		if !values.TypeOf(def).Collection() || e.Uses(s.path)&reads.Encoded == 0 || !e.wins(s) {
+		if !values.TypeOf(def).Collection() || e.Uses(s.path)&tmplindex.Encoded == 0 || !e.wins(s) {
 			continue
 		}
-		proposals := e.reshapings(s, values.TypeOf(def), values.Fault{})
+		proposals := e.reshapings(s, values.TypeOf(def), values.Violation{})
 		if len(proposals) == 0 {
 			continue
 		}

@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/config"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
 // Notes turns what a host says of its own syntax into findings.
-func Notes(notes []releases.Note) (findings []Finding) {
+func Notes(notes []deploy.Note) (findings []Finding) {
 	for _, note := range notes {
-		f := Finding{Place: note.Place, Rule: note.Rule, Severity: Error, Message: note.Message, Sensitive: note.Sensitive}
+		f := Finding{Span: note.Place, Rule: note.Rule, Severity: Error, Message: note.Message, Sensitive: note.Sensitive}
 		if note.Rule == missingFile {
 			f.Severity, f.Partial = Information, true
 		} else if note.Warning {
@@ -39,7 +39,7 @@ func Settings(path string, settings *config.Config) (findings []Finding) {
 		if slices.Contains(codes, named.Code) {
 			continue
 		}
-		f := Finding{Place: releases.Place{File: path, Range: named.Range}, Rule: invalidConfig, Severity: Warning, Message: fmt.Sprintf("there is no rule %s", named.Code)}
+		f := Finding{Span: source.Span{File: path, Range: named.Range}, Rule: invalidConfig, Severity: Warning, Message: fmt.Sprintf("there is no rule %s", named.Code)}
 		for _, near := range resembling(named.Code, codes, akin) {
 			f.Proposals = append(f.Proposals, Proposal{Title: "Write " + near, Edits: map[string][]source.Edit{path: {{Range: named.Range, Text: near}}}})
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -54,7 +54,7 @@ func (e *exam) looseNumbers() {
 			continue
 		}
 		n, _ := strconv.ParseFloat(s.typed(), 64)
-		if n == 0 && e.Uses(s.path)&(reads.Defaulted|reads.Tested) != 0 {
+		if n == 0 && e.Uses(s.path)&(tmplindex.Defaulted|tmplindex.Tested) != 0 {
 			continue // the quotes keep it from counting as unset
 		}
 		def, _ := e.Default(s.path)

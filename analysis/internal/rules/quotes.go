@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -15,8 +15,8 @@ var quoting = []string{"quote", "squote", "toYaml", "toJson", "toRawJson", "b64e
 
 // quotedByTemplate reports whether every template that shows the value protects it.
 func (e *exam) quotedByTemplate(path values.Path) bool {
-	return !slices.ContainsFunc(e.Index.Reads(path), func(r reads.Read) bool {
-		return r.Use&(reads.Printed|reads.Templated) != 0 && !slices.ContainsFunc(r.Pipeline, func(f string) bool { return slices.Contains(quoting, f) })
+	return !slices.ContainsFunc(e.Index.Reads(path), func(r tmplindex.Read) bool {
+		return r.Use&(tmplindex.Printed|tmplindex.Templated) != 0 && !slices.ContainsFunc(r.Pipeline, func(f string) bool { return slices.Contains(quoting, f) })
 	})
 }
 

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // refusal is a fault that a schema, a CRD or Kubernetes finds, with the user's value behind it.
 type refusal struct {
-	values.Fault
+	values.Violation
 	site    site
 	judge   string         // who refuses it
 	field   *probe.Field   // where it lands; nil if a schema judges the value itself
@@ -185,11 +185,11 @@ func discreet(proposals []Proposal) []Proposal {
 }
 
 func (e *exam) objectRefusal(p probe.Problem, s site) refusal {
-	r := refusal{Fault: p.Fault, site: s, judge: "Kubernetes", field: &probe.Field{Object: p.Object, Path: p.Fault.Path}}
+	r := refusal{Violation: p.Fault, site: s, judge: "Kubernetes", field: &probe.Field{Object: p.Object, Path: p.Fault.Path}}
 	r.related = e.readBy(s.path, p.File)
 	if p.CRD != nil {
 		r.judge = "its CRD"
-		r.related = append(r.related, Related{releases.Place{File: p.CRD.Source}, "the CRD of " + p.CRD.Kind})
+		r.related = append(r.related, Related{source.Span{File: p.CRD.Source}, "the CRD of " + p.CRD.Kind})
 	}
 	return r
 }

@@ -13,7 +13,7 @@ import (
 func (e *exam) remedies(r refusal) []Proposal {
 	s := r.site
 	if def, _ := e.Default(s.path); r.field != nil && !r.asWritten() && otherShape(def, s.Value) {
-		return e.conversions(s, []values.Type{values.TypeOf(def)}, values.Fault{})
+		return e.conversions(s, []values.Type{values.TypeOf(def)}, values.Violation{})
 	}
 	if proposals := e.falseText(s); proposals != nil && !r.asWritten() {
 		return proposals
@@ -28,7 +28,7 @@ func (e *exam) remedies(r refusal) []Proposal {
 			described, _ := e.Lab.Describe(*r.field)
 			r.ItemFields = described.Fields
 		}
-		proposals = append(proposals, e.conversions(s, r.Want, r.Fault)...)
+		proposals = append(proposals, e.conversions(s, r.Want, r.Violation)...)
 		if r.field != nil && slices.Contains(r.Want, values.String) {
 			proposals = append(proposals, e.innerQuotes(s)...)
 		}
@@ -44,7 +44,7 @@ func (e *exam) remedies(r refusal) []Proposal {
 	case values.Missing:
 		return proposals
 	}
-	return slices.Concat(proposals, e.octalMode(s, r.field), e.bareKey(s), e.toNumber(s, true, r.Fault), e.fromNumber(s), e.withUnit(s, nil), e.asName(s))
+	return slices.Concat(proposals, e.octalMode(s, r.field), e.bareKey(s), e.toNumber(s, true, r.Violation), e.fromNumber(s), e.withUnit(s, nil), e.asName(s))
 }
 
 // setting proposes another value in the place of the user's.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -19,7 +19,7 @@ import (
 func (e *exam) retypedKeys() {
 	for s := range e.effective() {
 		key := s.path.Key()
-		if key == "" || s.KeyStyle != values.Plain || s.KeyText == "" || strings.EqualFold(s.KeyText, key) || s.layer.Route != releases.File {
+		if key == "" || s.KeyStyle != values.Plain || s.KeyText == "" || strings.EqualFold(s.KeyText, key) || s.layer.Route != deploy.File {
 			continue
 		}
 		quoted := values.MoveTo(s.path, s.path.Parent().Child(s.KeyText))
@@ -106,7 +106,7 @@ func (e *exam) retypingTest(s site, printed string) func(probe.Shift) bool {
 	switch {
 	case values.TypeOf(s.Value) == values.Boolean:
 		if def == true || def == false || defText == "true" || defText == "false" || defText == "-" || slices.Contains(types, values.Boolean) ||
-			!wantsText && e.Uses(s.path)&(reads.Tested|reads.Condition) != 0 && len(s.Text) > 1 {
+			!wantsText && e.Uses(s.path)&(tmplindex.Tested|tmplindex.Condition) != 0 && len(s.Text) > 1 {
 			return nil
 		}
 		return func(shift probe.Shift) bool {

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // conversions proposes the user's value as each of the wanted types in turn.
-func (e *exam) conversions(s site, want []values.Type, fault values.Fault) (proposals []Proposal) {
+func (e *exam) conversions(s site, want []values.Type, fault values.Violation) (proposals []Proposal) {
 	var tried []values.Type
 	for _, t := range want {
 		if slices.Contains(tried, t) {
@@ -48,7 +48,7 @@ func (e *exam) toString(s site) []Proposal {
 		return nil
 	}
 	p := e.setting(s, s.typed(), true).naming(needsString, "must be quoted:")
-	if s.layer.Route != releases.File {
+	if s.layer.Route != deploy.File {
 		p.Title, p.lead = "Set it as a string", "must be set as a string:"
 	}
 	return append([]Proposal{p}, e.fromNumber(s)...)
@@ -77,7 +77,7 @@ var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)$`)
 // maxExact is the largest whole number that a values file can hold exactly.
 const maxExact = 1 << 53
 
-func (e *exam) toNumber(s site, whole bool, fault values.Fault) (proposals []Proposal) {
+func (e *exam) toNumber(s site, whole bool, fault values.Violation) (proposals []Proposal) {
 	rule, lead := needsNumber, "is "+typeOf(s.Value)+", but"
 	if whole {
 		rule = needsInteger
@@ -130,7 +130,7 @@ func (e *exam) toNumber(s site, whole bool, fault values.Fault) (proposals []Pro
 
 // number returns n in the kind that the value's layer gives, so that a fix need not move it.
 func (s site) number(n float64) any {
-	if s.layer.Route != releases.File && n == math.Trunc(n) {
+	if s.layer.Route != deploy.File && n == math.Trunc(n) {
 		return int64(n)
 	}
 	return n

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -33,7 +34,7 @@ func (e *exam) breaches(user values.Map) (all []breach) {
 		scope, _ := values.Get(merged, s.Part.Prefix)
 		if table, ok := scope.(values.Map); ok && applies(s) && enabled[s.Part.Name] {
 			for _, v := range s.Validate(table) {
-				if v.Path = slices.Concat(s.Part.Prefix, v.Path); !strings.Contains(fmt.Sprint(v.Got), releases.Placeholder) {
+				if v.Path = slices.Concat(s.Part.Prefix, v.Path); !strings.Contains(fmt.Sprint(v.Got), deploy.Placeholder) {
 					all = append(all, breach{v, s})
 				}
 			}
@@ -61,7 +62,7 @@ func (e *exam) schemas() {
 		others = slices.DeleteFunc(others, notIn(e.tryRemedies(own)))
 	}
 	for _, a := range own {
-		if e.isUncertain() && (a.Kind == values.Conflict || e.unfinished(a.Path, a.Fault)) {
+		if e.isUncertain() && (a.Kind == values.Conflict || e.unfinished(a.Path, a.Violation)) {
 			continue
 		}
 		e.reportRefusal(a.refusal, a.proposals)
@@ -131,7 +132,7 @@ func (e *exam) tryRemedies(attempts []*attempt) []breach {
 }
 
 func (e *exam) schemaRefusal(b breach, s site) refusal {
-	r := refusal{Fault: b.Fault, site: s, syntax: b.Syntax, judge: "the chart's schema"}
+	r := refusal{Violation: b.Violation.Violation, site: s, syntax: b.Syntax, judge: "the chart's schema"}
 	switch {
 	case b.schema.Extra:
 		r.judge = cmp.Or(b.schema.Title(), "the extra schema")
@@ -139,7 +140,7 @@ func (e *exam) schemaRefusal(b breach, s site) refusal {
 		r.judge = "the schema of " + b.schema.Part.Helm.Name()
 	}
 	if b.schema.Path != "" {
-		r.related = []Related{{releases.Place{File: b.schema.Path, Range: b.schema.Locate(b.Address)}, "the schema says so here"}}
+		r.related = []Related{{source.Span{File: b.schema.Path, Range: b.schema.Locate(b.Address)}, "the schema says so here"}}
 	}
 	return r
 }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -30,7 +30,7 @@ func (e *exam) shadowedValues() {
 			if e.shadows(global, s) {
 				winner, _ := e.DefaultPlace(global)
 				if written, exact := e.siteOf(global); exact {
-					winner = releases.Place{File: written.layer.File, Range: written.keyRange()}
+					winner = source.Span{File: written.layer.File, Range: written.keyRange()}
 				}
 				e.report(s, e.valueRange(s), Finding{
 					Rule: shadowedValue, Severity: Warning,

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -19,7 +19,7 @@ func otherShape(def, value any) bool {
 }
 
 // reshapings proposes the user's value in another shape, with all that it says kept.
-func (e *exam) reshapings(s site, want values.Type, fault values.Fault) (proposals []Proposal) {
+func (e *exam) reshapings(s site, want values.Type, fault values.Violation) (proposals []Proposal) {
 	add := func(value any, as string) {
 		if values.TypeOf(value) == want && values.Truthy(value) && !values.Equal(value, s.Value) {
 			proposals = append(proposals, Proposal{
@@ -36,7 +36,7 @@ func (e *exam) reshapings(s site, want values.Type, fault values.Fault) (proposa
 		if want == values.String {
 			proposals = append(proposals, joinedKey(s)...)
 			add(nameOnly(value), "the name alone")
-			if def, _ := e.Default(s.path); values.TypeOf(def) == values.String && len(proposals) == 0 && (len(fault.Path) == 0 || e.Uses(s.path)&reads.Templated != 0 || def == "") {
+			if def, _ := e.Default(s.path); values.TypeOf(def) == values.String && len(proposals) == 0 && (len(fault.Path) == 0 || e.Uses(s.path)&tmplindex.Templated != 0 || def == "") {
 				add(yamldoc.Marshal(value), "a block of text")
 			}
 			return proposals
@@ -186,7 +186,7 @@ func joinedKey(s site) []Proposal {
 		}
 	}
 	// Without a slash, as in example.com/role, a nested map is more likely meant as one.
-	if len(changes) == 0 || !strings.Contains(changes[0].To.Key(), "/") && s.layer.Route == releases.File {
+	if len(changes) == 0 || !strings.Contains(changes[0].To.Key(), "/") && s.layer.Route == deploy.File {
 		return nil
 	}
 	return []Proposal{{

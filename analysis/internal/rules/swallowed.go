@@ -8,7 +8,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -19,7 +19,7 @@ func (e *exam) swallowedValues() {
 		if t != values.Boolean && t != values.Integer || values.Truthy(s.Value) || e.Release.OwnDefaults {
 			continue
 		}
-		read, ok := e.readWith(s.path, reads.Defaulted)
+		read, ok := e.readWith(s.path, tmplindex.Defaulted)
 		if !ok {
 			read, ok = e.mergedAt(s.path)
 		}
@@ -47,13 +47,13 @@ func (e *exam) swallowedValues() {
 }
 
 // mergedAt returns a read of the block around path in a template that calls merge, which overwrites empty values.
-func (e *exam) mergedAt(path values.Path) (reads.Read, bool) {
+func (e *exam) mergedAt(path values.Path) (tmplindex.Read, bool) {
 	for _, read := range e.Index.Reads(path) {
 		if _, text, _ := e.Chart.File(read.Site.File); len(read.Path) > 0 && len(read.Path) < len(path) && bytes.Contains(text, []byte("merge ")) {
 			return read, true
 		}
 	}
-	return reads.Read{}, false
+	return tmplindex.Read{}, false
 }
 
 // omittedZeros reports false and 0 where an "if" or "with" leaves their field out, and Kubernetes then assumes something else.
@@ -62,7 +62,7 @@ func (e *exam) omittedZeros() {
 		if t := values.TypeOf(s.Value); t != values.Boolean && t != values.Integer || values.Truthy(s.Value) || e.Release.OwnDefaults {
 			continue
 		}
-		const testedAndShown = reads.Tested | reads.Printed
+		const testedAndShown = tmplindex.Tested | tmplindex.Printed
 		if def, has := e.Default(s.path); has && values.Equal(def, s.Value) || e.Uses(s.path)&testedAndShown != testedAndShown || !e.wins(s) {
 			continue
 		}
@@ -74,7 +74,7 @@ func (e *exam) omittedZeros() {
 		}) {
 			continue
 		}
-		read, _ := e.readWith(s.path, reads.Tested)
+		read, _ := e.readWith(s.path, tmplindex.Tested)
 		e.report(s, s.Range, Finding{
 			Rule: swallowedValue, Severity: Warning, Proposals: []Proposal{e.setting(s, text, false)},
 			Message: fmt.Sprintf("%s counts as unset to the template, which leaves %s out; Kubernetes then takes its own default", e.show(s), fieldName(shifts[0].Field)),
@@ -101,6 +101,6 @@ func replacedBy(shift probe.Shift, text string) bool {
 func (e *exam) alwaysDefaultsToTrue(s site) bool {
 	rendered, _ := e.Lab.Baseline(e.ctx)
 	all := e.Index.Reads(s.path)
-	return s.Value == false && !slices.ContainsFunc(all, func(r reads.Read) bool { return r.Fallback != true }) &&
+	return s.Value == false && !slices.ContainsFunc(all, func(r tmplindex.Read) bool { return r.Fallback != true }) &&
 		slices.ContainsFunc(all[0].Roots, func(file string) bool { return rendered.Files[file] != "" })
 }

@@ -6,18 +6,18 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // readWith returns the first read of exactly path that has one of the uses.
-func (e *exam) readWith(path values.Path, use reads.Use) (reads.Read, bool) {
+func (e *exam) readWith(path values.Path, use tmplindex.Use) (tmplindex.Read, bool) {
 	for _, read := range e.OwnReads(path) {
 		if read.Use&use != 0 {
 			return read, true
 		}
 	}
-	return reads.Read{}, false
+	return tmplindex.Read{}, false
 }
 
 // truthyStrings reports "false" where a template takes any text for true.
@@ -28,13 +28,13 @@ func (e *exam) truthyStrings() {
 		if !isWord {
 			continue
 		}
-		if read, ok := e.readWith(s.path, reads.Condition); ok {
+		if read, ok := e.readWith(s.path, tmplindex.Condition); ok {
 			e.stringCondition(s, meant, read)
 			continue
 		}
 		def, _ := e.Default(s.path)
 		isSwitch := values.TypeOf(def) == values.Boolean
-		if meant || !isSwitch && !strings.EqualFold(text, "false") || !isSwitch && e.Uses(s.path)&reads.Tested == 0 || !e.wins(s) {
+		if meant || !isSwitch && !strings.EqualFold(text, "false") || !isSwitch && e.Uses(s.path)&tmplindex.Tested == 0 || !e.wins(s) {
 			continue
 		}
 		// The text counts as true if false would give more than another spelling of it.
@@ -46,7 +46,7 @@ func (e *exam) truthyStrings() {
 		}
 		f := Finding{Rule: truthyString, Severity: Warning, Proposals: []Proposal{e.setting(s, false, true)}}
 		f.Message = fmt.Sprintf("%s is a string, and any string counts as true in a template: %s", e.show(s), consequence(unquoted.Shifts[i]))
-		if read, ok := e.readWith(s.path, reads.Tested); ok {
+		if read, ok := e.readWith(s.path, tmplindex.Tested); ok {
 			f.Related = []Related{{e.Place(read.Site), "the template tests it here"}}
 		}
 		e.report(s, s.Range, f)
@@ -55,7 +55,7 @@ func (e *exam) truthyStrings() {
 
 // falseText proposes a boolean for a "false" that turns on the very feature that then fails.
 func (e *exam) falseText(s site) []Proposal {
-	if text, _ := s.Value.(string); !strings.EqualFold(text, "false") || e.Uses(s.path)&(reads.Tested|reads.Condition) == 0 {
+	if text, _ := s.Value.(string); !strings.EqualFold(text, "false") || e.Uses(s.path)&(tmplindex.Tested|tmplindex.Condition) == 0 {
 		return nil
 	}
 	return []Proposal{e.setting(s, false, true).naming(truthyString, "is a string, which counts as true, so")}
@@ -82,7 +82,7 @@ func consequence(shift probe.Shift) string {
 }
 
 // stringCondition reports a string as a dependency's condition, which Helm passes over.
-func (e *exam) stringCondition(s site, meant bool, read reads.Read) {
+func (e *exam) stringCondition(s site, meant bool, read tmplindex.Read) {
 	if !e.wins(s) || e.effect(values.SetTo(s.path, meant)).None() {
 		return
 	}

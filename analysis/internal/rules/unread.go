@@ -7,8 +7,8 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -18,16 +18,16 @@ func (e *exam) unreadKeys() {
 		return
 	}
 	var unread, escaping []site
-	readElsewhere := map[releases.Place]bool{}
+	readElsewhere := map[source.Span]bool{}
 	for s := range e.written() {
 		if s.Origin != nil && e.Index.IsRead(s.path) {
-			readElsewhere[releases.Place{File: s.layer.File, Range: s.KeyRange}] = true
+			readElsewhere[source.Span{File: s.layer.File, Range: s.KeyRange}] = true
 		}
 	}
 	for s := range e.effective() {
 		switch {
 		case s.path.Key() == "" || s.Merged || e.Knows(s.path) || holdsAnchor(s.Node) || e.belowMissing(s.path):
-		case readElsewhere[releases.Place{File: s.layer.File, Range: s.KeyRange}] || e.inAnchorStore(s):
+		case readElsewhere[source.Span{File: s.layer.File, Range: s.KeyRange}] || e.inAnchorStore(s):
 		case len(unread) > 0 && s.layer == unread[len(unread)-1].layer && s.path.HasPrefix(unread[len(unread)-1].path):
 		case !e.Index.IsRead(s.path):
 			unread = append(unread, s)
@@ -94,7 +94,7 @@ func (e *exam) landsAsField(s site) bool {
 
 // passedThrough reports whether a template takes exactly this map whole, or loops over it, so that any key may be meant.
 func (e *exam) passedThrough(block values.Path) bool {
-	return len(block) > 0 && e.Uses(block)&(reads.Encoded|reads.Ranged) != 0 && len(e.Index.Keys(block)) == 0
+	return len(block) > 0 && e.Uses(block)&(tmplindex.Encoded|tmplindex.Ranged) != 0 && len(e.Index.Keys(block)) == 0
 }
 
 // reportWrapper reports a map that nothing reads around keys that belong one level up,

@@ -17,7 +17,7 @@ import (
 
 // Violation is a fault with the part of the schema that states the rule.
 type Violation struct {
-	values.Fault
+	values.Violation
 	Address string  // for [Schema.Locate]
 	Syntax  *Syntax // for a BadQuantity
 }
@@ -37,11 +37,11 @@ func (s *Schema) Validate(document values.Map) []Violation {
 
 func (s *Schema) reduce(e *jsonschema.ValidationError, document values.Map) []Violation {
 	at := pathIn(document, e.InstanceLocation)
-	violation := func(kind values.FaultKind, path values.Path, detail string) Violation {
+	violation := func(kind values.ViolationKind, path values.Path, detail string) Violation {
 		got, _ := values.Get(document, path)
-		return Violation{Fault: values.Fault{Kind: kind, Path: path, Got: got, Detail: detail}, Address: e.SchemaURL}
+		return Violation{Violation: values.Violation{Kind: kind, Path: path, Got: got, Detail: detail}, Address: e.SchemaURL}
 	}
-	each := func(kind values.FaultKind, keys []string) (found []Violation) {
+	each := func(kind values.ViolationKind, keys []string) (found []Violation) {
 		for _, key := range keys {
 			v := violation(kind, at.Child(key), "")
 			v.Fields = s.Describe(at).Keys

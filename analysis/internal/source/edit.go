@@ -20,6 +20,16 @@ func (r Range) Contains(offset int) bool { return r.Start <= offset && offset <=
 // Empty reports whether r spans no text.
 func (r Range) Empty() bool { return r.End <= r.Start }
 
+// Span is a range in a file.
+type Span struct {
+	// File is an absolute path, or a flag such as "--set". It is empty for no place at all.
+	File string
+	Range
+}
+
+// Edits are the edits of several files, by path.
+type Edits map[string][]Edit
+
 // Edit replaces a range with new text.
 type Edit struct {
 	Range

@@ -35,7 +35,7 @@ func TestReadDecodesUTF16(t *testing.T) {
 	for _, raw := range []string{"\xff\xfe\xe9\x00", "\xfe\xff\x00\xe9", "\ufeffé"} {
 		path := write(t, t.TempDir(), "values.yaml", raw)
 		text, err := Files{}.Read(path)
-		if data, _ := (Files{}).ReadRaw(path); err != nil || string(text) != "\ufeffé" || string(data) != raw {
+		if data, _ := (Files{}).ReadBytes(path, MaxFileSize); err != nil || string(text) != "\ufeffé" || string(data) != raw {
 			t.Errorf("%q reads as %q, %v", raw, text, err)
 		}
 	}
@@ -70,7 +70,7 @@ func TestBoundary(t *testing.T) {
 	for name, want := range map[string]bool{
 		".": true, "new/file": true, "up/repo/file": true, "..": false, "../repo2": false, "up/file": false, "up/new/file": false,
 	} {
-		if got := (Boundary{dir}).Allows(filepath.Join(dir, name)); got != want {
+		if got := (Boundary{dir}).Allows(Files{}, filepath.Join(dir, name)); got != want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

@@ -8,9 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -42,26 +41,26 @@ func (s *Subject) About(path values.Path) (about About) {
 }
 
 // DefaultPlace returns where the default for path is written.
-func (s *Subject) DefaultPlace(path values.Path) (releases.Place, bool) {
+func (s *Subject) DefaultPlace(path values.Path) (source.Span, bool) {
 	for _, part := range s.partsAbove(path) {
 		if len(part.Prefix) == 0 && s.Release.OwnDefaults {
 			continue
 		}
 		if node := s.valuesFile(part).Documents[0].Root.Find(path[len(part.Prefix):]); node != nil {
-			return releases.Place{File: part.Bundle.PathOf("values.yaml"), Range: node.KeyRange}, true
+			return source.Span{File: part.Bundle.PathOf("values.yaml"), Range: node.KeyRange}, true
 		}
 	}
-	return releases.Place{}, false
+	return source.Span{}, false
 }
 
 // Definitions returns where the default and the schema entries for path are written.
-func (s *Subject) Definitions(path values.Path) (places []releases.Place) {
+func (s *Subject) Definitions(path values.Path) (places []source.Span) {
 	if place, ok := s.DefaultPlace(path); ok {
 		places = append(places, place)
 	}
 	for sc, entry := range s.Described(path) {
 		if entry.Named && sc.Path != "" {
-			places = append(places, releases.Place{File: sc.Path, Range: sc.Locate(entry.Address)})
+			places = append(places, source.Span{File: sc.Path, Range: sc.Locate(entry.Address)})
 		}
 	}
 	return places
@@ -91,9 +90,9 @@ func (s *Subject) Effective(path values.Path) any {
 }
 
 // NearestReads returns the reads of path, or else those of the nearest map around it that is taken whole.
-func (s *Subject) NearestReads(path values.Path) []reads.Read {
+func (s *Subject) NearestReads(path values.Path) []tmplindex.Read {
 	all := s.Index.Reads(path)
-	return slices.DeleteFunc(slices.Clone(all), func(r reads.Read) bool { return len(r.Path) < len(all[0].Path) })
+	return slices.DeleteFunc(slices.Clone(all), func(r tmplindex.Read) bool { return len(r.Path) < len(all[0].Path) })
 }
 
 // partsAbove lists the charts whose values.yaml may have path, outermost first.

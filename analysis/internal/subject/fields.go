@@ -8,7 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -17,8 +17,8 @@ type Describer func(below values.Path) (kube.Field, bool)
 
 func nothingKnown(values.Path) (kube.Field, bool) { return kube.Field{}, false }
 
-func takesWhole(r reads.Read) bool {
-	return len(r.Path) > 0 && r.Escapes && r.Use&(reads.Encoded|reads.Templated|reads.Ranged) != 0
+func takesWhole(r tmplindex.Read) bool {
+	return len(r.Path) > 0 && r.Escapes && r.Use&(tmplindex.Encoded|tmplindex.Templated|tmplindex.Ranged) != 0
 }
 
 // PassesThrough reports whether a template writes out, whole, the value at path or a block around it.

@@ -10,13 +10,13 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 )
 
 // Settings are the user's choices that outrank .valuesls.yaml.
@@ -29,7 +29,7 @@ type Settings struct {
 // Loader makes subjects, and keeps what they share. It is safe for concurrent use.
 type Loader struct {
 	Settings  Settings
-	Finder    *releases.Finder
+	Finder    *deploy.Finder
 	Downloads *remote.Cache
 	Store     *charts.Store
 	Bench     *probe.Bench
@@ -50,7 +50,7 @@ const defaultName = "release"
 type Request struct {
 	Files    source.Files
 	Path     string
-	Release  *releases.Release
+	Release  *deploy.Release
 	Settings *config.Config
 	// Prefetch is set for a full check. It is called whenever a render could start ahead of the
 	// remaining preparations. Without it the chart may be as it was on disk a moment ago.
@@ -67,7 +67,7 @@ func (l *Loader) Load(r Request) *Subject {
 		Helm:        cmp.Or(l.Settings.HelmVersion, release.HelmVersion, settings.HelmVersion, 3),
 	}}
 	s.Values = release.Values(s.Target.Helm)
-	if release.Chart == (releases.ChartRef{}) {
+	if release.Chart == (deploy.ChartRef{}) {
 		return s
 	}
 	s.Boundary = l.Finder.Boundary(r.Path)
@@ -96,9 +96,9 @@ func (l *Loader) Load(r Request) *Subject {
 	return s
 }
 
-func indexOf(c *charts.Chart) *reads.Index {
+func indexOf(c *charts.Chart) *tmplindex.Index {
 	type key struct{}
-	return charts.Derive(c, key{}, func() *reads.Index { return reads.Build(c.Helm) })
+	return charts.Derive(c, key{}, func() *tmplindex.Index { return tmplindex.Build(c.Helm) })
 }
 
 func (l *Loader) chart(r Request, boundary source.Boundary) (*charts.Chart, *charts.Defaults, error) {
@@ -137,7 +137,7 @@ func (l *Loader) locateDependency(d charts.Dependency, top string, boundary sour
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(filepath.Dir(d.Declarer), filepath.FromSlash(folder))
 	}
-	if charts.Packed(d.Declarer) || !boundary.Allows(folder) || l.identify(folder).Name != d.Name {
+	if charts.Packed(d.Declarer) || !boundary.Allows(source.Files{}, folder) || l.identify(folder).Name != d.Name {
 		return ""
 	}
 	return folder

@@ -37,7 +37,7 @@ func (l *Loader) schemas(files source.Files, c *charts.Chart, settings *config.C
 			if extra.Chart != part.Helm.Name() || extra.Versions != "" && !chartutil.IsCompatibleRange(extra.Versions, part.Helm.Metadata.Version) {
 				continue
 			}
-			if text, err := files.Read(extra.File); err == nil && boundary.Allows(extra.File) {
+			if text, err := files.Read(extra.File); err == nil && boundary.Allows(files, extra.File) {
 				add(Schema{Extra: true}, extra.File, text)
 			} else {
 				all = append(all, Schema{Part: part, Extra: true, Err: fmt.Errorf("%s cannot be read", filepath.Base(extra.File))})

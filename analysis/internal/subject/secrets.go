@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -57,14 +57,14 @@ func (s *Subject) declaresSetting(path values.Path, n int) bool {
 	return n+2 == len(path) && (t == values.Boolean || t.Numeric())
 }
 
-func (s *Subject) fillsSecret(read reads.Read) bool {
+func (s *Subject) fillsSecret(read tmplindex.Read) bool {
 	if len(read.Path) == 0 || slices.ContainsFunc(s.Chart.Parts, func(p *charts.Part) bool { return p.Prefix.Equal(read.Path) }) {
 		return false // a dump of all values says nothing about this one
 	}
 	if slices.Contains(read.Pipeline, "b64enc") {
 		return true
 	}
-	if read.Use&(reads.Printed|reads.Encoded|reads.Templated) == 0 {
+	if read.Use&(tmplindex.Printed|tmplindex.Encoded|tmplindex.Templated) == 0 {
 		return false
 	}
 	_, text, _ := s.Chart.File(read.Site.File)

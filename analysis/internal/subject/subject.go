@@ -9,18 +9,18 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/reads"
-	"github.com/valuesls/valuesls/analysis/internal/releases"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Subject is a release that is ready to be examined. It is not safe for concurrent use.
 type Subject struct {
-	Release  *releases.Release
+	Release  *deploy.Release
 	Files    source.Files
 	Boundary source.Boundary
 	Target   render.Target
@@ -31,7 +31,7 @@ type Subject struct {
 	Chart    *charts.Chart
 	Trouble  error
 	Defaults *charts.Defaults
-	Index    *reads.Index
+	Index    *tmplindex.Index
 	Schemas  []Schema
 	Lab      *probe.Lab
 
@@ -53,11 +53,11 @@ type Schema struct {
 func (s *Subject) Uncertain() bool {
 	unknown, opaque := s.Release.Unknowns()
 	return opaque || len(unknown) > 0 || s.Chart != nil && len(s.Chart.Missing) > 0 ||
-		slices.ContainsFunc(s.Release.Layers, func(l *releases.Layer) bool { return l.Syntax != nil })
+		slices.ContainsFunc(s.Release.Layers, func(l *deploy.Layer) bool { return l.Syntax != nil })
 }
 
 // Origin returns the layer and node that supply the value at path, or nils.
-func (s *Subject) Origin(path values.Path) (*releases.Layer, *values.Node) {
+func (s *Subject) Origin(path values.Path) (*deploy.Layer, *values.Node) {
 	if len(path) == 0 {
 		return nil, nil
 	}
@@ -142,15 +142,15 @@ func (s *Subject) Keys(path values.Path) []string {
 }
 
 // OwnReads returns the reads of exactly path, without those of the maps around it.
-func (s *Subject) OwnReads(path values.Path) []reads.Read {
+func (s *Subject) OwnReads(path values.Path) []tmplindex.Read {
 	if s.Index == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Index.Reads(path)), func(r reads.Read) bool { return len(r.Path) < len(path) })
+	return slices.DeleteFunc(slices.Clone(s.Index.Reads(path)), func(r tmplindex.Read) bool { return len(r.Path) < len(path) })
 }
 
 // Uses returns all that the templates do with exactly path.
-func (s *Subject) Uses(path values.Path) (use reads.Use) {
+func (s *Subject) Uses(path values.Path) (use tmplindex.Use) {
 	for _, read := range s.OwnReads(path) {
 		use |= read.Use
 	}
@@ -158,7 +158,7 @@ func (s *Subject) Uses(path values.Path) (use reads.Use) {
 }
 
 // Place returns where a template site is.
-func (s *Subject) Place(site reads.Site) releases.Place {
+func (s *Subject) Place(site tmplindex.Site) source.Span {
 	path, text, _ := s.Chart.File(site.File)
 	at := source.Range{Start: site.Start, End: site.End}
 	if at.Empty() || at.End > len(text) {
@@ -168,12 +168,12 @@ func (s *Subject) Place(site reads.Site) releases.Place {
 	if saved, err := s.Files.Read(path); err == nil && len(saved) > len(text) && bytes.HasSuffix(saved, text) {
 		at.Start, at.End = at.Start+len(saved)-len(text), at.End+len(saved)-len(text)
 	}
-	return releases.Place{File: path, Range: at}
+	return source.Span{File: path, Range: at}
 }
 
 // ReadFor returns the read through which path most likely reaches a rendered file, or any file if that is "".
-func (s *Subject) ReadFor(path values.Path, file string) (best reads.Read, ok bool) {
-	const shown = reads.Printed | reads.Encoded | reads.Templated | reads.Ranged
+func (s *Subject) ReadFor(path values.Path, file string) (best tmplindex.Read, ok bool) {
+	const shown = tmplindex.Printed | tmplindex.Encoded | tmplindex.Templated | tmplindex.Ranged
 	for _, read := range s.Index.Reads(path) {
 		if (file == "" || slices.Contains(read.Roots, file)) && (!ok || best.Use&shown == 0 && read.Use&shown != 0) {
 			best, ok = read, true

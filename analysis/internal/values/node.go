@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -26,10 +27,13 @@ const (
 
 // Node is a value as the user wrote it: what Helm receives, and where it stands.
 // The tree has the shape of the values, so aliases and merge keys are expanded.
-// Ranges count bytes in the user's file.
 type Node struct {
 	Parent   *Node
 	Children []*Node // of a map or list, in the order written
+
+	// File holds Range. KeyFile holds KeyRange where that is another file, as
+	// when a Terraform module names the key and its caller gives the value.
+	File, KeyFile string
 
 	Step     any    // the key as Helm reads it (string), or the list index (int); nil for the root
 	KeyText  string // the key as written, without quotes
@@ -62,6 +66,14 @@ type Node struct {
 
 	// Comment is the comment lines right above the entry, and LineComment the one beside it, without their "#".
 	Comment, LineComment string
+}
+
+// Span returns where the value is written.
+func (n *Node) Span() source.Span { return source.Span{File: n.File, Range: n.Range} }
+
+// KeySpan returns where the key is written.
+func (n *Node) KeySpan() source.Span {
+	return source.Span{File: cmp.Or(n.KeyFile, n.File), Range: n.KeyRange}
 }
 
 // Path returns the path from the root to n.

@@ -2,7 +2,7 @@
 // into Helm values, values as the user wrote them, and changes to them.
 //
 // A value is nil, bool, string, float64, int64, []any or map[string]any, as
-// templates receive it. Values are shared freely and never changed in place.
+// templates receive it, or else [Unknown]. Values are shared freely and never changed in place.
 package values
 
 import (

@@ -23,6 +23,8 @@ const (
 	String  Type = "string"
 	Array   Type = "array"
 	Object  Type = "object"
+	// Undetermined is the type of [Unknown].
+	Undetermined Type = "unknown"
 )
 
 // TypeOf returns the type of v.
@@ -43,6 +45,8 @@ func TypeOf(v any) Type {
 		return Array
 	case Map:
 		return Object
+	case Unknown:
+		return Undetermined
 	}
 	return Null
 }

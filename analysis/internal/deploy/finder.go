@@ -1,0 +1,127 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+)
+
+// Options say where to look, and what the user has asked for. Paths may be relative to the working directory.
+type Options struct {
+	Roots []string // workspace folders; may be empty
+	// Chart, Files, Set and SetString are --chart, -f, --set and --set-string.
+	Chart                 string
+	Files, Set, SetString []string
+	// Links are the charts chosen for files in an editor. They rank with Chart.
+	Links map[string]string
+}
+
+// Finder links files to releases. It is long-lived, and safe for concurrent use.
+type Finder struct {
+	flags flags
+	links map[string]ChartRef
+	cache *host.Cache
+	// unsaved keeps the records of files that differ from the index.
+	unsaved *lru.Cache[string, *record]
+
+	roots    atomic.Pointer[[]string]
+	index    atomic.Pointer[index]
+	scanning sync.Mutex
+}
+
+const maxUnsavedRecords = 1024
+
+// NewFinder fails if the options name a local chart that is not there.
+func NewFinder(o Options) (*Finder, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
+	}
+	f := &Finder{links: map[string]ChartRef{}, cache: host.NewCache()}
+	if f.flags, err = newFlags(dir, o); err != nil {
+		return nil, err
+	}
+	if f.unsaved, err = lru.New[string, *record](maxUnsavedRecords); err != nil {
+		return nil, err
+	}
+	var roots []string
+	for _, root := range o.Roots {
+		roots = append(roots, release.Resolve(dir, root))
+	}
+	f.roots.Store(&roots)
+	if len(roots) > 0 {
+		dir = roots[0] // An editor's working directory means nothing to its user.
+	}
+	for file, chart := range o.Links {
+		if chart != "" {
+			f.links[release.Resolve(dir, file)] = release.ParseVersionedChart(dir, chart)
+		}
+	}
+	return f, nil
+}
+
+// Parse returns the cached parse of a YAML file.
+func (f *Finder) Parse(files source.Files, path string) (*yamldoc.File, error) {
+	text, err := files.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.cache.YAML(path, text), nil
+}
+
+// Charts lists the chart folders in the workspace.
+func (f *Finder) Charts() []string { return slices.Clone(f.indexed().charts) }
+
+// CRDFiles lists the workspace's YAML files that hold CRDs, outside the templates of charts.
+func (f *Finder) CRDFiles() []string { return slices.Clone(f.indexed().crds) }
+
+// Boundary returns what the file at path may refer to: the workspace, its own
+// repository (else chart, else folder), and what the user has named.
+func (f *Finder) Boundary(path string) source.Boundary {
+	boundary := slices.Concat(*f.roots.Load(), f.flags.files)
+	for _, chart := range []ChartRef{f.flags.chart, f.links[path]} {
+		if chart.Path != "" {
+			boundary = append(boundary, project(chart.Path, chart.Path))
+		}
+	}
+	if filepath.IsAbs(path) {
+		boundary = append(boundary, project(filepath.Dir(path), filepath.Dir(path)))
+	}
+	return boundary
+}
+
+// project returns the repository of dir, else the outermost chart that encloses it, else fallback.
+func project(dir, fallback string) string {
+	if repository := scan.Repository(dir); repository != "" {
+		return repository
+	}
+	for above := range scan.Upwards(dir) {
+		if release.IsChart(above) {
+			fallback = above
+		}
+	}
+	return fallback
+}
+
+// reader returns a reader for a survey of the file at path.
+func (f *Finder) reader(files source.Files, path string) *host.Reader {
+	r := &host.Reader{Path: path, Files: files, Boundary: f.Boundary(path), Cache: f.cache}
+	roots, root := *f.roots.Load(), r.Dir()
+	if i := slices.IndexFunc(roots, func(root string) bool { return source.Under(root, path) }); i >= 0 {
+		root = roots[i]
+	}
+	r.Root = cmp.Or(scan.Repository(r.Dir()), root)
+	return r
+}

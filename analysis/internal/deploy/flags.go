@@ -1,0 +1,97 @@
+package deploy
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// flags is the release that the command line describes.
+type flags struct {
+	chart ChartRef
+	files []string
+	sets  []setFlag // in the order that Helm applies them
+}
+
+// setFlag holds all uses of --set or of --set-string. It is shown as a file with one use on each line.
+type setFlag struct {
+	name  string
+	route Route
+	uses  []string
+}
+
+func newFlags(dir string, o Options) (flags, error) {
+	var f flags
+	if o.Chart != "" {
+		f.chart = release.ParseVersionedChart(dir, o.Chart)
+		if _, err := os.Stat(f.chart.Path); f.chart.Path != "" && err != nil {
+			return f, fmt.Errorf("the chart %s was not found: name a folder, a .tgz, repo/name, a URL or oci://", o.Chart)
+		}
+	}
+	for _, file := range o.Files {
+		f.files = append(f.files, release.Resolve(dir, file))
+	}
+	f.sets = slices.DeleteFunc([]setFlag{{"--set", Set, o.Set}, {"--set-string", SetString, o.SetString}},
+		func(s setFlag) bool { return len(s.uses) == 0 })
+	return f, nil
+}
+
+// Virtual returns the text of a pseudo file such as "--set", which has one flag value on each line.
+func (f *Finder) Virtual(name string) ([]byte, bool) {
+	for _, s := range f.flags.sets {
+		if s.name == name {
+			return s.text(), true
+		}
+	}
+	return nil, false
+}
+
+func (s setFlag) text() []byte { return []byte(strings.Join(s.uses, "\n") + "\n") }
+
+// paths lists the files and pseudo files that the flags make layers of.
+func (f flags) paths() []string {
+	paths := slices.Clone(f.files)
+	for _, s := range f.sets {
+		paths = append(paths, s.name)
+	}
+	return paths
+}
+
+// load returns the layers of the -f files.
+func (f flags) load(r *host.Reader) []*Layer {
+	var layers []*Layer
+	for _, file := range f.files {
+		layers = append(layers, r.Load(host.Listing{Path: file, At: source.Span{File: file}}))
+	}
+	return layers
+}
+
+// appendSets lays --set and --set-string over a release.
+func (f flags) appendSets(r *host.Reader, rel *Release) {
+	var entries []sets.Entry
+	for _, s := range f.sets {
+		text, uses := s.text(), s.uses
+		// A buffer stands for the flags as a fix would leave them.
+		if buffer, ok := r.Files.Buffer(s.name); ok && !bytes.Equal(buffer, text) {
+			text, uses = buffer, strings.Split(string(buffer), "\n")
+		}
+		whole, at := excerpt.Whole(s.name, text), 0
+		for _, use := range uses {
+			line := whole.Slice(source.Range{Start: at, End: at + len(use)})
+			entries, at = append(entries, sets.Flag(s.name, line, s.route)...), at+len(use)+1
+		}
+	}
+	sets.Append(r, rel, entries, nil)
+}
+
+// ownValues returns the path of a chart's values.yaml.
+func ownValues(chart string) string { return filepath.Join(chart, "values.yaml") }

@@ -1,0 +1,203 @@
+// Package helmfile reads the releases of helmfile's state files.
+package helmfile
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+const templateExtension = ".gotmpl"
+
+var (
+	// secretReference matches what helmfile looks up in a secret store.
+	secretReference = regexp.MustCompile(`(secret)?ref\+\w+://[^\s"']*`)
+	dialect         = host.Dialect{Placeholder: secretReference, Templated: true, YAML12: true}
+	chartLine       = regexp.MustCompile(`(?m)^[ -]+chart: *[^\s#]`)
+)
+
+// Claims reports whether a file may be a state file. One that another includes can have any name.
+func Claims(path string, text []byte) bool {
+	name := strings.TrimSuffix(filepath.Base(path), templateExtension)
+	if ext := filepath.Ext(name); ext != ".yaml" && ext != ".yml" || strings.HasPrefix(name, "helmwave") {
+		return false
+	}
+	hasReleases := bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("releases:")) || bytes.Contains(text, []byte("\nreleases:"))
+	return hasReleases && (strings.Contains(path, "helmfile") || chartLine.Match(text))
+}
+
+// state is a state file.
+type state struct {
+	*host.Reader
+	doc   *host.Doc
+	bases []*host.Doc
+}
+
+// Read reads the releases of one file.
+func Read(r *host.Reader, text []byte) {
+	s := state{Reader: r, doc: parse(r, r.Path, text)}
+	r.NoteSyntax(s.doc)
+	for _, base := range s.all("bases") {
+		path := release.Resolve(r.Dir(), s.doc.String(base))
+		if text, err := r.Read(path); err == nil && r.Workspace != nil {
+			s.bases = append(s.bases, parse(r, path, text))
+		}
+	}
+	for _, n := range s.all("releases") {
+		if n.Child("chart") != nil || n.Child("inherit") != nil {
+			r.Declare(entry{s, n}.read)
+		}
+	}
+}
+
+func parse(r *host.Reader, path string, text []byte) *host.Doc {
+	if filepath.Ext(path) != templateExtension {
+		return r.Parse(path, text, dialect)
+	}
+	return host.Parsed(r.Cache, path, text, func(*host.Doc) *host.Doc {
+		return host.ParseDoc(excerpt.Whole(path, text).GoTemplate(), dialect)
+	})
+}
+
+// all returns the children of a top-level key, from every document of the given bases and then of the file.
+func (s state) all(key string, bases ...*host.Doc) []*values.Node {
+	var children []*values.Node
+	for _, doc := range append(slices.Clip(bases), s.doc) {
+		for _, d := range doc.YAML.Documents {
+			if n := d.Root.Child(key); n != nil {
+				children = append(children, n.Children...)
+			}
+		}
+	}
+	return children
+}
+
+// entry is an item of releases.
+type entry struct {
+	state
+	node *values.Node
+}
+
+// unseenKeys may set values, or change the manifests, in ways that are not followed.
+var unseenKeys = []string{"inherit", "valuesTemplate", "setTemplate", "env", "reuseValues", "jsonPatches", "strategicMergePatches", "transformers", "postRenderer"}
+
+func (e entry) read() {
+	rel := &release.Release{
+		Name: e.doc.String(e.node, "name"), Namespace: e.doc.String(e.setting("namespace")),
+		KubeVersion: cmp.Or(e.doc.String(e.setting("kubeVersion")), e.doc.String(e.doc.Root(), "kubeVersion")),
+		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
+		UnseenPeers: e.doc.Text.Branches,
+		Declared:    e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node)),
+	}
+	if e.Workspace != nil { // A survey is spared the look at the disk.
+		rel.Chart = e.Chart(e.chart(), rel.Declared)
+	}
+	if e.doc.HasGap(e.node) || e.doc.YAML.Err != nil || slices.ContainsFunc(unseenKeys, func(key string) bool { return e.node.Child(key) != nil }) {
+		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, e.Label("other values")))
+	}
+	rel.Layers = append(rel.Layers, e.layers("values")...)
+	secrets := e.layers("secrets")
+	for _, l := range secrets {
+		l.Sensitive = true
+	}
+	rel.Layers = append(rel.Layers, secrets...)
+	e.readSets(rel, secrets)
+	e.Add(rel)
+}
+
+func skipsSchema(n *values.Node) bool { return n.Step == "skipSchemaValidation" && host.IsTrue(n) }
+
+// setting returns a key of the release, or else of a template that it inherits, or nil.
+func (e entry) setting(key string) *values.Node {
+	n := e.node.Child(key)
+	for _, inherit := range host.Items(e.node, "inherit") {
+		excepted := slices.ContainsFunc(host.Items(inherit, "except"), func(item *values.Node) bool { return item.Text == key })
+		for _, template := range e.all("templates") {
+			if n == nil && !excepted && template.Step == e.doc.String(inherit, "template") {
+				n = template.Child(key)
+			}
+		}
+	}
+	return n
+}
+
+var releaseField = regexp.MustCompile(`\{\{-?\s*\.Release\.(Name|Namespace)\s*-?\}\}`)
+
+// expand returns the text of n with the release's name and namespace filled in, and holes for the rest. n may be nil.
+func (e entry) expand(n *values.Node) string {
+	if !host.Is(n, values.String) {
+		return ""
+	}
+	text := releaseField.ReplaceAllStringFunc(n.Value.(string), func(action string) string {
+		return cmp.Or(e.doc.String(e.setting(strings.ToLower(releaseField.FindStringSubmatch(action)[1]))), action)
+	})
+	return e.doc.Path(text)
+}
+
+func (e entry) chart() release.ChartRef {
+	name := e.expand(e.setting("chart"))
+	version, versionKnown := e.doc.Lookup(e.setting("version"))
+	// With dependencies, helmfile builds another chart. "git::" and the like are downloads of its own.
+	if name == "" || excerpt.HasHole(name) || e.setting("dependencies") != nil || strings.Contains(name, "::") {
+		return release.ChartRef{}
+	}
+	ref := release.ParseChart(e.Dir(), name, version)
+	alias, rest, _ := strings.Cut(name, "/")
+	for _, repository := range e.all("repositories", e.bases...) {
+		if e.doc.String(repository, "name") != alias || rest == "" {
+			continue
+		}
+		url := e.doc.String(repository, "url")
+		if url == "" || strings.HasPrefix(url, "git+") {
+			return release.ChartRef{}
+		}
+		if host.IsTrue(repository, "oci") && !strings.HasPrefix(url, "oci://") {
+			url = "oci://" + url
+		}
+		ref = release.InRepository(url, rest, version)
+	}
+	// A folder may also hold a kustomization or plain manifests.
+	info, err := os.Stat(ref.Path)
+	if ref.Path == "" && !versionKnown || err == nil && info.IsDir() && !release.IsChart(ref.Path) {
+		return release.ChartRef{}
+	}
+	return ref
+}
+
+// layers returns the layers of a list of files and inline maps.
+func (e entry) layers(key string) []*release.Layer {
+	var layers []*release.Layer
+	list := e.setting(key)
+	if list != nil && list.Value != nil && !host.Is(list, values.Array) {
+		return []*release.Layer{release.Unseen(e.doc.Place(list), e.Label(key))}
+	}
+	for _, item := range host.Items(list) {
+		if name := e.expand(item); name != "" && !strings.Contains(name, "://") && !strings.Contains(name, "*") && e.setting("valuesPathPrefix") == nil {
+			layers = append(layers, e.file(release.Resolve(e.Dir(), name), item))
+		} else {
+			layers = append(layers, e.doc.Map(item, e.Label(key)))
+		}
+	}
+	return layers
+}
+
+func (e entry) file(path string, at *values.Node) *release.Layer {
+	handler := e.doc.String(e.setting("missingFileHandler"))
+	listing := host.Listing{
+		Path: path, At: e.doc.Place(at), Dialect: host.Dialect{Placeholder: secretReference},
+		Optional: handler != "" && handler != "Error",
+	}
+	if filepath.Ext(path) == templateExtension {
+		listing.Template = (*excerpt.Text).GoTemplate
+	}
+	return e.Load(listing)
+}

@@ -1,0 +1,118 @@
+package helmfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+var (
+	listOf = map[release.Route]string{release.Set: "set", release.SetString: "setString"}
+	escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
+)
+
+func (e entry) readSets(rel *release.Release, secrets []*release.Layer) {
+	var (
+		items   []*values.Node
+		entries []sets.Entry
+	)
+	for _, route := range []release.Route{release.Set, release.SetString} {
+		for _, item := range host.Items(e.setting(listOf[route])) {
+			if value, known := e.doc.Lookup(item, "value"); value != "" || !known || item.Child("file") != nil || len(host.Items(item, "values")) > 0 {
+				items, entries = append(items, item), append(entries, e.set(item, route))
+			} else if host.Is(item.Child("value"), values.String) {
+				e.noteSkipped(item)
+			}
+		}
+	}
+	sets.Append(e.Reader, rel, entries, func(remove []int, changes []values.Change) ([]source.Edit, error) {
+		// Secrets rank between values and set.
+		for _, c := range changes {
+			if slices.ContainsFunc(secrets, func(l *release.Layer) bool { return l.Opaque || l.Root.Find(c.Path) != nil }) {
+				return nil, release.ErrNotEditable
+			}
+		}
+		changes = e.inValues(changes)
+		for _, i := range remove {
+			if !e.owns(items[i]) {
+				return nil, release.ErrNotEditable
+			}
+			changes = append(changes, values.Removal(pathOf(items[i])))
+		}
+		return e.doc.Edits(e.node, changes...)
+	})
+}
+
+// pathOf returns the path of a set entry from its release.
+func pathOf(item *values.Node) values.Path { return values.Path{item.Parent.Step, item.Step} }
+
+// owns reports whether a set entry is the release's own, and is shared with no other.
+func (e entry) owns(item *values.Node) bool {
+	return item.Parent.Parent == e.node && item.Origin == nil && item.Parent.Origin == nil
+}
+
+func (e entry) set(item *values.Node, route release.Route) sets.Entry {
+	s := sets.InYAML(e.doc, item, e.Label(listOf[route]), route)
+	s.Escape = escape
+	if list := item.Child("values"); e.doc.String(item, "value") == "" && list != nil {
+		s.At, s.Escape, s.Value = e.doc.Place(list), nil, nil
+		var texts []string
+		for _, n := range list.Children {
+			// Some versions pass on 1.50 as written, and others as 1.5.
+			if text, known := e.doc.Lookup(n); known && text == fmt.Sprint(n.Value) {
+				texts, s.Items = append(texts, escape(text)), append(s.Items, e.doc.Place(n).Range)
+			}
+		}
+		if len(texts) == len(list.Children) {
+			s.Value = e.doc.Text.Value("{"+strings.Join(texts, ",")+"}", list.Range)
+		}
+	}
+	s.Rewrite = func(to sets.Rewrite) ([]source.Edit, error) {
+		switch {
+		case to.Value != nil && (*to.Value == "" || item.Child("value") == nil):
+			return nil, release.ErrNotEditable
+		case to.Route == route:
+			return e.doc.Edits(item, to.Changes(nil)...)
+		case !e.owns(item):
+			return nil, release.ErrNotEditable
+		}
+		from, target := pathOf(item), values.Path{listOf[to.Route], len(host.Items(e.node, listOf[to.Route]))}
+		if len(item.Parent.Children) == 1 && e.node.Child(target[0]) == nil {
+			from, target = from.Parent(), target.Parent()
+		}
+		return e.doc.Edits(e.node, append(to.Changes(pathOf(item)), values.MoveTo(from, target))...)
+	}
+	return s
+}
+
+// inValues turns changes to the values into changes to the release: in its last inline map, or in a new one.
+func (e entry) inValues(changes []values.Change) []values.Change {
+	items := host.Items(e.node, "values")
+	last := len(items) - 1
+	switch {
+	case len(changes) == 0:
+		return nil
+	case last >= 0 && host.Is(items[last], values.Object) && items[last].Origin == nil && !items[last].Aliased:
+		return sets.Below(values.Path{"values", last}, changes)
+	}
+	return []values.Change{values.SetTo(values.Path{"values", len(items)}, values.Apply(nil, changes...))}
+}
+
+func (e entry) noteSkipped(item *values.Node) {
+	note := release.Note{
+		Rule: release.IgnoredValues, Place: e.doc.Place(item.Child("value")), Warning: true,
+		Message: "helmfile skips an entry whose value is empty, so this sets nothing: put the empty string in values",
+	}
+	if path := values.ParsePath(e.doc.String(item, "name")); len(path) > 0 && !path.InList() && e.owns(item) {
+		note.Offer("Move it into values", false, func() ([]source.Edit, error) {
+			return e.doc.Edits(e.node, append(e.inValues([]values.Change{values.SetTo(path, "")}), values.Removal(pathOf(item)))...)
+		})
+	}
+	e.Note(note)
+}

@@ -1,0 +1,177 @@
+package deploy_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/testenv"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+type tree = map[string]string
+
+const chartYAML = "apiVersion: v2\nname: web\nversion: 1.0.0\n"
+
+type workspace struct {
+	*deploy.Finder
+	t     testing.TB
+	root  string
+	files source.Files
+}
+
+// open makes a workspace with a chart in the folder "chart", and works in it.
+func open(t testing.TB, files tree, o deploy.Options) *workspace {
+	t.Helper()
+	files["chart/Chart.yaml"] = chartYAML
+	root := testenv.Tree(t, files)
+	t.Chdir(root)
+	o.Roots = []string{root}
+	finder, err := deploy.NewFinder(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &workspace{Finder: finder, t: t, root: root}
+}
+
+func (w *workspace) path(name string) string {
+	if strings.HasPrefix(name, "--") {
+		return name
+	}
+	return filepath.Join(w.root, name)
+}
+
+func (w *workspace) name(path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, w.root+string(filepath.Separator)))
+}
+
+func (w *workspace) write(name, text string) { w.files = w.files.With(w.path(name), []byte(text)) }
+
+func (w *workspace) result(name string) deploy.Result { return w.For(w.files, w.path(name)) }
+
+func (w *workspace) release(name string) *deploy.Release {
+	w.t.Helper()
+	result := w.result(name)
+	if len(result.Releases) != 1 {
+		w.t.Fatalf("%s has %d releases, want 1; notes: %q", name, len(result.Releases), w.notes(name))
+	}
+	return result.Releases[0]
+}
+
+func (w *workspace) text(path string) []byte {
+	w.t.Helper()
+	text, err := w.files.Read(path)
+	if virtual, ok := w.Virtual(path); ok && err != nil {
+		return virtual
+	}
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return text
+}
+
+func (w *workspace) at(file string, r source.Range) string {
+	return string(w.text(file)[r.Start:r.End])
+}
+
+func (w *workspace) apply(file string, edits []source.Edit) string {
+	w.t.Helper()
+	text, err := source.Apply(w.text(file), edits)
+	if err != nil {
+		w.t.Fatalf("%v: %+v", err, edits)
+	}
+	w.files = w.files.With(file, text)
+	return string(text)
+}
+
+// edit makes changes in the layer that supplies key, and returns the new text of its file.
+func (w *workspace) edit(name, key string, changes ...values.Change) (string, error) {
+	w.t.Helper()
+	layer, _ := w.release(name).Origin(path(key), 3)
+	if layer == nil {
+		w.t.Fatalf("no layer sets %s", key)
+	}
+	edits, err := layer.Edits(changes...)
+	if err != nil {
+		return "", err
+	}
+	return w.apply(layer.File, edits), nil
+}
+
+// summary describes each release of a file on one line. A "?" marks an unknown path, and "..." an opaque layer.
+func (w *workspace) summary(name string) string {
+	var lines []string
+	for _, rel := range w.result(name).Releases {
+		words := []string{rel.Name, rel.Namespace, w.name(rel.Chart.Path), rel.Chart.Repo, rel.Chart.Name, rel.Chart.Version, show(rel.Values(3))}
+		unknowns, opaque := rel.Unknowns()
+		for _, p := range unknowns {
+			words = append(words, p.String()+"?")
+		}
+		if opaque {
+			words = append(words, "...")
+		}
+		var present []string
+		for _, word := range words {
+			if word != "" {
+				present = append(present, word)
+			}
+		}
+		lines = append(lines, strings.Join(present, " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// notes describes each note of a file by its rule, weight and the text that it sits on.
+func (w *workspace) notes(name string) string {
+	var lines []string
+	for _, n := range w.result(name).Notes {
+		weight := "error"
+		if n.Warning {
+			weight = "warning"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %s", n.Rule, weight, w.at(n.Place.File, n.Place.Range)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// mend applies the first fix of the file's first note.
+func (w *workspace) mend(name string) string {
+	w.t.Helper()
+	notes := w.result(name).Notes
+	if len(notes) == 0 || len(notes[0].Fixes) == 0 {
+		w.t.Fatalf("no fix among %+v", notes)
+	}
+	return w.apply(notes[0].Place.File, notes[0].Fixes[0].Edits)
+}
+
+// show writes values as JSON with single quotes, and an int64 as 2i.
+func show(v values.Map) string {
+	for p, item := range values.All(v) {
+		if n, ok := item.(int64); ok {
+			v = values.Apply(v, values.SetTo(p, fmt.Sprintf("@%di@", n)))
+		}
+	}
+	text, _ := json.Marshal(v)
+	return strings.NewReplacer(`"@`, "", `@"`, "", `\"`, `"`, `"`, "'").Replace(string(text))
+}
+
+func path(key string) values.Path { return values.ParsePath(key) }
+
+func set(key string, value any) values.Change { return values.SetTo(path(key), value) }
+
+func move(key, to string) values.Change { return values.MoveTo(path(key), path(to)) }
+
+func remove(key string) values.Change { return values.Removal(path(key)) }
+
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("got:\n%v\n(-want +got):\n%s", got, diff)
+	}
+}

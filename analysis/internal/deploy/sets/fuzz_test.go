@@ -1,0 +1,67 @@
+package sets_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"helm.sh/helm/v3/pkg/strvals"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+type emptyWorkspace struct{ host.Workspace }
+
+func read(flag string) (*release.Release, []release.Note) {
+	r, rel := &host.Reader{Workspace: emptyWorkspace{}}, &release.Release{}
+	sets.Append(r, rel, sets.Flag("--set", excerpt.Whole("--set", []byte(flag)), release.Set), nil)
+	return rel, r.Notes
+}
+
+// FuzzFlag checks that what we claim to know of a flag is what Helm makes of it, before and after an edit.
+func FuzzFlag(f *testing.F) {
+	for _, flag := range []string{`a=1`, `a.b[1].c={x,2},d=`, `a\.b=x\,y`, `a=x,y`, `a={"k":1}`, `a[0][1]=null,a[0][0]=é`, `a={x}b=1`, `a=\`, `=,`} {
+		f.Add(flag, `k.e,y`, `{x},\`)
+	}
+	f.Fuzz(func(t *testing.T, flag, key, value string) {
+		if !utf8.ValidString(flag+"."+key+"."+value) || excerpt.HasHole(flag+key+value) {
+			t.Skip()
+		}
+		rel, notes := read(flag)
+		for _, note := range notes {
+			for _, fix := range note.Fixes {
+				if _, err := source.Apply([]byte(flag), fix.Edits); err != nil {
+					t.Errorf("%s: %v", fix.Title, err)
+				}
+			}
+		}
+		want, err := strvals.Parse(flag)
+		if err == nil && len(notes) > 0 && !notes[0].Warning {
+			t.Fatalf("Helm takes it, but we say: %s", notes[0].Message)
+		}
+		if unknowns, opaque := rel.Unknowns(); opaque || len(unknowns) > 0 || err != nil {
+			return
+		}
+		if got := rel.Values(3); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %#v, but Helm makes %#v", got, want)
+		}
+		if len(rel.Layers) != 1 || strings.HasSuffix(flag, `\`) {
+			return
+		}
+		layer, to := rel.Layers[0], values.Keys("parent", key)
+		edits, err := layer.Edits(values.SetTo(layer.Assigns, value), values.MoveTo(layer.Assigns, to))
+		if err != nil {
+			return
+		}
+		edited, _ := source.Apply([]byte(flag), edits)
+		if got, err := strvals.Parse(string(edited)); err != nil || !reflect.DeepEqual(got, values.Apply(nil, values.SetTo(to, value))) {
+			t.Fatalf("the edit gives %q, of which Helm makes %#v (%v)", edited, got, err)
+		}
+	})
+}

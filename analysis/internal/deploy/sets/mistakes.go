@@ -1,0 +1,150 @@
+package sets
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+var (
+	looksLikeJSON = regexp.MustCompile(`^\{\s*"[^"]*"\s*:`)
+	escapePair    = regexp.MustCompile(`(?s)\\.`)
+)
+
+// mistake finds what makes Helm refuse the entry, or read another value than was written.
+func (e Entry) mistake() (release.Note, bool) {
+	switch {
+	case e.bare:
+		return release.Note{Place: e.At, Message: "an entry must have the form name=value", Warning: !refuses(e.Name.String())}, true
+	case e.Name == nil || e.Route == release.File:
+		return release.Note{}, false
+	case !e.Name.HasHole() && refuses(e.Name.String()+"=x"):
+		return release.Note{
+			Place:   source.Span{File: e.Name.File, Range: e.Name.Extent()},
+			Message: "Helm refuses this name: write keys with dots between them and list indexes as [0], and put a backslash before any other [ or comma",
+		}, true
+	case e.Value == nil:
+		return release.Note{}, false
+	}
+	received := e.escaped(e.Value.String())
+	_, whole := parseValue(received, e.Route)
+	switch braced := strings.HasPrefix(received, "{"); {
+	case braced && (!whole && !e.Value.HasHole() || looksLikeJSON.MatchString(received)):
+		return e.braces(received), true
+	case !braced && !whole && valueEnd(received) < len(received):
+		return e.commas(received), true
+	}
+	return e.backslashes()
+}
+
+func (e Entry) braces(received string) release.Note {
+	n := e.note(refuses("key="+received), "a value that starts with { is read as a list",
+		"so Helm refuses this one", "so the chart gets a list of strings instead of this text")
+	n.Message += ": escape the brace and the commas with backslashes"
+	n.Offer("Escape the brace and the commas", !n.Warning, func() ([]source.Edit, error) {
+		return e.backslashBefore(append([]int{0}, allUnescaped(e.Value.String(), ",")...))
+	})
+	return n
+}
+
+func (e Entry) commas(received string) release.Note {
+	n := e.note(refuses("key="+received), "a comma ends the value",
+		"so Helm refuses the text after it", "so the value is cut short and the text after it sets another key")
+	text := e.Value.String()
+	if e.Escape != nil {
+		n.Message += ": remove the backslash, since commas are escaped for you here"
+		n.Offer("Remove the backslashes", !n.Warning, func() ([]source.Edit, error) {
+			var edits []source.Edit
+			for _, m := range escapePair.FindAllStringIndex(text, -1) {
+				if text[m[0]+1] == ',' {
+					edits = append(edits, source.Edit{Range: source.Range{Start: m[0], End: m[0] + 1}})
+				}
+			}
+			return e.Value.Edits(edits...)
+		})
+		return n
+	}
+	n.Message += ": escape each comma with a backslash"
+	n.Offer("Escape the commas", !n.Warning, func() ([]source.Edit, error) {
+		edits, err := e.backslashBefore(allUnescaped(text, ","))
+		if err != nil && e.EscapeCommas != nil && !strings.Contains(text, `\,`) {
+			return e.EscapeCommas()
+		}
+		return edits, err
+	})
+	if !strings.ContainsAny(text, "{}[]=\n") {
+		n.Offer("Make it a list", false, func() ([]source.Edit, error) {
+			return e.Value.Edits(excerpt.Insert(0, "{"), excerpt.Insert(len(text), "}"))
+		})
+	}
+	return n
+}
+
+// backslashes finds a backslash that vanishes, as in \d or C:\Users. One before punctuation may be a needless escape.
+func (e Entry) backslashes() (release.Note, bool) {
+	var lost []int
+	text, certain := e.Value.String(), false
+	for _, m := range escapePair.FindAllStringIndex(text, -1) {
+		c := text[m[0]+1]
+		if !strings.ContainsRune(`,\{}`, rune(c)) && !excerpt.HasHoleAt(text, m[0]+1) {
+			lost = append(lost, m[0])
+			certain = certain || 'a' <= c|' ' && c|' ' <= 'z'
+		}
+	}
+	if !certain {
+		return release.Note{}, false
+	}
+	n := release.Note{Place: e.At, Warning: true, Message: "Helm takes a backslash here as an escape and drops it: double each one that the value needs"}
+	n.Offer("Double the backslashes", false, func() ([]source.Edit, error) { return e.backslashBefore(lost) })
+	return n, true
+}
+
+func (e Entry) note(refused bool, cause, ifRefused, otherwise string) release.Note {
+	if refused {
+		return release.Note{Place: e.At, Message: cause + ", " + ifRefused}
+	}
+	return release.Note{Place: e.At, Message: cause + ", " + otherwise, Warning: true}
+}
+
+func (e Entry) backslashBefore(offsets []int) ([]source.Edit, error) {
+	edits := make([]source.Edit, len(offsets))
+	for i, offset := range offsets {
+		edits[i] = excerpt.Insert(offset, `\`)
+	}
+	return e.Value.Edits(edits...)
+}
+
+// clash finds an entry that goes below a value of the wrong shape in the YAML layers, which Helm refuses.
+func (l *list) clash(i int, below values.Map) (release.Note, bool) {
+	path := l.layers[i].Assigns
+	if slices.ContainsFunc(slices.Concat(l.below, l.layers), func(layer *release.Layer) bool { return layer.Opaque }) {
+		return release.Note{}, false
+	}
+	for depth := 1; depth < len(path) && !values.IsIndex(path[depth-1]); depth++ {
+		if slices.ContainsFunc(l.layers, func(other *release.Layer) bool { return other.Assigns.Equal(path[:depth]) }) {
+			break
+		}
+		want, shape := values.Object, "a map"
+		if values.IsIndex(path[depth]) {
+			want, shape = values.Array, "a list"
+		}
+		if value, ok := values.Get(below, path[:depth]); ok && values.TypeOf(value) != want {
+			origin, _ := (&release.Release{Layers: l.below}).Origin(path[:depth], 0)
+			if origin == nil {
+				break
+			}
+			name := l.entries[i].Name
+			return release.Note{
+				Place:   source.Span{File: name.File, Range: name.Extent()},
+				Message: fmt.Sprintf("Helm refuses this entry: it needs %s to be %s, but %s sets it to something else", path[:depth], shape, origin.Name),
+			}, true
+		}
+	}
+	return release.Note{}, false
+}

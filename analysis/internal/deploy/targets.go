@@ -1,0 +1,92 @@
+package deploy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// Targets lists, sorted, the files at or below paths that are worth checking,
+// and the layers that flags name. With only a chart, that is its values.yaml.
+// A folder outside the workspace becomes part of it.
+func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
+	targets := f.flags.paths()
+	if own := ownValues(f.flags.chart.Path); len(paths)+len(targets) == 0 && f.flags.chart.Path != "" {
+		if _, err := files.Read(own); err == nil {
+			targets = append(targets, own)
+		}
+	}
+	for _, given := range paths {
+		path, err := filepath.Abs(given)
+		if err != nil {
+			return nil, err
+		}
+		info, err := os.Stat(path)
+		_, unsaved := files.Buffer(path)
+		switch {
+		case unsaved || err == nil && !info.IsDir():
+			targets = append(targets, path)
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s does not exist", given)
+		case err != nil:
+			return nil, err
+		default:
+			below, err := f.targetsBelow(files, path)
+			if err != nil {
+				return nil, err
+			}
+			targets = append(targets, below...)
+		}
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets), nil
+}
+
+func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) {
+	paths, complete := scan.Files(dir)
+	if !complete {
+		return nil, fmt.Errorf("%s holds too many files: name the folders to check", dir)
+	}
+	f.adopt(dir)
+	v := f.view(files, paths...)
+	configs := map[string]*config.Config{}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if !f.worthChecking(files, v, path) {
+			return true
+		}
+		folder := filepath.Dir(path)
+		if configs[folder] == nil {
+			configs[folder] = f.configIn(files, folder)
+		}
+		return configs[folder].Excludes(path)
+	}), nil
+}
+
+func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
+	if r := v.record(path); r.isValues || r.declares || isConfig(path, nil) {
+		return true
+	}
+	if _, linked := f.links[path]; !linked && len(v.users(path))+len(v.matchers(path)) == 0 {
+		return false
+	}
+	result := f.For(files, path)
+	return len(result.Releases)+len(result.Notes) > 0
+}
+
+// adopt makes dir a root, unless one holds it.
+func (f *Finder) adopt(dir string) {
+	f.scanning.Lock()
+	defer f.scanning.Unlock()
+	roots := *f.roots.Load()
+	if !slices.ContainsFunc(roots, func(root string) bool { return source.Under(root, dir) }) {
+		f.roots.Store(new(append(slices.Clip(roots), dir)))
+		f.scan()
+	}
+}

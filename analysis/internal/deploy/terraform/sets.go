@@ -1,0 +1,247 @@
+package terraform
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// The kinds of entry, in the order that the provider applies them.
+const (
+	plainSet     = "set"
+	listSet      = "set_list"
+	sensitiveSet = "set_sensitive"
+	writeOnlySet = "set_wo"
+)
+
+// assignment is an entry as it is written: a block, an object in a list, or one round of a loop.
+type assignment struct {
+	kind              string
+	name, value, mode expression // mode is its "type"; each may be nil
+	// node is the block or object. It is nil in a loop, whose rounds share theirs.
+	node hclsyntax.Node
+}
+
+func (r resource) readSets(rel *release.Release) {
+	var all []assignment
+	for _, kind := range []string{plainSet, listSet, sensitiveSet, writeOnlySet} {
+		r.noteForm(kind)
+		if found := r.assignments(kind); kind != writeOnlySet || len(found) == 0 || r.sendsWriteOnly() {
+			all = append(all, found...)
+		} else {
+			all = append(all, assignment{kind: kind}) // What it lacks is said once.
+		}
+	}
+	entries := make([]sets.Entry, len(all))
+	for i, a := range all {
+		entries[i] = r.entry(a)
+	}
+	sets.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) ([]source.Edit, error) {
+		gone := make([]assignment, len(remove))
+		for i, index := range remove {
+			gone[i] = all[index]
+		}
+		return r.lift(gone, changes)
+	})
+}
+
+func (r resource) assignments(kind string) []assignment {
+	var found, looped []assignment
+	for _, b := range r.blocks(kind) {
+		if b.Type == kind {
+			found = append(found, fromBody(kind, b.Body, b))
+		} else {
+			looped = append(looped, r.dynamic(kind, b)...)
+		}
+	}
+	list := r.attribute(kind)
+	if loop, ok := r.follow(list).(*hclsyntax.ForExpr); ok && loop.CondExpr == nil && loop.KeyExpr == nil {
+		return r.unroll(fromObject(kind, loop.ValExpr), loop.CollExpr, func(reference expression, key, value expression) expression {
+			return bound(reference, map[string]expression{loop.KeyVar: key, loop.ValVar: value}, 0)
+		})
+	}
+	if list != nil {
+		for _, e := range r.elements(list) {
+			found = append(found, fromObject(kind, r.follow(e)))
+		}
+	}
+	return append(found, looped...)
+}
+
+func fromBody(kind string, body *hclsyntax.Body, node hclsyntax.Node) assignment {
+	return assignment{kind, attribute(body, "name"), attribute(body, "value"), attribute(body, "type"), node}
+}
+
+func fromObject(kind string, e expression) assignment {
+	return assignment{kind, field(e, "name"), field(e, "value"), field(e, "type"), e}
+}
+
+func (r resource) dynamic(kind string, b *hclsyntax.Block) []assignment {
+	content, iterator := contentOf(b)
+	if content == nil {
+		return []assignment{{kind: kind}}
+	}
+	return r.unroll(fromBody(kind, content.Body, nil), attribute(b.Body, "for_each"), func(reference expression, key, value expression) expression {
+		if e, ok := reference.(*hclsyntax.ScopeTraversalExpr); !ok || e.Traversal.RootName() != iterator {
+			return reference
+		}
+		return bound(reference, map[string]expression{"key": key, "value": value}, 1)
+	})
+}
+
+// contentOf returns the content of a dynamic block, or nil, and the name of its iterator.
+func contentOf(b *hclsyntax.Block) (*hclsyntax.Block, string) {
+	iterator := b.Labels[0]
+	if e, ok := attribute(b.Body, "iterator").(*hclsyntax.ScopeTraversalExpr); ok {
+		iterator = e.Traversal.RootName()
+	}
+	if len(b.Body.Blocks) != 1 || attribute(b.Body, "for_each") == nil {
+		return nil, iterator
+	}
+	return b.Body.Blocks[0], iterator
+}
+
+// unroll returns an assignment for each item of a collection that is written out.
+// bind replaces a reference to the loop's key or value.
+func (r resource) unroll(body assignment, collection expression, bind func(reference, key, value expression) expression) []assignment {
+	var items []entry
+	if object, ok := r.follow(collection).(*hclsyntax.ObjectConsExpr); ok {
+		items = entriesOf(object)
+	} else {
+		for _, e := range r.elements(collection) {
+			items = append(items, entry{value: r.follow(e)})
+		}
+	}
+	rounds := make([]assignment, len(items))
+	for i, item := range items {
+		rounds[i].kind = body.kind
+		if item.value != nil {
+			rounds[i].name = bind(body.name, item.key, item.value)
+			rounds[i].value = bind(body.value, item.key, item.value)
+			rounds[i].mode = bind(body.mode, item.key, item.value)
+		}
+	}
+	return rounds
+}
+
+// bound returns what a reference means if its step i is one of names, and otherwise the reference.
+func bound(reference expression, names map[string]expression, i int) expression {
+	e, ok := reference.(*hclsyntax.ScopeTraversalExpr)
+	if !ok {
+		return reference
+	}
+	name := e.Traversal.RootName()
+	if i > 0 {
+		name, _ = stepName(e.Traversal, i)
+	}
+	if meaning := within(names[name], e.Traversal, i+1); meaning != nil {
+		return meaning
+	}
+	return reference
+}
+
+var routes = map[string]release.Route{"": release.Set, "auto": release.Set, "string": release.SetString, "literal": release.File}
+
+func (r resource) entry(a assignment) sets.Entry {
+	e := sets.Entry{
+		Label: r.Label(a.kind), At: place(r.block.DefRange()), Route: release.Set,
+		Sensitive: a.kind == sensitiveSet || a.kind == writeOnlySet,
+	}
+	if a.name == nil {
+		return e
+	}
+	f := r.fileOf(a.name)
+	e.Label, e.At, e.Name = a.kind+" in "+filepath.Base(f.File), place(a.name.Range()), r.textOf(a.name)
+	e.Rewrite = func(to sets.Rewrite) ([]source.Edit, error) { return f.rewrite(a, e.Route, to) }
+	mode, known := r.setting(a.mode)
+	route, valid := routes[mode]
+	if known && !valid {
+		r.noteMode(a, mode)
+	}
+	if a.value == nil || r.fileOf(a.value) != f {
+		return e
+	}
+	e.At = place(a.value.Range())
+	switch {
+	case !known || !valid:
+	case a.kind == listSet:
+		e.Value, e.Items = r.joined(a.value)
+	default:
+		e.Route, e.Value = route, r.textOf(a.value)
+		e.EscapeCommas = func() ([]source.Edit, error) {
+			return f.finish(replace(a.value.Range(), `replace(`+r.source(a.value)+`, ",", "\\,")`))
+		}
+	}
+	return e
+}
+
+// joined returns the value of a set_list as the provider hands it to Helm, and the places of its items.
+func (r resource) joined(list expression) (*excerpt.Text, []source.Range) {
+	value := r.eval(list)
+	if t := value.Type(); !value.IsWhollyKnown() || value.IsNull() || !t.IsTupleType() && !t.IsListType() {
+		return nil, nil
+	}
+	var items []string
+	for _, v := range value.AsValueSlice() {
+		item, ok := text(v)
+		// Braces would end the list early, which the checks of a single value cannot explain.
+		if !ok && !v.IsNull() || strings.ContainsAny(item, "{}") {
+			return nil, nil
+		}
+		if ok {
+			items = append(items, item)
+		}
+	}
+	var places []source.Range
+	for _, item := range entriesOf(list) {
+		places = append(places, item.Range)
+	}
+	return r.fileOf(list).Value("{"+strings.Join(items, ",")+"}", span(list.Range())), places
+}
+
+// sendsWriteOnly reports whether the provider passes set_wo on, and notes it if not.
+func (r resource) sendsWriteOnly() bool {
+	const name = "set_wo_revision"
+	list, revision := r.block.Body.Attributes[writeOnlySet], r.attribute(name)
+	number, _ := constant(revision)
+	if list == nil || r.block.Type == "data" || revision != nil && number != "0" {
+		return true
+	}
+	note := release.Note{
+		Rule: release.IgnoredValues, Place: place(list.NameRange), Warning: true, Sensitive: true,
+		Message: "set_wo is ignored unless set_wo_revision is above 0",
+	}
+	note.Offer("Set "+name+" to 1", false, func() ([]source.Edit, error) {
+		f := r.fileOf(list)
+		if revision != nil {
+			return f.finish(replace(revision.Range(), "1"))
+		}
+		return f.finish(addition(f.Bytes, span(list.Range()), name+" = 1", false)...)
+	})
+	r.Note(note)
+	return false
+}
+
+func (r resource) noteMode(a assignment, mode string) {
+	note := release.Note{
+		Rule: release.HostSyntax, Place: place(a.mode.Range()), Sensitive: a.kind == sensitiveSet || a.kind == writeOnlySet,
+		Message: `the provider refuses this type: it takes "auto", "string" and, from version 3, "literal"`,
+	}
+	meant := "auto"
+	if _, ok := routes[strings.ToLower(mode)]; ok {
+		meant = strings.ToLower(mode)
+	}
+	if isLiteral(a.mode) {
+		note.Offer("Write "+quote(meant), false, func() ([]source.Edit, error) {
+			return r.fileOf(a.mode).finish(replace(a.mode.Range(), quote(meant)))
+		})
+	}
+	r.Note(note)
+}

@@ -1,0 +1,172 @@
+package terraform
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// Template returns the text of a template file, with a hole for each ${ } and %{ }.
+func Template(whole *excerpt.Text) *excerpt.Text {
+	tokens, _ := hclsyntax.LexTemplate(whole.Bytes, whole.File, hcl.InitialPos) // What it cannot read becomes a hole.
+	t := template{outer: whole, inner: whole.Inner(0, excerpt.Spelling{Escape: escapeSequences})}
+	return t.build(pieces(tokens))
+}
+
+// textOf returns the string that e gives, with holes where it is unknown, or nil if nothing is known. e may be nil.
+func (m *module) textOf(e expression) *excerpt.Text {
+	if e == nil {
+		return nil
+	}
+	f := m.fileOf(e)
+	if _, ok := e.(*hclsyntax.TemplateExpr); !ok {
+		if value, ok := text(m.eval(e)); ok {
+			return f.Value(value, span(e.Range()))
+		}
+		return nil
+	}
+	// A heredoc ends only with the line break after it.
+	tokens, _ := hclsyntax.LexExpression([]byte(m.source(e)+"\n"), f.File, e.Range().Start) // It has been parsed before.
+	t := template{outer: f.Text, module: m, quoted: tokens[0].Type == hclsyntax.TokenOQuote}
+	body, spelling := pieces(tokens[1:]), excerpt.Spelling{Escape: escapeSequences}
+	if t.quoted {
+		spelling.Escape = escapeQuoted
+	} else if bytes.HasPrefix(tokens[0].Bytes, []byte("<<-")) {
+		t.indent = t.commonIndent(body)
+		spelling.Indent = t.indent
+	}
+	t.inner = f.Inner(tokens[0].Range.End.Byte, spelling)
+	return t.build(body)
+}
+
+// piece is literal text, an interpolation, or a directive with all that it encloses.
+type piece struct {
+	source.Range
+	kind hclsyntax.TokenType
+}
+
+// pieces groups the tokens of a template, up to its closing quote or word.
+func pieces(tokens hclsyntax.Tokens) []piece {
+	var found []piece
+	braces, blocks := 0, 0
+	for i, t := range tokens {
+		switch outside := braces+blocks == 0; {
+		case t.Type == hclsyntax.TokenEOF, outside && (t.Type == hclsyntax.TokenCQuote || t.Type == hclsyntax.TokenCHeredoc):
+			return found
+		case outside:
+			found = append(found, piece{span(t.Range), t.Type})
+		default:
+			found[len(found)-1].End = t.Range.End.Byte
+		}
+		switch t.Type {
+		case hclsyntax.TokenTemplateInterp:
+			braces++
+		case hclsyntax.TokenTemplateSeqEnd:
+			braces--
+		case hclsyntax.TokenTemplateControl:
+			braces++
+			switch string(tokens[i+1].Bytes) {
+			case "if", "for":
+				blocks++
+			case "endif", "endfor":
+				blocks = max(blocks-1, 0)
+			}
+		}
+	}
+	return found
+}
+
+func (p piece) isLiteral() bool {
+	return p.kind == hclsyntax.TokenStringLit || p.kind == hclsyntax.TokenQuotedLit
+}
+
+type template struct {
+	outer, inner *excerpt.Text
+	module       *module // nil leaves all interpolations unknown
+	quoted       bool
+	indent       string // that <<- strips
+}
+
+func (t template) build(pieces []piece) *excerpt.Text {
+	for i := 0; i < len(pieces); i++ {
+		p := pieces[i]
+		if p.isLiteral() {
+			// The lexer splits text at each $ and %.
+			for ; i+1 < len(pieces) && pieces[i+1].isLiteral(); i++ {
+				p.End = pieces[i+1].End
+			}
+			t.literal(p.Range)
+		} else if value, ok := t.value(p); ok {
+			t.inner.Computed(value, p.Range)
+		} else {
+			t.inner.Branches = t.inner.Branches || p.kind != hclsyntax.TokenTemplateInterp
+			t.inner.Hole(p.Range)
+		}
+	}
+	return t.inner
+}
+
+func (t template) value(p piece) (string, bool) {
+	if t.module == nil || p.kind != hclsyntax.TokenTemplateInterp {
+		return "", false
+	}
+	// A ~ marker, which strips the text beside it, does not parse and so stays unknown.
+	e, diagnostics := hclsyntax.ParseExpression(t.outer.Bytes[p.Start+len("${"):p.End-len("}")], "", hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return "", false
+	}
+	return text(t.module.eval(e))
+}
+
+func (t template) literal(r source.Range) {
+	for at := r.Start; at < r.End; {
+		rest := t.outer.Bytes[at:r.End]
+		next := source.Range{Start: at, End: at + 1}
+		switch {
+		case t.indent != "" && t.outer.Bytes[at-1] == '\n' && len(rest) >= len(t.indent) && !t.isBlankLine(at):
+			next.End = at + len(t.indent)
+		case bytes.HasPrefix(rest, []byte("$${")), bytes.HasPrefix(rest, []byte("%%{")):
+			next.End = at + len("$${")
+			t.inner.Escaped(string(rest[1:3]), next)
+		case t.quoted && rest[0] == '\\' && len(rest) > 1:
+			next.End = min(at+2+excerpt.HexDigitsAfter(rest[1]), r.End)
+			meaning, _ := strconv.Unquote(`"` + string(rest[:next.End-at]) + `"`) // HCL has accepted it, and Go's are a superset.
+			t.inner.Escaped(meaning, next)
+		default:
+			t.inner.Copy(next)
+		}
+		at = next.End
+	}
+}
+
+func (t template) isBlankLine(start int) bool {
+	return len(bytes.TrimSpace(t.outer.Bytes[start:source.LineAt(t.outer.Bytes, start).End])) == 0
+}
+
+// commonIndent returns the shortest indentation of a heredoc's lines.
+func (t template) commonIndent(pieces []piece) string {
+	indent, least := "", math.MaxInt
+	for _, p := range pieces {
+		if t.outer.Bytes[p.Start-1] != '\n' || t.isBlankLine(p.Start) {
+			continue
+		}
+		if own := indentAt(t.outer.Bytes, p.Start); len(own) < least {
+			indent, least = own, len(own)
+		}
+	}
+	return indent
+}
+
+var (
+	escapeSequences = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
+	escapeQuoted    = strings.NewReplacer("${", "$${", "%{", "%%{", `\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace
+)
+
+func quote(s string) string { return `"` + escapeQuoted(s) + `"` }

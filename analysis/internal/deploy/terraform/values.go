@@ -1,0 +1,219 @@
+package terraform
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+)
+
+// layers returns the layers of e, an element of the list of values. A nil e is unseen.
+func (r resource) layers(e, list expression) []*release.Layer {
+	var after []*release.Layer
+	unseen := release.Unseen(place(list.Range()), r.Label("values"))
+	sensitive := false
+	for range maxSteps {
+		e = r.follow(e)
+		if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isCall(call, "sensitive", "nonsensitive", "chomp", "trimspace") {
+			e, sensitive = call.Args[0], sensitive || call.Name == "sensitive"
+		} else if condition, ok := e.(*hclsyntax.ConditionalExpr); ok {
+			e, after = r.branch(condition), []*release.Layer{unseen} // Other inputs take the other branch.
+		} else {
+			break
+		}
+	}
+	layers, ok := r.document(e)
+	if !ok {
+		return []*release.Layer{unseen}
+	}
+	for _, l := range layers {
+		l.Sensitive = l.Sensitive || sensitive
+	}
+	return append(layers, after...)
+}
+
+// document returns the layers of an expression that gives YAML.
+func (r resource) document(e expression) ([]*release.Layer, bool) {
+	switch e := e.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return nil, true
+	case *hclsyntax.TemplateExpr:
+		return []*release.Layer{host.ParseDoc(r.textOf(e), host.Dialect{}).Layer(valuesLabel(e))}, true
+	case *hclsyntax.FunctionCallExpr:
+		if isCall(e, "yamlencode", "jsonencode") {
+			return r.objects(e.Args[0]), true
+		}
+		if path := r.textOf(r.follow(firstArgument(e, "file", "templatefile"))); path != nil {
+			listing := host.Listing{Path: release.Resolve(r.Dir(), path.String()), At: place(e.Args[0].Range())}
+			if e.Name == "templatefile" {
+				listing.Template = Template
+			}
+			return []*release.Layer{r.Load(listing)}, true
+		}
+	}
+	return nil, false
+}
+
+// firstArgument returns the first argument of a call to one of the named functions, or nil.
+func firstArgument(e expression, names ...string) expression {
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isCall(call, names...) {
+		return call.Args[0]
+	}
+	return nil
+}
+
+func valuesLabel(e expression) string { return "values in " + filepath.Base(e.Range().Filename) }
+
+// objects returns the layers of what yamlencode is given: one for each argument of a merge().
+func (r resource) objects(e expression) []*release.Layer {
+	e = r.follow(e)
+	parts := []expression{e}
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isCall(call, "merge") {
+		parts = call.Args
+	}
+	var layers []*release.Layer
+	for _, part := range parts {
+		l := r.object(r.follow(part))
+		// merge() replaces whole keys, where Helm would merge what they hold.
+		for _, lower := range layers {
+			lower.Root.Children = slices.DeleteFunc(lower.Root.Children, func(n *values.Node) bool { return l.Root.Child(n.Step) != nil })
+			release.Settle(lower.Root)
+		}
+		layers = append(layers, l)
+	}
+	return layers
+}
+
+func (r resource) object(e expression) *release.Layer {
+	b := builder{module: r.module}
+	root := b.node(e)
+	if root.Unknown || !host.Is(root, values.Object) {
+		return release.Unseen(place(e.Range()), valuesLabel(e))
+	}
+	release.Settle(root)
+	l := &release.Layer{File: e.Range().Filename, Name: valuesLabel(e), Root: root, Opaque: b.opaque}
+	if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
+		l.Editor = func(changes ...values.Change) ([]source.Edit, error) {
+			f := r.fileOf(e)
+			edit, err := f.editObject(object, root, changes)
+			if err != nil {
+				return nil, err
+			}
+			return f.finish(edit)
+		}
+		l.Cursor = func(offset int) (yamldoc.Cursor, bool) { return keyAt(root, offset) }
+	}
+	return l
+}
+
+// keyAt finds the key of an object that is being typed. HCL gives no tree until its "=" and value are there.
+func keyAt(root *values.Node, offset int) (yamldoc.Cursor, bool) {
+	for n := range root.All() {
+		// A key that is just its text is bare; any other is quoted or computed.
+		if n.KeyText == "" || !n.KeyRange.Contains(offset) || n.KeyRange.End-n.KeyRange.Start != len(n.KeyText) || n.KeyRange == n.Range {
+			continue
+		}
+		c := yamldoc.Cursor{Parent: n.Parent.Path(), Word: n.KeyRange, HasColon: true}
+		for _, sibling := range n.Parent.Children {
+			if sibling != n {
+				c.Siblings = append(c.Siblings, sibling.KeyText)
+			}
+		}
+		return c, true
+	}
+	return yamldoc.Cursor{}, false
+}
+
+var hasFraction = regexp.MustCompile(`^(0|[1-9]\d*)\.\d+$`)
+
+// builder makes the nodes of an HCL value.
+type builder struct {
+	*module
+	opaque bool // a key is unknown
+}
+
+func (b *builder) node(e expression) *values.Node {
+	n := &values.Node{Range: span(e.Range()), Style: values.Flow}
+	switch e := e.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		n.Value = values.Map{}
+		for _, item := range e.Items {
+			b.addItem(n, item)
+		}
+		n.Unknown = len(n.Children) == 0 && len(e.Items) > 0
+	case *hclsyntax.TupleConsExpr:
+		n.Value = []any{}
+		for i, item := range e.Exprs {
+			adopt(n, i, b.node(item))
+		}
+	default:
+		n = computed(b.eval(e), n.Range)
+		// As in YAML, 1.10 is the number 1.1.
+		if _, literal := e.(*hclsyntax.LiteralValueExpr); literal && values.TypeOf(n.Value).Numeric() && hasFraction.MatchString(b.source(e)) {
+			n.Text, n.Style = b.source(e), values.Plain
+		}
+	}
+	return n
+}
+
+func (b *builder) addItem(object *values.Node, item hclsyntax.ObjectConsItem) {
+	key, known := text(b.eval(item.KeyExpr))
+	if !known {
+		b.opaque = true
+		return
+	}
+	n := b.node(item.ValueExpr)
+	if earlier := object.Child(key); earlier != nil {
+		n.Replaced = append(slices.Clone(earlier.Replaced), earlier)
+		earlier.Replaced = nil
+		release.Settle(earlier)
+		object.Children = slices.DeleteFunc(object.Children, func(child *values.Node) bool { return child == earlier })
+	}
+	adopt(object, key, n)
+	n.KeyRange = span(item.KeyExpr.Range())
+}
+
+func adopt(parent *values.Node, step any, n *values.Node) {
+	n.Parent, n.Step = parent, step
+	if key, ok := step.(string); ok {
+		n.KeyText, n.KeyStyle, n.KeyRange = key, values.Typed, n.Range
+	}
+	parent.Children = append(parent.Children, n)
+}
+
+// computed returns the nodes of a value, all on the expression that gives it.
+func computed(v cty.Value, at source.Range) *values.Node {
+	n := &values.Node{Range: at, Style: values.Typed}
+	n.Text, _ = text(v)
+	switch t := v.Type(); {
+	case !v.IsKnown():
+		n.Unknown = true
+	case v.IsNull():
+		n.Text = "null"
+	case t == cty.String:
+		n.Value = n.Text
+	case t == cty.Bool:
+		n.Value = v.True()
+	case t == cty.Number:
+		n.Value, _ = v.AsBigFloat().Float64()
+	case t.IsObjectType() || t.IsMapType():
+		n.Value = values.Map{}
+		for key, item := range v.Elements() {
+			adopt(n, key.AsString(), computed(item, at))
+		}
+	default:
+		n.Value = []any{}
+		for i, item := range v.AsValueSlice() {
+			adopt(n, i, computed(item, at))
+		}
+	}
+	return n
+}

@@ -1,0 +1,153 @@
+package deploy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// view is the index with the unsaved and the just-read files laid over it.
+type view struct {
+	saved, fresh *index
+	// preferred breaks a tie between files that offer the same thing.
+	preferred []string
+}
+
+// view returns the workspace as it is now, as far as the buffers and the given files go.
+func (f *Finder) view(files source.Files, afresh ...string) *view {
+	saved := f.indexed()
+	paths := slices.Concat(files.Buffers(), afresh)
+	for _, path := range paths {
+		paths = append(paths, saved.consulters[path]...)
+	}
+	slices.Sort(paths)
+	var records []*record
+	for _, path := range slices.Compact(paths) {
+		if !filepath.IsAbs(path) || !mayMatter(path) || saved.records[path].current(files) {
+			continue
+		}
+		r, _ := f.unsaved.Get(path)
+		if !r.current(files) {
+			r = &record{path: path, version: version(files, path)}
+			if !isTemplate(path) {
+				r = f.survey(files, path, f.cache)
+			}
+			f.unsaved.Add(path, r)
+		}
+		records = append(records, r)
+	}
+	return &view{saved: saved, fresh: newIndex(records)}
+}
+
+func (v *view) record(path string) *record {
+	for _, x := range []*index{v.fresh, v.saved} {
+		if r := x.records[path]; r != nil {
+			return r
+		}
+	}
+	return &record{path: path}
+}
+
+// current joins the saved links that still hold with the fresh ones.
+func (v *view) current(saved, fresh []link) []link {
+	outdated := func(l link) bool { return v.fresh.records[l.path] != nil }
+	return append(slices.DeleteFunc(slices.Clone(saved), outdated), fresh...)
+}
+
+func (v *view) needing(key host.Key) []link { return v.current(v.saved.needs[key], v.fresh.needs[key]) }
+
+// IsOffered implements [host.Workspace].
+func (v *view) IsOffered(key host.Key) bool {
+	return len(v.fresh.offers[key]) > 0 || slices.ContainsFunc(v.saved.offers[key], func(l link) bool { return v.fresh.records[l.path] == nil })
+}
+
+// Offering implements [host.Workspace].
+func (v *view) Offering(want host.Ref, from string) []string {
+	saved, fresh := v.saved.offers[want.Key], v.fresh.offers[want.Key]
+	if len(saved)+len(fresh) == 0 {
+		return nil
+	}
+	for dir := range scan.Upwards(filepath.Dir(from)) {
+		var paths []string
+		for _, l := range v.current(below(saved, dir), below(fresh, dir)) {
+			if l.namespace == "" || want.Namespace == "" || l.namespace == want.Namespace {
+				paths = append(paths, l.path)
+			}
+		}
+		if len(paths) > 0 {
+			return v.best(slices.Compact(paths), from)
+		}
+	}
+	return nil
+}
+
+func (v *view) best(paths []string, from string) []string {
+	if slices.Contains(paths, from) {
+		return []string{from}
+	}
+	for _, path := range v.preferred {
+		if slices.Contains(paths, path) {
+			return []string{path}
+		}
+	}
+	return paths
+}
+
+// below returns the part of sorted links that lies in dir.
+func below(links []link, dir string) []link {
+	search := func(path string) int {
+		i, _ := slices.BinarySearchFunc(links, path, func(l link, path string) int { return strings.Compare(l.path, path) })
+		return i
+	}
+	dir = strings.TrimSuffix(dir, string(filepath.Separator))
+	return links[search(dir+string(filepath.Separator)):search(dir+string(filepath.Separator+1))]
+}
+
+// matchers returns the host files with a partly unknown path that may stand for path, as users does.
+func (v *view) matchers(path string) map[string][]host.Key {
+	users := map[string][]host.Key{}
+	if !strings.Contains(filepath.Base(path), ".y") && !mayMatter(path) {
+		return users
+	}
+	for dir := range scan.Upwards(filepath.Dir(path)) {
+		for _, l := range v.needing(host.FolderKey(dir)) {
+			users[l.path] = append(users[l.path], host.FolderKey(dir))
+		}
+	}
+	return users
+}
+
+// users returns the other host files whose releases path may feed, each with
+// the keys that such a release needs, or with nil if it may be any.
+func (v *view) users(path string) map[string][]host.Key {
+	users := map[string][]host.Key{}
+	v.preferred = []string{path}
+	for _, l := range v.needing(host.FileKey(path)) {
+		users[l.path] = []host.Key{host.FileKey(path)}
+		v.preferred = append(v.preferred, l.path)
+	}
+	// A file can also feed a release as a ConfigMap, or through one that is generated from it.
+	for _, offerer := range v.preferred {
+		for _, offer := range v.record(offerer).Offers {
+			if !offer.HoldsValues() {
+				continue
+			}
+			for _, l := range v.needing(offer.Key) {
+				if slices.Contains(v.Offering(host.Ref{Key: offer.Key, Namespace: l.namespace}, l.path), offerer) {
+					users[l.path] = append(users[l.path], offer.Key)
+				}
+			}
+		}
+	}
+	if v.record(path).hasLocals {
+		for _, consulter := range slices.Concat(v.saved.consulters[path], v.fresh.consulters[path]) {
+			users[consulter] = nil
+		}
+	}
+	delete(users, path)
+	return users
+}

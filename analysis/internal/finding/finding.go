@@ -1,0 +1,60 @@
+// Package finding holds what valuesls has to say about the user's text: a
+// [Finding], and the [Suggestion] of a fix for it.
+package finding
+
+import (
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Finding is one mistake, or one reason that something went unchecked.
+type Finding struct {
+	// Span is zero for a finding about a whole release.
+	source.Span
+	Code     string
+	Severity Severity // zero stands for the usual one of its rule
+	Message  string
+	Related  []Related
+	// Suggestions are not verified yet. The likeliest comes first.
+	Suggestions []Suggestion
+
+	// Layer and Path name the value that it is about, if there is one.
+	Layer *release.Layer
+	Path  values.Path
+
+	Sensitive bool // its lines hold a secret
+	Partial   bool // it says that something went unchecked
+	Fetchable bool // a download would settle it
+	// Unanimous marks a finding that holds only if every release that reads the line has it.
+	Unanimous bool
+}
+
+// The codes of the findings that arise while a deploy tool's file or the
+// settings are read. The rule of each code says what it means and how severe it is.
+const (
+	YAMLSyntax    = "yaml-syntax"
+	SetSyntax     = "set-syntax"
+	HostSyntax    = "host-syntax"
+	IgnoredValues = "ignored-values"
+	MissingFile   = "missing-file"
+	InvalidConfig = "invalid-config"
+)
+
+// Related is a place that proves a finding.
+type Related struct {
+	source.Span
+	Message string
+}
+
+// Suggestion is a possible fix: changes to the layer of its finding, or else edits of text.
+type Suggestion struct {
+	Title   string
+	Changes []values.Change
+	Edits   source.Edits
+	// SameValue reports that it writes the same value another way, so that it is no guess.
+	SameValue bool
+	// LastResort marks a suggestion that throws the user's text away, edits the
+	// chart, or is one guess among equals. It is never the preferred one.
+	LastResort bool
+}

@@ -1,0 +1,160 @@
+package tmplindex
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+)
+
+// Build indexes a loaded chart with its subcharts. It takes the chart before
+// dependency processing, so that disabled ones count, and does not change it.
+// The top chart's own values come in through [Index.With].
+//
+// A missing subchart is opaque, and a template that does not parse makes its chart's values escape.
+func Build(c *chart.Chart) *Index {
+	trees := newForest()
+	p := load(c, trees)
+	in, frames := renderAll(p, trees, memory{})
+	if in.memory.wanted && !in.gaveUp {
+		in, frames = renderAll(p, trees, in.memory)
+	}
+
+	t := newTabulator()
+	rootsOf := map[*unit]rootSet{}
+	for i, f := range p.roots {
+		roots := onlyRoot(i)
+		t.reach(frames[i], arrival{roots: roots, guards: enabling(f.chart), site: site{file: f}})
+		for u := f.chart; u != nil; u = u.parent {
+			rootsOf[u] = rootsOf[u].union(roots)
+		}
+	}
+	for _, f := range p.broken {
+		t.reach(escapeAll(f.chart.values, site{file: f}), arrival{roots: rootsOf[f.chart]})
+	}
+	var defaults []snippet
+	for _, u := range p.units {
+		if u.parent != nil {
+			t.reach(dependencyFrame(u), arrival{roots: rootsOf[u]})
+			defaults = appendSnippets(defaults, u.values.steps(), u.defaults)
+			u.defaults = nil
+		} else if u.library || u.missing {
+			// What reads a library's values is not here.
+			t.reach(escapeAll(u.values, site{file: u.manifest}), arrival{})
+		}
+	}
+	return newCore(p, t.build()).index(sortSnippets(defaults), in)
+}
+
+// renderAll returns a frame for each rendered file.
+func renderAll(p *program, trees *forest, earlier memory) (*interp, []*frame) {
+	in := newInterp(p, trees)
+	in.earlier = earlier
+	frames := make([]*frame, len(p.roots))
+	for i, f := range p.roots {
+		frames[i] = in.render(f)
+	}
+	return in, frames
+}
+
+func escapeAll(p path, s site) *frame {
+	return &frame{facts: []fact{{path: p, site: s, depth: escaping}}}
+}
+
+// enabling returns the guard of all the files of a chart.
+func enabling(u *unit) *guard {
+	if u.parent == nil {
+		return nil
+	}
+	outer := enabling(u.parent)
+	if switches := switchesOf(u); len(switches) > 0 {
+		return outer.and([]setting{{switches[0].path, true}})
+	}
+	return outer
+}
+
+// A switchKey is a value that turns a subchart on or off.
+type switchKey struct {
+	path path
+	text string // as Chart.yaml has it
+}
+
+func switchesOf(u *unit) []switchKey {
+	if u.dependency == nil {
+		return nil
+	}
+	var switches []switchKey
+	for condition := range strings.SplitSeq(u.dependency.Condition, ",") {
+		// Helm never finds a path that has a space before it, but the chart means it to.
+		if condition = strings.TrimSpace(condition); condition != "" {
+			switches = append(switches, switchKey{dotted(u.parent.values, condition), condition})
+		}
+	}
+	for _, tag := range u.dependency.Tags {
+		switches = append(switches, switchKey{valuesRoot.child("tags").child(keyStep(tag)), tag})
+		if u.parent.parent != nil {
+			switches = append(switches, switchKey{u.parent.values.child("tags").child(keyStep(tag)), tag})
+		}
+	}
+	return switches
+}
+
+func dotted(p path, keys string) path {
+	for key := range strings.SplitSeq(keys, ".") {
+		if key != "" {
+			p = p.child(keyStep(key))
+		}
+	}
+	return p
+}
+
+// dependencyFrame returns what Helm itself does with values for the sake of a subchart.
+func dependencyFrame(u *unit) *frame {
+	manifest := u.parent.manifest
+	entry := siteOfText(manifest, u.name())
+	f := &frame{
+		facts:   []fact{{path: u.values, site: entry}},
+		aliases: []alias{{from: u.parent.values.child("global"), to: u.values.child("global")}},
+	}
+	if u.missing {
+		f.facts[0].depth = escaping
+	}
+	for _, s := range switchesOf(u) {
+		f.facts = append(f.facts, fact{path: s.path, site: siteOfText(manifest, s.text), use: Condition, depth: shallow, guards: enabling(u.parent)})
+		f.aliases = append(f.aliases, alias{s.path, u.values, filesOnly}, alias{s.path, u.presence(), filesOnly})
+	}
+	if u.dependency == nil {
+		return f
+	}
+	for _, imported := range u.dependency.ImportValues {
+		var child, parent string
+		switch imported := imported.(type) {
+		case string:
+			child = "exports." + imported
+		case map[string]any:
+			child, parent = fmt.Sprint(imported["child"]), fmt.Sprint(imported["parent"])
+		case map[string]string:
+			child, parent = imported["child"], imported["parent"]
+		}
+		f.aliases = append(f.aliases, alias{from: dotted(u.values, child), to: dotted(u.parent.values, parent)})
+	}
+	return f
+}
+
+// siteOfText finds text among the dependencies in a Chart.yaml, or else returns the start of the file.
+func siteOfText(f *file, text string) site {
+	isNamePart := func(i int) bool {
+		return 0 <= i && i < len(f.text) && !strings.ContainsRune(" \t\r\n,[]{}'\"", rune(f.text[i]))
+	}
+	for from := max(bytes.Index(f.text, []byte("dependencies:")), 0); text != ""; from++ {
+		i := bytes.Index(f.text[from:], []byte(text))
+		if i < 0 {
+			break
+		}
+		if from += i; !isNamePart(from-1) && !isNamePart(from+len(text)) {
+			return site{file: f, start: int32(from), end: int32(from + len(text))}
+		}
+	}
+	return site{file: f}
+}

@@ -1,0 +1,102 @@
+package tmplindex
+
+// A frame holds what one template did with one argument. Callers that pass the same argument share it.
+type frame struct {
+	facts    []fact
+	calls    []call
+	aliases  []alias
+	writes   []write
+	tpls     []tplCall
+	literals []*file // template text from the chart that went where it cannot be followed
+	numbers  []numberUse
+
+	output   value
+	started  int  // the clock at its start
+	running  bool // it has not returned yet
+	recursed bool // it was called while running
+	impure   bool // it changed a dict of its caller's
+}
+
+type call struct {
+	callee *frame
+	guards *guard
+	site   site
+}
+
+// depth says how much of a value matters to a read.
+type depth uint8
+
+const (
+	mention  depth = iota // only that the path can be followed
+	shallow               // its type, its emptiness, or it as a scalar
+	escaping              // all of it
+)
+
+// A fact is one step of a read. The facts of one path and site add up to a [Read].
+type fact struct {
+	path   path
+	site   site
+	at     site // the command that was running
+	use    Use
+	depth  depth
+	pipe   *stage
+	guards *guard
+	scope  *scope // for Templated: the context that tpl was given
+}
+
+// An alias says that what lies at from also turns up at to.
+type alias struct {
+	from, to path
+	reach    reach
+}
+
+type reach uint8
+
+const (
+	direct    reach = iota
+	nested          // only the keys of maps inside from turn up
+	filesOnly       // nothing turns up, but from decides what lies at to
+)
+
+// A write is a change to what lies at a path, or to a copy of it.
+type write struct {
+	path   path
+	copied bool
+	// incidental says that it happens only if two maps that are merged into a third have a map under the same key.
+	incidental bool
+}
+
+// A tplCall is a call of tpl on text of unknown origin.
+type tplCall struct {
+	scope *scope
+	site  site
+}
+
+// note records a use of a, if it refers to a path.
+func (in *interp) note(a atom, use Use, d depth) { in.noteIn(nil, a, use, d) }
+
+func (in *interp) noteIn(s *scope, a atom, use Use, d depth) {
+	if a.path == "" {
+		return
+	}
+	in.spend(1)
+	if a.site.file == nil {
+		a.site = in.at
+	}
+	if a.kind == derived || a.vague {
+		d = mention // how much of it matters was noted before
+	}
+	if a.vague {
+		a.use, a.pipe, use = 0, nil, use&Templated // the use may be of anything below
+	}
+	f := fact{path: a.path, site: a.site, at: in.at, use: a.use | use, depth: d, pipe: a.pipe, guards: in.guards, scope: s}
+	if n := len(in.frame.facts); n > 0 {
+		last := &in.frame.facts[n-1]
+		if last.site == f.site && last.path == f.path && last.scope == nil && last.pipe.len() <= f.pipe.len() && last.at.sameLine(f.at) {
+			f.use, f.depth, f.guards = f.use|last.use, max(d, last.depth), last.guards
+			*last = f
+			return
+		}
+	}
+	in.frame.facts = append(in.frame.facts, f)
+}

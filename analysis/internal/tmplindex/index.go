@@ -1,0 +1,162 @@
+package tmplindex
+
+import (
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Index knows which values a chart's templates may read. It never changes and is safe for concurrent use.
+type Index struct {
+	*core
+	snippets  []snippet
+	tables    []*table
+	links     []link
+	mutations []mutation
+}
+
+// A mutation is a change to shared data: the files that make it, and those that may see it.
+type mutation struct{ writers, observers rootSet }
+
+// maxWrites is how many changes are traced to their observers. Any file may see the rest.
+const maxWrites = 512
+
+func newIndex(c *core, snippets []snippet, tables ...*table) *Index {
+	x := &Index{core: c, snippets: snippets, tables: tables}
+	for _, t := range tables {
+		x.links = append(x.links, t.aliases...)
+	}
+	for _, t := range tables {
+		for n, w := range t.writes {
+			if w.copied {
+				continue
+			}
+			observers := t.trie.within.union(c.base.trie.within)
+			if n < maxWrites {
+				observers = x.readers(w.steps)
+			}
+			i := slices.IndexFunc(x.mutations, func(m mutation) bool { return slices.Equal(m.writers, w.roots) })
+			if i < 0 {
+				i, x.mutations = len(x.mutations), append(x.mutations, mutation{writers: w.roots})
+			}
+			x.mutations[i].observers = x.mutations[i].observers.union(observers)
+		}
+	}
+	return x
+}
+
+func (x *Index) visit(steps []string, f func(n *node, length int, named bool)) {
+	for _, t := range x.tables {
+		t.trie.visit(steps, 0, f)
+	}
+}
+
+// IsRead reports whether some template may read path, something below it, or an
+// ancestor that escapes. A global counts for every subchart that inherits it.
+func (x *Index) IsRead(path values.Path) bool {
+	read := false
+	for _, p := range x.places(stepsOf(path), nested) {
+		x.visit(p.steps, func(n *node, length int, _ bool) {
+			read = read || length == len(p.steps) || slices.ContainsFunc(n.records, (*record).escapes)
+		})
+	}
+	return read
+}
+
+func (r *record) escapes() bool { return r.depth == escaping }
+
+// IsNamed reports whether path, or something below it, is read by its own name,
+// and not just through an escaping ancestor or [Any].
+func (x *Index) IsNamed(path values.Path) bool {
+	found := false
+	for _, p := range x.places(stepsOf(path), direct) {
+		isItem := p.steps[len(p.steps)-1] == indexStep
+		x.visit(p.steps, func(n *node, length int, named bool) {
+			found = found || length == len(p.steps) && (named || isItem && len(n.keys(nil)) > 0)
+		})
+	}
+	return found
+}
+
+// Keys lists, sorted, the key names that templates read directly below path.
+func (x *Index) Keys(path values.Path) []string {
+	var keys []string
+	steps := stepsOf(path)
+	for _, p := range x.places(steps, direct) {
+		if p.lifted > 0 {
+			continue
+		}
+		x.visit(p.steps, func(n *node, length int, _ bool) {
+			if length == len(p.steps) {
+				keys = n.keys(keys)
+			}
+		})
+	}
+	for _, l := range x.links {
+		if l.reach == direct && len(l.from) > len(steps) && overlap(l.from, steps) {
+			if key := l.from[len(steps)]; key != anyStep && x.IsNamed(path.Child(key)) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func (n *node) keys(keys []string) []string {
+	for step := range n.children {
+		if step != anyStep {
+			keys = append(keys, step)
+		}
+	}
+	return keys
+}
+
+// Files lists the rendered files whose output or failure may depend on the value at path.
+func (x *Index) Files(path values.Path) []string {
+	return x.withObservers(x.readers(stepsOf(path))).names(x.roots)
+}
+
+func (x *Index) readers(steps []string) rootSet {
+	var roots rootSet
+	for _, p := range x.places(steps, filesOnly) {
+		x.visit(p.steps, func(n *node, length int, _ bool) {
+			if length == len(p.steps) {
+				roots = roots.union(n.within)
+				return
+			}
+			for _, r := range n.records {
+				if r.depth > mention {
+					roots = roots.union(r.roots)
+				}
+			}
+		})
+	}
+	return roots
+}
+
+// withObservers adds the files that may see what the given ones change.
+func (x *Index) withObservers(roots rootSet) rootSet {
+	for grew := true; grew; {
+		grew = false
+		for _, m := range x.mutations {
+			if !roots.covers(m.observers) && !roots.intersect(m.writers).empty() {
+				roots, grew = roots.union(m.observers), true
+			}
+		}
+	}
+	return roots
+}
+
+// Mutators lists the rendered files that may change the values or the context in place.
+func (x *Index) Mutators() []string {
+	var roots rootSet
+	for _, t := range x.tables {
+		for _, w := range t.writes {
+			if !w.copied && !w.incidental {
+				roots = roots.union(w.roots)
+			}
+		}
+	}
+	return roots.names(x.roots)
+}

@@ -1,0 +1,214 @@
+package tmplindex
+
+import (
+	"bytes"
+	"cmp"
+	pathpkg "path"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+)
+
+// maxUnits bounds the charts of a program, whose number aliases multiply at each level.
+const maxUnits = 1024
+
+// A program is a chart with its subcharts, as Helm's engine will see it. It does not change once loaded.
+type program struct {
+	units   []*unit            // parents first
+	roots   []*file            // the rendered files, by name
+	notes   rootSet            // those of them that are NOTES.txt
+	defines map[string][]*file // the files that define each name, the winner first
+	broken  []*file            // the templates that do not parse
+	// incomplete says that a name may be defined somewhere out of sight.
+	incomplete bool
+}
+
+// A unit is a chart under one name: a chart with two aliases is two units.
+type unit struct {
+	dir        string // "top/charts/alias"
+	values     path
+	parent     *unit
+	dependency *chart.Dependency // the parent's entry for it, if any
+	manifest   *file             // Chart.yaml
+	library    bool
+	missing    bool
+	defaults   map[string]any
+	context    *dict
+}
+
+// switchable reports whether values decide if the chart's own entry is enabled.
+func (u *unit) switchable() bool {
+	return u.dependency != nil && (u.dependency.Condition != "" || len(u.dependency.Tags) > 0)
+}
+
+func (u *unit) name() string { return pathpkg.Base(u.dir) }
+
+// subcharts returns the path that stands for which entries .Subcharts has.
+func (u *unit) subcharts() path { return path("subcharts " + u.dir) }
+
+// presence returns the path that stands for whether u is among its parent's .Subcharts.
+func (u *unit) presence() path { return u.parent.subcharts().child(keyStep(u.name())) }
+
+// presentWith reports whether u is loaded whenever other is.
+func (u *unit) presentWith(other *unit) bool {
+	for ; u != nil && (other == nil || !other.values.within(u.values)); u = u.parent {
+		// Nothing renders without the library that it calls, so its switch makes no difference.
+		if u.switchable() && !u.library {
+			return false
+		}
+	}
+	return true
+}
+
+// A loader gathers the units and templates of a program.
+type loader struct {
+	*program
+	templates []*file
+}
+
+func load(c *chart.Chart, trees *forest) *program {
+	l := loader{program: &program{defines: map[string][]*file{}}}
+	l.add(c, &unit{dir: c.Name(), values: valuesRoot})
+
+	// Of two definitions, Helm keeps the one in the shallowest file, and then the first by name.
+	slices.SortFunc(l.templates, func(a, b *file) int {
+		return cmp.Or(strings.Count(a.name, "/")-strings.Count(b.name, "/"), strings.Compare(a.name, b.name))
+	})
+	for _, f := range l.templates {
+		l.define(f, trees.parse(f))
+	}
+	slices.SortFunc(l.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })
+	for i, f := range l.roots {
+		if strings.HasSuffix(f.name, "NOTES.txt") {
+			l.notes = l.notes.union(onlyRoot(i))
+		}
+	}
+	return l.program
+}
+
+func (l *loader) define(f *file, trees map[string]*parse.Tree) {
+	if !isPartial(f.name) {
+		l.roots = append(l.roots, f)
+	}
+	if trees == nil {
+		l.broken, l.incomplete = append(l.broken, f), true
+	}
+	for name, tree := range trees {
+		if name = strings.Clone(name); name == mainTree {
+			name = f.name
+		} else if parse.IsEmptyTree(tree.Root) {
+			// An empty definition replaces nothing.
+			l.defines[name] = slices.Clip(l.defines[name])
+			continue
+		}
+		l.defines[name] = append(l.defines[name], f)
+	}
+}
+
+func isPartial(name string) bool { return strings.HasPrefix(pathpkg.Base(name), "_") }
+
+// add fills in u from c, which is nil if the chart is missing.
+func (l *loader) add(c *chart.Chart, u *unit) {
+	l.units = append(l.units, u)
+	if c == nil || c.Metadata == nil || len(l.units) > maxUnits {
+		u.missing, l.incomplete = true, true
+		u.manifest = &file{name: u.dir + "/" + chartutil.ChartfileName}
+		u.context = newContext(u, nil, &dict{fixed: true, bases: unknown})
+		return
+	}
+	u.library = strings.EqualFold(c.Metadata.Type, "library")
+	u.manifest = manifestOf(c, u)
+	if u.parent != nil {
+		u.defaults = c.Values
+	}
+	for _, t := range c.Templates {
+		if t != nil && (!u.library || isPartial(t.Name)) {
+			l.templates = append(l.templates, &file{name: pathpkg.Join(u.dir, t.Name), text: t.Data, chart: u})
+		}
+	}
+	var files []*file
+	for _, f := range c.Files {
+		if f != nil && bytes.Contains(f.Data, []byte(leftDelim)) {
+			files = append(files, &file{name: pathpkg.Join(u.dir, f.Name), text: f.Data, chart: u})
+		}
+	}
+	subcharts := &dict{fixed: true, bases: refValue(u.subcharts())}
+	for _, d := range dependenciesOf(c) {
+		sub := &unit{dir: u.dir + "/charts/" + d.name, values: u.values.child(keyStep(d.name)), parent: u, dependency: d.entry}
+		l.add(d.chart, sub)
+		entry := dictValue(sub.context)
+		if sub.switchable() || sub.missing {
+			entry = entry.with(atom{kind: ref, path: sub.presence()})
+		}
+		subcharts.fields = append(subcharts.fields, field{d.name, entry})
+	}
+	u.context = newContext(u, files, subcharts)
+}
+
+func manifestOf(c *chart.Chart, u *unit) *file {
+	manifest := &file{name: u.dir + "/" + chartutil.ChartfileName}
+	for _, name := range []string{chartutil.ChartfileName, "requirements.yaml"} {
+		if i := slices.IndexFunc(c.Raw, func(f *chart.File) bool { return f != nil && f.Name == name }); i >= 0 {
+			manifest = &file{name: u.dir + "/" + name, text: c.Raw[i].Data}
+		}
+	}
+	return manifest
+}
+
+// newContext returns the dot of u's templates. What they store in it goes to a path of its own.
+func newContext(u *unit, files []*file, subcharts *dict) *dict {
+	template := &dict{fixed: true, fields: []field{{"BasePath", constant(u.dir + "/templates")}}, bases: unknown}
+	return &dict{
+		fixed: true,
+		bases: refValue(path("context " + u.dir)),
+		fields: []field{
+			{"Values", single(atom{kind: ref, path: u.values, whole: true})},
+			{"Release", refValue(releaseRoot)},
+			{"Capabilities", unknown},
+			{"Template", dictValue(template)},
+			{"Files", filesValue(files)},
+			{"Subcharts", dictValue(subcharts)},
+		},
+	}
+}
+
+type dependency struct {
+	name  string
+	chart *chart.Chart
+	entry *chart.Dependency
+}
+
+// dependenciesOf pairs the entries of Chart.yaml with the charts in charts/, as Helm does.
+func dependenciesOf(c *chart.Chart) []dependency {
+	var found []dependency
+	loaded := slices.DeleteFunc(slices.Clone(c.Dependencies()), func(sub *chart.Chart) bool { return sub == nil || sub.Metadata == nil })
+	matched := map[*chart.Chart]bool{}
+	for _, entry := range c.Metadata.Dependencies {
+		if entry == nil {
+			continue
+		}
+		d := dependency{name: cmp.Or(entry.Alias, entry.Name), entry: entry}
+		for _, sub := range loaded {
+			if sub.Name() == entry.Name && chartutil.IsCompatibleRange(entry.Version, sub.Metadata.Version) {
+				d.chart, matched[sub] = cmp.Or(d.chart, sub), true
+			}
+		}
+		found = append(found, d)
+	}
+	// A chart that fits no entry is rendered all the same, under its own name.
+	for _, sub := range loaded {
+		if matched[sub] {
+			continue
+		}
+		i := slices.IndexFunc(found, func(d dependency) bool { return d.name == sub.Name() })
+		if i < 0 {
+			found = append(found, dependency{name: sub.Name(), chart: sub})
+		} else if found[i].chart == nil {
+			found[i].chart = sub
+		}
+	}
+	return found
+}

@@ -1,0 +1,152 @@
+package tmplindex
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A scope is what a template inside a string finds in . and $. It never changes.
+type scope struct {
+	id       uint64 // equal for equal scopes
+	dot, top value
+	unit     *unit
+}
+
+func (in *interp) newScope(dot, top value) *scope {
+	id := mix(in.fingerprint(dot, false), in.fingerprint(top, false))
+	return &scope{id: id, dot: in.snapshot(dot), top: in.snapshot(top), unit: in.unit}
+}
+
+// stringFile returns the one file for a string.
+func (in *interp) stringFile(text string) *file {
+	f := in.stringFiles[text]
+	if f == nil {
+		f = &file{text: []byte(text)}
+		in.stringFiles[text] = f
+	}
+	return f
+}
+
+// tpl runs the text that is known now. For strings from the values it notes the scope, and [Index.With] runs them.
+func (in *interp) tpl(c invocation) value {
+	context := c.arg(1)
+	var texts value
+	for _, a := range c.arg(0).atoms {
+		if text, ok := a.val.(string); !ok || a.kind == pattern && !holdsTemplate(a) {
+			texts = texts.with(a)
+		} else if holdsTemplate(a) {
+			in.runText(in.stringFile(text), context)
+		}
+	}
+	if texts.none() {
+		return unknown
+	}
+	s := in.newScope(context, context)
+	texts = in.consumeIn(s, texts, Templated|Printed, c.name)
+	for _, a := range texts.atoms {
+		if group, ok := a.val.(*fileGroup); ok {
+			for _, f := range group.files {
+				in.runText(f, context)
+			}
+		}
+	}
+	if texts.has(opaque) {
+		in.frame.tpls = append(in.frame.tpls, tplCall{s, in.at})
+	}
+	return in.join(texts, unknown)
+}
+
+// runText runs a file or string as tpl does.
+func (in *interp) runText(f *file, context value) {
+	in.spend(len(f.text) / 256)
+	if tree := in.trees.parse(f)[mainTree]; tree != nil {
+		in.settle(in.call(f, tree, context))
+	} else {
+		in.runFragment(f, context)
+	}
+}
+
+// runString runs text that a call of tpl with this scope may be given.
+func (in *interp) runString(f *file, s *scope) *frame {
+	in.unit = s.unit
+	return in.run(site{file: f}, valuesRoot, func() {
+		dot, top := in.snapshot(s.dot), in.snapshot(s.top)
+		in.vars = []variable{{"$", top}}
+		if tree := in.trees.parse(f)[mainTree]; tree != nil {
+			in.walk(dot, tree.Root)
+		} else {
+			in.runFragment(f, in.join(dot, top))
+		}
+	})
+}
+
+var (
+	// fragmentPattern matches a path in the values, perhaps cut short by a hole or verb, or the name of a template.
+	fragmentPattern = regexp.MustCompile(`\.Values((?:\.\w+)*)(\.?[%\x00])?|\b(?:include|template)\s+\\?"([^"\\]+)`)
+	// openAction matches an action of which a part is not known.
+	openAction = regexp.MustCompile(`\{\{(?:-?\s*%[sv]\s*-?\}\}|[^}]*\x00)`)
+)
+
+// runFragment handles text that does not parse, but may once it is joined with more:
+// the values that it names escape, and the templates that it names are run.
+func (in *interp) runFragment(f *file, context value) {
+	if openAction.Match(fragmentPattern.ReplaceAll(f.text, nil)) {
+		in.lose(context)
+	}
+	for _, m := range fragmentPattern.FindAllSubmatch(f.text, -1) {
+		if name := string(m[3]); name != "" {
+			in.settle(in.include(invocation{args: []value{in.textValue(verbPattern.ReplaceAllString(name, hole)), context}}))
+			continue
+		}
+		keys := strings.Split("Values"+string(m[1]), ".")
+		if cutInKey := len(m[2]) == 1; cutInKey && len(keys) > 1 {
+			keys = keys[:len(keys)-1]
+		}
+		v := context
+		for _, key := range keys {
+			v = in.field(v, key, in.at)
+		}
+		in.lose(v)
+	}
+}
+
+// selectFiles evaluates a method of .Files that takes a name or a glob.
+func (in *interp) selectFiles(receiver value, c invocation) value {
+	name := c.arg(0)
+	in.consume(name, Printed, c.name)
+	var selected []*file
+	for _, a := range receiver.atoms {
+		group, ok := a.val.(*fileGroup)
+		if !ok {
+			continue
+		}
+		in.spend(len(group.files))
+		for _, f := range group.files {
+			if mayName(name, f, c.name == "Glob") {
+				selected = append(selected, f)
+			}
+		}
+	}
+	if receiver.only(filesKind) {
+		return filesValue(selected)
+	}
+	return in.join(filesValue(selected), unknown)
+}
+
+func mayName(name value, f *file, isGlob bool) bool {
+	relative := strings.TrimPrefix(f.name, f.chart.dir+"/")
+	return slices.ContainsFunc(name.atoms, func(a atom) bool {
+		if group, ok := a.val.(*fileGroup); ok {
+			return slices.Contains(group.files, f)
+		}
+		text := spellings(single(a))[0]
+		if !isGlob {
+			return matches(text, relative)
+		}
+		if i := strings.IndexAny(text, `?[{\`); i >= 0 {
+			text = text[:i] + hole
+		}
+		return matches(strings.ReplaceAll(text, "*", hole), relative)
+	})
+}

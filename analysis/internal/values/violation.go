@@ -1,0 +1,39 @@
+package values
+
+// ViolationKind sorts the reasons for which a validator rejects a value.
+type ViolationKind string
+
+// The kinds of violation.
+const (
+	WrongType    ViolationKind = "type"
+	BadQuantity  ViolationKind = "quantity"      // not a quantity, in the syntax that the field takes
+	OddQuantity  ViolationKind = "odd-quantity"  // accepted, but absurd: half a byte, or a suffix alone
+	NotAChoice   ViolationKind = "choice"        // outside an enumeration
+	UnknownField ViolationKind = "unknown-field" // Path ends in the unknown key
+	Missing      ViolationKind = "missing"       // Path ends in the missing key
+	Conflict     ViolationKind = "conflict"      // rejected only together with another field
+	Invalid      ViolationKind = "invalid"       // rejected for any other reason that lies in the value alone
+)
+
+// Violation is one objection by a schema, a CRD or Kubernetes.
+type Violation struct {
+	Kind ViolationKind
+	Path Path // within the validated document
+	Got  any  // the value there, or nil
+
+	Want    []Type   // WrongType: the types that would do
+	Choices []any    // NotAChoice: the allowed values
+	Fields  []string // UnknownField: the fields that do exist beside it
+	// Item is the type of the items of the list or map that is wanted, and
+	// ItemFields their fields if they are objects.
+	Item       Type
+	ItemFields []string
+	// Quantity reports that the field holds a resource quantity, and Bytes that it counts bytes.
+	Quantity, Bytes bool
+
+	// Detail finishes a sentence about the value, in the user's terms and
+	// without repeating it: "must be between 1 and 65535".
+	Detail string
+	// Harmless reports that the document is accepted all the same: the field is dropped, or merely absurd.
+	Harmless bool
+}

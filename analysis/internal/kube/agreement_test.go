@@ -95,8 +95,8 @@ func TestAgreesWithAPIServer(t *testing.T) {
 
 	var tried, refused, excused int
 	for m := range mutations(objects) {
-		answer, faults := server.dryRun(t, m.obj), validator.Validate(m.obj)
-		dropped := slices.ContainsFunc(faults, func(f values.Violation) bool { return f.Kind == values.UnknownField })
+		answer, violations := server.dryRun(t, m.obj), validator.Validate(m.obj).Violations
+		dropped := slices.ContainsFunc(violations, func(f values.Violation) bool { return f.Kind == values.UnknownField })
 		tried++
 		if !answer.accepted {
 			refused++
@@ -105,12 +105,12 @@ func TestAgreesWithAPIServer(t *testing.T) {
 		case answer.accepted && m.path[0] == "status": // which the server discards anyway
 		case answer.accepted && m.path.Key() == "nodePort": // a dry run does not check its range
 		case answer.accepted && m.path.Key() == "since" && values.TypeOf(m.to) == values.Array:
-			// A fault of the server's OpenAPI library lets a list pass for a string that has a format.
-		case answer.accepted && blocked(faults):
-			t.Errorf("false alarm on %v: %s", m, summarize(faults...))
+			// A violation of the server's OpenAPI library lets a list pass for a string that has a format.
+		case answer.accepted && rejects(violations):
+			t.Errorf("false alarm on %v: %s", m, summarize(violations...))
 		case answer.accepted && answer.dropped != dropped:
-			t.Errorf("%v: the server drops a field: %v; we report %q", m, answer.dropped, summarize(faults...))
-		case answer.accepted || blocked(faults):
+			t.Errorf("%v: the server drops a field: %v; we report %q", m, answer.dropped, summarize(violations...))
+		case answer.accepted || rejects(violations):
 		case theirsAlone.MatchString(answer.message):
 			excused++
 		default:
@@ -127,12 +127,12 @@ func TestFaultsPointAtTheMistake(t *testing.T) {
 	objects, validator := fixtures(t)
 	for m := range mutations(objects) {
 		before := values.Clone(m.obj)
-		faults := validator.Validate(m.obj)
+		violations := validator.Validate(m.obj).Violations
 		if !values.Equal(before, m.obj) {
 			t.Fatalf("%v: the object was changed", m)
 		}
 		exact := values.Truthy(m.to) && !values.TypeOf(m.to).Collection()
-		for _, f := range faults {
+		for _, f := range violations {
 			field, _ := validator.Describe(m.obj, f.Path)
 			switch got, _ := values.Get(m.obj, f.Path); {
 			case !values.Equal(got, f.Got):

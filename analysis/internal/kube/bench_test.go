@@ -25,7 +25,7 @@ func BenchmarkValidate(b *testing.B) {
 	}
 }
 
-func BenchmarkManyFaults(b *testing.B) {
+func BenchmarkManyViolations(b *testing.B) {
 	labels := values.Map{}
 	for i := range 50000 {
 		labels[fmt.Sprint("not a key ", i)] = "v"

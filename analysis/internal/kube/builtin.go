@@ -108,12 +108,13 @@ func builtinShape(gvk schema.GroupVersionKind) *shape {
 	return shapeOf(t)
 }
 
-func builtinFaults(obj values.Map, gvk schema.GroupVersionKind, s *shape) []values.Violation {
-	faults := check(obj, s)
-	if blocked(faults) {
-		return faults
+func judgeBuiltin(obj values.Map, gvk schema.GroupVersionKind, s *shape) (violations []values.Violation, judged bool) {
+	violations = check(obj, s)
+	if rejects(violations) { // the server validates only what it could decode
+		return violations, true
 	}
-	return withRefusals(faults, obj, s, guarded(func() field.ErrorList { return create(obj, gvk) }))
+	errs, judged := withoutPanic(func() field.ErrorList { return create(obj, gvk) })
+	return withValidationErrors(violations, obj, s, errs), judged
 }
 
 // create takes obj through the steps that the API server takes before it stores a new object.

@@ -19,18 +19,18 @@ import (
 func check(v any, s *shape, steps ...any) []values.Violation {
 	c := checker{root: v, path: append(make(values.Path, 0, 16), steps...)}
 	c.value(v, s)
-	return c.faults
+	return c.violations
 }
 
 type checker struct {
-	root   any
-	path   values.Path
-	faults []values.Violation
+	root       any
+	path       values.Path
+	violations []values.Violation
 }
 
-func (c *checker) report(got any, fault values.Violation) {
-	fault.Path, fault.Got = slices.Clone(c.path), got
-	c.faults = append(c.faults, fault)
+func (c *checker) report(got any, violation values.Violation) {
+	violation.Path, violation.Got = slices.Clone(c.path), got
+	c.violations = append(c.violations, violation)
 }
 
 func (c *checker) value(v any, s *shape) {
@@ -85,25 +85,25 @@ func (c *checker) bytes(list []any, s *shape) {
 }
 
 func (c *checker) wrongType(v any, s *shape) {
-	fault := typeFault(s)
-	fault.Bytes = fault.Quantity && countsBytes(c.root, c.path)
-	c.report(v, fault)
+	violation := typeViolation(s)
+	violation.Bytes = violation.Quantity && countsBytes(c.root, c.path)
+	c.report(v, violation)
 }
 
-// typeFault says what s wants in place of a value of the wrong type.
-func typeFault(s *shape) values.Violation {
+// typeViolation says what s wants in place of a value of the wrong type.
+func typeViolation(s *shape) values.Violation {
 	names := make([]string, len(s.types))
 	for i, t := range s.types {
 		names[i] = typeNames[t]
 	}
-	fault := values.Violation{
+	violation := values.Violation{
 		Kind: values.WrongType, Want: s.types, Quantity: s.format.isQuantity(),
 		Detail: "must be " + strings.Join(names, " or "),
 	}
 	if s.entries != nil && len(s.entries.types) > 0 {
-		fault.Item, fault.ItemFields = s.entries.types[0], s.entries.fieldNames()
+		violation.Item, violation.ItemFields = s.entries.types[0], s.entries.fieldNames()
 	}
-	return fault
+	return violation
 }
 
 var typeNames = map[values.Type]string{

@@ -10,7 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// A refusal is a fault from validation, before it is weighed against the others.
+// A refusal is a violation from validation, before it is weighed against the others.
 type refusal struct {
 	values.Violation
 	// echo marks one that may only repeat another: it concerns a value that the
@@ -29,7 +29,7 @@ func (l locator) classify(err *field.Error) refusal {
 	r := refusal{Violation: values.Violation{Kind: values.Invalid, Detail: reword(err, got)}}
 	switch choices := choicesOf(err, s, got); {
 	case err.Type == field.ErrorTypeTypeInvalid && len(s.types) > 0 && !s.accepts(values.TypeOf(got)):
-		r.Violation = typeFault(s)
+		r.Violation = typeViolation(s)
 	case isQuotedNumber(got, s) && !involvesOthers(err, got):
 		r.Kind, r.Want, r.Detail = values.WrongType, []values.Type{values.Integer}, "must be a number without quotes"
 	case strings.HasSuffix(err.Detail, "is a forbidden property"):
@@ -53,7 +53,7 @@ func (l locator) classify(err *field.Error) refusal {
 	return r
 }
 
-// refersToInvalid reports whether err only follows from a fault in what it refers to.
+// refersToInvalid reports whether err only follows from a violation in what it refers to.
 func (l locator) refersToInvalid(err *field.Error, path values.Path) bool {
 	mountName := values.Path{"containers", 0, "volumeMounts", 0, "name"} // or of other containers, or of a device
 	if err.Type != field.ErrorTypeNotFound || len(path) < len(mountName) {

@@ -29,7 +29,7 @@ func (c *CRD) rules(version string) *customRules {
 	defer c.mu.Unlock()
 	rules, done := c.compiled[version]
 	if !done {
-		rules = guarded(func() *customRules { return c.compile(version) })
+		rules, _ = withoutPanic(func() *customRules { return c.compile(version) })
 		if c.compiled == nil {
 			c.compiled = map[string]*customRules{}
 		}

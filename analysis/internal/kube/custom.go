@@ -36,13 +36,13 @@ type customRules struct {
 // celOrigin marks the errors of a CRD's own rules.
 const celOrigin = "cel"
 
-func (r *customRules) faults(obj values.Map) []values.Violation {
+func (r *customRules) judge(obj values.Map) (violations []values.Violation, judged bool) {
 	if r.dropsStatus {
 		obj = withoutStatus(obj)
 	}
-	faults := check(obj, r.shape)
-	errs := guarded(func() field.ErrorList { return r.create(values.Clone(obj), blocked(faults)) })
-	return withRefusals(faults, obj, r.shape, slices.DeleteFunc(errs, blamesCRD))
+	violations = check(obj, r.shape)
+	errs, judged := withoutPanic(func() field.ErrorList { return r.create(values.Clone(obj), rejects(violations)) })
+	return withValidationErrors(violations, obj, r.shape, slices.DeleteFunc(errs, blamesCRD)), judged
 }
 
 // create takes obj, which it changes, through the steps that the API server takes before it stores a new object.

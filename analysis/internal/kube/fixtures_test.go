@@ -74,9 +74,9 @@ func with(obj values.Map, path values.Path, v any) values.Map {
 	return obj
 }
 
-func summarize(faults ...values.Violation) string {
+func summarize(violations ...values.Violation) string {
 	var lines []string
-	for _, f := range faults {
+	for _, f := range violations {
 		lines = append(lines, fmt.Sprintf("%s: %s: %s", f.Path, f.Kind, f.Detail))
 	}
 	return strings.Join(lines, " | ")

@@ -9,7 +9,6 @@ package kube
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -52,82 +51,97 @@ func (v *Validator) custom(gvk schema.GroupVersionKind) (*CRD, *customRules) {
 	return crd, rules
 }
 
-// Validate returns, sorted by path, every reason that the API server would
-// refuse to create obj, drop a field of it, or accept an absurd quantity.
-// Unknown kinds get the checks of metadata only. It does not change obj.
-func (v *Validator) Validate(obj values.Map) []values.Violation {
-	if len(obj) == 0 {
-		return nil
-	}
-	faults := v.faults(obj)
-	slices.SortStableFunc(faults, func(a, b values.Violation) int { return comparePaths(a.Path, b.Path) })
-	return faults
+// Verdict is what a [Validator] says of an object.
+type Verdict struct {
+	// Violations holds, sorted by path, every reason that the API server would
+	// refuse to create the object, drop a field of it, or accept an absurd quantity.
+	Violations []values.Violation
+	// NotJudged names each kind whose content nothing judged, as "Widget (example.com/v1)":
+	// a custom resource without a usable CRD, a retired API version, or an object
+	// on which Kubernetes' code panicked. Only a List can have several.
+	NotJudged []string
 }
 
-func (v *Validator) faults(obj values.Map) []values.Violation {
-	if faults := identityFaults(obj); len(faults) > 0 {
-		return faults
+// Validate judges obj, which it does not change. Of an unknown kind, it judges only the metadata.
+func (v *Validator) Validate(obj values.Map) Verdict {
+	if len(obj) == 0 {
+		return Verdict{}
+	}
+	verdict := v.judge(obj)
+	slices.SortStableFunc(verdict.Violations, func(a, b values.Violation) int { return comparePaths(a.Path, b.Path) })
+	slices.Sort(verdict.NotJudged)
+	verdict.NotJudged = slices.Compact(verdict.NotJudged)
+	return verdict
+}
+
+func (v *Validator) judge(obj values.Map) Verdict {
+	if violations := identityViolations(obj); len(violations) > 0 {
+		return Verdict{Violations: violations}
 	}
 	if items, ok := listItems(obj); ok {
-		return v.listFaults(items)
+		return v.judgeList(obj, items)
 	}
+	violations, judged := v.judgeObject(obj)
+	if !judged {
+		return Verdict{Violations: violations, NotJudged: []string{kindName(obj)}}
+	}
+	return Verdict{Violations: violations}
+}
+
+// judgeObject picks the rules for an object that is not a List.
+func (v *Validator) judgeObject(obj values.Map) (violations []values.Violation, judged bool) {
 	gvk := kindOf(obj)
 	if _, rules := v.custom(gvk); rules != nil {
-		return rules.faults(obj)
+		return rules.judge(obj)
 	}
 	if s := builtinShape(gvk); s != nil {
-		return builtinFaults(obj, gvk, s)
+		return judgeBuiltin(obj, gvk, s)
 	}
 	if retired(gvk.GroupVersion()) {
-		return nil
+		return nil, false
 	}
-	return metadataFaults(obj)
+	// A chart's values reach only the metadata of a CRD, so nothing is missed there.
+	return metadataViolations(obj), isCRD(gvk)
 }
 
-// listFaults judges the items of a List, which Helm creates one by one.
-func (v *Validator) listFaults(items []any) []values.Violation {
-	var faults []values.Violation
+// judgeList judges the items of a List, which Helm creates one by one.
+func (v *Validator) judgeList(list values.Map, items []any) Verdict {
+	var all Verdict
 	for i, item := range items {
 		obj, _ := item.(values.Map)
-		if obj["kind"] == nil { // an item may inherit its kind from the list
+		if len(obj) == 0 {
 			continue
 		}
-		for _, fault := range v.faults(obj) {
-			fault.Path = values.Path{"items", i}.Child(fault.Path...)
-			faults = append(faults, fault)
+		if obj["kind"] == nil { // the item inherits its kind from a list such as ConfigMapList
+			all.NotJudged = append(all.NotJudged, kindName(list))
+			continue
 		}
+		verdict := v.judge(obj)
+		for _, violation := range verdict.Violations {
+			violation.Path = values.Path{"items", i}.Child(violation.Path...)
+			all.Violations = append(all.Violations, violation)
+		}
+		all.NotJudged = append(all.NotJudged, verdict.NotJudged...)
 	}
-	return faults
+	return all
 }
 
-func listItems(obj values.Map) (items []any, isList bool) {
-	kind := kindOf(obj).Kind
-	items, hasItems := obj["items"].([]any)
-	return items, strings.HasSuffix(kind, "List") && (hasItems || obj["metadata"] == nil) || kind == "List"
-}
-
-func kindOf(obj values.Map) schema.GroupVersionKind {
-	apiVersion, _ := obj["apiVersion"].(string)
-	kind, _ := obj["kind"].(string)
-	return schema.FromAPIVersionAndKind(apiVersion, kind)
-}
-
-// identityFaults reports what keeps a client from knowing where to send obj.
-func identityFaults(obj values.Map) []values.Violation {
-	var faults []values.Violation
+// identityViolations reports what keeps a client from knowing where to send obj.
+func identityViolations(obj values.Map) []values.Violation {
+	var violations []values.Violation
 	for _, key := range []string{"apiVersion", "kind"} {
 		if got := obj[key]; got == nil || got == "" {
-			faults = append(faults, values.Violation{Kind: values.Missing, Path: values.Path{key}, Got: got, Detail: required})
+			violations = append(violations, values.Violation{Kind: values.Missing, Path: values.Path{key}, Got: got, Detail: required})
 		} else {
-			faults = append(faults, check(got, stringShape, key)...)
+			violations = append(violations, check(got, stringShape, key)...)
 		}
 	}
-	return faults
+	return violations
 }
 
-// blocked reports whether any of the faults is a refusal.
-func blocked(faults []values.Violation) bool {
-	return slices.ContainsFunc(faults, func(f values.Violation) bool { return !f.Harmless })
+// rejects reports whether any of the violations keeps the server from accepting the object.
+func rejects(violations []values.Violation) bool {
+	return slices.ContainsFunc(violations, func(f values.Violation) bool { return !f.Harmless })
 }
 
 func comparePaths(p, q values.Path) int {
@@ -140,9 +154,9 @@ func comparePaths(p, q values.Path) int {
 	})
 }
 
-// guarded runs Kubernetes' code, which may panic on input that a server would
-// have stopped earlier. A panic is no verdict, so it gives the zero result.
-func guarded[T any](run func() T) (result T) {
+// withoutPanic runs Kubernetes' code, which may panic on input that a server
+// would have stopped earlier. After a panic it returns the zero result and false.
+func withoutPanic[T any](run func() T) (result T, ok bool) {
 	defer func() { _ = recover() }()
-	return run()
+	return run(), true
 }

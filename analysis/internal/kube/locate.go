@@ -13,7 +13,7 @@ import (
 )
 
 // A locator traces Kubernetes' errors to paths in a manifest. An error names a
-// field of an internal type, and often only a parent of the value at fault.
+// field of an internal type, and often only a parent of the value at violation.
 type locator struct {
 	obj  values.Map
 	root *shape

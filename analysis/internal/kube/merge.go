@@ -14,8 +14,8 @@ import (
 // maxErrors bounds the work of comparing the errors of one object with each other.
 const maxErrors = 1000
 
-// withRefusals adds validation errors to the faults of decoding, so that each mistake gives one fault.
-func withRefusals(decoding []values.Violation, obj values.Map, s *shape, errs field.ErrorList) []values.Violation {
+// withValidationErrors adds validation errors to the violations of decoding, so that each mistake gives one violation.
+func withValidationErrors(decoding []values.Violation, obj values.Map, s *shape, errs field.ErrorList) []values.Violation {
 	l := locator{obj: obj, root: s, seen: map[string]int{}}
 	var refusals []refusal
 	for _, err := range errs[:min(len(errs), maxErrors)] {
@@ -23,7 +23,7 @@ func withRefusals(decoding []values.Violation, obj values.Map, s *shape, errs fi
 			refusals = append(refusals, l.classify(err))
 		}
 	}
-	if blocked(decoding) || slices.ContainsFunc(refusals, func(r refusal) bool { return !r.echo }) {
+	if rejects(decoding) || slices.ContainsFunc(refusals, func(r refusal) bool { return !r.echo }) {
 		refusals = slices.DeleteFunc(refusals, func(r refusal) bool { return r.echo })
 	}
 	refusals = slices.DeleteFunc(refusals, func(r refusal) bool {
@@ -40,7 +40,7 @@ var bySpecificity = []values.ViolationKind{
 	values.WrongType, values.UnknownField, values.NotAChoice, values.Missing, values.Invalid, values.Conflict,
 }
 
-// merge keeps the most specific fault of each value, and none for the parents of a faulty value.
+// merge keeps the most specific violation of each value, and none for the parents of a faulty value.
 func merge(refusals []refusal) []values.Violation {
 	slices.SortFunc(refusals, func(a, b refusal) int {
 		return cmp.Or(
@@ -49,17 +49,17 @@ func merge(refusals []refusal) []values.Violation {
 			strings.Compare(a.Detail, b.Detail), // errors come in the order of Go maps
 		)
 	})
-	var faults []values.Violation
+	var violations []values.Violation
 	for _, r := range refusals {
-		i := slices.IndexFunc(faults, func(f values.Violation) bool { return f.Path.HasPrefix(r.Path) })
+		i := slices.IndexFunc(violations, func(f values.Violation) bool { return f.Path.HasPrefix(r.Path) })
 		switch {
 		case i < 0 && !slices.ContainsFunc(refusals, r.followsFrom):
-			faults = append(faults, r.Violation)
-		case i >= 0 && r.Kind == values.Invalid && faults[i].Kind == r.Kind && faults[i].Path.Equal(r.Path):
-			faults[i].Detail = joinDetails(faults[i].Detail, r.Detail)
+			violations = append(violations, r.Violation)
+		case i >= 0 && r.Kind == values.Invalid && violations[i].Kind == r.Kind && violations[i].Path.Equal(r.Path):
+			violations[i].Detail = joinDetails(violations[i].Detail, r.Detail)
 		}
 	}
-	return faults
+	return violations
 }
 
 // followsFrom reports whether r is a conflict with a nearby field that is itself refused.

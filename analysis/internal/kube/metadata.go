@@ -20,14 +20,14 @@ var unknownKindShape = sync.OnceValue(func() *shape {
 	return &s
 })
 
-// metadataFaults judges an object of which nothing else is known.
-func metadataFaults(obj values.Map) []values.Violation {
+// metadataViolations judges an object of which nothing else is known.
+func metadataViolations(obj values.Map) []values.Violation {
 	s := unknownKindShape()
-	faults := check(obj, s)
-	if blocked(faults) {
-		return faults
+	violations := check(obj, s)
+	if rejects(violations) {
+		return violations
 	}
-	return withRefusals(faults, obj, s, validateMetadata(obj, true, anyName))
+	return withValidationErrors(violations, obj, s, validateMetadata(obj, true, anyName))
 }
 
 // anyName holds for every kind: a name must fit into a URL's path.

@@ -75,21 +75,21 @@ func (c *checker) quantity(v any, f format) {
 		// The decoder trims the JSON text, in which tabs and line breaks are escapes.
 		text = strings.TrimFunc(text, func(r rune) bool { return unicode.Is(unicode.Zs, r) })
 	}
-	fault := values.Violation{Kind: values.BadQuantity, Quantity: true, Bytes: countsBytes(c.root, c.path)}
+	violation := values.Violation{Kind: values.BadQuantity, Quantity: true, Bytes: countsBytes(c.root, c.path)}
 	n, err := ParseQuantity(text)
 	switch {
 	case f == quantityFormat && errors.Is(err, errOutOfRange):
-		fault.Detail = "is far out of range for a quantity"
+		violation.Detail = "is far out of range for a quantity"
 	case f == quantityFormat && err != nil, f == quantityPatternFormat && !quantityRegexp().MatchString(text):
-		fault.Detail = "must be a quantity such as 2, 0.5 or 250m"
-		if fault.Bytes {
-			fault.Detail = "must be a quantity such as 256Mi, 4Gi or 100M"
+		violation.Detail = "must be a quantity such as 2, 0.5 or 250m"
+		if violation.Bytes {
+			violation.Detail = "must be a quantity such as 256Mi, 4Gi or 100M"
 		}
 	case err == nil:
-		fault.Kind, fault.Harmless, fault.Detail = values.OddQuantity, true, cmp.Or(oddity(text, n, fault.Bytes), wrongScale(text, n, c.path))
+		violation.Kind, violation.Harmless, violation.Detail = values.OddQuantity, true, cmp.Or(oddity(text, n, violation.Bytes), wrongScale(text, n, c.path))
 	}
-	if fault.Detail != "" {
-		c.report(v, fault)
+	if violation.Detail != "" {
+		c.report(v, violation)
 	}
 }
 

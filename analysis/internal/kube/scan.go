@@ -7,8 +7,6 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-const crdKind = "CustomResourceDefinition"
-
 // ScanCRDs finds the CRDs in a YAML stream, also inside a List, and labels them
 // with source. Charts carry megabytes of CRDs and use few, so it parses no
 // schema. The CRDs keep text, which the caller must not change.
@@ -31,7 +29,7 @@ func ScanCRDs(text []byte, source string) []*CRD {
 // definitions yields obj if it is a CRD, or the CRDs that it lists.
 func definitions(obj values.Map, at values.Path) iter.Seq2[values.Path, values.Map] {
 	return func(yield func(values.Path, values.Map) bool) {
-		if gvk := kindOf(obj); gvk.Group == "apiextensions.k8s.io" && gvk.Kind == crdKind {
+		if isCRD(kindOf(obj)) {
 			yield(at, obj)
 			return
 		}

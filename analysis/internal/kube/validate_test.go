@@ -26,8 +26,8 @@ func TestFixturesAreClean(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, obj := range append(objects, objects...) {
 		wg.Go(func() {
-			if faults := validator.Validate(obj); len(faults) > 0 {
-				t.Errorf("%s: %s", label(obj), summarize(faults...))
+			if violations := validator.Validate(obj).Violations; len(violations) > 0 {
+				t.Errorf("%s: %s", label(obj), summarize(violations...))
 			}
 		})
 	}
@@ -136,13 +136,13 @@ func TestOneMistake(t *testing.T) {
 		path := expand(test.path)
 		obj := with(named(t, objects, test.object), values.ParsePath(path), mustDecode(t, "v: "+expand(test.yaml))["v"])
 		want := strings.ReplaceAll(expand(test.want), "@", path)
-		if got := summarize(validator.Validate(obj)...); got != want {
+		if got := summarize(validator.Validate(obj).Violations...); got != want {
 			t.Errorf("%s with %s: %s\n got %s\nwant %s", test.object, path, test.yaml, got, want)
 		}
 	}
 }
 
-func TestAllDecodingFaultsComeAtOnce(t *testing.T) {
+func TestAllDecodingViolationsComeAtOnce(t *testing.T) {
 	obj := mustDecode(t, `
 apiVersion: v1
 kind: Pod
@@ -158,7 +158,7 @@ spec:
 		{Kind: values.BadQuantity, Path: values.ParsePath("spec.overhead.cpu"), Got: "1 core", Quantity: true},
 		{Kind: values.WrongType, Path: values.ParsePath("spec.overhead.memory"), Got: true, Want: []values.Type{values.String, values.Number}, Quantity: true, Bytes: true},
 	}
-	if diff := cmp.Diff(want, NewValidator().Validate(obj), cmpopts.IgnoreFields(values.Violation{}, "Detail")); diff != "" {
+	if diff := cmp.Diff(want, NewValidator().Validate(obj).Violations, cmpopts.IgnoreFields(values.Violation{}, "Detail")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -178,7 +178,7 @@ func TestKinds(t *testing.T) {
 		`{apiVersion: v1, kind: ConfigMapList, items: []}`:                                             "",
 		`{apiVersion: v1, kind: List, items: [null, {apiVersion: v1, kind: Secret, data: 1}]}`:         "items[1].data: type: must be a map",
 	} {
-		if got := summarize(NewValidator().Validate(mustDecode(t, manifest))...); got != want {
+		if got := summarize(NewValidator().Validate(mustDecode(t, manifest)).Violations...); got != want {
 			t.Errorf("%s\n got %s\nwant %s", manifest, got, want)
 		}
 	}

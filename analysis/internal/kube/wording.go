@@ -191,7 +191,7 @@ func oneOf(choices []any) string {
 	return "must be " + strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
-// joinDetails words two faults of one value as one. Further ones show once those are mended.
+// joinDetails words two violations of one value as one. Further ones show once those are mended.
 func joinDetails(first, second string) string {
 	const joint = "; it "
 	if first == second || strings.Contains(first, joint) || len(first)+len(second) > 140 {

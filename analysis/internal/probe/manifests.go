@@ -130,7 +130,7 @@ func (m *manifest) validate(v *kube.Validator) (*kube.CRD, []values.Violation) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.validated || m.crd != crd {
-		m.validated, m.crd, m.faults = true, crd, v.Validate(m.object)
+		m.validated, m.crd, m.faults = true, crd, v.Validate(m.object).Violations
 	}
 	return crd, m.faults
 }

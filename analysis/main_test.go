@@ -23,7 +23,20 @@ func TestMain(m *testing.M) {
 		return
 	}
 	log.SetOutput(io.Discard)
-	os.Exit(m.Run())
+	os.Exit(runWithEmptyCache(m))
+}
+
+// runWithEmptyCache keeps the user's downloads out of the tests. Parallel tests cannot use t.Setenv for that.
+func runWithEmptyCache(m *testing.M) int {
+	cache, err := os.MkdirTemp("", "valuesls-cache")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cache)
+	if err := os.Setenv("VALUESLS_CACHE", cache); err != nil {
+		panic(err)
+	}
+	return m.Run()
 }
 
 // project is a workspace in a new folder, with a copy of testdata/charts/shop.
@@ -38,9 +51,11 @@ const override = "shop/values-prod.yaml"
 
 func newProject(t testing.TB, files map[string]string, o analysis.Options) *project {
 	t.Helper()
-	t.Setenv("VALUESLS_CACHE", t.TempDir())
-	p := &project{t: t, root: testenv.Tree(t, files)}
+	p := &project{t: t, root: testenv.Tree(t, nil)}
 	p.copy("shop", "../testdata/charts/shop")
+	for name, text := range files {
+		p.write(name, text)
+	}
 	if o.Chart != "" {
 		o.Chart = p.path(o.Chart)
 	}
@@ -66,10 +81,18 @@ func (p *project) path(name string) string {
 	return filepath.Join(p.root, filepath.FromSlash(name))
 }
 
+// relative takes the workspace's folder out of the paths in a text.
+func (p *project) relative(text string) string {
+	return strings.ReplaceAll(text, p.root+string(filepath.Separator), "")
+}
+
 func (p *project) edit(name, text string) { p.Set(p.path(name), []byte(text)) }
 
 func (p *project) write(name, text string) {
 	p.t.Helper()
+	if err := os.MkdirAll(filepath.Dir(p.path(name)), 0o755); err != nil {
+		p.t.Fatal(err)
+	}
 	if err := os.WriteFile(p.path(name), []byte(text), 0o644); err != nil {
 		p.t.Fatal(err)
 	}
@@ -101,6 +124,14 @@ func (p *project) summary(name string) string {
 		lines = append(lines, fmt.Sprint(source.LineNumber([]byte(p.text(name)), d.Start), " ", d.Severity, " ", d.Rule))
 	}
 	return strings.Join(lines, "; ")
+}
+
+func messages(r *analysis.Report) string {
+	var lines []string
+	for _, d := range r.Diagnostics {
+		lines = append(lines, d.Message)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (p *project) fixes(d analysis.Diagnostic) []analysis.Fix {
@@ -136,6 +167,8 @@ func (p *project) applied(name string, edits []analysis.Edit) string {
 	}
 	return string(text)
 }
+
+func memory(amount string) string { return "resources:\n  limits:\n    memory: " + amount + "\n" }
 
 // miniChart returns the files of a chart in the folder "mini", with one template.
 func miniChart(defaults, template string) map[string]string {

@@ -2,7 +2,6 @@ package analysis_test
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -19,8 +18,6 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
-
-var update = flag.Bool("update", false, "rewrite the outputs in docs/rules.md")
 
 var example = regexp.MustCompile("(?s)^(.*?```(\\w+) ?(\\S*)\n(.*?)```\n)(.*?)(\n## .*)?$")
 

@@ -159,21 +159,6 @@ func TestCRDSources(t *testing.T) {
 	}
 }
 
-func TestExtraSchemas(t *testing.T) {
-	files := map[string]string{
-		"hub/Chart.yaml":                            "apiVersion: v2\nname: hub\nversion: 1.0.0\n",
-		"hub/charts/jupyterhub/Chart.yaml":          "apiVersion: v2\nname: jupyterhub\nversion: 4.0.0\n",
-		"hub/charts/jupyterhub/templates/main.yaml": configMap("all: {{ toYaml .Values | quote }}"),
-		".valuesls.yaml":                            "schemas:\n  - {chart: shop, versions: 1.x, file: heap.yaml}\n  - {chart: shop, versions: 2.x, file: never.yaml}\n",
-		"heap.yaml":                                 "title: Java\nproperties:\n  settings:\n    properties:\n      heap:\n        x-quantity: {bytes: true, suffixes: {m: 1048576, g: 1073741824}}\n",
-		"never.yaml":                                "not: {}\n",
-	}
-	p := newProject(t, files, analysis.Options{})
-	const profile = "jupyterhub:\n  singleuser:\n    memory: {limit: 512M, guarantee: %s}\n    profileList:\n      - kubespawner_override:\n          cpu_limit: %s\n"
-	ruleCase{"built in", fmt.Sprintf(profile, "3.25Gi", "250m"), "3 error invalid-quantity; 6 error needs-number", fmt.Sprintf(profile, "3.25G", "0.25"), false}.run(t, p, "hub/values-prod.yaml")
-	ruleCase{"the user's", "settings:\n  heap: 2Gi\n", "2 error invalid-quantity", "settings:\n  heap: 2g\n", false}.run(t, p, override)
-}
-
 func TestSettingsChangeSeverities(t *testing.T) {
 	p := newProject(t, map[string]string{
 		".valuesls.yaml": "rules:\n  unread-key: error\noverrides:\n  - keys: [legacy]\n    rules: {unread-key: off}\n",

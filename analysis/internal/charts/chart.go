@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -121,6 +122,12 @@ func Derive[T any](c *Chart, key any, compute func() T) T {
 		once, _ = c.derived.LoadOrStore(key, sync.OnceValue(compute))
 	}
 	return once.(func() T)()
+}
+
+// Index returns what the templates could do with each value. It is built on first use.
+func (c *Chart) Index() *tmplindex.Index {
+	type key struct{}
+	return Derive(c, key{}, func() *tmplindex.Index { return tmplindex.Build(c.Helm) })
 }
 
 // Identity is what a Chart.yaml says of a chart's name and version.

@@ -9,8 +9,11 @@ import (
 // Packed reports whether path names a member of an archive.
 func Packed(path string) bool { return strings.Contains(path, archiveMark) }
 
-// Member returns the text of an archive's member, by the path that [Bundle.PathOf] gave it.
-func (s *Store) Member(path string) (text []byte, ok bool) {
+// Member is [Store.ReadMember] for the disk.
+func (s *Store) Member(path string) ([]byte, bool) { return s.ReadMember(source.Files{}, path) }
+
+// ReadMember returns the text of an archive's member, by the path that [Bundle.PathOf] gave it.
+func (s *Store) ReadMember(files source.Files, path string) (text []byte, ok bool) {
 	archive, _, packed := strings.Cut(path, archiveMark)
 	if !packed {
 		return nil, false
@@ -26,7 +29,7 @@ func (s *Store) Member(path string) (text []byte, ok bool) {
 			}
 		}
 	}
-	found, err := list(source.Files{}, archive, nil, false, nil)
+	found, err := list(files, archive, nil, false, nil)
 	if err != nil {
 		return nil, false
 	}

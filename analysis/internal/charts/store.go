@@ -19,7 +19,9 @@ type Request struct {
 	Boundary source.Boundary
 	// Locate finds a dependency that is not under charts/, or returns "".
 	Locate func(Dependency) string
-	// Hurried accepts a chart whose files on disk were last looked at a moment ago. Buffers always count.
+	// AllowStale accepts a chart whose files on disk were last looked at a moment ago. Buffers always count.
+	AllowStale bool
+	// Hurried is the former name of AllowStale.
 	Hurried bool
 }
 
@@ -87,7 +89,7 @@ func (s *Store) Load(r Request) (*Chart, error) {
 	current.Lock()
 	defer current.Unlock()
 	current.request = r
-	if r.Hurried && current.chart != nil && time.Since(current.verified) < moment && current.chart.inputs.sameBuffers(r.Files) {
+	if (r.AllowStale || r.Hurried) && current.chart != nil && time.Since(current.verified) < moment && current.chart.inputs.sameBuffers(r.Files) {
 		return current.chart, nil
 	}
 	current.verified = time.Now()
@@ -95,7 +97,7 @@ func (s *Store) Load(r Request) (*Chart, error) {
 		return current.chart, nil
 	}
 	var err error
-	current.stamp = stampOf(r)
+	current.stamp = stampOf(r.Files, r)
 	if current.chart, err = load(r); err == nil {
 		current.size.Store(int64(current.chart.Bundle.Size()))
 		s.trim()

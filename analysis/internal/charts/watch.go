@@ -8,14 +8,17 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// Refresh reports whether the files of any kept chart have changed on disk since the last call.
-func (s *Store) Refresh() (changed bool) {
+// Refresh is [Store.Changed] for the disk.
+func (s *Store) Refresh() bool { return s.Changed(source.Files{}) }
+
+// Changed reports whether the files of any kept chart have changed on disk since the last call.
+func (s *Store) Changed(files source.Files) (changed bool) {
 	for _, kept := range s.slots.Values() {
 		if !kept.TryLock() {
 			continue // it is being read afresh
 		}
 		was := kept.stamp
-		kept.stamp = stampOf(kept.request)
+		kept.stamp = stampOf(files, kept.request)
 		if kept.chart != nil && !kept.chart.inputs.unchanged(kept.request) {
 			kept.chart, changed = nil, true
 		}
@@ -26,11 +29,11 @@ func (s *Store) Refresh() (changed bool) {
 }
 
 // stampOf describes a chart's own files, also of one that cannot be loaded.
-func stampOf(r Request) string {
+func stampOf(files source.Files, r Request) string {
 	if r.Path == "" {
 		return ""
 	}
-	found, err := list(source.Files{}, r.Path, r.Boundary, false, nil)
+	found, err := list(files.Saved(), r.Path, r.Boundary, false, nil)
 	if err != nil {
 		return err.Error()
 	}

@@ -14,11 +14,10 @@ import (
 //
 // A missing subchart is opaque, and a template that does not parse makes its chart's values escape.
 func Build(c *chart.Chart) *Index {
-	trees := newForest()
-	p := load(c, trees)
-	in, frames := renderAll(p, trees, memory{})
+	p, parsed := load(c)
+	in, frames := renderAll(p, parsed, memory{})
 	if in.memory.wanted && !in.gaveUp {
-		in, frames = renderAll(p, trees, in.memory)
+		in, frames = renderAll(p, parsed, in.memory)
 	}
 
 	t := newTabulator()
@@ -48,8 +47,8 @@ func Build(c *chart.Chart) *Index {
 }
 
 // renderAll returns a frame for each rendered file.
-func renderAll(p *program, trees *forest, earlier memory) (*interp, []*frame) {
-	in := newInterp(p, trees)
+func renderAll(p *program, parsed map[*file]*Template, earlier memory) (*interp, []*frame) {
+	in := newInterp(p, parsed)
 	in.earlier = earlier
 	frames := make([]*frame, len(p.roots))
 	for i, f := range p.roots {

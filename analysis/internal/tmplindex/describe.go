@@ -38,6 +38,7 @@ func (x *Index) recordsOf(steps []string) []record {
 		}
 		// Several tables, or several aliases, may know of one expression.
 		found[i].use |= r.use
+		found[i].to |= r.to
 		found[i].depth, found[i].roots = max(found[i].depth, r.depth), found[i].roots.union(r.roots)
 	}
 	for _, p := range x.places(steps, direct) {
@@ -131,6 +132,7 @@ func (x *Index) read(r *record, steps []string, s site) Read {
 	read := Read{
 		Path: valuesPath(steps), Site: s.public(), Roots: r.roots.names(x.roots),
 		Use: r.use, Escapes: r.escapes(), Pipeline: r.pipe.names(),
+		InSecret: r.to&toSecretData != 0, Merged: r.to&toMerge != 0,
 	}
 	if r.use&Defaulted != 0 && r.pipe != nil {
 		read.Fallback = r.pipe.fallback

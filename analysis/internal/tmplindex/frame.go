@@ -9,6 +9,7 @@ type frame struct {
 	tpls     []tplCall
 	literals []*file // template text from the chart that went where it cannot be followed
 	numbers  []numberUse
+	merged   []mergeOperand
 
 	output   value
 	started  int  // the clock at its start
@@ -21,6 +22,7 @@ type call struct {
 	callee *frame
 	guards *guard
 	site   site
+	to     destination
 }
 
 // depth says how much of a value matters to a read.
@@ -39,6 +41,7 @@ type fact struct {
 	at     site // the command that was running
 	use    Use
 	depth  depth
+	to     destination
 	pipe   *stage
 	guards *guard
 	scope  *scope // for Templated: the context that tpl was given
@@ -66,10 +69,17 @@ type write struct {
 	incidental bool
 }
 
+// A mergeOperand is a value that a file hands to merge.
+type mergeOperand struct {
+	path path
+	file *file
+}
+
 // A tplCall is a call of tpl on text of unknown origin.
 type tplCall struct {
 	scope *scope
 	site  site
+	to    destination
 }
 
 // note records a use of a, if it refers to a path.
@@ -89,14 +99,24 @@ func (in *interp) noteIn(s *scope, a atom, use Use, d depth) {
 	if a.vague {
 		a.use, a.pipe, use = 0, nil, use&Templated // the use may be of anything below
 	}
-	f := fact{path: a.path, site: a.site, at: in.at, use: a.use | use, depth: d, pipe: a.pipe, guards: in.guards, scope: s}
+	f := fact{path: a.path, site: a.site, at: in.at, use: a.use | use, depth: d, to: in.destination(), pipe: a.pipe, guards: in.guards, scope: s}
 	if n := len(in.frame.facts); n > 0 {
 		last := &in.frame.facts[n-1]
-		if last.site == f.site && last.path == f.path && last.scope == nil && last.pipe.len() <= f.pipe.len() && last.at.sameLine(f.at) {
+		if f.continues(last) {
 			f.use, f.depth, f.guards = f.use|last.use, max(d, last.depth), last.guards
+			f.to |= last.to
 			*last = f
 			return
 		}
 	}
 	in.frame.facts = append(in.frame.facts, f)
+}
+
+// continues reports whether f is a later step of the same pipeline as last, so that one fact can stand for both.
+func (f *fact) continues(last *fact) bool {
+	sameRead := last.site == f.site && last.path == f.path
+	if !sameRead || last.scope != nil {
+		return false
+	}
+	return last.pipe.len() <= f.pipe.len() && last.at.sameLine(f.at)
 }

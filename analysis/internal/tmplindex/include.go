@@ -60,7 +60,7 @@ func (in *interp) include(c invocation) value {
 func (in *interp) invoke(name string, arg value) value {
 	if f := in.body.file; f.chart == nil || !slices.Contains(in.defines[name], f) {
 		// The text that tpl is given may define templates of its own.
-		if tree := in.trees.parse(f)[name]; tree != nil && !parse.IsEmptyTree(tree.Root) {
+		if tree := in.parse(f).trees[name]; tree != nil && !parse.IsEmptyTree(tree.Root) {
 			return in.call(f, tree, arg)
 		}
 	}
@@ -76,9 +76,9 @@ func (in *interp) invoke(name string, arg value) value {
 			in.note(atom{kind: ref, path: f.chart.values}, 0, mention)
 		}
 		if i == 0 || !bytes.Equal(f.text, candidates[i-1].text) {
-			tree := in.trees.parse(f)[name]
+			tree := in.parse(f).trees[name]
 			if name == f.name {
-				tree = in.trees.parse(f)[mainTree]
+				tree = in.parse(f).trees[mainTree]
 			}
 			out = in.join(out, in.call(f, tree, arg))
 		}
@@ -117,7 +117,7 @@ func (in *interp) call(f *file, tree *parse.Tree, arg value) value {
 			delete(in.frames, key)
 		}
 	}
-	in.frame.calls = append(in.frame.calls, call{callee, in.guards, in.at})
+	in.frame.calls = append(in.frame.calls, call{callee, in.guards, in.at, in.destination()})
 	if callee.running {
 		callee.recursed = true
 		return unknown
@@ -128,7 +128,7 @@ func (in *interp) call(f *file, tree *parse.Tree, arg value) value {
 func (in *interp) execute(callee *frame, f *file, tree *parse.Tree, arg value) {
 	caller, changes := in.activation, in.changes
 	body := site{file: f, body: int32(tree.Root.Pos)}
-	in.activation = activation{frame: callee, body: body, at: body, vars: []variable{{"$", arg}}}
+	in.activation = activation{frame: callee, body: body, at: body, vars: []variable{{"$", arg}}, destinations: in.parse(f).destinations}
 	in.stack = append(in.stack, running{tree, callee})
 	callee.running = true
 

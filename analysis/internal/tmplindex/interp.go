@@ -16,7 +16,7 @@ const (
 // An interp runs the templates of a program over abstract values.
 type interp struct {
 	*program
-	trees           *forest
+	parsed          map[*file]*Template // spares hashing a text for each include
 	frames          map[frameKey]*frame
 	stringFiles     map[string]*file
 	names           map[string]string
@@ -36,12 +36,13 @@ type interp struct {
 
 // An activation is the state of the template that is running.
 type activation struct {
-	frame  *frame
-	body   site // its file and body
-	at     site
-	vars   []variable
-	guards *guard
-	loop   *loop
+	frame        *frame
+	body         site // its file and body
+	at           site
+	vars         []variable
+	guards       *guard
+	loop         *loop
+	destinations destinations // of its file
 	// discard says that nothing will look at the output.
 	discard bool
 }
@@ -51,18 +52,30 @@ type variable struct {
 	value value
 }
 
-func newInterp(p *program, trees *forest) *interp {
+func newInterp(p *program, parsed map[*file]*Template) *interp {
 	return &interp{
-		program: p, trees: trees, allowance: stepsInAll,
+		program: p, parsed: parsed, allowance: stepsInAll,
 		frames: map[frameKey]*frame{}, stringFiles: map[string]*file{}, names: map[string]string{},
 		kindChecked: map[path]bool{}, memory: memory{stored: map[path]value{}},
 	}
 }
 
+func (in *interp) parse(f *file) *Template {
+	t := in.parsed[f]
+	if t == nil {
+		t = Parse(f.text)
+		in.parsed[f] = t
+	}
+	return t
+}
+
+// destination returns where the result of the running command goes.
+func (in *interp) destination() destination { return in.destinations[parse.Pos(in.at.start)] }
+
 // run calls f in a new frame. If f exceeds its budget, all below reachable is taken to be read and changed.
 func (in *interp) run(at site, reachable path, f func()) *frame {
 	root := &frame{}
-	in.activation = activation{frame: root, body: at, at: at, discard: true}
+	in.activation = activation{frame: root, body: at, at: at, destinations: in.parse(at.file).destinations, discard: true}
 	granted := min(stepsPerRun, in.allowance)
 	in.steps = granted
 	f()
@@ -78,7 +91,7 @@ func (in *interp) run(at site, reachable path, f func()) *frame {
 func (in *interp) render(f *file) *frame {
 	in.unit = f.chart
 	return in.run(site{file: f}, f.chart.values, func() {
-		if tree := in.trees.parse(f)[mainTree]; tree != nil {
+		if tree := in.parse(f).trees[mainTree]; tree != nil {
 			dot := dictValue(f.chart.context)
 			in.vars, in.body.body = []variable{{"$", dot}}, int32(tree.Root.Pos)
 			in.walk(dot, tree.Root)

@@ -115,6 +115,11 @@ func (in *interp) lose(v value) {
 
 // merge evaluates merge and mergeOverwrite, which change their first argument.
 func (in *interp) merge(c invocation) value {
+	if c.name == "merge" || c.name == "mustMerge" {
+		for _, operand := range c.args {
+			in.noteMerged(operand)
+		}
+	}
 	out := c.arg(0).through(c.name)
 	in.mention(out)
 	for _, source := range c.rest() {
@@ -127,6 +132,23 @@ func (in *interp) merge(c invocation) value {
 		}
 	}
 	return value{atoms: out.atoms}
+}
+
+// noteMerged notes the values in an operand of merge, also those in a copy: `merge (deepCopy .Values.a) $defaults`.
+func (in *interp) noteMerged(operand value) {
+	for _, a := range operand.atoms {
+		if d, ok := a.val.(*dict); ok && !d.fixed {
+			in.inside(d, func() {
+				for _, f := range d.fields {
+					in.noteMerged(f.value)
+				}
+				in.noteMerged(d.rest)
+				in.noteMerged(d.bases)
+			})
+		} else if a.path.inValues() {
+			in.frame.merged = append(in.frame.merged, mergeOperand{a.path, a.site.file}, mergeOperand{a.path, in.at.file})
+		}
+	}
 }
 
 func isShared(v value) bool {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"text/template/parse"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -31,6 +32,48 @@ func (x *Index) NumberUses() []NumberUse {
 		return cmp.Or(cmp.Compare(a.Site.File, b.Site.File), a.Site.Start-b.Site.Start)
 	})
 	return uses
+}
+
+// MayHaveNumberUses reports whether a template compares something with a number, or formats
+// something as one. It needs no chart, and shares its parse with the index that may follow.
+func MayHaveNumberUses(text []byte) bool {
+	for node := range Parse(text).nodes() {
+		if pipe, ok := node.(*parse.PipeNode); ok && mayBeNumberUse(pipe) {
+			return true
+		}
+	}
+	return false
+}
+
+func mayBeNumberUse(pipe *parse.PipeNode) bool {
+	for i, cmd := range pipe.Cmds {
+		switch functionOf(cmd) {
+		case "eq", "ne", "lt", "le", "gt", "ge":
+			isPipedNumber := i > 0 && isNumber(pipe.Cmds[i-1].Args[0])
+			if isPipedNumber || slices.ContainsFunc(cmd.Args, isNumber) {
+				return true
+			}
+		case "printf":
+			if len(cmd.Args) > 1 && slices.ContainsFunc(stringsIn(cmd.Args[1]), hasNumberVerb) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isNumber reports whether node is a number, with or without parentheses.
+func isNumber(node parse.Node) bool {
+	if pipe, ok := node.(*parse.PipeNode); ok && len(pipe.Cmds) == 1 {
+		return isNumber(pipe.Cmds[0].Args[0])
+	}
+	return node.Type() == parse.NodeNumber
+}
+
+func hasNumberVerb(format string) bool {
+	return slices.ContainsFunc(verbPattern.FindAllString(format, -1), func(verb string) bool {
+		return strings.IndexByte("dfeg", verb[len(verb)-1]) >= 0
+	})
 }
 
 // checkComparison notes a comparison of a value with a number, which fails unless both have one kind.

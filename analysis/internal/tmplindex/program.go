@@ -17,11 +17,12 @@ const maxUnits = 1024
 
 // A program is a chart with its subcharts, as Helm's engine will see it. It does not change once loaded.
 type program struct {
-	units   []*unit            // parents first
-	roots   []*file            // the rendered files, by name
-	notes   rootSet            // those of them that are NOTES.txt
-	defines map[string][]*file // the files that define each name, the winner first
-	broken  []*file            // the templates that do not parse
+	units     []*unit            // parents first
+	templates []*file            // those of parents first
+	roots     []*file            // the rendered files, by name
+	notes     rootSet            // those of them that are NOTES.txt
+	defines   map[string][]*file // the files that define each name, the winner first
+	broken    []*file            // the templates that do not parse
 	// incomplete says that a name may be defined somewhere out of sight.
 	incomplete bool
 }
@@ -63,58 +64,55 @@ func (u *unit) presentWith(other *unit) bool {
 	return true
 }
 
-// A loader gathers the units and templates of a program.
-type loader struct {
-	*program
-	templates []*file
-}
-
-func load(c *chart.Chart, trees *forest) *program {
-	l := loader{program: &program{defines: map[string][]*file{}}}
-	l.add(c, &unit{dir: c.Name(), values: valuesRoot})
+// load returns the program of a chart, and the parse of each of its templates.
+func load(c *chart.Chart) (*program, map[*file]*Template) {
+	p := &program{defines: map[string][]*file{}}
+	p.add(c, &unit{dir: c.Name(), values: valuesRoot})
 
 	// Of two definitions, Helm keeps the one in the shallowest file, and then the first by name.
-	slices.SortFunc(l.templates, func(a, b *file) int {
+	byPrecedence := slices.SortedFunc(slices.Values(p.templates), func(a, b *file) int {
 		return cmp.Or(strings.Count(a.name, "/")-strings.Count(b.name, "/"), strings.Compare(a.name, b.name))
 	})
-	for _, f := range l.templates {
-		l.define(f, trees.parse(f))
+	parsed := make(map[*file]*Template, len(p.templates))
+	for _, f := range byPrecedence {
+		parsed[f] = Parse(f.text)
+		p.define(f, parsed[f].trees)
 	}
-	slices.SortFunc(l.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })
-	for i, f := range l.roots {
+	slices.SortFunc(p.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })
+	for i, f := range p.roots {
 		if strings.HasSuffix(f.name, "NOTES.txt") {
-			l.notes = l.notes.union(onlyRoot(i))
+			p.notes = p.notes.union(onlyRoot(i))
 		}
 	}
-	return l.program
+	return p, parsed
 }
 
-func (l *loader) define(f *file, trees map[string]*parse.Tree) {
+func (p *program) define(f *file, trees map[string]*parse.Tree) {
 	if !isPartial(f.name) {
-		l.roots = append(l.roots, f)
+		p.roots = append(p.roots, f)
 	}
 	if trees == nil {
-		l.broken, l.incomplete = append(l.broken, f), true
+		p.broken, p.incomplete = append(p.broken, f), true
 	}
 	for name, tree := range trees {
 		if name = strings.Clone(name); name == mainTree {
 			name = f.name
 		} else if parse.IsEmptyTree(tree.Root) {
 			// An empty definition replaces nothing.
-			l.defines[name] = slices.Clip(l.defines[name])
+			p.defines[name] = slices.Clip(p.defines[name])
 			continue
 		}
-		l.defines[name] = append(l.defines[name], f)
+		p.defines[name] = append(p.defines[name], f)
 	}
 }
 
 func isPartial(name string) bool { return strings.HasPrefix(pathpkg.Base(name), "_") }
 
 // add fills in u from c, which is nil if the chart is missing.
-func (l *loader) add(c *chart.Chart, u *unit) {
-	l.units = append(l.units, u)
-	if c == nil || c.Metadata == nil || len(l.units) > maxUnits {
-		u.missing, l.incomplete = true, true
+func (p *program) add(c *chart.Chart, u *unit) {
+	p.units = append(p.units, u)
+	if c == nil || c.Metadata == nil || len(p.units) > maxUnits {
+		u.missing, p.incomplete = true, true
 		u.manifest = &file{name: u.dir + "/" + chartutil.ChartfileName}
 		u.context = newContext(u, nil, &dict{fixed: true, bases: unknown})
 		return
@@ -126,7 +124,7 @@ func (l *loader) add(c *chart.Chart, u *unit) {
 	}
 	for _, t := range c.Templates {
 		if t != nil && (!u.library || isPartial(t.Name)) {
-			l.templates = append(l.templates, &file{name: pathpkg.Join(u.dir, t.Name), text: t.Data, chart: u})
+			p.templates = append(p.templates, &file{name: pathpkg.Join(u.dir, t.Name), text: t.Data, chart: u})
 		}
 	}
 	var files []*file
@@ -138,7 +136,7 @@ func (l *loader) add(c *chart.Chart, u *unit) {
 	subcharts := &dict{fixed: true, bases: refValue(u.subcharts())}
 	for _, d := range dependenciesOf(c) {
 		sub := &unit{dir: u.dir + "/charts/" + d.name, values: u.values.child(keyStep(d.name)), parent: u, dependency: d.entry}
-		l.add(d.chart, sub)
+		p.add(d.chart, sub)
 		entry := dictValue(sub.context)
 		if sub.switchable() || sub.missing {
 			entry = entry.with(atom{kind: ref, path: sub.presence()})

@@ -62,6 +62,10 @@ type Read struct {
 	Pipeline []string // functions applied, in order
 	Fallback any      // for Defaulted: the constant that replaces an empty value, else nil
 	Guards   []Guard  // outermost first
+	// InSecret says that the output lands in the data or stringData of a Secret.
+	InSecret bool
+	// Merged says that the value is, or lies in, an operand of merge or mustMerge, which overwrite empty values.
+	Merged bool
 }
 
 // NumberUse is an expression that works for only one of float64 and int64, such as `gt .Values.n 1.0`.

@@ -27,6 +27,7 @@ type record struct {
 	also   []site // other lines that work on the value
 	use    Use
 	depth  depth
+	to     destination // of its output
 	pipe   *stage
 	outer  *guard // around the call of its template
 	inner  *guard // within its template
@@ -62,9 +63,17 @@ func (t templating) sameScope(u templating) bool { return t.scope.id == u.scope.
 // An arrival says how a frame is reached.
 type arrival struct {
 	roots  rootSet
-	guards *guard // the fewest
-	site   site   // stands in for the sites within a string
+	guards *guard      // the fewest
+	site   site        // stands in for the sites within a string
+	to     destination // of the frame's output
 }
+
+// covers reports whether a, which may be nil, has all the files and destinations of b.
+func (a *arrival) covers(b arrival) bool {
+	return a != nil && a.roots.covers(b.roots) && b.to&^a.to == 0
+}
+
+func (a *arrival) add(b arrival) { a.roots, a.to = a.roots.union(b.roots), a.to|b.to }
 
 // A tabulator builds a table.
 type tabulator struct {
@@ -91,14 +100,15 @@ func (t *tabulator) reach(f *frame, how arrival) {
 	case known == nil:
 		t.arrivals[f], t.order = &how, append(t.order, f)
 	case how.guards.len() < known.guards.len():
-		known.roots, known.guards = known.roots.union(how.roots), how.guards
-	case known.roots.covers(how.roots):
+		known.add(how)
+		known.guards = how.guards
+	case known.covers(how):
 		return
 	default:
-		known.roots = known.roots.union(how.roots)
+		known.add(how)
 	}
 	for _, c := range f.calls {
-		next := arrival{roots: how.roots, guards: how.guards, site: placed(c.site, how.site)}
+		next := arrival{roots: how.roots, guards: how.guards, site: placed(c.site, how.site), to: c.to.within(how.to)}
 		if old := t.arrivals[c.callee]; old != nil && old.guards.len() <= how.guards.len()+c.guards.len() {
 			next.guards = old.guards
 		} else {
@@ -129,6 +139,7 @@ func (t *tabulator) build() *table {
 		}
 		t.addEffects(f, how)
 	}
+	t.markMerged()
 	t.table.trie.summarize()
 	return t.table
 }
@@ -145,6 +156,9 @@ func (t *tabulator) addFact(f fact, how *arrival) {
 		r.outer, r.inner = how.guards, f.guards
 	}
 	r.use, r.depth, r.roots = r.use|f.use, max(r.depth, f.depth), r.roots.union(how.roots)
+	if f.use&(Printed|Encoded|Templated) != 0 {
+		r.to |= f.to.within(how.to)
+	}
 	if f.pipe.len() >= r.pipe.len() {
 		r.pipe = f.pipe
 	}
@@ -153,6 +167,40 @@ func (t *tabulator) addFact(f fact, how *arrival) {
 	}
 	if f.scope != nil && !slices.ContainsFunc(r.scopes, func(s *scope) bool { return s.id == f.scope.id }) {
 		r.scopes = append(r.scopes, f.scope)
+	}
+}
+
+// markMerged marks a file's reads of what it hands to merge. That takes in its other
+// reads of the value, as merge changes its first operand in place:
+//
+//	{{ $_ := merge .Values.probe $defaults }}
+//	{{ toYaml .Values.probe }}
+func (t *tabulator) markMerged() {
+	done := map[mergeOperand]bool{}
+	for _, f := range t.order {
+		for _, operand := range f.merged {
+			if done[operand] {
+				continue
+			}
+			done[operand] = true
+			steps := operand.path.steps()
+			t.table.trie.visit(steps, 0, func(n *node, length int, _ bool) {
+				if length == len(steps) {
+					n.markMerged(operand.file)
+				}
+			})
+		}
+	}
+}
+
+func (n *node) markMerged(f *file) {
+	for _, r := range n.records {
+		if r.site.file == f {
+			r.to |= toMerge
+		}
+	}
+	for _, child := range n.children {
+		child.markMerged(f)
 	}
 }
 
@@ -186,7 +234,7 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 	}
 	for _, c := range f.tpls {
 		known := intern(t, &table.tpls, c.scope.id, templating{c.scope, arrival{site: placed(c.site, how.site)}})
-		known.roots = known.roots.union(how.roots)
+		known.add(arrival{roots: how.roots, to: c.to.within(how.to)})
 	}
 	for _, text := range f.literals {
 		known := intern(t, &table.literals, text, snippet{})

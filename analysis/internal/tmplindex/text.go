@@ -26,7 +26,7 @@ func (in *interp) textValue(s string) value {
 func (in *interp) text(dot value, text []byte) value {
 	if !in.body.placed() && bytes.Contains(text, []byte(hole)) {
 		// The text that tpl was given holds more of the template here.
-		in.frame.tpls = append(in.frame.tpls, tplCall{in.newScope(dot, in.vars[0].value), in.at})
+		in.frame.tpls = append(in.frame.tpls, tplCall{in.newScope(dot, in.vars[0].value), in.at, in.destination()})
 		return unknown
 	}
 	// Keys and names are short and have one line. White space must stay known, as it leaves an encoding whole.

@@ -52,7 +52,7 @@ func (in *interp) tpl(c invocation) value {
 		}
 	}
 	if texts.has(opaque) {
-		in.frame.tpls = append(in.frame.tpls, tplCall{s, in.at})
+		in.frame.tpls = append(in.frame.tpls, tplCall{s, in.at, in.destination()})
 	}
 	return in.join(texts, unknown)
 }
@@ -60,7 +60,7 @@ func (in *interp) tpl(c invocation) value {
 // runText runs a file or string as tpl does.
 func (in *interp) runText(f *file, context value) {
 	in.spend(len(f.text) / 256)
-	if tree := in.trees.parse(f)[mainTree]; tree != nil {
+	if tree := in.parse(f).trees[mainTree]; tree != nil {
 		in.settle(in.call(f, tree, context))
 	} else {
 		in.runFragment(f, context)
@@ -73,7 +73,7 @@ func (in *interp) runString(f *file, s *scope) *frame {
 	return in.run(site{file: f}, valuesRoot, func() {
 		dot, top := in.snapshot(s.dot), in.snapshot(s.top)
 		in.vars = []variable{{"$", top}}
-		if tree := in.trees.parse(f)[mainTree]; tree != nil {
+		if tree := in.parse(f).trees[mainTree]; tree != nil {
 			in.walk(dot, tree.Root)
 		} else {
 			in.runFragment(f, in.join(dot, top))

@@ -61,7 +61,7 @@ func (x *Index) With(trees ...values.Map) *Index {
 	}
 	index, ok := x.indexes.Get(key)
 	if !ok {
-		index = x.index(snippets, newInterp(x.program, newForest()))
+		index = x.index(snippets, newInterp(x.program, map[*file]*Template{}))
 		x.indexes.Add(key, index)
 	}
 	return index
@@ -111,7 +111,7 @@ func (c *core) index(snippets []snippet, in *interp) *Index {
 					f = c.runOnce(in, key, how.scope)
 					started[key] = f
 				}
-				if known := t.arrivals[f]; !f.idle() && (known == nil || !known.roots.covers(how.roots)) {
+				if !f.idle() && !t.arrivals[f].covers(how.arrival) {
 					t.reach(f, how.arrival)
 					grew = true
 					if round == maxRounds {
@@ -177,9 +177,9 @@ func (n *node) appendTemplatings(all []templating, below bool) []templating {
 	for _, r := range n.records {
 		for _, s := range r.scopes {
 			if i := slices.IndexFunc(all, func(t templating) bool { return t.scope.id == s.id }); i >= 0 {
-				all[i].roots = all[i].roots.union(r.roots)
+				all[i].add(arrival{roots: r.roots, to: r.to})
 			} else {
-				all = append(all, templating{s, arrival{r.roots, unguarded.and(r.settings()), r.site}})
+				all = append(all, templating{s, arrival{r.roots, unguarded.and(r.settings()), r.site, r.to}})
 			}
 		}
 	}
@@ -215,7 +215,7 @@ func (x *Index) templatings(s snippet, open []templating) []templating {
 	for _, how := range open {
 		how.roots = how.roots.intersect(holders)
 		if i := slices.IndexFunc(all, how.sameScope); i >= 0 {
-			all[i].roots = all[i].roots.union(how.roots)
+			all[i].add(how.arrival)
 		} else if !how.roots.empty() {
 			all = append(all, how)
 		}

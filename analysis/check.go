@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Report is the outcome of checking one file.
@@ -81,9 +82,9 @@ func (s *Snapshot) survey(ctx context.Context, path string, quick bool) (*survey
 	} else if err != nil {
 		return nil, err
 	}
-	v.own = slices.Concat(rules.Notes(v.found.Notes), rules.Settings(path, v.found.Config))
+	v.own = slices.Concat(rules.Notes(v.found.Findings), rules.Settings(path, v.found.Config))
 	if chart := chartOfTemplate(path); chart != "" && len(v.found.Releases) == 0 && !quick {
-		if sub := s.load(path, v.found, &deploy.Release{Chart: deploy.ChartRef{Path: chart}, OwnDefaults: true}); sub.Chart != nil {
+		if sub := s.load(path, v.found, &model.Release{Chart: model.ChartRef{Path: chart}, Layers: []*model.Layer{{Root: &values.Node{}, Defaults: true}}}); sub.Chart != nil {
 			v.own = append(v.own, rules.Template(sub, path)...)
 		}
 	}
@@ -105,7 +106,7 @@ func (s *Snapshot) survey(ctx context.Context, path string, quick bool) (*survey
 }
 
 // examine checks a release once for all the files that declare and feed it.
-func (s *Snapshot) examine(ctx context.Context, path string, found deploy.Result, release *deploy.Release, quick bool) (e *examination, err error) {
+func (s *Snapshot) examine(ctx context.Context, path string, found deploy.Result, release *model.Release, quick bool) (e *examination, err error) {
 	key := identity(release, found)
 	if known, ok := s.examined.Load(key); ok {
 		return known.(*examination), nil
@@ -122,7 +123,7 @@ func (s *Snapshot) examine(ctx context.Context, path string, found deploy.Result
 		return nil, err
 	}
 	var early func(*probe.Lab)
-	if !quick && release.Chart != (deploy.ChartRef{}) {
+	if !quick && release.Chart != (model.ChartRef{}) {
 		s.workspace.pool.Warm()
 		early = func(lab *probe.Lab) { lab.Prefetch(ctx) }
 	}
@@ -140,13 +141,8 @@ func (s *Snapshot) examine(ctx context.Context, path string, found deploy.Result
 	return e, err
 }
 
-func identity(r *deploy.Release, found deploy.Result) string {
-	var key strings.Builder
-	fmt.Fprint(&key, r.Name, "\x00", r.Namespace, r.Chart, r.Declared, r.OwnDefaults, r.Guessed, r.HelmVersion, r.KubeVersion, found.Config.Path)
-	for _, layer := range r.Layers {
-		fmt.Fprint(&key, "\x00", layer.File, layer.Root.Range)
-	}
-	return key.String()
+func identity(r *model.Release, found deploy.Result) string {
+	return fmt.Sprint(r.ID, found.Config.Path)
 }
 
 // manifests renders a release as it is, mistakes and all.

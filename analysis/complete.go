@@ -27,10 +27,10 @@ func (s *Snapshot) Complete(ctx context.Context, at Location) []Completion {
 	found := s.find(at.Path)
 	for _, release := range found.Releases {
 		for _, layer := range release.Layers {
-			if layer.File != at.Path || layer.Cursor == nil {
+			if layer.Span().File != at.Path || layer.Cursor == nil {
 				continue
 			}
-			cursor, ok := layer.Cursor(at.Start)
+			cursor, ok := layer.Cursor(at.Path, at.Start)
 			if !ok {
 				continue
 			}

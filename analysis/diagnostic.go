@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -123,7 +123,7 @@ func (v *survey) sightings() (all []*sighting) {
 		known[k].Severity = min(known[k].Severity, f.Severity)
 	}
 	for _, f := range v.own {
-		add(v.placed(f, &deploy.Release{}), -1)
+		add(v.placed(f, &model.Release{}), -1)
 	}
 	for i, e := range v.exams {
 		for _, f := range e.findings {
@@ -138,7 +138,7 @@ func (v *survey) sightings() (all []*sighting) {
 // readers counts the releases that have the layer of a finding.
 func (v *survey) readers(f rules.Finding) (n int) {
 	for _, release := range v.found.Releases {
-		if slices.ContainsFunc(release.Layers, func(l *deploy.Layer) bool { return l.File == f.File && l.Root.Range == f.Layer.Root.Range }) {
+		if slices.ContainsFunc(release.Layers, func(l *model.Layer) bool { return l.Span().File == f.File && l.Root.Range == f.Layer.Root.Range }) {
 			n++
 		}
 	}
@@ -147,16 +147,16 @@ func (v *survey) readers(f rules.Finding) (n int) {
 
 // placed gives a finding about a whole release a place: where the release is declared, or else the top of
 // its last layer. What went unchecked is said in each of its files, as none of them is clean.
-func (v *survey) placed(f rules.Finding, release *deploy.Release) rules.Finding {
+func (v *survey) placed(f rules.Finding, release *model.Release) rules.Finding {
 	if f.File != "" {
 		return f
 	}
 	switch {
-	case release.Declared.File == v.path, release.Declared.File != "" && !f.Partial:
-		f.Span = release.Declared
-	case f.Partial || len(release.Layers) == 0 || release.Layers[len(release.Layers)-1].File == v.path:
+	case release.ID.Declared.File == v.path, release.ID.Declared.File != "" && !f.Partial:
+		f.Span = release.ID.Declared
+	case f.Partial || len(release.Layers) == 0 || release.Layers[len(release.Layers)-1].Span().File == v.path:
 		f.Span = source.Span{File: v.path, Range: source.LineAt(v.text, 0)}
-		if release.Declared.File != "" {
+		if release.ID.Declared.File != "" {
 			f.Severity = rules.Information // the alarm is raised at the cause
 		}
 	}
@@ -180,7 +180,7 @@ func (v *survey) diagnostic(seen *sighting) (Diagnostic, bool) {
 	if seen.Layer != nil && v.readers(seen.Finding) > 1 {
 		for _, i := range seen.releases {
 			release := v.found.Releases[i]
-			d.Releases = append(d.Releases, cmp.Or(release.Name, filepath.Base(release.Declared.File)))
+			d.Releases = append(d.Releases, cmp.Or(release.Name, filepath.Base(release.ID.Declared.File)))
 		}
 		slices.Sort(d.Releases)
 		d.Releases = slices.Compact(d.Releases)

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -77,9 +77,9 @@ func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landing
 }
 
 // nodeAt returns the innermost entry whose key or scalar is under the cursor.
-func nodeAt(release *deploy.Release, at Location) (found *values.Node) {
+func nodeAt(release *model.Release, at Location) (found *values.Node) {
 	for _, layer := range release.Layers {
-		if layer.File != at.Path {
+		if layer.Span().File != at.Path {
 			continue
 		}
 		for node := range layer.Root.All() {
@@ -125,8 +125,8 @@ func describe(sub *subject.Subject, path values.Path) *Value {
 	}
 	for _, layer := range sub.Release.Layers {
 		if node := layer.Root.Find(path); node != nil {
-			setting := Setting{Location: locate(layer.File, node.KeyRange), Layer: layer.Name, Value: sub.Show(path, node.Value)}
-			if node.Unknown {
+			setting := Setting{Location: locate(layer.Span().File, node.KeyRange), Layer: layer.Name, Value: sub.Show(path, node.Value)}
+			if node.IsUnknown() {
 				setting.Value = "(not known here)"
 			}
 			v.Layers = append(v.Layers, setting)

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -31,7 +31,7 @@ func (s *Snapshot) Outline(path string) (symbols []Symbol) {
 
 // sharedLayer is a layer with the releases that have it.
 type sharedLayer struct {
-	*deploy.Layer
+	*model.Layer
 	readers []*subject.Subject
 }
 
@@ -40,7 +40,7 @@ func (s *Snapshot) layersIn(path string) (layers []*sharedLayer) {
 	for _, release := range found.Releases {
 		sub := s.load(path, found, release)
 		for _, layer := range release.Layers {
-			if layer.File != path {
+			if layer.Span().File != path {
 				continue
 			}
 			i := slices.IndexFunc(layers, func(other *sharedLayer) bool { return other.Root.Range == layer.Root.Range })
@@ -62,7 +62,7 @@ func (l *sharedLayer) symbols(parent *values.Node) (symbols []Symbol) {
 		if node.Merged || key.Empty() {
 			continue
 		}
-		symbol := Symbol{Name: fmt.Sprint(node.Step), Type: string(values.TypeOf(node.Value)), Key: locate(l.File, key), Note: l.note(node)}
+		symbol := Symbol{Name: fmt.Sprint(node.Step), Type: string(values.TypeOf(node.Value)), Key: locate(l.Span().File, key), Note: l.note(node)}
 		if symbol.Whole = symbol.Key; node.Origin == nil {
 			symbol.Whole.End = max(key.End, node.Range.End)
 			symbol.Children = l.symbols(node)
@@ -77,7 +77,7 @@ const sameAsDefault = "same as the default"
 // note says why a value changes nothing. A map's entries speak for themselves.
 func (l *sharedLayer) note(node *values.Node) (note string) {
 	path := node.Path()
-	if node.Unknown || path.InList() || len(node.Children) > 0 && values.TypeOf(node.Value) == values.Object {
+	if node.IsUnknown() || path.InList() || len(node.Children) > 0 && values.TypeOf(node.Value) == values.Object {
 		return ""
 	}
 	for _, sub := range l.readers {
@@ -94,7 +94,7 @@ func (l *sharedLayer) note(node *values.Node) (note string) {
 }
 
 func (l *sharedLayer) noteIn(sub *subject.Subject, path values.Path, node *values.Node) string {
-	if winner, there := sub.Release.Origin(path, sub.Target.Helm); there != nil && (winner.File != l.File || there.KeyRange != node.KeyRange) {
+	if winner, there := sub.Release.Origin(path, sub.Target.Helm); there != nil && (winner.Span().File != l.Span().File || there.KeyRange != node.KeyRange) {
 		if values.TypeOf(node.Value) == values.Object {
 			return ""
 		}
@@ -107,7 +107,7 @@ func (l *sharedLayer) noteIn(sub *subject.Subject, path values.Path, node *value
 			setters++
 		}
 	}
-	if ok && setters == 1 && !sub.Release.OwnDefaults && node.Value != nil && reflect.DeepEqual(def, node.Value) {
+	if ok && setters == 1 && !sub.OwnDefaults() && node.Value != nil && reflect.DeepEqual(def, node.Value) {
 		return sameAsDefault
 	}
 	return ""
@@ -125,7 +125,8 @@ func (s *Snapshot) Tidy(ctx context.Context, path string) ([]Edit, error) {
 			}
 		}
 		if len(removals) > 0 {
-			if own, err := layer.Edits(removals...); err == nil {
+			if all, err := layer.Edits(removals...); err == nil {
+				own := all[path]
 				edits[path] = append(edits[path], own...)
 			}
 		}

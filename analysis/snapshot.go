@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 )
@@ -49,7 +50,7 @@ func (s *Snapshot) Text(path string) ([]byte, error) {
 // Charts lists the folders of the charts in the workspace.
 func (s *Snapshot) Charts() []string {
 	s.workspace.scan()
-	return s.workspace.loader.Finder.Charts()
+	return s.workspace.loader.Finder.Charts(s.files)
 }
 
 // Targets lists the files at or below paths that are worth checking, honouring
@@ -80,7 +81,7 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 	return slices.Compact(targets), nil
 }
 
-func chartKey(r *deploy.Release) string {
+func chartKey(r *model.Release) string {
 	return r.Chart.Path + r.Chart.Repo + r.Chart.Name + r.Chart.Version
 }
 
@@ -135,6 +136,6 @@ func (s *Snapshot) find(path string) deploy.Result {
 	return s.workspace.loader.Finder.For(s.files, path)
 }
 
-func (s *Snapshot) load(path string, found deploy.Result, release *deploy.Release) *subject.Subject {
+func (s *Snapshot) load(path string, found deploy.Result, release *model.Release) *subject.Subject {
 	return s.workspace.loader.Load(subject.Request{Files: s.files, Path: path, Release: release, Settings: found.Config})
 }

@@ -24,7 +24,7 @@ func candidateFor(d Diagnostic, p rules.Proposal) (candidate, bool) {
 		return candidate{diagnostic: d, proposal: p, edits: p.Edits}, true
 	}
 	edits, err := d.finding.Layer.Edits(p.Changes...)
-	return candidate{diagnostic: d, proposal: p, edits: map[string][]source.Edit{d.finding.Layer.File: edits}}, err == nil && len(edits) > 0
+	return candidate{diagnostic: d, proposal: p, edits: edits}, err == nil && len(edits) > 0
 }
 
 func joined(candidates []candidate) map[string][]source.Edit {

@@ -82,7 +82,7 @@ func Open(roots []string, o Options) (*Workspace, error) {
 		}
 		o.Worker = []string{self, "worker"}
 	}
-	finder, err := deploy.NewFinder(deploy.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
+	finder, err := deploy.NewFinder(source.Files{}, deploy.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func (w *Workspace) Refresh() bool {
 func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }
 
 func (w *Workspace) fingerprint() fingerprint {
-	return fingerprint{w.loader.Finder.Rescan(), w.loader.Downloads.Stamp()}
+	return fingerprint{w.loader.Finder.Rescan(source.Files{}), w.loader.Downloads.Stamp()}
 }
 
 // RunWorker renders charts for the workspace that started this process, until in

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -25,8 +26,8 @@ type Config struct {
 	Schemas     []Schema
 	// RuleNames lists every rule code mentioned, so that the caller can report unknown ones.
 	RuleNames []RuleName
-	// Problems lists the settings that were refused. The others still count.
-	Problems []Problem
+	// Findings lists the mistakes in the settings. The others still count.
+	Findings []finding.Finding
 
 	overrides []override
 	exclude   []string
@@ -48,16 +49,6 @@ type Schema struct{ Chart, Versions, File string }
 type RuleName struct {
 	Code  string
 	Range source.Range
-}
-
-// Problem is a mistake in the settings.
-type Problem struct {
-	Range   source.Range
-	Message string
-	// Suggestion is the text that was probably meant for Range, or "".
-	Suggestion string
-	// Harmless reports that the setting is merely ignored.
-	Harmless bool
 }
 
 // override sets severities. Without files or keys it holds for all.

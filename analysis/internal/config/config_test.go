@@ -39,7 +39,7 @@ var root, _ = filepath.Abs("project")
 func read(text string) *values.Node { return yamldoc.Parse([]byte(text)).Documents[0].Root }
 
 func parse(text string) *config.Config {
-	return config.Parse(filepath.Join(root, config.FileName), read(text), source.Boundary{root})
+	return config.Parse(source.Files{}, filepath.Join(root, config.FileName), read(text), source.Boundary{root})
 }
 
 func editorSchema(t *testing.T) *jsonschema.Schema {
@@ -53,7 +53,7 @@ func editorSchema(t *testing.T) *jsonschema.Schema {
 
 func TestSettings(t *testing.T) {
 	c := parse(complete)
-	got := []any{len(c.Problems), c.KubeVersion, c.HelmVersion, c.CRDs, c.Schemas, len(c.RuleNames), c.Releases[0].Version}
+	got := []any{len(c.Findings), c.KubeVersion, c.HelmVersion, c.CRDs, c.Schemas, len(c.RuleNames), c.Releases[0].Version}
 	want := []any{
 		0, "1.30", 4, []string{filepath.Join(root, "crds")},
 		[]config.Schema{{Chart: "web", Versions: ">=2.0.0", File: filepath.Join(root, "web.json")}}, 3, "1.2.x",
@@ -107,13 +107,16 @@ func TestMistakes(t *testing.T) {
 		{text: "schemas: [{chart: a, file: b, versions: new}]", at: "new", says: "range", passesSchema: true},
 	} {
 		t.Run(test.text, func(t *testing.T) {
-			problems := parse(test.text).Problems
+			problems := parse(test.text).Findings
 			if len(problems) != 1 {
 				t.Fatalf("got %+v, want one problem", problems)
 			}
-			p := problems[0]
+			p, suggestion := problems[0], ""
+			for _, s := range p.Suggestions {
+				suggestion += s.Edits[p.File][0].Text
+			}
 			at := strings.Trim(test.text[p.Range.Start:p.Range.End], "{}")
-			if at != test.at || !strings.Contains(p.Message, test.says) || p.Suggestion != test.suggestion {
+			if at != test.at || !strings.Contains(p.Message, test.says) || suggestion != test.suggestion {
 				t.Errorf("got %+v on %q", p, at)
 			}
 			if err := schema.Validate(read(test.text).Value); (err == nil) != test.passesSchema {
@@ -141,7 +144,7 @@ func TestEditorSchemaHasTheParsersSettings(t *testing.T) {
 	}
 	for text, s := range levels {
 		want := "here are " + strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", ")
-		if got := parse(text).Problems[0].Message; !strings.HasSuffix(got, want) {
+		if got := parse(text).Findings[0].Message; !strings.HasSuffix(got, want) {
 			t.Errorf("the parser says %q, the schema %q", got, want)
 		}
 	}

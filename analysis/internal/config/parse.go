@@ -13,6 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -26,8 +27,8 @@ var (
 
 // Parse reads the settings in root, the document of the file at path. It drops
 // the CRDs and schemas that lie outside the boundary.
-func Parse(path string, root *values.Node, boundary source.Boundary) *Config {
-	p := parser{&Config{Path: path}, boundary}
+func Parse(files source.Files, path string, root *values.Node, boundary source.Boundary) *Config {
+	p := parser{&Config{Path: path}, files, boundary}
 	if version := root.Child("version"); version != nil && !values.Equal(version.Value, float64(formatVersion)) {
 		p.refuse(version, "this valuesls reads only version %d of %s, so none of these settings count", formatVersion, FileName)
 		return p.Config
@@ -50,6 +51,7 @@ func Parse(path string, root *values.Node, boundary source.Boundary) *Config {
 
 type parser struct {
 	*Config
+	files    source.Files
 	boundary source.Boundary
 }
 
@@ -96,7 +98,7 @@ func (p parser) schema(n *values.Node) {
 
 func (p parser) override(n *values.Node) {
 	var o override
-	before := len(p.Problems)
+	before := len(p.Findings)
 	p.fields(n, fields{
 		"files": func(n *values.Node) { o.files = p.globs(n) },
 		"keys": func(n *values.Node) {
@@ -107,7 +109,7 @@ func (p parser) override(n *values.Node) {
 		"rules": func(n *values.Node) { o.rules = p.rules(n) },
 	}, "rules")
 	// With a filter lost to a mistake, the entry would hold for everything.
-	if len(p.Problems) == before {
+	if len(p.Findings) == before {
 		p.overrides = append(p.overrides, o)
 	}
 }
@@ -125,8 +127,7 @@ func (p parser) rules(n *values.Node) map[string]string {
 		case slices.Contains(severities, rule.Text):
 			rules[rule.KeyText] = rule.Text
 		default:
-			p.refuse(rule, "a severity is error, warning, information, hint or off")
-			p.Problems[len(p.Problems)-1].Suggestion = nearest(rule.Text, severities)
+			p.report(rangeOf(rule), finding.Error, "a severity is error, warning, information, hint or off", nearest(rule.Text, severities))
 		}
 	}
 	return rules
@@ -169,7 +170,7 @@ func (p parser) file(n *values.Node) string {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(filepath.Dir(p.Path), file)
 	}
-	if !p.boundary.Allows(source.Files{}, file) {
+	if !p.boundary.Allows(p.files, file) {
 		p.refuse(n, "%s lies outside the workspace, so it is not read", n.Text)
 		return ""
 	}
@@ -187,14 +188,13 @@ func (p parser) fields(n *values.Node, known fields, required ...string) {
 			continue
 		}
 		names := slices.Sorted(maps.Keys(known))
-		problem := Problem{Range: child.KeyRange, Suggestion: nearest(child.KeyText, names), Harmless: true}
+		meant := nearest(child.KeyText, names)
 		advice := "the settings here are " + strings.Join(names, ", ")
-		if problem.Suggestion != "" {
-			advice = "did you mean " + problem.Suggestion + "?"
-			required = slices.DeleteFunc(required, func(name string) bool { return name == problem.Suggestion })
+		if meant != "" {
+			advice = "did you mean " + meant + "?"
+			required = slices.DeleteFunc(required, func(name string) bool { return name == meant })
 		}
-		problem.Message = fmt.Sprintf("%s is not a setting: %s", child.KeyText, advice)
-		p.Problems = append(p.Problems, problem)
+		p.report(child.KeyRange, finding.Warning, fmt.Sprintf("%s is not a setting: %s", child.KeyText, advice), meant)
 	}
 	for _, name := range required {
 		if n.Child(name) == nil {
@@ -251,12 +251,27 @@ func (p parser) into(target *string) func(*values.Node) {
 	}
 }
 
+// refuse reports a setting that does not count.
 func (p parser) refuse(n *values.Node, format string, args ...any) {
-	at := n.Range
-	if !n.KeyRange.Empty() && (at.Empty() || len(n.Children) > 0) {
-		at = n.KeyRange
+	p.report(rangeOf(n), finding.Error, fmt.Sprintf(format, args...), "")
+}
+
+// report adds a finding. meant is the text that was probably meant in its place, or "".
+func (p parser) report(at source.Range, severity finding.Severity, message, meant string) {
+	f := finding.Finding{Span: source.Span{File: p.Path, Range: at}, Code: finding.InvalidConfig, Severity: severity, Message: message}
+	if meant != "" {
+		f.Suggestions = []finding.Suggestion{{Title: "Write " + meant, Edits: source.Edits{p.Path: {{Range: at, Text: meant}}}}}
 	}
-	p.Problems = append(p.Problems, Problem{Range: at, Message: fmt.Sprintf(format, args...)})
+	p.Findings = append(p.Findings, f)
+}
+
+// rangeOf returns where a finding about n goes: on a scalar itself, and otherwise on its key.
+func rangeOf(n *values.Node) source.Range {
+	isScalar := !n.Range.Empty() && len(n.Children) == 0
+	if isScalar || n.KeyRange.Empty() {
+		return n.Range
+	}
+	return n.KeyRange
 }
 
 func subject(n *values.Node) string {

@@ -31,7 +31,7 @@ type Options struct {
 // Finder links files to releases. It is long-lived, and safe for concurrent use.
 type Finder struct {
 	flags flags
-	links map[string]ChartRef
+	links map[string]release.ChartRef
 	cache *host.Cache
 	// unsaved keeps the records of files that differ from the index.
 	unsaved *lru.Cache[string, *record]
@@ -44,13 +44,13 @@ type Finder struct {
 const maxUnsavedRecords = 1024
 
 // NewFinder fails if the options name a local chart that is not there.
-func NewFinder(o Options) (*Finder, error) {
+func NewFinder(files source.Files, o Options) (*Finder, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
-	f := &Finder{links: map[string]ChartRef{}, cache: host.NewCache()}
-	if f.flags, err = newFlags(dir, o); err != nil {
+	f := &Finder{links: map[string]release.ChartRef{}, cache: host.NewCache()}
+	if f.flags, err = newFlags(files, dir, o); err != nil {
 		return nil, err
 	}
 	if f.unsaved, err = lru.New[string, *record](maxUnsavedRecords); err != nil {
@@ -66,7 +66,7 @@ func NewFinder(o Options) (*Finder, error) {
 	}
 	for file, chart := range o.Links {
 		if chart != "" {
-			f.links[release.Resolve(dir, file)] = release.ParseVersionedChart(dir, chart)
+			f.links[release.Resolve(dir, file)] = release.ParseVersionedChart(files, dir, chart)
 		}
 	}
 	return f, nil
@@ -82,33 +82,33 @@ func (f *Finder) Parse(files source.Files, path string) (*yamldoc.File, error) {
 }
 
 // Charts lists the chart folders in the workspace.
-func (f *Finder) Charts() []string { return slices.Clone(f.indexed().charts) }
+func (f *Finder) Charts(files source.Files) []string { return slices.Clone(f.indexed(files).charts) }
 
 // CRDFiles lists the workspace's YAML files that hold CRDs, outside the templates of charts.
-func (f *Finder) CRDFiles() []string { return slices.Clone(f.indexed().crds) }
+func (f *Finder) CRDFiles(files source.Files) []string { return slices.Clone(f.indexed(files).crds) }
 
 // Boundary returns what the file at path may refer to: the workspace, its own
 // repository (else chart, else folder), and what the user has named.
-func (f *Finder) Boundary(path string) source.Boundary {
+func (f *Finder) Boundary(files source.Files, path string) source.Boundary {
 	boundary := slices.Concat(*f.roots.Load(), f.flags.files)
-	for _, chart := range []ChartRef{f.flags.chart, f.links[path]} {
+	for _, chart := range []release.ChartRef{f.flags.chart, f.links[path]} {
 		if chart.Path != "" {
-			boundary = append(boundary, project(chart.Path, chart.Path))
+			boundary = append(boundary, project(files, chart.Path, chart.Path))
 		}
 	}
 	if filepath.IsAbs(path) {
-		boundary = append(boundary, project(filepath.Dir(path), filepath.Dir(path)))
+		boundary = append(boundary, project(files, filepath.Dir(path), filepath.Dir(path)))
 	}
 	return boundary
 }
 
 // project returns the repository of dir, else the outermost chart that encloses it, else fallback.
-func project(dir, fallback string) string {
+func project(files source.Files, dir, fallback string) string {
 	if repository := scan.Repository(dir); repository != "" {
 		return repository
 	}
 	for above := range scan.Upwards(dir) {
-		if release.IsChart(above) {
+		if release.IsChart(files, above) {
 			fallback = above
 		}
 	}
@@ -117,7 +117,7 @@ func project(dir, fallback string) string {
 
 // reader returns a reader for a survey of the file at path.
 func (f *Finder) reader(files source.Files, path string) *host.Reader {
-	r := &host.Reader{Path: path, Files: files, Boundary: f.Boundary(path), Cache: f.cache}
+	r := &host.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Cache: f.cache}
 	roots, root := *f.roots.Load(), r.Dir()
 	if i := slices.IndexFunc(roots, func(root string) bool { return source.Under(root, path) }); i >= 0 {
 		root = roots[i]

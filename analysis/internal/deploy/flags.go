@@ -3,7 +3,6 @@ package deploy
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 
 // flags is the release that the command line describes.
 type flags struct {
-	chart ChartRef
+	chart release.ChartRef
 	files []string
 	sets  []setFlag // in the order that Helm applies them
 }
@@ -25,22 +24,22 @@ type flags struct {
 // setFlag holds all uses of --set or of --set-string. It is shown as a file with one use on each line.
 type setFlag struct {
 	name  string
-	route Route
+	route release.Route
 	uses  []string
 }
 
-func newFlags(dir string, o Options) (flags, error) {
+func newFlags(files source.Files, dir string, o Options) (flags, error) {
 	var f flags
 	if o.Chart != "" {
-		f.chart = release.ParseVersionedChart(dir, o.Chart)
-		if _, err := os.Stat(f.chart.Path); f.chart.Path != "" && err != nil {
+		f.chart = release.ParseVersionedChart(files, dir, o.Chart)
+		if f.chart.Path != "" && !files.Exists(f.chart.Path) {
 			return f, fmt.Errorf("the chart %s was not found: name a folder, a .tgz, repo/name, a URL or oci://", o.Chart)
 		}
 	}
 	for _, file := range o.Files {
 		f.files = append(f.files, release.Resolve(dir, file))
 	}
-	f.sets = slices.DeleteFunc([]setFlag{{"--set", Set, o.Set}, {"--set-string", SetString, o.SetString}},
+	f.sets = slices.DeleteFunc([]setFlag{{"--set", release.Set, o.Set}, {"--set-string", release.SetString, o.SetString}},
 		func(s setFlag) bool { return len(s.uses) == 0 })
 	return f, nil
 }
@@ -67,8 +66,8 @@ func (f flags) paths() []string {
 }
 
 // load returns the layers of the -f files.
-func (f flags) load(r *host.Reader) []*Layer {
-	var layers []*Layer
+func (f flags) load(r *host.Reader) []*release.Layer {
+	var layers []*release.Layer
 	for _, file := range f.files {
 		layers = append(layers, r.Load(host.Listing{Path: file, At: source.Span{File: file}}))
 	}
@@ -76,7 +75,7 @@ func (f flags) load(r *host.Reader) []*Layer {
 }
 
 // appendSets lays --set and --set-string over a release.
-func (f flags) appendSets(r *host.Reader, rel *Release) {
+func (f flags) appendSets(r *host.Reader, rel *release.Release) {
 	var entries []sets.Entry
 	for _, s := range f.sets {
 		text, uses := s.text(), s.uses

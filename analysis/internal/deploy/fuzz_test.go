@@ -55,7 +55,7 @@ func TestEditsDoWhatTheChangeSays(t *testing.T) {
 		}
 		made++
 		after := w.release(file.name)
-		if unknowns, _ := after.Unknowns(); len(unknowns) > 0 && strings.Contains(text, "${x}") {
+		if unknowns, _ := after.UnknownPaths(), after.HasOpaqueLayer(); len(unknowns) > 0 && strings.Contains(text, "${x}") {
 			continue // To this host, the new value is a placeholder.
 		}
 		if !values.Equal(after.Values(3), values.Apply(before, change)) {
@@ -78,7 +78,7 @@ func FuzzHosts(f *testing.F) {
 	for _, test := range terraformEdits {
 		f.Add(uint8(0), resource(test.before)+provider(test.provider)+inputs)
 	}
-	finder, err := deploy.NewFinder(deploy.Options{})
+	finder, err := deploy.NewFinder(source.Files{}, deploy.Options{})
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -119,26 +119,31 @@ func (w *workspace) exercise(name string) {
 			w.t.Fatalf("%+v: %v\n%s", edits, err, w.text(file))
 		}
 	}
-	for _, note := range result.Notes {
-		check(note.Place.File, source.Edit{Range: note.Place.Range})
-		for _, fix := range note.Fixes {
-			check(note.Place.File, fix.Edits...)
+	checkAll := func(edits source.Edits) {
+		for file, inFile := range edits {
+			check(file, inFile...)
+		}
+	}
+	for _, note := range result.Findings {
+		check(note.Span.File, source.Edit{Range: note.Span.Range})
+		for _, fix := range note.Suggestions {
+			checkAll(fix.Edits)
 		}
 	}
 	for _, rel := range result.Releases {
 		rel.Values(4)
 		for _, layer := range rel.Layers {
 			for n := range layer.Root.All() {
-				check(layer.File, source.Edit{Range: n.Range})
-				check(layer.File, source.Edit{Range: n.KeyRange})
+				check(n.Span().File, source.Edit{Range: n.Range})
+				check(n.KeySpan().File, source.Edit{Range: n.KeyRange})
 				if layer.Cursor != nil {
-					if cursor, ok := layer.Cursor(n.KeyRange.End); ok {
-						check(layer.File, source.Edit{Range: cursor.Word})
+					if cursor, ok := layer.Cursor(layer.Span().File, n.KeyRange.End); ok {
+						check(layer.Span().File, source.Edit{Range: cursor.Word})
 					}
 				}
 				for _, c := range (changes{values.SetTo(n.Path(), 0.5), values.SetTo(n.Path(), "1"), values.MoveTo(n.Path(), path("x.y")), values.Removal(n.Path())}) {
 					if edits, err := layer.Edits(c); err == nil {
-						check(layer.File, edits...)
+						checkAll(edits)
 					}
 				}
 			}
@@ -167,7 +172,7 @@ func BenchmarkFor(b *testing.B) {
 					layout(files, fmt.Sprintf("apps/%d", i))
 				}
 				w := open(b, files, deploy.Options{})
-				w.Rescan()
+				w.Rescan(w.files)
 				for i := 0; b.Loop(); i++ {
 					w.write("apps/5/values.yaml", fmt.Sprintf("a: %d", i))
 					w.release("apps/5/values.yaml")

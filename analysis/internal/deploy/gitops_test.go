@@ -90,7 +90,7 @@ fileParameters: [{name: g, path: x}]`),
 		{name: "plain manifests", text: app("source: {repoURL: x, path: env}")},
 		{name: "plugin", text: app("source: {repoURL: x, path: chart, plugin: {}}")},
 		{name: "another repository", text: app("source: {repoURL: x, path: other, helm: {valueFiles: [a.yaml]}}"), want: "app {} ..."},
-		{name: "missing file", text: application("valueFiles: [/gone.yaml]"), want: "app ns chart {} ...", notes: "missing-file error /gone.yaml"},
+		{name: "missing file", text: application("valueFiles: [/gone.yaml]"), want: "app ns chart {} ...", notes: "missing-file information /gone.yaml"},
 		{name: "optional file", text: application("valueFiles: [gone.yaml]\nignoreMissingValueFiles: true"), want: "app ns chart {} ..."},
 		{name: "braces are for tpl", text: application("valuesObject: {a: '{{ .Release.Name }}'}"), want: "app ns chart {'a':'{{ .Release.Name }}'}"},
 		{name: "another tool's template", text: application("valuesObject:\n  a: {{ x }}\n  b: 1"), want: "app ns chart {'b':1} a?"},
@@ -127,7 +127,7 @@ func TestFlux(t *testing.T) {
 			text: helmRelease("chartRef: {kind: OCIRepository, name: src}") + "---\n" + source("OCIRepository", "{url: 'oci://example.com/a/web', ref: {tag: 1.0.0}}"),
 		},
 		{
-			name: "valuesFrom", want: "app chart {'a':1,'b':'secret','c':'inline','l':['valuesls-unknown']} l[0]?",
+			name: "valuesFrom", want: "app chart {'a':1,'b':'secret','c':'inline','l':['?']} l[0]?",
 			text:    helmRelease(gitChart + "valuesFrom:\n- {kind: ConfigMap, name: cm}\n- {kind: Secret, name: s, valuesKey: k}\nvalues: {c: inline}"),
 			feeders: []string{"apps/cm.yaml", "apps/secret.yaml"},
 			files: tree{
@@ -268,12 +268,12 @@ func TestRangesAndCursorsInHosts(t *testing.T) {
 	} {
 		w := open(t, tree{name: text}, deploy.Options{})
 		layer, n := w.release(name).Origin(path("outer.key"), 3)
-		equal(t, w.at(layer.File, n.KeyRange)+" "+strings.ReplaceAll(w.at(layer.File, n.Range), `"`, "'"), "key 'text'")
-		cursor, ok := layer.Cursor(n.KeyRange.Start + 1)
+		equal(t, w.at(layer.Span().File, n.KeyRange)+" "+strings.ReplaceAll(w.at(layer.Span().File, n.Range), `"`, "'"), "key 'text'")
+		cursor, ok := layer.Cursor(layer.Span().File, n.KeyRange.Start+1)
 		if !ok || cursor.Parent.String() != "outer" || cursor.Word != n.KeyRange {
 			t.Errorf("%s: got %+v, %v", name, cursor, ok)
 		}
-		if cursor, ok := layer.Cursor(strings.Index(text, "chart")); ok {
+		if cursor, ok := layer.Cursor(layer.Span().File, strings.Index(text, "chart")); ok {
 			t.Errorf("%s: got %+v outside the layer", name, cursor)
 		}
 	}

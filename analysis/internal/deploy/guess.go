@@ -25,12 +25,12 @@ const (
 )
 
 // guess links a values file by convention: to the chart that encloses it, or else to the one that its keys match.
-func (s search) guess(path string, layers []*Layer) *Release {
-	rel := &Release{Chart: ChartRef{Path: enclosingChart(path)}, Layers: layers, Guessed: true}
-	if i := slices.IndexFunc(layers, func(l *Layer) bool { return l.File == path }); rel.Chart.Path == "" && i >= 0 {
+func (s search) guess(path string, layers []*release.Layer) *release.Release {
+	rel := &release.Release{Chart: release.ChartRef{Path: enclosingChart(s.Files, path)}, Layers: layers, Guessed: true}
+	if i := slices.IndexFunc(layers, func(l *release.Layer) bool { return l.Span().File == path }); rel.Chart.Path == "" && i >= 0 {
 		if rel.Chart.Path = s.matchingChart(path, layers[i].Root); rel.Chart.Path != "" {
 			// Whatever installs the file is out of sight, and so is what else it passes.
-			rel.Layers = slices.Insert(layers, 0, release.Unseen(source.Span{File: path}, "other values"))
+			rel.Layers = slices.Insert(layers, 0, release.OpaqueLayer(source.Span{File: path}, "other values"))
 		}
 	}
 	return rel

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -33,7 +34,7 @@ func open(t testing.TB, files tree, o deploy.Options) *workspace {
 	root := testenv.Tree(t, files)
 	t.Chdir(root)
 	o.Roots = []string{root}
-	finder, err := deploy.NewFinder(o)
+	finder, err := deploy.NewFinder(source.Files{}, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,7 @@ func (w *workspace) write(name, text string) { w.files = w.files.With(w.path(nam
 
 func (w *workspace) result(name string) deploy.Result { return w.For(w.files, w.path(name)) }
 
-func (w *workspace) release(name string) *deploy.Release {
+func (w *workspace) release(name string) *release.Release {
 	w.t.Helper()
 	result := w.result(name)
 	if len(result.Releases) != 1 {
@@ -80,9 +81,13 @@ func (w *workspace) at(file string, r source.Range) string {
 	return string(w.text(file)[r.Start:r.End])
 }
 
-func (w *workspace) apply(file string, edits []source.Edit) string {
+// apply makes edits, which must all lie in file, and returns its new text.
+func (w *workspace) apply(file string, edits source.Edits) string {
 	w.t.Helper()
-	text, err := source.Apply(w.text(file), edits)
+	for other := range edits {
+		equal(w.t, other, file)
+	}
+	text, err := source.Apply(w.text(file), edits[file])
 	if err != nil {
 		w.t.Fatalf("%v: %+v", err, edits)
 	}
@@ -101,7 +106,7 @@ func (w *workspace) edit(name, key string, changes ...values.Change) (string, er
 	if err != nil {
 		return "", err
 	}
-	return w.apply(layer.File, edits), nil
+	return w.apply(layer.Span().File, edits), nil
 }
 
 // summary describes each release of a file on one line. A "?" marks an unknown path, and "..." an opaque layer.
@@ -109,7 +114,7 @@ func (w *workspace) summary(name string) string {
 	var lines []string
 	for _, rel := range w.result(name).Releases {
 		words := []string{rel.Name, rel.Namespace, w.name(rel.Chart.Path), rel.Chart.Repo, rel.Chart.Name, rel.Chart.Version, show(rel.Values(3))}
-		unknowns, opaque := rel.Unknowns()
+		unknowns, opaque := rel.UnknownPaths(), rel.HasOpaqueLayer()
 		for _, p := range unknowns {
 			words = append(words, p.String()+"?")
 		}
@@ -130,12 +135,8 @@ func (w *workspace) summary(name string) string {
 // notes describes each note of a file by its rule, weight and the text that it sits on.
 func (w *workspace) notes(name string) string {
 	var lines []string
-	for _, n := range w.result(name).Notes {
-		weight := "error"
-		if n.Warning {
-			weight = "warning"
-		}
-		lines = append(lines, fmt.Sprintf("%s %s %s", n.Rule, weight, w.at(n.Place.File, n.Place.Range)))
+	for _, n := range w.result(name).Findings {
+		lines = append(lines, fmt.Sprintf("%s %s %s", n.Code, n.Severity, w.at(n.Span.File, n.Span.Range)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -143,15 +144,16 @@ func (w *workspace) notes(name string) string {
 // mend applies the first fix of the file's first note.
 func (w *workspace) mend(name string) string {
 	w.t.Helper()
-	notes := w.result(name).Notes
-	if len(notes) == 0 || len(notes[0].Fixes) == 0 {
+	notes := w.result(name).Findings
+	if len(notes) == 0 || len(notes[0].Suggestions) == 0 {
 		w.t.Fatalf("no fix among %+v", notes)
 	}
-	return w.apply(notes[0].Place.File, notes[0].Fixes[0].Edits)
+	return w.apply(notes[0].File, notes[0].Suggestions[0].Edits)
 }
 
 // show writes values as JSON with single quotes, and an int64 as 2i.
 func show(v values.Map) string {
+	v = values.ReplaceUnknown(values.WithoutUnknown(v), "?")
 	for p, item := range values.All(v) {
 		if n, ok := item.(int64); ok {
 			v = values.Apply(v, values.SetTo(p, fmt.Sprintf("@%di@", n)))

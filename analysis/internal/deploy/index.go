@@ -76,28 +76,28 @@ func (f *Finder) survey(files source.Files, path string, cache *host.Cache) *rec
 	}
 	rec.isCRD = isYAML(path) && holdsCRD(text)
 	rec.hasLocals = terraform.HasLocals(path, text)
-	if read := hostOf(path, text); read != nil {
+	if read := hostOf(files, path, text); read != nil {
 		r := f.reader(files, path)
 		r.Cache = cache
 		read(r, text)
 		slices.Sort(r.Consulted)
 		r.Consulted = slices.Compact(r.Consulted)
-		rec.isHost, rec.declares = true, len(r.Releases)+len(r.Notes) > 0
+		rec.isHost, rec.declares = true, len(r.Releases)+len(r.Findings) > 0
 		rec.Links, rec.consults = r.Links, versions(files, r.Consulted)
 		return rec
 	}
 	_, commented := commentedChart(text)
-	rec.isValues = commented || looksLikeValues(path, text)
+	rec.isValues = commented || looksLikeValues(files, path, text)
 	return rec
 }
 
 // indexed returns the index, and makes it on first use.
-func (f *Finder) indexed() *index {
+func (f *Finder) indexed(files source.Files) *index {
 	if f.index.Load() == nil {
 		f.scanning.Lock()
 		defer f.scanning.Unlock()
 		if f.index.Load() == nil {
-			f.scan()
+			f.scan(files)
 		}
 	}
 	return f.index.Load()
@@ -105,18 +105,19 @@ func (f *Finder) indexed() *index {
 
 // Rescan notices new, changed and deleted files. It returns a fingerprint of
 // those that matter (hosts, values, settings, charts and CRDs), so that a caller can poll.
-func (f *Finder) Rescan() uint64 {
+func (f *Finder) Rescan(files source.Files) uint64 {
 	f.scanning.Lock()
 	defer f.scanning.Unlock()
-	f.scan()
-	return f.index.Load().fingerprint()
+	f.scan(files)
+	return f.index.Load().fingerprint(files.Saved())
 }
 
-func (f *Finder) scan() {
+func (f *Finder) scan(files source.Files) {
+	files = files.Saved()
 	var paths []string
 	for _, root := range *f.roots.Load() {
-		files, _ := scan.Files(root) // Targets reports a folder that is too large.
-		paths = append(paths, slices.DeleteFunc(files, func(path string) bool { return !mayMatter(path) })...)
+		found, _ := scan.Files(root) // Targets reports a folder that is too large.
+		paths = append(paths, slices.DeleteFunc(found, func(path string) bool { return !mayMatter(path) })...)
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
@@ -129,10 +130,10 @@ func (f *Finder) scan() {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
-		if records[i] = old[path]; !records[i].current(source.Files{}) {
+		if records[i] = old[path]; !records[i].current(files) {
 			changed = true
 			group.Go(func() error {
-				records[i] = f.survey(source.Files{}, path, nil)
+				records[i] = f.survey(files, path, nil)
 				return nil
 			})
 		}
@@ -171,7 +172,7 @@ func newIndex(records []*record) *index {
 	return x
 }
 
-func (x *index) fingerprint() uint64 {
+func (x *index) fingerprint(files source.Files) uint64 {
 	var sum uint64
 	for path, r := range x.records {
 		if r.isHost || r.isCRD || r.isValues || filepath.Base(path) == "Chart.yaml" {
@@ -184,5 +185,5 @@ func (x *index) fingerprint() uint64 {
 			listed = append(listed, key.Name)
 		}
 	}
-	return sum + versions(source.Files{}, listed)
+	return sum + versions(files, listed)
 }

@@ -24,18 +24,21 @@ var hosts = []struct {
 	{isConfig, readConfig},
 	{terraform.Claims, terraform.Read},
 	{gitops.Claims, gitops.Read},
-	{isHelmfile, helmfile.Read},
+	{helmfile.Claims, helmfile.Read},
 }
 
 // isHelmfile leaves out a values file whose chart happens to have a key "releases".
-func isHelmfile(path string, text []byte) bool {
-	return helmfile.Claims(path, text) && !looksLikeValues(strings.TrimSuffix(path, ".gotmpl"), text)
+func isHelmfile(files source.Files, path string, text []byte) bool {
+	return helmfile.Claims(path, text) && !looksLikeValues(files, strings.TrimSuffix(path, ".gotmpl"), text)
 }
 
 // hostOf returns the reader for a host's file, or nil.
-func hostOf(path string, text []byte) func(*host.Reader, []byte) {
-	for _, h := range hosts {
-		if h.claims(path, text) && !isOwnValues(path) {
+func hostOf(files source.Files, path string, text []byte) func(*host.Reader, []byte) {
+	for i, h := range hosts {
+		if i == len(hosts)-1 && !isHelmfile(files, path, text) {
+			break
+		}
+		if h.claims(path, text) && !isOwnValues(files, path) {
 			return h.read
 		}
 	}
@@ -72,16 +75,16 @@ func hasExtension(path string, extensions ...string) bool {
 }
 
 // looksLikeValues reports whether a file is a values file by convention.
-func looksLikeValues(path string, text []byte) bool {
+func looksLikeValues(files source.Files, path string, text []byte) bool {
 	dir := filepath.Dir(path)
-	if isOwnValues(path) || isYAML(path) && filepath.Base(dir) == "ci" && release.IsChart(filepath.Dir(dir)) {
+	if isOwnValues(files, path) || isYAML(path) && filepath.Base(dir) == "ci" && release.IsChart(files, filepath.Dir(dir)) {
 		return true
 	}
 	return IsValuesName(path) && !isManifest(text)
 }
 
-func isOwnValues(path string) bool {
-	return filepath.Base(path) == "values.yaml" && release.IsChart(filepath.Dir(path))
+func isOwnValues(files source.Files, path string) bool {
+	return filepath.Base(path) == "values.yaml" && release.IsChart(files, filepath.Dir(path))
 }
 
 func isManifest(text []byte) bool {
@@ -101,10 +104,10 @@ func holdsCRD(text []byte) bool {
 }
 
 // enclosingChart returns the folder of the nearest chart that holds path, within its repository, or "".
-func enclosingChart(path string) string {
+func enclosingChart(files source.Files, path string) string {
 	repository := scan.Repository(filepath.Dir(path))
 	for dir := range scan.Upwards(filepath.Dir(path)) {
-		if release.IsChart(dir) {
+		if release.IsChart(files, dir) {
 			return dir
 		}
 		if dir == repository {
@@ -114,8 +117,8 @@ func enclosingChart(path string) string {
 	return ""
 }
 
-func isTemplate(path string) bool {
-	chart := enclosingChart(path)
+func isTemplate(files source.Files, path string) bool {
+	chart := enclosingChart(files, path)
 	return chart != "" && source.Under(filepath.Join(chart, "templates"), path)
 }
 

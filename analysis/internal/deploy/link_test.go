@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -76,7 +77,7 @@ func TestOwnDefaults(t *testing.T) {
 	}, deploy.Options{})
 	for _, chart := range []string{"chart", "chart/charts/sub"} {
 		rel := w.release(chart + "/values.yaml")
-		if !rel.OwnDefaults || rel.Chart.Path != w.path(chart) || len(rel.Layers) != 1 {
+		if !rel.Layers[0].Defaults || rel.Chart.Path != w.path(chart) || len(rel.Layers) != 1 {
 			t.Errorf("%s: got %+v", chart, rel)
 		}
 	}
@@ -86,8 +87,8 @@ func TestOwnDefaults(t *testing.T) {
 func TestBuffersCountAtOnceAndTheDiskAfterRescan(t *testing.T) {
 	const settings = "releases: [{name: shop, chart: ../chart, values: [../prod.yaml]}]"
 	w := open(t, tree{"prod.yaml": "a: 1", "deploy/README": ""}, deploy.Options{})
-	before := w.Rescan()
-	equal(t, w.Rescan(), before)
+	before := w.Rescan(w.files)
+	equal(t, w.Rescan(w.files), before)
 
 	w.write("deploy/.valuesls.yaml", settings)
 	equal(t, w.summary("prod.yaml"), "shop chart {'a':1}")
@@ -97,7 +98,7 @@ func TestBuffersCountAtOnceAndTheDiskAfterRescan(t *testing.T) {
 	if err := os.WriteFile(w.path("deploy/.valuesls.yaml"), []byte(settings), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if w.Rescan() == before {
+	if w.Rescan(w.files) == before {
 		t.Error("the fingerprint did not change")
 	}
 	equal(t, w.summary("prod.yaml"), "shop chart {'a':1}")
@@ -112,7 +113,7 @@ func TestNothingOutsideTheBoundaryIsRead(t *testing.T) {
 		t.Skip(err)
 	}
 	equal(t, w.summary(".valuesls.yaml"), "{} ...")
-	equal(t, w.notes(".valuesls.yaml"), "missing-file error "+outside+"\nmissing-file error values-link.yaml\nmissing-file error gone.yaml")
+	equal(t, w.notes(".valuesls.yaml"), "missing-file information "+outside+"\nmissing-file information values-link.yaml\nmissing-file information gone.yaml")
 	equal(t, w.targets("."), ".valuesls.yaml")
 }
 
@@ -142,8 +143,8 @@ func TestTargets(t *testing.T) {
 	_ = os.Symlink(w.root, w.path("env/loop"))
 	equal(t, w.targets("."), ".valuesls.yaml chart/ci/a.yaml chart/values.yaml commented.yaml env/build/values.yaml env/values.local.yaml listed.yaml sub/values.yaml")
 	equal(t, w.targets("sub", "other.yaml"), "other.yaml sub/values.yaml")
-	equal(t, w.Charts(), []string{w.path("chart")})
-	equal(t, w.CRDFiles(), []string{w.path("crd.yaml")})
+	equal(t, w.Charts(w.files), []string{w.path("chart")})
+	equal(t, w.CRDFiles(w.files), []string{w.path("crd.yaml")})
 	if _, err := w.Targets(w.files, []string{"absent"}); err == nil {
 		t.Error("a missing path gave no error")
 	}
@@ -152,7 +153,7 @@ func TestTargets(t *testing.T) {
 }
 
 func TestFlagsThatNameNothing(t *testing.T) {
-	if _, err := deploy.NewFinder(deploy.Options{Chart: "./absent"}); err == nil || !strings.Contains(err.Error(), "absent") {
+	if _, err := deploy.NewFinder(source.Files{}, deploy.Options{Chart: "./absent"}); err == nil || !strings.Contains(err.Error(), "absent") {
 		t.Errorf("got %v", err)
 	}
 	w := open(t, tree{}, deploy.Options{Chart: "chart", Files: []string{"piped"}})
@@ -197,7 +198,7 @@ func TestOriginAndDocuments(t *testing.T) {
 	for key, want := range map[string]string{"a.b": "2.yaml 2", "a.c": "1.yaml 1", "d.e": "", "l[0]": "1.yaml 1", "l[1]": "--set 3", "z": ""} {
 		got := ""
 		if layer, n := rel.Origin(path(key), 3); layer != nil {
-			got = layer.Name + " " + w.at(layer.File, n.Range)
+			got = layer.Name + " " + w.at(layer.Span().File, n.Range)
 		}
 		equal(t, got, want)
 	}

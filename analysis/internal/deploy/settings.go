@@ -31,7 +31,7 @@ func (f *Finder) configIn(files source.Files, dir string) *config.Config {
 func parseConfig(r *host.Reader, text []byte) *config.Config {
 	// The file's own name is taken in the cache by its YAML.
 	return host.Parsed(r.Cache, r.Path+" settings", text, func(*config.Config) *config.Config {
-		return config.Parse(r.Path, r.Cache.YAML(r.Path, text).Documents[0].Root, r.Boundary)
+		return config.Parse(r.Files, r.Path, r.Cache.YAML(r.Path, text).Documents[0].Root, r.Boundary)
 	})
 }
 
@@ -41,37 +41,31 @@ func isConfig(path string, _ []byte) bool { return filepath.Base(path) == config
 func readConfig(r *host.Reader, text []byte) {
 	doc, c := r.Parse(r.Path, text, host.Dialect{}), parseConfig(r, text)
 	r.NoteSyntax(doc)
-	for _, p := range c.Problems {
-		note := Note{Rule: release.InvalidConfig, Place: source.Span{File: r.Path, Range: p.Range}, Message: p.Message, Warning: p.Harmless}
-		if p.Suggestion != "" {
-			note.Fixes = []NoteFix{{Title: "Write " + p.Suggestion, Edits: []source.Edit{{Range: p.Range, Text: p.Suggestion}}}}
-		}
-		r.Note(note)
-	}
+	r.Findings = append(r.Findings, c.Findings...)
 	for _, entry := range c.Releases {
 		r.Declare(func() { readConfigRelease(r, doc, entry) })
 	}
 }
 
 func readConfigRelease(r *host.Reader, doc *host.Doc, entry config.Release) {
-	rel := &Release{
-		Name: entry.Name, Namespace: entry.Namespace, Declared: doc.Place(entry.Chart),
+	rel := &release.Release{
+		Name: entry.Name, Namespace: entry.Namespace, ID: release.ID{Declared: doc.Place(entry.Chart)},
 		HelmVersion: entry.HelmVersion, KubeVersion: entry.KubeVersion,
 	}
-	chart := release.ParseVersionedChart(r.Dir(), entry.Chart.Text)
+	chart := release.ParseVersionedChart(r.Files, r.Dir(), entry.Chart.Text)
 	if chart.Path == "" && entry.Version != "" {
 		chart.Version = entry.Version
 	}
-	rel.Chart = r.Chart(chart, rel.Declared)
+	rel.Chart = r.Chart(chart, rel.ID.Declared)
 	for _, file := range entry.Values {
 		rel.Layers = append(rel.Layers, r.Load(host.Listing{Path: release.Resolve(r.Dir(), file.Text), At: doc.Place(file)}))
 	}
 	var entries []sets.Entry
 	for _, n := range entry.Set {
-		entries = append(entries, sets.Flag(r.Label("set"), doc.Text.Scalar(n), Set)...)
+		entries = append(entries, sets.Flag(r.Label("set"), doc.Text.Scalar(n), release.Set)...)
 	}
 	for _, n := range entry.SetString {
-		entries = append(entries, sets.Flag(r.Label("setString"), doc.Text.Scalar(n), SetString)...)
+		entries = append(entries, sets.Flag(r.Label("setString"), doc.Text.Scalar(n), release.SetString)...)
 	}
 	sets.Append(r, rel, entries, nil)
 	r.Add(rel)

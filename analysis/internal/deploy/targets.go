@@ -54,7 +54,7 @@ func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) 
 	if !complete {
 		return nil, fmt.Errorf("%s holds too many files: name the folders to check", dir)
 	}
-	f.adopt(dir)
+	f.adopt(files, dir)
 	v := f.view(files, paths...)
 	configs := map[string]*config.Config{}
 	return slices.DeleteFunc(paths, func(path string) bool {
@@ -77,16 +77,16 @@ func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 		return false
 	}
 	result := f.For(files, path)
-	return len(result.Releases)+len(result.Notes) > 0
+	return len(result.Releases)+len(result.Findings) > 0
 }
 
 // adopt makes dir a root, unless one holds it.
-func (f *Finder) adopt(dir string) {
+func (f *Finder) adopt(files source.Files, dir string) {
 	f.scanning.Lock()
 	defer f.scanning.Unlock()
 	roots := *f.roots.Load()
 	if !slices.ContainsFunc(roots, func(root string) bool { return source.Under(root, dir) }) {
 		f.roots.Store(new(append(slices.Clip(roots), dir)))
-		f.scan()
+		f.scan(files)
 	}
 }

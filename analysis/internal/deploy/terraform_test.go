@@ -65,7 +65,7 @@ values = ["d: 0\ne: 0", "", null, "e: 1"]`,
 			body: `values = [yamlencode({ a = local.tier, b = var.typed, c = var.empty, d = var.required, e = var.tuned, f = var.secret, g = local.loop, h = try(other(1), 2), i = "${1e999999999}x" })]`,
 		},
 		{name: "unknown hides lower", body: "values = [\"a: 1\\nb: 1\"]\n" + block("a", "aws_iam_role.x.arn"), want: "{'b':1} a?"},
-		{name: "unknown in a list", body: `values = [jsonencode({ l = [{ a = each.key, b = 1 }] })]`, want: "{'l':[{'a':'valuesls-unknown','b':1}]} l[0].a?"},
+		{name: "unknown in a list", body: `values = [jsonencode({ l = [{ a = each.key, b = 1 }] })]`, want: "{'l':[{'a':'?','b':1}]} l[0].a?"},
 		{name: "unknown name", body: block("a.${each.key}", "1"), want: "{} ..."},
 		{name: "unknown list", body: `values = concat(["a: 1"], var.required)`, want: "{'a':1} ..."},
 		{name: "condition", body: `values = [var.size > 1 ? "a: 1" : "a: 2"]`, want: "{'a':1} ..."},
@@ -74,7 +74,7 @@ values = ["d: 0\ne: 0", "", null, "e: 1"]`,
 			name: "heredoc", body: "values = [<<-EOT\n\ttier: ${local.tier}\n\n\tmap:\n\t  arn: ${x.y}\n\t  cash: $${HOME}\n\tEOT\n]",
 			want: "{'map':{'cash':'${HOME}'},'tier':'web-2'} map.arn?",
 		},
-		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", notes: `missing-file error "gone.yaml"`},
+		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", notes: `missing-file information "gone.yaml"`},
 		{name: "templatefile", body: `values = [templatefile("t.tftpl", { x = 1 })]`, want: "{'b':1,'z':1} a? list? block? ..."},
 		{
 			name: "dynamic", want: "{'a':{'b':1i},'c':'x'}",
@@ -126,7 +126,7 @@ func TestTerraformFeeders(t *testing.T) {
 func TestTerraformThatCannotBeRead(t *testing.T) {
 	for _, body := range []string{"set {", "values = " + strings.Repeat("[", 100_000)} {
 		w := open(t, tree{"main.tf": resource(body)}, deploy.Options{})
-		if result := w.result("main.tf"); len(result.Releases) != 0 || len(result.Notes) != 1 {
+		if result := w.result("main.tf"); len(result.Releases) != 0 || len(result.Findings) != 1 {
 			t.Errorf("got %+v", result)
 		}
 	}

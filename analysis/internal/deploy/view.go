@@ -19,7 +19,7 @@ type view struct {
 
 // view returns the workspace as it is now, as far as the buffers and the given files go.
 func (f *Finder) view(files source.Files, afresh ...string) *view {
-	saved := f.indexed()
+	saved := f.indexed(files)
 	paths := slices.Concat(files.Buffers(), afresh)
 	for _, path := range paths {
 		paths = append(paths, saved.consulters[path]...)
@@ -33,7 +33,7 @@ func (f *Finder) view(files source.Files, afresh ...string) *view {
 		r, _ := f.unsaved.Get(path)
 		if !r.current(files) {
 			r = &record{path: path, version: version(files, path)}
-			if !isTemplate(path) {
+			if !isTemplate(files, path) {
 				r = f.survey(files, path, f.cache)
 			}
 			f.unsaved.Add(path, r)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -88,7 +87,7 @@ func (d *diagnosing) settle(ctx context.Context, p Problem) error {
 		return d.adjust(ctx, d.propose(p, cause.Path)[cause.Remedy]...)
 	case cause.Path != nil && p.hides() && (cause.Direct || p.Failure != nil):
 		if cause.Requires != nil {
-			return d.adjust(ctx, values.SetTo(cause.Requires, deploy.Placeholder))
+			return d.adjust(ctx, values.SetTo(cause.Requires, "valuesls-unknown"))
 		}
 		return d.adjust(ctx, d.revert(cause.Path))
 	case p.Failure != nil:
@@ -129,7 +128,7 @@ func (d *diagnosing) inDefaults(ctx context.Context, p Problem) (bool, error) {
 	if d.OwnDefaults || p.File == "" {
 		return true, nil
 	}
-	supplied := slices.DeleteFunc(slices.Clone(d.adjustments), func(c values.Change) bool { return c.Value != deploy.Placeholder })
+	supplied := slices.DeleteFunc(slices.Clone(d.adjustments), func(c values.Change) bool { return c.Value != "valuesls-unknown" })
 	plain, err := d.run(ctx, d.job(d.filesFor(nil, p.File)), values.Apply(nil, supplied...))
 	return err == nil && tallyOf(plain).kinds[p.kind()] >= tallyOf(d.baseline).kinds[p.kind()], err
 }
@@ -147,7 +146,7 @@ func (d *diagnosing) ourDoing(c Cause) bool {
 		reverted := a.Op == values.Remove || a.Op == values.Set && a.Value == nil
 		switch {
 		case c.Path == nil:
-			return (reverted || a.Value == deploy.Placeholder && !required) && d.OwnDefaults || !c.InDefaults
+			return (reverted || a.Value == "valuesls-unknown" && !required) && d.OwnDefaults || !c.InDefaults
 		case c.Direct:
 			return near && c.Fault.Kind == values.Conflict
 		}
@@ -158,7 +157,7 @@ func (d *diagnosing) ourDoing(c Cause) bool {
 // stepAround gets past a failure that none of the user's values explains, so that the rest is still checked.
 func (d *diagnosing) stepAround(ctx context.Context, f *render.Failure) error {
 	if required, ok := d.required(f); ok && !d.touched(required.Path) {
-		return d.adjust(ctx, values.SetTo(required.Path, deploy.Placeholder))
+		return d.adjust(ctx, values.SetTo(required.Path, "valuesls-unknown"))
 	}
 	if d.skips++; f.File() == "" || f.Kind == render.Broken || d.skips > maxSkips {
 		return nil

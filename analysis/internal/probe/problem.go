@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -59,7 +58,7 @@ func (p Problem) madeUp() bool {
 	if p.Failure != nil {
 		text = p.Failure.Message
 	}
-	return strings.Contains(text, render.StubText) || strings.Contains(text, deploy.Placeholder)
+	return strings.Contains(text, render.StubText) || strings.Contains(text, "valuesls-unknown")
 }
 
 // tally counts an outcome's problems by kind and by identity.

@@ -1,9 +1,10 @@
 package release
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
 // ChartRef names a chart, by Path or by Repo and Name.
@@ -16,32 +17,32 @@ type ChartRef struct {
 }
 
 // ParseChart reads a chart's name as Helm does: a path from dir, repo/name, a URL or an oci:// reference.
-func ParseChart(dir, name, version string) ChartRef {
+func ParseChart(files source.Files, dir, name, version string) ChartRef {
 	if strings.Contains(name, "://") {
-		return chartAtURL(name, version)
+		return ChartAtURL(name, version)
 	}
 	path := Resolve(dir, name)
 	repo, chart, _ := strings.Cut(name, "/")
 	remote := repo != "" && repo[0] != '.' && chart != "" && !strings.Contains(chart, "/") &&
 		!filepath.IsAbs(name) && !strings.HasSuffix(name, ".tgz")
-	if _, err := os.Stat(path); err != nil && remote {
+	if remote && !files.Exists(path) {
 		return ChartRef{Repo: repo, Name: chart, Version: version}
 	}
 	return ChartRef{Path: path}
 }
 
 // ParseVersionedChart is like [ParseChart] for a remote name that may end in @version.
-func ParseVersionedChart(dir, name string) ChartRef {
+func ParseVersionedChart(files source.Files, dir, name string) ChartRef {
 	if at := strings.LastIndexByte(name, '@'); at > strings.LastIndexByte(name, '/') && !strings.HasPrefix(name[at:], "@sha256:") {
-		_, err := os.Stat(Resolve(dir, name))
-		if ref := ParseChart(dir, name[:at], name[at+1:]); err != nil && ref.Path == "" {
+		if ref := ParseChart(files, dir, name[:at], name[at+1:]); ref.Path == "" && !files.Exists(Resolve(dir, name)) {
 			return ref
 		}
 	}
-	return ParseChart(dir, name, "")
+	return ParseChart(files, dir, name, "")
 }
 
-func chartAtURL(url, version string) ChartRef {
+// ChartAtURL returns the chart that a URL or an oci:// reference names. A tag in it outranks version.
+func ChartAtURL(url, version string) ChartRef {
 	url = strings.TrimSuffix(url, "/")
 	slash := strings.LastIndexByte(url, '/')
 	address, _, _ := strings.Cut(url, "?")
@@ -68,16 +69,15 @@ func Resolve(dir, path string) string {
 }
 
 // IsChart reports whether dir holds a Chart.yaml.
-func IsChart(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "Chart.yaml"))
-	return err == nil
+func IsChart(files source.Files, dir string) bool {
+	return files.Exists(filepath.Join(dir, "Chart.yaml"))
 }
 
 // InRepository returns the chart of a name in the repository at url, which may be oci://.
 func InRepository(url, name, version string) ChartRef {
 	url = strings.TrimSuffix(url, "/")
 	if strings.HasPrefix(url, "oci://") {
-		return chartAtURL(url+"/"+name, version) // The name may hold more of the path.
+		return ChartAtURL(url+"/"+name, version) // The name may hold more of the path.
 	}
 	return ChartRef{Repo: url, Name: name, Version: version}
 }

@@ -1,58 +1,26 @@
 package release
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Placeholder stands for an unknown value within a list, where leaving it out would shift or break the item.
-const Placeholder = "valuesls-unknown"
-
-// Values merges the layers as the host and Helm do. Unknown nodes are left
-// out, and hide what lower layers set there.
+// Values merges the layers as the deploy tool and Helm do. An unknown node gives
+// [values.Unknown], which hides what lower layers set there.
 func (r *Release) Values(helmVersion int) values.Map {
 	merged := values.Map{}
 	for _, l := range r.Layers {
 		if l.Assigns != nil {
-			merged = assign(merged, l.Assigns, l.Root.Find(l.Assigns))
+			merged = values.Apply(merged, values.SetTo(l.Assigns, l.Root.Find(l.Assigns).Value))
 			continue
 		}
 		for _, root := range l.roots(helmVersion) {
 			table, _ := root.Value.(values.Map)
 			merged = values.Merge(merged, table)
-			for _, p := range unknowns(root) {
-				if !p.InList() {
-					merged = without(merged, p)
-				}
-			}
 		}
 	}
 	return merged
-}
-
-func assign(root values.Map, p values.Path, leaf *values.Node) values.Map {
-	if !leaf.Unknown {
-		return values.Apply(root, values.SetTo(p, leaf.Value))
-	}
-	root = values.Apply(root, values.SetTo(p, Placeholder))
-	if p.InList() {
-		return root
-	}
-	return without(root, p)
-}
-
-// without removes the key at p, and keeps its parents.
-func without(root values.Map, p values.Path) values.Map {
-	key := p[:1].Key()
-	root = maps.Clone(root)
-	if len(p) == 1 {
-		delete(root, key)
-	} else if inner, ok := root[key].(values.Map); ok {
-		root[key] = without(inner, p[1:])
-	}
-	return root
 }
 
 // roots returns the documents that Helm reads.
@@ -90,52 +58,52 @@ func (l *Layer) replaces(n *values.Node, depth int, path values.Path) bool {
 	if l.Assigns != nil {
 		return depth >= len(l.Assigns)
 	}
-	return depth > 0 && (n.Unknown || values.TypeOf(n.Value) != values.Object || path[:depth].InList())
+	return depth > 0 && (values.TypeOf(n.Value) != values.Object || path[:depth].InList())
 }
 
-// Unknowns lists the paths of the unknown nodes, and reports whether any layer is opaque.
-func (r *Release) Unknowns() (paths []values.Path, opaque bool) {
-	for _, l := range r.Layers {
-		opaque = opaque || l.Opaque
-		for _, root := range l.roots(4) {
-			paths = append(paths, unknowns(root)...)
-		}
-	}
-	return paths, opaque
+// HasOpaqueLayer reports whether a layer may set keys that cannot be seen.
+func (r *Release) HasOpaqueLayer() bool {
+	return slices.ContainsFunc(r.Layers, func(l *Layer) bool { return l.Opaque })
 }
 
-func unknowns(root *values.Node) []values.Path {
+// UnknownPaths lists the unknown nodes of every layer. Unlike the merged values,
+// it includes those that a higher layer writes over. Here, db may have more keys than port:
+//
+//	db: ${database}    # the lower layer
+//	db: {port: 5432}   # the higher layer
+func (r *Release) UnknownPaths() []values.Path {
 	var paths []values.Path
-	for n := range root.All() {
-		if n.Unknown {
-			paths = append(paths, n.Path())
+	for _, l := range r.Layers {
+		for _, root := range l.roots(4) {
+			for n := range root.All() {
+				if n.IsUnknown() {
+					paths = append(paths, n.Path())
+				}
+			}
 		}
 	}
 	return paths
 }
 
-// Settle computes the Value of each map and list below and at n from its
+// UpdateValues computes the Value of each map and list at or below n from its
 // children, after some were added, dropped or found to be unknown.
-func Settle(n *values.Node) { settle(n, false) }
-
-func settle(n *values.Node, inList bool) {
-	if n.Unknown {
-		n.Value, n.Text, n.Children = Placeholder, "", nil
-		return
+func UpdateValues(n *values.Node) {
+	for _, inner := range slices.Concat(n.Children, n.Replaced) {
+		UpdateValues(inner)
 	}
 	switch n.Value.(type) {
+	case values.Unknown:
+		n.Text, n.Children = "", nil
 	case values.Map:
 		table := make(values.Map, len(n.Children))
 		for _, child := range n.Children {
-			if settle(child, inList); inList || !child.Unknown {
-				table[child.Step.(string)] = child.Value
-			}
+			table[child.Step.(string)] = child.Value
 		}
 		n.Value = table
 	case []any:
 		list := make([]any, 0, len(n.Children))
 		for _, child := range n.Children {
-			settle(child, true)
+			// The entry a[2]=x has no nodes for the items before its own.
 			list = append(list, make([]any, child.Step.(int)-len(list))...)
 			list = append(list, child.Value)
 		}

@@ -1,5 +1,5 @@
-// Package release is the model that every host is read into: a chart, and the
-// ordered layers of values that it is given.
+// Package release is the model that the files of every deploy tool are read into:
+// a chart, and the ordered layers of values that it is given.
 package release
 
 import (
@@ -10,22 +10,29 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
-// Release is a chart with the values that it is installed with.
+// ID identifies a release within one view of the files. Releases with equal IDs
+// have the same chart and layers, whichever of their files was asked about.
+type ID struct {
+	// Declared is where the chart is named. It is zero for an enclosing or guessed chart.
+	Declared source.Span
+	// Instance tells apart the releases that have the same declaration, or none. It is not meant for people.
+	Instance string
+}
+
+// Release is a chart with the values that it is installed with. It is immutable once a finder has returned it.
 type Release struct {
-	Name, Namespace string      // "" if unknown
-	Chart           ChartRef    // zero if there is none, or it cannot be evaluated
-	Declared        source.Span // where the chart is named; zero for an enclosing or guessed chart
-	// Layers come lowest first, without the chart's own values.yaml.
+	ID              ID
+	Name, Namespace string   // "" if unknown
+	Chart           ChartRef // zero if there is none, or it cannot be evaluated
+	// Layers come lowest first. The chart's defaults lie below them all.
 	Layers []*Layer
-	// OwnDefaults reports that Layers is just the chart's own values.yaml.
-	OwnDefaults bool
 	// Guessed reports a link by convention, so that other layers may exist.
 	Guessed bool
 	// UnseenPeers reports a condition or loop in the declaring file, which may hide further releases that share its files.
 	UnseenPeers bool
-	HelmVersion int // 3, 4, or 0 if the host does not say
+	HelmVersion int // 3, 4, or 0 if the deploy tool does not say
 	KubeVersion string
-	SkipSchema  bool // the host turns schema validation off
+	SkipSchema  bool // the deploy tool turns schema validation off
 }
 
 // Route is the way by which values reach Helm. It decides their types.
@@ -40,8 +47,6 @@ const (
 
 // Layer is one source of values. It is immutable.
 type Layer struct {
-	// File is the file that ranges and edits refer to: an absolute path, or a flag such as "--set".
-	File string
 	Name string // for people: "values-prod.yaml", "set in main.tf"
 	// Root is never nil. A set entry is a layer of its own: a chain of nodes
 	// with their KeyRange in its name and their Range on its value.
@@ -50,6 +55,7 @@ type Layer struct {
 	// Assigns is the path that a set entry assigns. The lists on the way keep their other items.
 	Assigns values.Path
 	// Syntax is why Helm refuses the layer's text. Root then holds what could be saved.
+	// Its ranges, like those of Later, lie in the file of Root.
 	Syntax *yamldoc.SyntaxError
 	// Later holds the documents after the first, for a layer that is a YAML stream.
 	Later []yamldoc.Document
@@ -57,61 +63,34 @@ type Layer struct {
 	Opaque    bool
 	Sensitive bool
 
+	// Defaults marks the chart's own values.yaml, in the release that checks that file against its chart.
+	// That release has no other layer.
+	Defaults bool
+
 	Editor Editor // nil if the layer cannot be edited
-	// Cursor, if it is not nil, says what is being typed at an offset of File that lies in this layer.
-	Cursor func(offset int) (yamldoc.Cursor, bool)
+	// Cursor, if it is not nil, says what is being typed at an offset that lies in this layer.
+	Cursor func(file string, offset int) (yamldoc.Cursor, bool)
 }
 
-// Editor turns changes into edits, in the syntax of a host.
-type Editor func(changes ...values.Change) ([]source.Edit, error)
+// Span returns where the root is written, which identifies the layer. Other nodes may lie in other files.
+func (l *Layer) Span() source.Span { return l.Root.Span() }
 
-// ErrNotEditable is returned for a change that the host's syntax leaves no clean way to make.
+// Editor turns changes into edits, in the syntax of a deploy tool.
+type Editor func(changes ...values.Change) (source.Edits, error)
+
+// ErrNotEditable is returned for a change that the deploy tool's syntax leaves no clean way to make.
 var ErrNotEditable = errors.New("this change cannot be written here")
 
-// Edits turns changes, with paths from the root of the values, into edits of l.File.
+// Edits turns changes, with paths from the root of the values, into edits of files.
 // A value that the route cannot express moves its entry to where it can be, precedence kept.
-func (l *Layer) Edits(changes ...values.Change) ([]source.Edit, error) {
+func (l *Layer) Edits(changes ...values.Change) (source.Edits, error) {
 	if l.Editor == nil {
 		return nil, ErrNotEditable
 	}
 	return l.Editor(changes...)
 }
 
-// Unseen returns a layer that stands for values which cannot be read.
-func Unseen(at source.Span, name string) *Layer {
-	return &Layer{File: at.File, Name: name, Root: &values.Node{Value: values.Map{}, Range: at.Range}, Opaque: true}
-}
-
-// The rules of a [Note].
-const (
-	SetSyntax     = "set-syntax"
-	HostSyntax    = "host-syntax"
-	IgnoredValues = "ignored-values"
-	MissingFile   = "missing-file"
-	InvalidConfig = "invalid-config"
-	YAMLSyntax    = "yaml-syntax"
-)
-
-// Note is a mistake in the host's own syntax.
-type Note struct {
-	Rule      string
-	Place     source.Span
-	Message   string // never repeats a value
-	Warning   bool   // else an error; a missing file is shown as information
-	Sensitive bool   // the line holds a secret
-	Fixes     []NoteFix
-}
-
-// NoteFix mends a [Note] by editing its file.
-type NoteFix struct {
-	Title string
-	Edits []source.Edit
-	Safe  bool
-}
-
-// Offer adds a fix, unless making its edits failed.
-func (n *Note) Offer(title string, safe bool, edit func() ([]source.Edit, error)) {
-	if edits, err := edit(); err == nil && len(edits) > 0 {
-		n.Fixes = append(n.Fixes, NoteFix{title, edits, safe})
-	}
+// OpaqueLayer returns a layer that stands for values which cannot be read.
+func OpaqueLayer(at source.Span, name string) *Layer {
+	return &Layer{Name: name, Root: &values.Node{Value: values.Map{}, File: at.File, Range: at.Range}, Opaque: true}
 }

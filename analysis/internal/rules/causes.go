@@ -61,7 +61,7 @@ func (e *exam) reportCause(c probe.Cause) {
 		r := e.objectRefusal(c.Problem, s)
 		for _, other := range c.Others {
 			if with, exact := e.siteOf(other); exact {
-				r.related = append(r.related, Related{source.Span{File: with.layer.File, Range: with.keyRange()}, "this value has a part in it"})
+				r.related = append(r.related, Related{source.Span{File: with.layer.Span().File, Range: with.keyRange()}, "this value has a part in it"})
 			}
 		}
 		e.reportRefusal(r, proposals)
@@ -78,14 +78,14 @@ func (e *exam) mayBeSupplied(c probe.Cause) bool {
 
 // unfinished reports whether a map is refused for its content while part of that is unknown.
 func (e *exam) unfinished(path values.Path, fault values.Violation) bool {
-	unknown, _ := e.Release.Unknowns()
+	unknown := e.Release.UnknownPaths()
 	return fault.Kind != values.WrongType && fault.Kind != values.UnknownField &&
 		slices.ContainsFunc(unknown, func(p values.Path) bool { return p.HasPrefix(path) || fault.Got == nil && p.HasPrefix(path.Parent()) })
 }
 
 // unknownNear reports whether an unknown value stands in the block around path.
 func (e *exam) unknownNear(path values.Path) bool {
-	unknown, _ := e.Release.Unknowns()
+	unknown := e.Release.UnknownPaths()
 	return slices.ContainsFunc(unknown, func(p values.Path) bool { return p.Overlaps(path[:max(len(path)-2, 1)]) })
 }
 
@@ -122,7 +122,7 @@ func (e *exam) reportUnexplained(c probe.Cause) {
 			e.reportAbsence(near, false, f)
 			return
 		}
-		f.Partial = e.Release.Guessed || e.Release.OwnDefaults
+		f.Partial = e.Release.Guessed || e.OwnDefaults()
 	case p.Garbled != nil:
 		f.Message = fmt.Sprintf("%s, %s does not give valid YAML: %s", with, path.Base(p.File), p.Garbled.Reason)
 		f.Related = []Related{{e.Place(tmplindex.Site{File: p.File, Line: 1}), "the template"}}

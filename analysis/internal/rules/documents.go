@@ -14,7 +14,7 @@ func (e *exam) syntax() {
 			continue
 		}
 		f := Finding{
-			Span: source.Span{File: layer.File, Range: broken.Range}, Layer: layer,
+			Span: source.Span{File: layer.Span().File, Range: broken.Range}, Layer: layer,
 			Rule: YAMLSyntax, Severity: Error, Message: broken.Message,
 			Sensitive: layer.Sensitive,
 		}
@@ -22,7 +22,7 @@ func (e *exam) syntax() {
 			f.Rule, f.Severity, f.Partial = LimitReached, Warning, true
 		}
 		if broken.Repair != nil {
-			f.Proposals = []Proposal{{Title: broken.Title, Edits: map[string][]source.Edit{layer.File: broken.Repair}}}
+			f.Proposals = []Proposal{{Title: broken.Title, Edits: map[string][]source.Edit{layer.Span().File: broken.Repair}}}
 		}
 		e.findings = append(e.findings, f)
 	}
@@ -39,7 +39,7 @@ func (e *exam) extraDocuments() {
 				at = later.Root.Children[0].KeyRange
 			}
 			e.findings = append(e.findings, Finding{
-				Span: source.Span{File: layer.File, Range: at}, Layer: layer, Rule: extraDocument, Severity: Warning,
+				Span: source.Span{File: layer.Span().File, Range: at}, Layer: layer, Rule: extraDocument, Severity: Warning,
 				Message:   "Helm 3 reads only the first document of a values file, so nothing from here on is deployed",
 				Proposals: []Proposal{{Title: "Merge the documents into one", Changes: []values.Change{{Op: values.MergeDocuments}}}},
 				Sensitive: layer.Sensitive,
@@ -71,9 +71,9 @@ func (e *exam) indentedStarts() {
 				dedent = append(dedent, source.Edit{Range: source.Range{Start: line[2], End: line[2] + width}})
 			} else if line[0] > layer.Root.Range.End {
 				e.findings = append(e.findings, Finding{
-					Span: source.Span{File: layer.File, Range: source.LineAt(text, line[0])}, Layer: layer, Rule: extraDocument, Severity: Warning,
+					Span: source.Span{File: layer.Span().File, Range: source.LineAt(text, line[0])}, Layer: layer, Rule: extraDocument, Severity: Warning,
 					Message:   "the first key of the file is indented further than this one, so Helm stops reading here",
-					Proposals: []Proposal{{Title: "Unindent the lines above", Edits: map[string][]source.Edit{layer.File: dedent}}},
+					Proposals: []Proposal{{Title: "Unindent the lines above", Edits: map[string][]source.Edit{layer.Span().File: dedent}}},
 				})
 				break
 			}

@@ -15,7 +15,7 @@ func (e *exam) duplicateKeys() {
 			}
 			f := Finding{
 				Rule: duplicateKey, Severity: Warning,
-				Related:   []Related{{source.Span{File: s.layer.File, Range: earlier.KeyRange}, "the earlier one"}},
+				Related:   []Related{{source.Span{File: s.layer.Span().File, Range: earlier.KeyRange}, "the earlier one"}},
 				Proposals: []Proposal{{Title: "Keep only the later one", Changes: []values.Change{{Op: values.MergeDuplicates, Path: s.path}}}},
 			}
 			lost := dropped(earlier.Value, s.Value)
@@ -23,7 +23,7 @@ func (e *exam) duplicateKeys() {
 			case len(earlier.Children) > 0 && values.TypeOf(s.Value) == values.Object && len(lost) > 0:
 				f.Message = fmt.Sprintf("%s appears twice, and Helm keeps only this block: it drops the earlier %s", s.KeyText, keyList(lost))
 				f.Proposals[0].Title = "Merge the two blocks"
-			case values.Equal(earlier.Value, s.Value) || !values.Truthy(earlier.Value) && values.TypeOf(s.Value).Collection():
+			case values.Equal(earlier.Value, s.Value) && !values.HoldsUnknown(s.Value) || !values.Truthy(earlier.Value) && values.TypeOf(s.Value).Collection():
 				f.Severity, f.Message = Hint, s.KeyText+" appears twice; the earlier one adds nothing"
 			default:
 				f.Message = s.KeyText + " appears twice, and Helm keeps only this value"

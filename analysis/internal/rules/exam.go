@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -32,7 +32,7 @@ type exam struct {
 // site is a value where the user wrote it.
 type site struct {
 	*values.Node
-	layer *deploy.Layer
+	layer *model.Layer
 	path  values.Path
 }
 
@@ -56,7 +56,7 @@ func (e *exam) effective() iter.Seq[site] {
 	}
 	return func(yield func(site) bool) {
 		for _, s := range e.inForce {
-			if !s.Unknown && !e.settled(s.Node) && !yield(s) {
+			if !s.IsUnknown() && !e.settled(s.Node) && !yield(s) {
 				return
 			}
 		}
@@ -98,7 +98,7 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 	}
 	// A finding on a map's key says nothing of the values in it, unless they have no effect.
 	e.reported[s.Node] = len(s.Children) == 0 || f.Rule == unreadKey || f.Rule == WrongShape || f.Rule == UnknownField || f.Rule == unusedDefault
-	f.Span, f.Layer, f.Path = source.Span{File: s.layer.File, Range: at}, s.layer, s.path
+	f.Span, f.Layer, f.Path = source.Span{File: s.layer.Span().File, Range: at}, s.layer, s.path
 	if f.Sensitive {
 		f.Proposals = discreet(f.Proposals) // it lands in a Secret
 	}
@@ -107,11 +107,11 @@ func (e *exam) report(s site, at source.Range, f Finding) {
 }
 
 // textOf returns the text of a layer's file, or nil for a flag.
-func (e *exam) textOf(layer *deploy.Layer) []byte {
-	text, ok := e.texts[layer.File]
+func (e *exam) textOf(layer *model.Layer) []byte {
+	text, ok := e.texts[layer.Span().File]
 	if !ok {
-		text, _ = e.Files.Read(layer.File)
-		e.texts[layer.File] = text
+		text, _ = e.Files.Read(layer.Span().File)
+		e.texts[layer.Span().File] = text
 	}
 	return text
 }

@@ -41,14 +41,14 @@ func (e *exam) reportFailure(c probe.Cause, s site, proposals []Proposal) {
 		if c.Requires != nil {
 			f.Rule, f.Message = MissingValue, fmt.Sprintf("%s must be set: %s", dotted(c.Requires), reason)
 		}
-		if e.Release.OwnDefaults {
+		if e.OwnDefaults() {
 			f.Rule, f.Severity = MissingValue, Information
 		}
 	case s.Value != nil && otherShape(def, s.Value):
 		f.Rule, f.Message = WrongShape, fmt.Sprintf("%s must be %s, as the chart's default is: %s", shown, typeOf(def), reason)
 	default:
 		f.Message = fmt.Sprintf("%s breaks the render: %s%s", e.showWithKey(s), reason, first(proposals).advice())
-		if e.Release.OwnDefaults && (!values.Truthy(s.Value) || c.Failure != nil && c.Failure.OnNothing()) {
+		if e.OwnDefaults() && (!values.Truthy(s.Value) || c.Failure != nil && c.Failure.OnNothing()) {
 			f.Rule, f.Severity = MissingValue, Information
 		}
 	}
@@ -149,7 +149,7 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 	}
 	var want []values.Type
 	def, _ := e.Default(s.path)
-	if def != nil && !e.Release.OwnDefaults {
+	if def != nil && !e.OwnDefaults() {
 		want = append(want, values.TypeOf(def))
 	}
 	if f != nil && f.Kind == render.Refused {
@@ -168,7 +168,7 @@ func (e *exam) templateRemedies(p probe.Problem, s site) []Proposal {
 		}
 		want = append(want, values.String, values.Number, values.Boolean)
 	}
-	if def == nil || def == "" || e.Release.OwnDefaults {
+	if def == nil || def == "" || e.OwnDefaults() {
 		want = append(want, values.Array, values.Object)
 	}
 	if values.TypeOf(s.Value).Collection() {

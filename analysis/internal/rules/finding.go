@@ -3,7 +3,7 @@ package rules
 import (
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -17,7 +17,7 @@ type Finding struct {
 	Message  string
 	Related  []Related
 
-	Layer     *deploy.Layer // that holds the value, if it is about one
+	Layer     *model.Layer // that holds the value, if it is about one
 	Path      values.Path
 	Proposals []Proposal // not yet verified; the likeliest first
 

@@ -55,7 +55,7 @@ func (e *exam) truncated() {
 	for s := range e.effective() {
 		result, lossy := asInt(s.Value)
 		def, _ := e.Default(s.path)
-		if !lossy || values.Equal(def, s.Value) || e.Release.OwnDefaults || !e.convertedToInt(s.path) || !e.wins(s) {
+		if !lossy || values.Equal(def, s.Value) || e.OwnDefaults() || !e.convertedToInt(s.path) || !e.wins(s) {
 			continue
 		}
 		// It is cut if that number would give the same manifests, and another would not.

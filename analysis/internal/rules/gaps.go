@@ -22,7 +22,7 @@ func (e *exam) gaps() {
 	case e.Chart != nil:
 		e.missingDependencies()
 		e.unusableSchemas()
-	case e.Release.Declared.File == "":
+	case e.Release.ID.Declared.File == "":
 		e.unchecked(noChart, "no chart is known for this file, so only its YAML is checked; name one in a first line such as: # valuesls: chart=../charts/web")
 	default:
 		e.unchecked(noChart, "the chart of this release cannot be worked out, so only the YAML of its values is checked")

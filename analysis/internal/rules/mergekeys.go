@@ -30,13 +30,13 @@ func (e *exam) strongMerge(s site, loser *values.Node) {
 	f := Finding{
 		Rule: mergeKey, Severity: Warning,
 		Message: fmt.Sprintf("the << further down overwrites %s: in Helm, a merge key beats the keys above it", loser.KeyText),
-		Related: []Related{{source.Span{File: s.layer.File, Range: s.Parent.MergeKey}, "the merge key"}},
+		Related: []Related{{source.Span{File: s.layer.Span().File, Range: s.Parent.MergeKey}, "the merge key"}},
 	}
 	if text := e.textOf(s.layer); text != nil && s.Parent.Style != values.Flow {
 		merge, above := source.LineAt(text, s.Parent.MergeKey.Start), source.LineAt(text, loser.KeyRange.Start)
 		previous := source.LineAt(text, merge.Start-1)
 		lineEnd := string(text[previous.End:merge.Start])
-		f.Proposals = []Proposal{{Title: "Move << above this key", Edits: map[string][]source.Edit{s.layer.File: {
+		f.Proposals = []Proposal{{Title: "Move << above this key", Edits: map[string][]source.Edit{s.layer.Span().File: {
 			{Range: source.Range{Start: above.Start, End: above.Start}, Text: string(text[merge.Start:merge.End]) + lineEnd},
 			{Range: source.Range{Start: previous.End, End: merge.End}},
 		}}}}
@@ -61,7 +61,7 @@ func (e *exam) shallowMerge(s site, offered *values.Node) {
 	e.reportKey(s, Finding{
 		Rule: mergeKey, Severity: Warning,
 		Message:   fmt.Sprintf("<< merges only one level, so this %s replaces the anchored one and loses its %s", s.KeyText, keyList(lost)),
-		Related:   []Related{{source.Span{File: s.layer.File, Range: offered.KeyRange}, "the anchored map"}},
+		Related:   []Related{{source.Span{File: s.layer.Span().File, Range: offered.KeyRange}, "the anchored map"}},
 		Proposals: []Proposal{{Title: "Repeat " + keyList(lost) + " here", Changes: restore}},
 	})
 }

@@ -68,7 +68,7 @@ func (e *exam) deploysAll(s site, shift probe.Shift) string {
 func (e *exam) encodedText() {
 	for s := range e.effective() {
 		text, _ := s.Value.(string)
-		if !strings.ContainsAny(text, ":-[") || e.Release.OwnDefaults {
+		if !strings.ContainsAny(text, ":-[") || e.OwnDefaults() {
 			continue
 		}
 		def, _ := e.Default(s.path)

@@ -5,21 +5,16 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/config"
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
 // Notes turns what a host says of its own syntax into findings.
-func Notes(notes []deploy.Note) (findings []Finding) {
+func Notes(notes []finding.Finding) (findings []Finding) {
 	for _, note := range notes {
-		f := Finding{Span: note.Place, Rule: note.Rule, Severity: Error, Message: note.Message, Sensitive: note.Sensitive}
-		if note.Rule == missingFile {
-			f.Severity, f.Partial = Information, true
-		} else if note.Warning {
-			f.Severity = Warning
-		}
-		for _, fix := range note.Fixes {
-			f.Proposals = append(f.Proposals, Proposal{Title: fix.Title, Edits: map[string][]source.Edit{note.Place.File: fix.Edits}, Respelling: fix.Safe})
+		f := Finding{Span: note.Span, Rule: note.Code, Severity: Severity(note.Severity), Message: note.Message, Sensitive: note.Sensitive, Partial: note.Partial}
+		for _, fix := range note.Suggestions {
+			f.Proposals = append(f.Proposals, Proposal{Title: fix.Title, Edits: fix.Edits, Respelling: fix.SameValue})
 		}
 		findings = append(findings, f)
 	}

@@ -14,7 +14,7 @@ func (e *exam) nulls() {
 	for s := range e.effective() {
 		if text, _ := s.Value.(string); strings.EqualFold(text, "nil") {
 			e.nilForNull(s)
-		} else if s.Value == nil && s.Text != "" && !e.Release.OwnDefaults {
+		} else if s.Value == nil && s.Text != "" && !e.OwnDefaults() {
 			e.keptNull(s)
 		} else if table, ok := s.Value.(values.Map); ok && len(table) == 0 {
 			e.keptDefault(s)

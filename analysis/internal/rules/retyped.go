@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -19,7 +19,7 @@ import (
 func (e *exam) retypedKeys() {
 	for s := range e.effective() {
 		key := s.path.Key()
-		if key == "" || s.KeyStyle != values.Plain || s.KeyText == "" || strings.EqualFold(s.KeyText, key) || s.layer.Route != deploy.File {
+		if key == "" || s.KeyStyle != values.Plain || s.KeyText == "" || strings.EqualFold(s.KeyText, key) || s.layer.Route != model.File {
 			continue
 		}
 		quoted := values.MoveTo(s.path, s.path.Parent().Child(s.KeyText))
@@ -150,13 +150,13 @@ func (e *exam) vanishedText() {
 		}
 		at := source.Range{Start: s.KeyRange.End + match[2], End: s.KeyRange.End + match[3]}
 		written := string(text[at.Start:at.End])
-		if def, _ := e.Default(s.path); values.TypeOf(def) != values.String || e.Release.OwnDefaults || len(e.effect(values.SetTo(s.path, written)).Shifts) == 0 {
+		if def, _ := e.Default(s.path); values.TypeOf(def) != values.String || e.OwnDefaults() || len(e.effect(values.SetTo(s.path, written)).Shifts) == 0 {
 			continue
 		}
 		e.report(s, at, Finding{
 			Rule: retypedScalar, Severity: Warning, Related: e.readBy(s.path, ""),
 			Message:   fmt.Sprintf("%s is left empty: without quotes, YAML takes text that starts with %c for %s", name(s.path), written[0], map[byte]string{'!': "a tag", '&': "an anchor"}[written[0]]),
-			Proposals: []Proposal{{Title: "Quote it", Edits: map[string][]source.Edit{s.layer.File: {{Range: at, Text: yamldoc.Scalar(written)}}}, Respelling: true}},
+			Proposals: []Proposal{{Title: "Quote it", Edits: map[string][]source.Edit{s.layer.Span().File: {{Range: at, Text: yamldoc.Scalar(written)}}}, Respelling: true}},
 		})
 	}
 }

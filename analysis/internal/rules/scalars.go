@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -48,7 +48,7 @@ func (e *exam) toString(s site) []Proposal {
 		return nil
 	}
 	p := e.setting(s, s.typed(), true).naming(needsString, "must be quoted:")
-	if s.layer.Route != deploy.File {
+	if s.layer.Route != model.File {
 		p.Title, p.lead = "Set it as a string", "must be set as a string:"
 	}
 	return append([]Proposal{p}, e.fromNumber(s)...)
@@ -130,7 +130,7 @@ func (e *exam) toNumber(s site, whole bool, fault values.Violation) (proposals [
 
 // number returns n in the kind that the value's layer gives, so that a fix need not move it.
 func (s site) number(n float64) any {
-	if s.layer.Route != deploy.File && n == math.Trunc(n) {
+	if s.layer.Route != model.File && n == math.Trunc(n) {
 		return int64(n)
 	}
 	return n

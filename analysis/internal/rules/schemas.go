@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/subject"
@@ -34,7 +33,7 @@ func (e *exam) breaches(user values.Map) (all []breach) {
 		scope, _ := values.Get(merged, s.Part.Prefix)
 		if table, ok := scope.(values.Map); ok && applies(s) && enabled[s.Part.Name] {
 			for _, v := range s.Validate(table) {
-				if v.Path = slices.Concat(s.Part.Prefix, v.Path); !strings.Contains(fmt.Sprint(v.Got), deploy.Placeholder) {
+				if v.Path = slices.Concat(s.Part.Prefix, v.Path); !strings.Contains(fmt.Sprint(v.Got), "valuesls-unknown") {
 					all = append(all, breach{v, s})
 				}
 			}
@@ -68,7 +67,7 @@ func (e *exam) schemas() {
 		e.reportRefusal(a.refusal, a.proposals)
 		if len(a.proposals) > 0 {
 			e.setAside = append(e.setAside, a.proposals[0].Changes...)
-		} else if !e.Release.OwnDefaults && a.Kind != values.Conflict {
+		} else if !e.OwnDefaults() && a.Kind != values.Conflict {
 			e.setAside = append(e.setAside, values.Removal(a.site.path))
 		}
 	}
@@ -79,7 +78,7 @@ func (e *exam) schemas() {
 
 // awaitsUser reports whether a chart's own default is left empty for its users to fill.
 func (e *exam) awaitsUser(b breach) bool {
-	return e.Release.OwnDefaults && b.Kind != values.UnknownField && (b.Got == nil || b.Got == "" || b.Kind == values.Conflict)
+	return e.OwnDefaults() && b.Kind != values.UnknownField && (b.Got == nil || b.Got == "" || b.Kind == values.Conflict)
 }
 
 func notIn(all []breach) func(breach) bool {
@@ -153,7 +152,7 @@ func (e *exam) indirectBreaches(all []breach) {
 		r := e.schemaRefusal(b, s)
 		f := Finding{Rule: MissingValue, Severity: Error, Related: r.related}
 		switch {
-		case exact && s.Value == nil && !e.Release.OwnDefaults:
+		case exact && s.Value == nil && !e.OwnDefaults():
 			f.Message = fmt.Sprintf("null deletes %s, but %s requires it", name(b.Path), r.judge)
 			f.Proposals = []Proposal{e.removal(s)}
 			e.setAside = append(e.setAside, values.Removal(s.path))
@@ -182,7 +181,7 @@ func (e *exam) indirectBreaches(all []breach) {
 // reportAbsence reports something that the user did not write, at the map that lacks it or else for the release.
 // It is an error if the user's values call for it, or if the release is known to have no other layers.
 func (e *exam) reportAbsence(near site, provoked bool, f Finding) {
-	if e.Release.OwnDefaults || !provoked && e.Release.Guessed {
+	if e.OwnDefaults() || !provoked && e.Release.Guessed {
 		f.Severity = Information
 	}
 	if near.Node == nil {

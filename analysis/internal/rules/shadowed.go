@@ -13,7 +13,7 @@ import (
 // shadowedValues reports a value that has no effect because a global of like name is preferred.
 func (e *exam) shadowedValues() {
 	globals, _ := e.Effective(values.Keys("global")).(values.Map)
-	if len(globals) == 0 || e.Release.OwnDefaults {
+	if len(globals) == 0 || e.OwnDefaults() {
 		return
 	}
 	byEnding := map[string][]values.Path{}
@@ -30,7 +30,7 @@ func (e *exam) shadowedValues() {
 			if e.shadows(global, s) {
 				winner, _ := e.DefaultPlace(global)
 				if written, exact := e.siteOf(global); exact {
-					winner = source.Span{File: written.layer.File, Range: written.keyRange()}
+					winner = source.Span{File: written.layer.Span().File, Range: written.keyRange()}
 				}
 				e.report(s, e.valueRange(s), Finding{
 					Rule: shadowedValue, Severity: Warning,

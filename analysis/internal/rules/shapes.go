@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -186,7 +186,7 @@ func joinedKey(s site) []Proposal {
 		}
 	}
 	// Without a slash, as in example.com/role, a nested map is more likely meant as one.
-	if len(changes) == 0 || !strings.Contains(changes[0].To.Key(), "/") && s.layer.Route == deploy.File {
+	if len(changes) == 0 || !strings.Contains(changes[0].To.Key(), "/") && s.layer.Route == model.File {
 		return nil
 	}
 	return []Proposal{{

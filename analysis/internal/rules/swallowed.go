@@ -16,7 +16,7 @@ import (
 func (e *exam) swallowedValues() {
 	for s := range e.effective() {
 		t := values.TypeOf(s.Value)
-		if t != values.Boolean && t != values.Integer || values.Truthy(s.Value) || e.Release.OwnDefaults {
+		if t != values.Boolean && t != values.Integer || values.Truthy(s.Value) || e.OwnDefaults() {
 			continue
 		}
 		read, ok := e.readWith(s.path, tmplindex.Defaulted)
@@ -59,7 +59,7 @@ func (e *exam) mergedAt(path values.Path) (tmplindex.Read, bool) {
 // omittedZeros reports false and 0 where an "if" or "with" leaves their field out, and Kubernetes then assumes something else.
 func (e *exam) omittedZeros() {
 	for s := range e.effective() {
-		if t := values.TypeOf(s.Value); t != values.Boolean && t != values.Integer || values.Truthy(s.Value) || e.Release.OwnDefaults {
+		if t := values.TypeOf(s.Value); t != values.Boolean && t != values.Integer || values.Truthy(s.Value) || e.OwnDefaults() {
 			continue
 		}
 		const testedAndShown = tmplindex.Tested | tmplindex.Printed

@@ -14,20 +14,20 @@ import (
 
 // unreadKeys reports keys that the chart neither declares nor reads.
 func (e *exam) unreadKeys() {
-	if e.Release.OwnDefaults {
+	if e.OwnDefaults() {
 		return
 	}
 	var unread, escaping []site
 	readElsewhere := map[source.Span]bool{}
 	for s := range e.written() {
 		if s.Origin != nil && e.Index.IsRead(s.path) {
-			readElsewhere[source.Span{File: s.layer.File, Range: s.KeyRange}] = true
+			readElsewhere[source.Span{File: s.layer.Span().File, Range: s.KeyRange}] = true
 		}
 	}
 	for s := range e.effective() {
 		switch {
 		case s.path.Key() == "" || s.Merged || e.Knows(s.path) || holdsAnchor(s.Node) || e.belowMissing(s.path):
-		case readElsewhere[source.Span{File: s.layer.File, Range: s.KeyRange}] || e.inAnchorStore(s):
+		case readElsewhere[source.Span{File: s.layer.Span().File, Range: s.KeyRange}] || e.inAnchorStore(s):
 		case len(unread) > 0 && s.layer == unread[len(unread)-1].layer && s.path.HasPrefix(unread[len(unread)-1].path):
 		case !e.Index.IsRead(s.path):
 			unread = append(unread, s)
@@ -43,7 +43,7 @@ func (e *exam) unreadKeys() {
 		if s.Value == nil { // it may be half typed, and as null would delete what it is renamed to
 			homes = e.homes(s, misspelt)
 		}
-		if len(homes) > 0 || !e.mayServeOthers(s) && (!e.Release.UnseenPeers || s.layer.File == e.Release.Declared.File) {
+		if len(homes) > 0 || !e.mayServeOthers(s) && (!e.Release.UnseenPeers || s.layer.Span().File == e.Release.ID.Declared.File) {
 			e.reportUnread(s, homes)
 		}
 	}
@@ -192,7 +192,7 @@ func (e *exam) belowMissing(path values.Path) bool {
 
 // unusedDefaults points a chart's author to defaults that nothing reads.
 func (e *exam) unusedDefaults() {
-	if !e.Release.OwnDefaults || e.Chart.Helm.Metadata.Type == "library" {
+	if !e.OwnDefaults() || e.Chart.Helm.Metadata.Type == "library" {
 		return
 	}
 	for s := range e.effective() {

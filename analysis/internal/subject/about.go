@@ -43,7 +43,7 @@ func (s *Subject) About(path values.Path) (about About) {
 // DefaultPlace returns where the default for path is written.
 func (s *Subject) DefaultPlace(path values.Path) (source.Span, bool) {
 	for _, part := range s.partsAbove(path) {
-		if len(part.Prefix) == 0 && s.Release.OwnDefaults {
+		if len(part.Prefix) == 0 && s.OwnDefaults() {
 			continue
 		}
 		if node := s.valuesFile(part).Documents[0].Root.Find(path[len(part.Prefix):]); node != nil {
@@ -113,7 +113,7 @@ func (s *Subject) valuesFile(part *charts.Part) *valuesFile {
 	type key struct{ origin string }
 	text := part.Bundle.Files["values.yaml"]
 	if len(part.Prefix) == 0 && !charts.Packed(part.Bundle.Origin) {
-		if text = s.Defaults.Text; s.Release.OwnDefaults {
+		if text = s.Defaults.Text; s.OwnDefaults() {
 			// Its comments are taken as saved, rather than read again on every keystroke.
 			text, _ = source.Files{}.Read(part.Bundle.PathOf("values.yaml"))
 		}

@@ -13,10 +13,12 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Settings are the user's choices that outrank .valuesls.yaml.
@@ -50,7 +52,7 @@ const defaultName = "release"
 type Request struct {
 	Files    source.Files
 	Path     string
-	Release  *deploy.Release
+	Release  *model.Release
 	Settings *config.Config
 	// Prefetch is set for a full check. It is called whenever a render could start ahead of the
 	// remaining preparations. Without it the chart may be as it was on disk a moment ago.
@@ -66,23 +68,23 @@ func (l *Loader) Load(r Request) *Subject {
 		KubeVersion: cmp.Or(l.Settings.KubeVersion, release.KubeVersion, settings.KubeVersion, kube.Version),
 		Helm:        cmp.Or(l.Settings.HelmVersion, release.HelmVersion, settings.HelmVersion, 3),
 	}}
-	s.Values = release.Values(s.Target.Helm)
-	if release.Chart == (deploy.ChartRef{}) {
+	s.Values = values.ReplaceUnknown(values.WithoutUnknown(release.Values(s.Target.Helm)), "valuesls-unknown")
+	if release.Chart == (model.ChartRef{}) {
 		return s
 	}
-	s.Boundary = l.Finder.Boundary(r.Path)
+	s.Boundary = l.Finder.Boundary(files, r.Path)
 	chart, defaults, err := l.chart(r, s.Boundary)
 	if err != nil {
 		s.Trouble = err
 		return s
 	}
-	if release.OwnDefaults && s.Target.Helm >= 4 {
+	if ownDefaults(release) && s.Target.Helm >= 4 {
 		s.Values = render.WithoutNulls(s.Values)
 	}
 	s.Chart, s.Defaults = chart, defaults
-	_, opaque := release.Unknowns()
+	opaque := release.HasOpaqueLayer()
 	s.Lab = l.Bench.NewLab(probe.Setup{
-		Chart: chart, Defaults: defaults, Target: s.Target, Values: s.Values, OwnDefaults: release.OwnDefaults, Opaque: opaque,
+		Chart: chart, Defaults: defaults, Target: s.Target, Values: s.Values, OwnDefaults: ownDefaults(release), Opaque: opaque,
 		CRDs: func() []*kube.CRD { return l.outsideCRDs(settings) },
 	})
 	if r.Prefetch != nil {
@@ -114,7 +116,7 @@ func (l *Loader) chart(r Request, boundary source.Boundary) (*charts.Chart, *cha
 		Locate: func(d charts.Dependency) string { return l.locateDependency(d, path, boundary) },
 	})
 	var defaults *charts.Defaults
-	if err == nil && release.OwnDefaults {
+	if err == nil && ownDefaults(release) {
 		defaults = chart.WithoutDefaults()
 	} else if err == nil {
 		defaults, err = chart.Defaults(r.Files, boundary)
@@ -151,7 +153,7 @@ func RefOf(d charts.Dependency) remote.Ref {
 // locate looks for a remote chart in the workspace, and then in the caches.
 func (l *Loader) locate(ref remote.Ref) string {
 	wanted := charts.Dependency{Name: ref.Name, Version: ref.Version}
-	for _, folder := range l.Finder.Charts() {
+	for _, folder := range l.Finder.Charts(source.Files{}) {
 		// A wrapper often has the name of the chart that it wraps, so the name alone proves nothing.
 		if ref.Version != "" && strings.HasPrefix(filepath.Base(folder), ref.Name) {
 			if id := l.identify(folder); wanted.Accepts(id) && !id.Wraps() {
@@ -177,7 +179,7 @@ func (l *Loader) outsideCRDs(settings *config.Config) (crds []*kube.CRD) {
 			return nil
 		})
 	}
-	for _, path := range append(paths, l.Finder.CRDFiles()...) {
+	for _, path := range append(paths, l.Finder.CRDFiles(source.Files{})...) {
 		crds = append(crds, l.crds.get(path, func(text []byte) []*kube.CRD { return kube.ScanCRDs(text, path) })...)
 	}
 	return crds

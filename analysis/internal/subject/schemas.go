@@ -78,7 +78,7 @@ type merger struct {
 // and the names of the parts of the chart that are enabled.
 func (s *Subject) Merged(user values.Map) (merged values.Map, enabled map[string]bool, err error) {
 	type key struct{ own bool }
-	slot := charts.Derive(s.Chart, key{s.Release.OwnDefaults}, func() *atomic.Pointer[merger] { return new(atomic.Pointer[merger]) })
+	slot := charts.Derive(s.Chart, key{s.OwnDefaults()}, func() *atomic.Pointer[merger] { return new(atomic.Pointer[merger]) })
 	m := slot.Load()
 	if m == nil || m.defaults != s.Defaults || m.helm != s.Target.Helm {
 		m = &merger{s.Defaults, s.Target.Helm, render.NewMerger(s.Chart.Helm, s.Defaults.Own, s.Target.Helm)}

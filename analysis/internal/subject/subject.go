@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/probe"
+	model "github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -20,7 +20,7 @@ import (
 
 // Subject is a release that is ready to be examined. It is not safe for concurrent use.
 type Subject struct {
-	Release  *deploy.Release
+	Release  *model.Release
 	Files    source.Files
 	Boundary source.Boundary
 	Target   render.Target
@@ -51,13 +51,13 @@ type Schema struct {
 
 // Uncertain reports whether values may reach the chart that cannot be seen.
 func (s *Subject) Uncertain() bool {
-	unknown, opaque := s.Release.Unknowns()
+	unknown, opaque := s.Release.UnknownPaths(), s.Release.HasOpaqueLayer()
 	return opaque || len(unknown) > 0 || s.Chart != nil && len(s.Chart.Missing) > 0 ||
-		slices.ContainsFunc(s.Release.Layers, func(l *deploy.Layer) bool { return l.Syntax != nil })
+		slices.ContainsFunc(s.Release.Layers, func(l *model.Layer) bool { return l.Syntax != nil })
 }
 
 // Origin returns the layer and node that supply the value at path, or nils.
-func (s *Subject) Origin(path values.Path) (*deploy.Layer, *values.Node) {
+func (s *Subject) Origin(path values.Path) (*model.Layer, *values.Node) {
 	if len(path) == 0 {
 		return nil, nil
 	}
@@ -181,3 +181,8 @@ func (s *Subject) ReadFor(path values.Path, file string) (best tmplindex.Read, o
 	}
 	return best, ok
 }
+
+// OwnDefaults reports whether the values are the chart's own values.yaml.
+func (s *Subject) OwnDefaults() bool { return ownDefaults(s.Release) }
+
+func ownDefaults(r *model.Release) bool { return len(r.Layers) == 1 && r.Layers[0].Defaults }

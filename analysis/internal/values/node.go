@@ -21,7 +21,7 @@ const (
 	Block
 	// Flow is a map in braces or a list in brackets.
 	Flow
-	// Typed is a scalar whose type is stated: by a YAML tag, or by a host's own syntax.
+	// Typed is a scalar whose type is stated: by a YAML tag, or by a deploy tool's own syntax.
 	Typed
 )
 
@@ -40,13 +40,10 @@ type Node struct {
 	KeyStyle Style
 	KeyRange source.Range // with quotes; empty for a list item
 
-	Value any    // what Helm receives, children included
+	Value any    // what Helm receives, children included; [Unknown] where that cannot be worked out
 	Text  string // a scalar as written, without quotes
 	Style Style
 	Range source.Range // the value with its quotes, without anchor or tag; empty after "key:"
-
-	// Unknown marks a value that cannot be evaluated, such as ${var}. Its Value means nothing.
-	Unknown bool
 
 	// Anchor is the name of the anchor that this node defines.
 	Anchor string
@@ -67,6 +64,9 @@ type Node struct {
 	// Comment is the comment lines right above the entry, and LineComment the one beside it, without their "#".
 	Comment, LineComment string
 }
+
+// IsUnknown reports whether the value cannot be worked out, as that of ${var}. Such a node has no text and no children.
+func (n *Node) IsUnknown() bool { return IsUnknown(n.Value) }
 
 // Span returns where the value is written.
 func (n *Node) Span() source.Span { return source.Span{File: n.File, Range: n.Range} }

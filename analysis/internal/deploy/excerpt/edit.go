@@ -14,9 +14,12 @@ import (
 var errUnwritable = errors.New("this text is computed or folded, and cannot be edited in place")
 
 // Edits turns edits of t into edits of the file.
-func (t *Text) Edits(edits ...source.Edit) ([]source.Edit, error) {
+func (t *Text) Edits(edits ...source.Edit) (source.Edits, error) {
+	if len(edits) == 0 {
+		return nil, nil
+	}
 	if t.outer == nil {
-		return edits, nil
+		return source.Edits{t.File: edits}, nil
 	}
 	var mapped []source.Edit
 	for _, whole := range joined(edits) {

@@ -173,6 +173,9 @@ func (t *Text) after(offset int) int {
 	return p.outer.End
 }
 
+// Span is like [Text.Range], with the file.
+func (t *Text) Span(r source.Range) source.Span { return source.Span{File: t.File, Range: t.Range(r)} }
+
 // Offset returns the offset in t of an offset in the file, if it lies in text that is written as it stands.
 func (t *Text) Offset(inFile int) (int, bool) {
 	if t.outer == nil {

@@ -32,7 +32,7 @@ func TestEditsOfAScalar(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%q: %+v: %v", file, edit, err)
 			}
-			edited, err := source.Apply([]byte(file), edits)
+			edited, err := source.Apply([]byte(file), edits[text.File])
 			if got := scalar(edited).String(); err != nil || got != string(want) {
 				t.Fatalf("%q: %+v gives %q, which reads as %q", file, edit, edited, got)
 			}

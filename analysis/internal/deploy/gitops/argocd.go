@@ -77,15 +77,15 @@ func (r reader) readSource(app, from stack, incomplete bool) {
 		Namespace:   cmp.Or(from.text("helm", "namespace"), app.text("spec", "destination", "namespace")),
 		KubeVersion: from.text("helm", "kubeVersion"),
 		SkipSchema:  from.text("helm", "skipSchemaValidation") == "true",
-		Declared:    own.KeyPlace(cmp.Or(own.at("helm"), own.node)),
+		ID:          release.ID{Declared: own.KeyPlace(cmp.Or(own.at("helm"), own.node))},
 	}
 	if named := cmp.Or(own.at("chart"), own.at("path")); named != nil {
-		rel.Declared = own.Place(named)
+		rel.ID.Declared = own.Place(named)
 	}
 	if has("helm", "releaseName") {
 		rel.Name = from.text("helm", "releaseName")
 	}
-	rel.Chart = r.argoChart(from, has("chart"), rel.Declared)
+	rel.Chart = r.argoChart(from, has("chart"), rel.ID.Declared)
 	if has("plugin") || has("kustomize") || has("directory") || rel.Chart.Path == "" && !has("helm") && !has("chart") {
 		return
 	}
@@ -98,7 +98,7 @@ func (r reader) readSource(app, from stack, incomplete bool) {
 	}
 	r.readParameters(rel, from)
 	if incomplete || rel.Chart.Path != "" && hasOverrides(rel.Chart.Path, app.text("metadata", "name")) {
-		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, "patches"))
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "patches"))
 	}
 	r.Add(rel)
 }
@@ -112,7 +112,7 @@ func (r reader) argoChart(from stack, named bool, at source.Span) release.ChartR
 	case url == "" || !known || named && name == "":
 		return release.ChartRef{}
 	case strings.HasPrefix(url, "oci://") && (!named || strings.HasSuffix(url, "/"+name)):
-		return release.ParseChart("", url, version)
+		return release.ChartAtURL(url, version)
 	case !strings.Contains(url, "://"):
 		url = "oci://" + url
 	}
@@ -139,7 +139,7 @@ func (r reader) valueFile(app, from stack, file *values.Node, chart release.Char
 		dir = r.Root
 	}
 	if name == "" || dir == "" || strings.ContainsAny(name, "$*?[") || strings.Contains(name, "://") {
-		return release.Unseen(holder.Place(file), holder.label("valueFiles"))
+		return release.OpaqueLayer(holder.Place(file), holder.label("valueFiles"))
 	}
 	return r.Load(host.Listing{
 		Path: filepath.Join(dir, name), At: holder.Place(file), Dialect: substituted,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -35,7 +36,7 @@ func (r reader) readParameters(rel *release.Release, from stack) {
 	for _, item := range host.Items(files.node, "helm", "fileParameters") {
 		entries = append(entries, sets.InYAML(files.Doc, item, files.label("fileParameters"), release.SetString))
 	}
-	sets.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) ([]source.Edit, error) {
+	sets.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
 		var removals []values.Change
 		for _, i := range remove {
 			if i >= len(items) || len(from) > 1 {
@@ -61,12 +62,12 @@ func (r reader) parameter(o object, item *values.Node) sets.Entry {
 		e.Value = e.Value.Mask(environmentVariable)
 	}
 	if value := item.Child("value"); host.Is(value, values.Boolean) || value != nil && values.TypeOf(value.Value).Numeric() {
-		note := release.Note{Rule: release.HostSyntax, Place: o.Place(value), Message: "Argo CD takes a parameter's value as a string, and refuses this: put it in quotes"}
-		note.Offer("Quote the value", true, func() ([]source.Edit, error) { return o.Edits(item, values.SetTo(values.Keys("value"), value.Text)) })
-		r.Note(note)
+		note := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.Place(value), Message: "Argo CD takes a parameter's value as a string, and refuses this: put it in quotes"}
+		host.Suggest(&note, finding.Suggestion{Title: "Quote the value", SameValue: true}, func() (source.Edits, error) { return o.Edits(item, values.SetTo(values.Keys("value"), value.Text)) })
+		r.Report(note)
 		e.Value = nil
 	}
-	e.Rewrite = func(to sets.Rewrite) ([]source.Edit, error) {
+	e.Rewrite = func(to sets.Rewrite) (source.Edits, error) {
 		changes := to.Changes(nil)
 		if to.Route == release.SetString && route != to.Route {
 			changes = append(changes, values.SetTo(values.Keys("forceString"), true))
@@ -88,7 +89,7 @@ func escapeParameter(value string) string {
 }
 
 // lift removes parameters, and makes changes to the inline values that count.
-func (o object) lift(removals, changes []values.Change) ([]source.Edit, error) {
+func (o object) lift(removals, changes []values.Change) (source.Edits, error) {
 	text, table := o.inline()
 	if table != nil || text == nil || len(changes) == 0 {
 		return o.Edits(o.at("helm"), append(sets.Below(values.Keys("valuesObject"), changes), removals...)...)
@@ -101,5 +102,5 @@ func (o object) lift(removals, changes []values.Change) ([]source.Edit, error) {
 		return nil, err
 	}
 	removed, err := o.Edits(o.at("helm"), removals...)
-	return append(added, removed...), err
+	return source.Edits{o.Text.File: slices.Concat(added[o.Text.File], removed[o.Text.File])}, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -26,17 +27,17 @@ func (r reader) inlineValues(o object) []*release.Layer {
 	switch text, table := o.inline(); {
 	case table != nil:
 		if host.Is(text, values.String) && len(o.Embedded(text).Root().Children) > 0 {
-			r.Note(o.droppedValues(text, table))
+			r.Report(o.droppedValues(text, table))
 		}
 		return []*release.Layer{r.Map(o.Doc, table)}
 	case host.Is(text, values.String):
 		return []*release.Layer{o.Embedded(text).Layer(o.label("values"))}
 	case host.Is(text, values.Object):
-		note := release.Note{Rule: release.HostSyntax, Place: o.KeyPlace(text), Message: "Argo CD takes values as a string, and refuses a map: name it valuesObject"}
-		note.Offer("Rename to valuesObject", true, func() ([]source.Edit, error) {
+		note := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.KeyPlace(text), Message: "Argo CD takes values as a string, and refuses a map: name it valuesObject"}
+		host.Suggest(&note, finding.Suggestion{Title: "Rename to valuesObject", SameValue: true}, func() (source.Edits, error) {
 			return o.Edits(text.Parent, values.MoveTo(values.Keys("values"), values.Keys("valuesObject")))
 		})
-		r.Note(note)
+		r.Report(note)
 		fallthrough
 	case text != nil:
 		return []*release.Layer{o.Map(text, o.label("values"))}
@@ -44,20 +45,20 @@ func (r reader) inlineValues(o object) []*release.Layer {
 	return nil
 }
 
-func (o object) droppedValues(text, table *values.Node) release.Note {
-	note := release.Note{
-		Rule: release.IgnoredValues, Place: o.KeyPlace(text), Warning: true,
+func (o object) droppedValues(text, table *values.Node) finding.Finding {
+	note := finding.Finding{
+		Code: finding.IgnoredValues, Span: o.KeyPlace(text), Severity: finding.Warning,
 		Message: "Argo CD ignores values when valuesObject is set, and does not merge the two: move these keys into valuesObject",
 	}
-	note.Offer("Merge values into valuesObject", false, func() ([]source.Edit, error) { return o.mergeInline(text, table) })
-	note.Offer("Remove the ignored values", false, func() ([]source.Edit, error) {
+	host.Suggest(&note, finding.Suggestion{Title: "Merge values into valuesObject"}, func() (source.Edits, error) { return o.mergeInline(text, table) })
+	host.Suggest(&note, finding.Suggestion{Title: "Remove the ignored values"}, func() (source.Edits, error) {
 		return o.Edits(text.Parent, values.Removal(values.Keys("values")))
 	})
 	return note
 }
 
 // mergeInline makes a second valuesObject of the text and merges the two, which keeps comments and spelling.
-func (o object) mergeInline(text, table *values.Node) ([]source.Edit, error) {
+func (o object) mergeInline(text, table *values.Node) (source.Edits, error) {
 	unblock, ok := o.Unblock(text, table.KeyText)
 	upper, isMap := table.Value.(values.Map)
 	if !ok || !isMap {

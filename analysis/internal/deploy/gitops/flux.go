@@ -46,7 +46,7 @@ func (r reader) readHelmRelease(o object) {
 		Name:       s.releaseName(),
 		Namespace:  namespace,
 		SkipSchema: s.text("spec", "install", "disableSchemaValidation") == "true" || s.text("spec", "upgrade", "disableSchemaValidation") == "true",
-		Declared:   o.Place(cmp.Or(o.at("spec", "chart", "spec", "chart"), o.at("spec", "chartRef", "name"), o.at("metadata", "name"), o.at("kind"))),
+		ID:         release.ID{Declared: o.Place(cmp.Or(o.at("spec", "chart", "spec", "chart"), o.at("spec", "chartRef", "name"), o.at("metadata", "name"), o.at("kind")))},
 	}
 	if target, known := s.lookup("spec", "targetNamespace"); target != "" || !known {
 		rel.Namespace = target
@@ -74,7 +74,7 @@ func (r reader) readHelmRelease(o object) {
 	}
 	sets.Append(r.Reader, rel, targeted, nil)
 	if isPatch || r.isPatched(o) || o.isIncomplete() || o.at("spec", "postRenderers") != nil {
-		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, "patches"))
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "patches"))
 	}
 	r.Add(rel)
 }
@@ -118,7 +118,7 @@ func (r reader) readChartSpec(rel *release.Release, s stack, namespace string, k
 	version, versionKnown := s.lookup(spec("version")...)
 	switch kind := s.text(spec("sourceRef", "kind")...); {
 	case kind == "GitRepository":
-		rel.Chart = r.gitChart(name, rel.Declared)
+		rel.Chart = r.gitChart(name, rel.ID.Declared)
 	case kind == "HelmRepository" && name != "" && versionKnown:
 		found := r.find(kind, s.text(spec("sourceRef", "name")...), cmp.Or(s.text(spec("sourceRef", "namespace")...), namespace))
 		rel.Chart = agreed(found, func(o object) release.ChartRef {
@@ -130,7 +130,7 @@ func (r reader) readChartSpec(rel *release.Release, s stack, namespace string, k
 	}
 	holder := s.holder(spec("valuesFiles")...)
 	for _, file := range host.Items(holder.node, spec("valuesFiles")...) {
-		layer := release.Unseen(holder.Place(file), "valuesFiles") // It lies within a remote chart.
+		layer := release.OpaqueLayer(holder.Place(file), "valuesFiles") // It lies within a remote chart.
 		if rel.Chart.Path != "" && holder.String(file) != "" {
 			layer = r.Load(host.Listing{
 				Path: filepath.Join(r.Root, file.Text), At: holder.Place(file),
@@ -145,7 +145,7 @@ func ociChart(o object) release.ChartRef {
 	for _, field := range []string{"semver", "tag", "digest"} {
 		if version, known := o.Lookup(o.node, "spec", "ref", field); version != "" || !known {
 			if url := o.text("spec", "url"); known && strings.HasPrefix(url, "oci://") {
-				return release.ParseChart("", url, version)
+				return release.ChartAtURL(url, version)
 			}
 			break
 		}
@@ -172,7 +172,7 @@ func (r reader) referent(holder object, reference *values.Node, namespace string
 }
 
 func (r reader) valuesFrom(holder object, reference *values.Node, namespace string) []*release.Layer {
-	unseen := release.Unseen(holder.Place(cmp.Or(reference.Child("name"), reference)), holder.label("valuesFrom"))
+	unseen := release.OpaqueLayer(holder.Place(cmp.Or(reference.Child("name"), reference)), holder.label("valuesFrom"))
 	o, key, ok := r.referent(holder, reference, namespace)
 	if !ok {
 		return []*release.Layer{unseen}
@@ -225,7 +225,7 @@ func (r reader) targetPath(holder object, reference *values.Node, s stack, names
 	e := sets.Entry{
 		Label: holder.label("valuesFrom"), At: holder.Place(target), Route: release.Set,
 		Sensitive: holder.String(reference, "kind") == "Secret",
-		Rewrite: func(to sets.Rewrite) ([]source.Edit, error) {
+		Rewrite: func(to sets.Rewrite) (source.Edits, error) {
 			if to.Name == nil || to.Value != nil {
 				return nil, release.ErrNotEditable
 			}

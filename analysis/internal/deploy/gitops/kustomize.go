@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -71,9 +72,9 @@ func (o object) generatedFrom(key string) (host.Listing, bool) {
 func (r reader) readHelmChart(o object) {
 	rel := &release.Release{
 		Name: o.text("releaseName"), Namespace: cmp.Or(o.text("namespace"), o.String(o.Root(), "namespace")),
-		KubeVersion: o.text("kubeVersion"), Declared: o.Place(o.at("name")),
+		KubeVersion: o.text("kubeVersion"), ID: release.ID{Declared: o.Place(o.at("name"))},
 	}
-	rel.Chart = r.Chart(r.inflatedChart(o), rel.Declared)
+	rel.Chart = r.Chart(r.inflatedChart(o), rel.ID.Declared)
 	file, inline, mode := o.at("valuesFile"), o.at("valuesInline"), o.text("valuesMerge")
 	if inline == nil || len(inline.Children) == 0 {
 		mode = "" // There is nothing to merge.
@@ -84,14 +85,14 @@ func (r reader) readHelmChart(o object) {
 	}
 	switch {
 	case mode == "merge" && file == nil && rel.Chart.Path != "":
-		rel.Layers = append(rel.Layers, r.Load(host.Listing{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.Declared, Optional: true}))
+		rel.Layers = append(rel.Layers, r.Load(host.Listing{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Optional: true}))
 	case mode == "merge" && file == nil:
-		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, "the chart's values.yaml"))
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "the chart's values.yaml"))
 	case file == nil:
 	case mode == "merge":
 		rel.Layers = append(rel.Layers, r.listed(o, file))
 	case mode == "replace":
-		r.Note(o.replacedFile(file))
+		r.Report(o.replacedFile(file))
 	default:
 		rel.Layers = slices.Insert(rel.Layers, 0, r.listed(o, file))
 	}
@@ -99,17 +100,17 @@ func (r reader) readHelmChart(o object) {
 		rel.Layers = append(rel.Layers, r.listed(o, n))
 	}
 	if o.isIncomplete() {
-		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, o.label("other values")))
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, o.label("other values")))
 	}
 	r.Add(rel)
 }
 
-func (o object) replacedFile(file *values.Node) release.Note {
-	note := release.Note{
-		Rule: release.IgnoredValues, Place: o.KeyPlace(file), Warning: true,
+func (o object) replacedFile(file *values.Node) finding.Finding {
+	note := finding.Finding{
+		Code: finding.IgnoredValues, Span: o.KeyPlace(file), Severity: finding.Warning,
 		Message: "Kustomize ignores valuesFile, as valuesMerge is replace: write override to use both",
 	}
-	note.Offer("Set valuesMerge to override", false, func() ([]source.Edit, error) {
+	host.Suggest(&note, finding.Suggestion{Title: "Set valuesMerge to override"}, func() (source.Edits, error) {
 		return o.Edits(o.node, values.SetTo(values.Keys("valuesMerge"), "override"))
 	})
 	return note
@@ -118,7 +119,7 @@ func (o object) replacedFile(file *values.Node) release.Note {
 func (r reader) listed(o object, file *values.Node) *release.Layer {
 	name := o.String(file)
 	if name == "" || strings.Contains(name, "://") {
-		return release.Unseen(o.Place(file), o.label("a values file"))
+		return release.OpaqueLayer(o.Place(file), o.label("a values file"))
 	}
 	return r.Load(host.Listing{Path: release.Resolve(r.Dir(), name), At: o.Place(file), Dialect: substituted})
 }
@@ -135,7 +136,7 @@ func (r reader) inflatedChart(o object) release.ChartRef {
 	if repo != "" && version != "" {
 		home = filepath.Join(home, name+"-"+version)
 	}
-	if dir := filepath.Join(home, name); repo == "" || release.IsChart(dir) {
+	if dir := filepath.Join(home, name); repo == "" || release.IsChart(r.Files, dir) {
 		return release.ChartRef{Path: dir}
 	}
 	return release.InRepository(repo, name, version)

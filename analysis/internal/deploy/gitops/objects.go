@@ -169,7 +169,7 @@ func (r reader) find(kind, name, namespace string) []object {
 
 // gitChart returns the chart at a path of a git repository, taking that to be the host's own if it has such a chart.
 func (r reader) gitChart(path string, at source.Span) release.ChartRef {
-	if dir := filepath.Join(r.Root, path); path != "" && release.IsChart(dir) {
+	if dir := filepath.Join(r.Root, path); path != "" && release.IsChart(r.Files, dir) {
 		return r.Chart(release.ChartRef{Path: dir}, at)
 	}
 	return release.ChartRef{}

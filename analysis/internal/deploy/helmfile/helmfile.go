@@ -96,13 +96,13 @@ func (e entry) read() {
 		KubeVersion: cmp.Or(e.doc.String(e.setting("kubeVersion")), e.doc.String(e.doc.Root(), "kubeVersion")),
 		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
 		UnseenPeers: e.doc.Text.Branches,
-		Declared:    e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node)),
+		ID:          release.ID{Declared: e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node))},
 	}
 	if e.Workspace != nil { // A survey is spared the look at the disk.
-		rel.Chart = e.Chart(e.chart(), rel.Declared)
+		rel.Chart = e.Chart(e.chart(), rel.ID.Declared)
 	}
 	if e.doc.HasGap(e.node) || e.doc.YAML.Err != nil || slices.ContainsFunc(unseenKeys, func(key string) bool { return e.node.Child(key) != nil }) {
-		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, e.Label("other values")))
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, e.Label("other values")))
 	}
 	rel.Layers = append(rel.Layers, e.layers("values")...)
 	secrets := e.layers("secrets")
@@ -150,7 +150,7 @@ func (e entry) chart() release.ChartRef {
 	if name == "" || excerpt.HasHole(name) || e.setting("dependencies") != nil || strings.Contains(name, "::") {
 		return release.ChartRef{}
 	}
-	ref := release.ParseChart(e.Dir(), name, version)
+	ref := release.ParseChart(e.Files, e.Dir(), name, version)
 	alias, rest, _ := strings.Cut(name, "/")
 	for _, repository := range e.all("repositories", e.bases...) {
 		if e.doc.String(repository, "name") != alias || rest == "" {
@@ -167,7 +167,7 @@ func (e entry) chart() release.ChartRef {
 	}
 	// A folder may also hold a kustomization or plain manifests.
 	info, err := os.Stat(ref.Path)
-	if ref.Path == "" && !versionKnown || err == nil && info.IsDir() && !release.IsChart(ref.Path) {
+	if ref.Path == "" && !versionKnown || err == nil && info.IsDir() && !release.IsChart(e.Files, ref.Path) {
 		return release.ChartRef{}
 	}
 	return ref
@@ -178,7 +178,7 @@ func (e entry) layers(key string) []*release.Layer {
 	var layers []*release.Layer
 	list := e.setting(key)
 	if list != nil && list.Value != nil && !host.Is(list, values.Array) {
-		return []*release.Layer{release.Unseen(e.doc.Place(list), e.Label(key))}
+		return []*release.Layer{release.OpaqueLayer(e.doc.Place(list), e.Label(key))}
 	}
 	for _, item := range host.Items(list) {
 		if name := e.expand(item); name != "" && !strings.Contains(name, "://") && !strings.Contains(name, "*") && e.setting("valuesPathPrefix") == nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -31,7 +32,7 @@ func (e entry) readSets(rel *release.Release, secrets []*release.Layer) {
 			}
 		}
 	}
-	sets.Append(e.Reader, rel, entries, func(remove []int, changes []values.Change) ([]source.Edit, error) {
+	sets.Append(e.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
 		// Secrets rank between values and set.
 		for _, c := range changes {
 			if slices.ContainsFunc(secrets, func(l *release.Layer) bool { return l.Opaque || l.Root.Find(c.Path) != nil }) {
@@ -73,7 +74,7 @@ func (e entry) set(item *values.Node, route release.Route) sets.Entry {
 			s.Value = e.doc.Text.Value("{"+strings.Join(texts, ",")+"}", list.Range)
 		}
 	}
-	s.Rewrite = func(to sets.Rewrite) ([]source.Edit, error) {
+	s.Rewrite = func(to sets.Rewrite) (source.Edits, error) {
 		switch {
 		case to.Value != nil && (*to.Value == "" || item.Child("value") == nil):
 			return nil, release.ErrNotEditable
@@ -105,14 +106,14 @@ func (e entry) inValues(changes []values.Change) []values.Change {
 }
 
 func (e entry) noteSkipped(item *values.Node) {
-	note := release.Note{
-		Rule: release.IgnoredValues, Place: e.doc.Place(item.Child("value")), Warning: true,
+	note := finding.Finding{
+		Code: finding.IgnoredValues, Span: e.doc.Place(item.Child("value")), Severity: finding.Warning,
 		Message: "helmfile skips an entry whose value is empty, so this sets nothing: put the empty string in values",
 	}
 	if path := values.ParsePath(e.doc.String(item, "name")); len(path) > 0 && !path.InList() && e.owns(item) {
-		note.Offer("Move it into values", false, func() ([]source.Edit, error) {
+		host.Suggest(&note, finding.Suggestion{Title: "Move it into values"}, func() (source.Edits, error) {
 			return e.doc.Edits(e.node, append(e.inValues([]values.Change{values.SetTo(path, "")}), values.Removal(pathOf(item)))...)
 		})
 	}
-	e.Note(note)
+	e.Report(note)
 }

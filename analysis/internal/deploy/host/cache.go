@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
@@ -39,7 +40,30 @@ func NewCache() *Cache {
 
 // YAML returns the parse of a YAML file.
 func (c *Cache) YAML(path string, text []byte) *yamldoc.File {
-	return Parsed(c, path, text, func(previous *yamldoc.File) *yamldoc.File { return yamldoc.Reparse(previous, text) })
+	return Parsed(c, path, text, func(previous *yamldoc.File) *yamldoc.File {
+		file := yamldoc.Reparse(previous, text)
+		for _, d := range file.Documents {
+			setFile(d.Root, path)
+		}
+		return file
+	})
+}
+
+// setFile tells the nodes of a fresh parse which file they lie in.
+func setFile(n *values.Node, path string) {
+	// A node that is shared with the previous parse has its file, and may be in use.
+	if n.File == "" {
+		n.File = path
+	}
+	if n.Origin != nil && n.Origin.File == "" {
+		setFile(n.Origin, path)
+	}
+	for _, child := range n.Children {
+		setFile(child, path)
+	}
+	for _, replaced := range n.Replaced {
+		setFile(replaced, path)
+	}
 }
 
 // Parsed returns the kept parse of text, or else calls parse with the file's previous one, which may be nil.

@@ -111,7 +111,7 @@ func (d *Doc) String(n *values.Node, keys ...string) string {
 }
 
 // Edits turns changes, with paths from base, into edits of the file.
-func (d *Doc) Edits(base *values.Node, changes ...values.Change) ([]source.Edit, error) {
+func (d *Doc) Edits(base *values.Node, changes ...values.Change) (source.Edits, error) {
 	edits, err := d.YAML.Edits(base, changes...)
 	if err != nil {
 		return nil, err
@@ -181,7 +181,8 @@ func (d *Doc) Syntax() *yamldoc.SyntaxError {
 	}
 	err.Range = d.Text.Range(err.Range)
 	// A repair that cannot be written is left out.
-	err.Repair, _ = d.Text.Edits(err.Repair...)
+	repair, _ := d.Text.Edits(err.Repair...)
+	err.Repair = repair[d.Text.File]
 	return &err
 }
 

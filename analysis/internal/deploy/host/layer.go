@@ -22,12 +22,12 @@ func (d *Doc) Layer(name string) *release.Layer {
 	}
 	switch t := values.TypeOf(d.Root().Value); {
 	case d.YAML.Err != nil && l.Syntax == nil, t != values.Object && t != values.Null && d.IsUnknown(d.Root().Text):
-		return release.Unseen(source.Span{File: l.File, Range: d.Text.Extent()}, name)
+		return release.OpaqueLayer(source.Span{File: d.Text.File, Range: d.Text.Extent()}, name)
 	case t != values.Object && t != values.Null:
 		if l.Syntax == nil {
 			l.Syntax = d.notAMap(t)
 		}
-		l.Root, l.Editor = &values.Node{Value: values.Map{}}, nil
+		l.Root, l.Editor = &values.Node{Value: values.Map{}, File: d.Text.File}, nil
 	}
 	l.Opaque = l.Opaque || d.Text.Branches
 	if IsEncrypted(d.Root()) {
@@ -54,9 +54,9 @@ func (d *Doc) notAMap(t values.Type) *yamldoc.SyntaxError {
 func (d *Doc) Inline(base *values.Node, name string) *release.Layer {
 	root, opaque := d.tree(base)
 	return &release.Layer{
-		File: d.Text.File, Name: name, Root: root, Opaque: opaque,
-		Editor: func(changes ...values.Change) ([]source.Edit, error) { return d.Edits(base, changes...) },
-		Cursor: func(offset int) (yamldoc.Cursor, bool) { return d.cursor(base, offset) },
+		Name: name, Root: root, Opaque: opaque,
+		Editor: func(changes ...values.Change) (source.Edits, error) { return d.Edits(base, changes...) },
+		Cursor: func(file string, offset int) (yamldoc.Cursor, bool) { return d.cursor(base, file, offset) },
 	}
 }
 
@@ -65,15 +65,15 @@ func (d *Doc) Map(n *values.Node, name string) *release.Layer {
 	if Is(n, values.Object) || Is(n, values.Null) {
 		return d.Inline(n, name)
 	}
-	return release.Unseen(d.Place(n), name)
+	return release.OpaqueLayer(d.Place(n), name)
 }
 
 // Embedded returns the YAML in a string of d.
 func (d *Doc) Embedded(n *values.Node) *Doc { return ParseDoc(d.Mask(d.Text.Scalar(n)), d.Dialect) }
 
-func (d *Doc) cursor(base *values.Node, inFile int) (yamldoc.Cursor, bool) {
+func (d *Doc) cursor(base *values.Node, file string, inFile int) (yamldoc.Cursor, bool) {
 	offset, inText := d.Text.Offset(inFile)
-	if !inText {
+	if !inText || file != d.Text.File {
 		return yamldoc.Cursor{}, false
 	}
 	c, ok := yamldoc.CursorAt(d.YAML.Text, offset)
@@ -92,12 +92,15 @@ func (d *Doc) holds(document int, n *values.Node) bool {
 // tree returns base as the root of values, with ranges in the file and
 // placeholders marked. It reports whether some keys cannot be seen.
 func (d *Doc) tree(base *values.Node) (root *values.Node, opaque bool) {
-	if base.Parent == nil && d.Text.IsWhole() && d.Dialect == (Dialect{}) && !IsEncrypted(base) {
+	if d.needsNoCopy(base) {
 		return base, false
 	}
 	c := copier{Doc: d, copies: map[*values.Node]*values.Node{}}
 	root = c.copy(base, nil)
-	root.Step, root.KeyText, root.KeyRange, root.Replaced, root.Unknown = nil, "", source.Range{}, nil, false
+	root.Step, root.KeyText, root.KeyRange, root.Replaced = nil, "", source.Range{}, nil
+	if root.IsUnknown() {
+		root.Value = base.Value // A layer with unknown keys is opaque instead.
+	}
 	for _, n := range c.copies {
 		if origin, ok := c.copies[n.Origin]; ok {
 			n.Origin = origin
@@ -106,11 +109,17 @@ func (d *Doc) tree(base *values.Node) (root *values.Node, opaque bool) {
 	for _, gap := range d.gapsIn(base) {
 		c.opaque = true
 		if n := c.copies[filledBy(base, gap)]; n != nil && n != root {
-			n.Unknown = true
+			n.Value = values.Unknown{}
 		}
 	}
-	release.Settle(root)
+	release.UpdateValues(root)
 	return root, c.opaque
+}
+
+// needsNoCopy reports whether base is a document of a file that Helm reads as it stands.
+func (d *Doc) needsNoCopy(base *values.Node) bool {
+	isWholeDocument := base.Parent == nil && base.File != "" && d.Text.IsWhole()
+	return isWholeDocument && d.Dialect == Dialect{} && !IsEncrypted(base)
 }
 
 // filledBy returns the list, block string or empty value that a gap may continue, or nil.
@@ -140,6 +149,7 @@ func (c *copier) copy(original, parent *values.Node) *values.Node {
 	n := new(*original)
 	c.copies[original] = n
 	n.Parent, n.Children, n.Replaced = parent, nil, nil
+	n.File = c.Text.File
 	n.Range, n.KeyRange, n.MergeKey = c.Text.Range(n.Range), c.optional(n.KeyRange), c.optional(n.MergeKey)
 	c.retype(n)
 	for _, replaced := range original.Replaced {
@@ -151,7 +161,9 @@ func (c *copier) copy(original, parent *values.Node) *values.Node {
 		case c.IsUnknown(child.KeyText), c.Patch && strings.HasPrefix(child.KeyText, "$patch"):
 			c.opaque = true
 			// A map that lost its only keys would pass for an empty one.
-			n.Unknown = n.Unknown || !slices.ContainsFunc(original.Children, c.hasKnownKey)
+			if !slices.ContainsFunc(original.Children, c.hasKnownKey) {
+				n.Value = values.Unknown{}
+			}
 		default:
 			n.Children = append(n.Children, c.copy(child, n))
 		}
@@ -172,7 +184,9 @@ func (c *copier) optional(r source.Range) source.Range {
 func (c *copier) retype(n *values.Node) {
 	text, isString := n.Value.(string)
 	encrypted := strings.HasPrefix(text, "ENC[AES256_GCM,")
-	n.Unknown = isString && (encrypted || c.IsUnknown(text)) || c.Patch && n.Value == nil
+	if isString && (encrypted || c.IsUnknown(text)) || c.Patch && n.Value == nil {
+		n.Value = values.Unknown{}
+	}
 	if excerpt.HasHole(n.Comment + n.LineComment) {
 		n.Comment, n.LineComment = "", ""
 	}

@@ -18,7 +18,7 @@ var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 
 // loadMatch handles a path such as values-{{ env }}.yaml. It stands for the reader's candidate if that fits.
 func (r *Reader) loadMatch(l Listing) *release.Layer {
-	unseen := release.Unseen(l.At, r.Label("a values file"))
+	unseen := release.OpaqueLayer(l.At, r.Label("a values file"))
 	// A path that is all unknown but for its extension would fit any file.
 	relative, err := filepath.Rel(r.Dir(), excerpt.ReplaceHoles(l.Path, ""))
 	if err != nil || strings.Trim(strings.SplitN(filepath.Base(relative), ".", 2)[0], "-_") == "" && filepath.Dir(relative) == "." {

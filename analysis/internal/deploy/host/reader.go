@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -58,11 +59,12 @@ type Reader struct {
 	// Wanted, unless it is nil, narrows the releases to those that need one of these keys.
 	Wanted []Key
 	// Candidate is the file, if any, that a partly unknown path may stand for.
-	Candidate string
-	matched   bool // in the release that is being read
+	Candidate    string
+	matched      bool // in the release that is being read
+	declarations int  // so far, wanted or not
 
 	Releases []*release.Release
-	Notes    []release.Note
+	Findings []finding.Finding
 	Links
 }
 
@@ -74,8 +76,16 @@ func (r *Reader) Dir() string { return filepath.Dir(r.Path) }
 // Label names a part of the host file for people.
 func (r *Reader) Label(part string) string { return part + " in " + filepath.Base(r.Path) }
 
-// Note records a mistake.
-func (r *Reader) Note(n release.Note) { r.Notes = append(r.Notes, n) }
+// Report records a finding.
+func (r *Reader) Report(f finding.Finding) { r.Findings = append(r.Findings, f) }
+
+// Suggest adds s to a finding, with the edits that edit makes, unless it fails or makes none.
+func Suggest(f *finding.Finding, s finding.Suggestion, edit func() (source.Edits, error)) {
+	if edits, err := edit(); err == nil && len(edits) > 0 {
+		s.Edits = edits
+		f.Suggestions = append(f.Suggestions, s)
+	}
+}
 
 // Read returns the text of a file, unless it lies outside the boundary.
 func (r *Reader) Read(path string) ([]byte, error) {
@@ -133,7 +143,7 @@ func (r *Reader) Load(l Listing) *release.Layer {
 	name := filepath.Base(l.Path)
 	r.Needs = append(r.Needs, Ref{Key: FileKey(l.Path)})
 	if r.Workspace == nil {
-		return release.Unseen(l.At, name)
+		return release.OpaqueLayer(l.At, name)
 	}
 	text, err := r.Read(l.Path)
 	switch {
@@ -141,7 +151,7 @@ func (r *Reader) Load(l Listing) *release.Layer {
 		if !l.Optional {
 			r.noteUnread(l.At, name, err)
 		}
-		return release.Unseen(l.At, name)
+		return release.OpaqueLayer(l.At, name)
 	case l.Template != nil:
 		return ParseDoc(l.Template(excerpt.Whole(l.Path, text)), l.Dialect).Layer(name)
 	}
@@ -170,26 +180,27 @@ func (r *Reader) noteUnread(at source.Span, name string, err error) {
 	case tooLarge:
 		why = fmt.Sprintf("is larger than %d MiB", source.MaxFileSize>>20)
 	}
-	r.Note(release.Note{Rule: release.MissingFile, Place: at, Message: fmt.Sprintf("%s %s, so this release is checked without it", name, why)})
+	r.Report(finding.Finding{Code: finding.MissingFile, Severity: finding.Information, Partial: true, Span: at, Message: fmt.Sprintf("%s %s, so this release is checked without it", name, why)})
 }
 
 // NoteSyntax records the syntax error of a host's YAML, if there is one.
 func (r *Reader) NoteSyntax(d *Doc) {
 	if err := d.Syntax(); err != nil {
-		r.Note(syntaxNote(d.Text.File, err))
+		r.Report(syntaxNote(d.Text.File, err))
 	}
 }
 
-func syntaxNote(file string, err *yamldoc.SyntaxError) release.Note {
-	n := release.Note{Rule: release.YAMLSyntax, Place: source.Span{File: file, Range: err.Range}, Message: err.Message}
+func syntaxNote(file string, err *yamldoc.SyntaxError) finding.Finding {
+	n := finding.Finding{Code: finding.YAMLSyntax, Severity: finding.Error, Span: source.Span{File: file, Range: err.Range}, Message: err.Message}
 	if len(err.Repair) > 0 {
-		n.Fixes = []release.NoteFix{{Title: err.Title, Edits: err.Repair}}
+		n.Suggestions = []finding.Suggestion{{Title: err.Title, Edits: source.Edits{file: err.Repair}}}
 	}
 	return n
 }
 
 // Declare runs read, which reads one release, unless a survey shows that the release is not wanted.
 func (r *Reader) Declare(read func()) {
+	r.declarations++
 	if r.Wanted != nil {
 		before := *r
 		r.Workspace, r.Needs = nil, nil
@@ -205,24 +216,26 @@ func (r *Reader) Declare(read func()) {
 // Map is like [Doc.Map], and notes an attribute that is a string, with a fix for a block of YAML.
 func (r *Reader) Map(d *Doc, n *values.Node) *release.Layer {
 	if text, isString := n.Value.(string); isString && (n.Style == values.Block || !d.IsUnknown(text)) {
-		note := release.Note{Rule: release.HostSyntax, Place: d.KeyPlace(n), Message: n.KeyText + " must be a map, but this is a string"}
-		note.Offer("Make it a map", false, func() ([]source.Edit, error) {
+		note := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: d.KeyPlace(n), Message: n.KeyText + " must be a map, but this is a string"}
+		Suggest(&note, finding.Suggestion{Title: "Make it a map"}, func() (source.Edits, error) {
 			edit, ok := d.Unblock(n, n.KeyText)
 			if !ok {
 				return nil, release.ErrNotEditable
 			}
 			return d.Text.Edits(edit)
 		})
-		r.Note(note)
+		r.Report(note)
 	}
 	return d.Map(n, n.KeyText+" in "+filepath.Base(d.Text.File))
 }
 
 // Add records a release. The chart's own values.yaml is dropped as a first layer, where it changes nothing.
 func (r *Reader) Add(rel *release.Release) {
-	if rel.Chart.Path != "" && len(rel.Layers) > 0 && rel.Layers[0].File == filepath.Join(rel.Chart.Path, "values.yaml") {
+	if rel.Chart.Path != "" && len(rel.Layers) > 0 && rel.Layers[0].Span().File == filepath.Join(rel.Chart.Path, "values.yaml") {
 		rel.Layers = rel.Layers[1:]
 	}
+	// Through a YAML alias, several entries can name their chart in one place.
+	rel.ID.Instance = fmt.Sprintf("%s#%d %s", r.Path, r.declarations, rel.ID.Instance)
 	rel.Guessed, r.matched = r.matched, false
 	r.Releases = append(r.Releases, rel)
 }

@@ -20,10 +20,10 @@ type assignment struct {
 }
 
 // edits makes changes to entry i: in place if its syntax allows, and otherwise by moving it into the YAML values.
-func (l *list) edits(i int, changes []values.Change) ([]source.Edit, error) {
+func (l *list) edits(i int, changes []values.Change) (source.Edits, error) {
 	layer := l.layers[i]
 	leaf := layer.Root.Find(layer.Assigns)
-	result := []assignment{{path: layer.Assigns, value: leaf.Value, unknown: leaf.Unknown}}
+	result := []assignment{{path: layer.Assigns, value: leaf.Value, unknown: leaf.IsUnknown()}}
 	for _, c := range changes {
 		var ok bool
 		if result, ok = change(result, c); !ok {
@@ -77,7 +77,7 @@ func narrowest(path values.Path, value any) assignment {
 	return assignment{path: path, value: value, revalued: true}
 }
 
-func (l *list) rewrite(i int, a assignment) ([]source.Edit, error) {
+func (l *list) rewrite(i int, a assignment) (source.Edits, error) {
 	e := l.entries[i]
 	if e.Rewrite == nil || e.Route == release.File {
 		return nil, release.ErrNotEditable
@@ -142,7 +142,7 @@ func (e Entry) spell(value any) (string, release.Route, bool) {
 
 // lifted replaces entry i by YAML values. Those rank below every entry, so
 // the entries that it used to beat, or that share a list with it, go too.
-func (l *list) lifted(i int, result []assignment) ([]source.Edit, error) {
+func (l *list) lifted(i int, result []assignment) (source.Edits, error) {
 	if l.lift == nil {
 		return nil, release.ErrNotEditable
 	}
@@ -181,7 +181,7 @@ func (l *list) liftOne(i int, a assignment) (c values.Change, others []int, ok b
 		case layer.Opaque && j < i:
 			return c, nil, false
 		case layer.Opaque || !layer.Assigns.Overlaps(whole) || j > i && !a.path.InList():
-		case !layer.Assigns.HasPrefix(whole) || layer.File != l.layers[i].File:
+		case !layer.Assigns.HasPrefix(whole) || layer.Span().File != l.layers[i].Span().File:
 			return c, nil, false
 		default:
 			others, rest.Layers = append(others, j), append(rest.Layers, layer)
@@ -190,7 +190,7 @@ func (l *list) liftOne(i int, a assignment) (c values.Change, others []int, ok b
 	if !a.path.InList() {
 		return values.SetTo(a.path, a.value), others, !a.unknown
 	}
-	unknowns, opaque := rest.Unknowns()
+	unknowns, opaque := rest.UnknownPaths(), rest.HasOpaqueLayer()
 	value, _ := values.Get(values.Apply(rest.Values(0), values.SetTo(a.path, a.value)), whole)
 	return values.SetTo(whole, value), others, !a.unknown && !opaque && !slices.ContainsFunc(unknowns, whole.Overlaps)
 }

@@ -22,7 +22,7 @@ func Flag(label string, text *excerpt.Text, route release.Route) []Entry {
 			return append(entries, e)
 		}
 		e.Name, e.Value = text.Slice(name), text.Slice(value)
-		e.Rewrite = func(to Rewrite) ([]source.Edit, error) {
+		e.Rewrite = func(to Rewrite) (source.Edits, error) {
 			if to.Route != route {
 				return nil, release.ErrNotEditable
 			}

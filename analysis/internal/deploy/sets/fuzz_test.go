@@ -11,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -18,10 +19,10 @@ import (
 
 type emptyWorkspace struct{ host.Workspace }
 
-func read(flag string) (*release.Release, []release.Note) {
+func read(flag string) (*release.Release, []finding.Finding) {
 	r, rel := &host.Reader{Workspace: emptyWorkspace{}}, &release.Release{}
 	sets.Append(r, rel, sets.Flag("--set", excerpt.Whole("--set", []byte(flag)), release.Set), nil)
-	return rel, r.Notes
+	return rel, r.Findings
 }
 
 // FuzzFlag checks that what we claim to know of a flag is what Helm makes of it, before and after an edit.
@@ -35,17 +36,17 @@ func FuzzFlag(f *testing.F) {
 		}
 		rel, notes := read(flag)
 		for _, note := range notes {
-			for _, fix := range note.Fixes {
-				if _, err := source.Apply([]byte(flag), fix.Edits); err != nil {
+			for _, fix := range note.Suggestions {
+				if _, err := source.Apply([]byte(flag), fix.Edits["--set"]); err != nil {
 					t.Errorf("%s: %v", fix.Title, err)
 				}
 			}
 		}
 		want, err := strvals.Parse(flag)
-		if err == nil && len(notes) > 0 && !notes[0].Warning {
+		if err == nil && len(notes) > 0 && notes[0].Severity == finding.Error {
 			t.Fatalf("Helm takes it, but we say: %s", notes[0].Message)
 		}
-		if unknowns, opaque := rel.Unknowns(); opaque || len(unknowns) > 0 || err != nil {
+		if unknowns, opaque := rel.UnknownPaths(), rel.HasOpaqueLayer(); opaque || len(unknowns) > 0 || err != nil {
 			return
 		}
 		if got := rel.Values(3); !reflect.DeepEqual(got, want) {
@@ -59,7 +60,7 @@ func FuzzFlag(f *testing.F) {
 		if err != nil {
 			return
 		}
-		edited, _ := source.Apply([]byte(flag), edits)
+		edited, _ := source.Apply([]byte(flag), edits["--set"])
 		if got, err := strvals.Parse(string(edited)); err != nil || !reflect.DeepEqual(got, values.Apply(nil, values.SetTo(to, value))) {
 			t.Fatalf("the edit gives %q, of which Helm makes %#v (%v)", edited, got, err)
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -18,19 +20,20 @@ var (
 )
 
 // mistake finds what makes Helm refuse the entry, or read another value than was written.
-func (e Entry) mistake() (release.Note, bool) {
+func (e Entry) mistake() (finding.Finding, bool) {
 	switch {
 	case e.bare:
-		return release.Note{Place: e.At, Message: "an entry must have the form name=value", Warning: !refuses(e.Name.String())}, true
+		return finding.Finding{Span: e.At, Message: "an entry must have the form name=value", Severity: severity(refuses(e.Name.String()))}, true
 	case e.Name == nil || e.Route == release.File:
-		return release.Note{}, false
+		return finding.Finding{}, false
 	case !e.Name.HasHole() && refuses(e.Name.String()+"=x"):
-		return release.Note{
-			Place:   source.Span{File: e.Name.File, Range: e.Name.Extent()},
-			Message: "Helm refuses this name: write keys with dots between them and list indexes as [0], and put a backslash before any other [ or comma",
+		return finding.Finding{
+			Span:     source.Span{File: e.Name.File, Range: e.Name.Extent()},
+			Severity: finding.Error,
+			Message:  "Helm refuses this name: write keys with dots between them and list indexes as [0], and put a backslash before any other [ or comma",
 		}, true
 	case e.Value == nil:
-		return release.Note{}, false
+		return finding.Finding{}, false
 	}
 	received := e.escaped(e.Value.String())
 	_, whole := parseValue(received, e.Route)
@@ -43,23 +46,23 @@ func (e Entry) mistake() (release.Note, bool) {
 	return e.backslashes()
 }
 
-func (e Entry) braces(received string) release.Note {
+func (e Entry) braces(received string) finding.Finding {
 	n := e.note(refuses("key="+received), "a value that starts with { is read as a list",
 		"so Helm refuses this one", "so the chart gets a list of strings instead of this text")
 	n.Message += ": escape the brace and the commas with backslashes"
-	n.Offer("Escape the brace and the commas", !n.Warning, func() ([]source.Edit, error) {
+	host.Suggest(&n, finding.Suggestion{Title: "Escape the brace and the commas", SameValue: n.Severity == finding.Error}, func() (source.Edits, error) {
 		return e.backslashBefore(append([]int{0}, allUnescaped(e.Value.String(), ",")...))
 	})
 	return n
 }
 
-func (e Entry) commas(received string) release.Note {
+func (e Entry) commas(received string) finding.Finding {
 	n := e.note(refuses("key="+received), "a comma ends the value",
 		"so Helm refuses the text after it", "so the value is cut short and the text after it sets another key")
 	text := e.Value.String()
 	if e.Escape != nil {
 		n.Message += ": remove the backslash, since commas are escaped for you here"
-		n.Offer("Remove the backslashes", !n.Warning, func() ([]source.Edit, error) {
+		host.Suggest(&n, finding.Suggestion{Title: "Remove the backslashes", SameValue: n.Severity == finding.Error}, func() (source.Edits, error) {
 			var edits []source.Edit
 			for _, m := range escapePair.FindAllStringIndex(text, -1) {
 				if text[m[0]+1] == ',' {
@@ -71,7 +74,7 @@ func (e Entry) commas(received string) release.Note {
 		return n
 	}
 	n.Message += ": escape each comma with a backslash"
-	n.Offer("Escape the commas", !n.Warning, func() ([]source.Edit, error) {
+	host.Suggest(&n, finding.Suggestion{Title: "Escape the commas", SameValue: n.Severity == finding.Error}, func() (source.Edits, error) {
 		edits, err := e.backslashBefore(allUnescaped(text, ","))
 		if err != nil && e.EscapeCommas != nil && !strings.Contains(text, `\,`) {
 			return e.EscapeCommas()
@@ -79,7 +82,7 @@ func (e Entry) commas(received string) release.Note {
 		return edits, err
 	})
 	if !strings.ContainsAny(text, "{}[]=\n") {
-		n.Offer("Make it a list", false, func() ([]source.Edit, error) {
+		host.Suggest(&n, finding.Suggestion{Title: "Make it a list"}, func() (source.Edits, error) {
 			return e.Value.Edits(excerpt.Insert(0, "{"), excerpt.Insert(len(text), "}"))
 		})
 	}
@@ -87,7 +90,7 @@ func (e Entry) commas(received string) release.Note {
 }
 
 // backslashes finds a backslash that vanishes, as in \d or C:\Users. One before punctuation may be a needless escape.
-func (e Entry) backslashes() (release.Note, bool) {
+func (e Entry) backslashes() (finding.Finding, bool) {
 	var lost []int
 	text, certain := e.Value.String(), false
 	for _, m := range escapePair.FindAllStringIndex(text, -1) {
@@ -98,21 +101,29 @@ func (e Entry) backslashes() (release.Note, bool) {
 		}
 	}
 	if !certain {
-		return release.Note{}, false
+		return finding.Finding{}, false
 	}
-	n := release.Note{Place: e.At, Warning: true, Message: "Helm takes a backslash here as an escape and drops it: double each one that the value needs"}
-	n.Offer("Double the backslashes", false, func() ([]source.Edit, error) { return e.backslashBefore(lost) })
+	n := finding.Finding{Span: e.At, Severity: finding.Warning, Message: "Helm takes a backslash here as an escape and drops it: double each one that the value needs"}
+	host.Suggest(&n, finding.Suggestion{Title: "Double the backslashes"}, func() (source.Edits, error) { return e.backslashBefore(lost) })
 	return n, true
 }
 
-func (e Entry) note(refused bool, cause, ifRefused, otherwise string) release.Note {
+func (e Entry) note(refused bool, cause, ifRefused, otherwise string) finding.Finding {
 	if refused {
-		return release.Note{Place: e.At, Message: cause + ", " + ifRefused}
+		return finding.Finding{Span: e.At, Message: cause + ", " + ifRefused, Severity: finding.Error}
 	}
-	return release.Note{Place: e.At, Message: cause + ", " + otherwise, Warning: true}
+	return finding.Finding{Span: e.At, Message: cause + ", " + otherwise, Severity: finding.Warning}
 }
 
-func (e Entry) backslashBefore(offsets []int) ([]source.Edit, error) {
+// severity is that of an entry which Helm refuses, or else reads in another way than was meant.
+func severity(refused bool) finding.Severity {
+	if refused {
+		return finding.Error
+	}
+	return finding.Warning
+}
+
+func (e Entry) backslashBefore(offsets []int) (source.Edits, error) {
 	edits := make([]source.Edit, len(offsets))
 	for i, offset := range offsets {
 		edits[i] = excerpt.Insert(offset, `\`)
@@ -121,10 +132,10 @@ func (e Entry) backslashBefore(offsets []int) ([]source.Edit, error) {
 }
 
 // clash finds an entry that goes below a value of the wrong shape in the YAML layers, which Helm refuses.
-func (l *list) clash(i int, below values.Map) (release.Note, bool) {
+func (l *list) clash(i int, below values.Map) (finding.Finding, bool) {
 	path := l.layers[i].Assigns
 	if slices.ContainsFunc(slices.Concat(l.below, l.layers), func(layer *release.Layer) bool { return layer.Opaque }) {
-		return release.Note{}, false
+		return finding.Finding{}, false
 	}
 	for depth := 1; depth < len(path) && !values.IsIndex(path[depth-1]); depth++ {
 		if slices.ContainsFunc(l.layers, func(other *release.Layer) bool { return other.Assigns.Equal(path[:depth]) }) {
@@ -140,11 +151,12 @@ func (l *list) clash(i int, below values.Map) (release.Note, bool) {
 				break
 			}
 			name := l.entries[i].Name
-			return release.Note{
-				Place:   source.Span{File: name.File, Range: name.Extent()},
-				Message: fmt.Sprintf("Helm refuses this entry: it needs %s to be %s, but %s sets it to something else", path[:depth], shape, origin.Name),
+			return finding.Finding{
+				Span:     source.Span{File: name.File, Range: name.Extent()},
+				Severity: finding.Error,
+				Message:  fmt.Sprintf("Helm refuses this entry: it needs %s to be %s, but %s sets it to something else", path[:depth], shape, origin.Name),
 			}, true
 		}
 	}
-	return release.Note{}, false
+	return finding.Finding{}, false
 }

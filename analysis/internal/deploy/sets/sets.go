@@ -5,6 +5,7 @@ package sets
 import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -26,9 +27,9 @@ type Entry struct {
 	// Escape is what the host does to a value before Helm reads it. It may be nil.
 	Escape func(string) string
 	// EscapeCommas escapes the commas of a value that is an expression. It may be nil.
-	EscapeCommas func() ([]source.Edit, error)
+	EscapeCommas func() (source.Edits, error)
 	// Rewrite changes the entry where it stands. It may be nil.
-	Rewrite func(Rewrite) ([]source.Edit, error)
+	Rewrite func(Rewrite) (source.Edits, error)
 
 	bare bool // a flag without "="
 }
@@ -76,7 +77,7 @@ func Below(prefix values.Path, changes []values.Change) []values.Change {
 }
 
 // Lift removes the entries with the given indexes, and makes changes above all the release's YAML values.
-type Lift func(remove []int, changes []values.Change) ([]source.Edit, error)
+type Lift func(remove []int, changes []values.Change) (source.Edits, error)
 
 // list is the entries of one release.
 type list struct {
@@ -92,11 +93,11 @@ func Append(r *host.Reader, rel *release.Release, entries []Entry, lift Lift) {
 		return
 	}
 	l := &list{entries: entries, below: rel.Layers[:len(rel.Layers):len(rel.Layers)], lift: lift}
-	below := (&release.Release{Layers: l.below}).Values(rel.HelmVersion)
+	below := values.WithoutUnknown((&release.Release{Layers: l.below}).Values(rel.HelmVersion))
 	for i, e := range entries {
 		layer := e.layer()
 		if layer.Assigns != nil {
-			layer.Editor = func(changes ...values.Change) ([]source.Edit, error) { return l.edits(i, changes) }
+			layer.Editor = func(changes ...values.Change) (source.Edits, error) { return l.edits(i, changes) }
 		}
 		l.layers = append(l.layers, layer)
 		note, found := e.mistake()
@@ -104,15 +105,15 @@ func Append(r *host.Reader, rel *release.Release, entries []Entry, lift Lift) {
 			note, found = l.clash(i, below)
 		}
 		if found {
-			note.Rule, note.Sensitive = release.SetSyntax, e.Sensitive
-			r.Note(note)
+			note.Code, note.Sensitive = finding.SetSyntax, e.Sensitive
+			r.Report(note)
 		}
 	}
 	rel.Layers = append(rel.Layers, l.layers...)
 }
 
 func (e Entry) layer() *release.Layer {
-	layer := release.Unseen(e.At, e.Label)
+	layer := release.OpaqueLayer(e.At, e.Label)
 	layer.Route, layer.Sensitive = e.Route, e.Sensitive
 	if e.Name != nil && e.Route != release.File {
 		layer.Cursor = e.cursor
@@ -124,9 +125,12 @@ func (e Entry) layer() *release.Layer {
 	layer.Opaque, layer.Assigns = false, path
 	n := layer.Root
 	for i, step := range path {
-		child := &values.Node{Parent: n, Step: step, Range: e.At.Range, Style: values.Typed}
+		child := &values.Node{Parent: n, Step: step, File: e.At.File, Range: e.At.Range, Style: values.Typed}
 		if key, isKey := step.(string); isKey {
 			child.KeyText, child.KeyStyle, child.KeyRange = key, values.Typed, e.Name.Range(ranges[i])
+			if e.Name.File != e.At.File {
+				child.KeyFile = e.Name.File
+			}
 			n.Value = values.Map{}
 		} else {
 			n.Value = []any{}
@@ -135,17 +139,20 @@ func (e Entry) layer() *release.Layer {
 	}
 	value, known := e.value()
 	// Helm loses an empty value at the end of a path through a list, or keeps it, depending on what the list holds.
-	n.Unknown = !known || path.InList() && path.Key() != "" && len(e.Value.Bytes) == 0
-	e.fill(n, value)
-	release.Settle(layer.Root)
+	if !known || path.InList() && path.Key() != "" && len(e.Value.Bytes) == 0 {
+		n.Value = values.Unknown{}
+	} else {
+		e.fill(n, value)
+	}
+	release.UpdateValues(layer.Root)
 	return layer
 }
 
 // cursor says which key of the name is being typed.
-func (e Entry) cursor(inFile int) (yamldoc.Cursor, bool) {
+func (e Entry) cursor(file string, inFile int) (yamldoc.Cursor, bool) {
 	name := e.Name.String()
 	offset, inName := e.Name.Offset(inFile)
-	if !inName || e.Name.HasHole() {
+	if !inName || file != e.Name.File || e.Name.HasHole() {
 		return yamldoc.Cursor{}, false
 	}
 	var parent values.Path
@@ -201,7 +208,7 @@ func (e Entry) fill(n *values.Node, value any) {
 	}
 	for p, item := range values.All(value) {
 		parent := n.Find(p.Parent())
-		child := &values.Node{Parent: parent, Step: p[len(p)-1], KeyText: p.Key(), Value: item, Range: n.Range, Style: values.Typed}
+		child := &values.Node{Parent: parent, Step: p[len(p)-1], KeyText: p.Key(), Value: item, File: n.File, Range: n.Range, Style: values.Typed}
 		if i, isItem := child.Step.(int); !isItem {
 			child.KeyRange, child.KeyStyle = n.Range, values.Typed
 		} else if len(p) == 1 && len(e.Items) == len(value.([]any)) {

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -18,27 +20,27 @@ func (r resource) noteForm(kind string) {
 		return
 	}
 	blocks, list := r.blocks(kind), r.block.Body.Attributes[kind]
-	note := release.Note{Rule: release.HostSyntax, Sensitive: kind == sensitiveSet || kind == writeOnlySet}
+	note := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Sensitive: kind == sensitiveSet || kind == writeOnlySet}
 	switch {
 	case len(blocks) > 0 && r.provider.needsLists():
-		note.Place = place(blocks[0].TypeRange)
+		note.Span = place(blocks[0].TypeRange)
 		note.Message = fmt.Sprintf("version 3 of the Helm provider takes %s as a list, and refuses blocks: write %[1]s = [{ ... }]", kind)
 		if list == nil {
-			note.Offer("Turn the "+kind+" blocks into a list", true, func() ([]source.Edit, error) { return r.toList(kind, blocks) })
+			host.Suggest(&note, finding.Suggestion{Title: "Turn the " + kind + " blocks into a list", SameValue: true}, func() (source.Edits, error) { return r.toList(kind, blocks) })
 		}
 	case list != nil && r.provider.needsBlocks() && kind == writeOnlySet:
-		note.Place, note.Message = place(list.NameRange), "set_wo needs version 3 of the Helm provider"
+		note.Span, note.Message = place(list.NameRange), "set_wo needs version 3 of the Helm provider"
 	case list != nil && r.provider.needsBlocks():
-		note.Place = place(list.NameRange)
+		note.Span = place(list.NameRange)
 		note.Message = fmt.Sprintf("version 2 of the Helm provider takes %s as blocks, and refuses a list: write %[1]s { ... } for each entry", kind)
-		note.Offer("Turn the "+kind+" list into blocks", true, func() ([]source.Edit, error) { return r.toBlocks(list) })
+		host.Suggest(&note, finding.Suggestion{Title: "Turn the " + kind + " list into blocks", SameValue: true}, func() (source.Edits, error) { return r.toBlocks(list) })
 	default:
 		return
 	}
-	r.Note(note)
+	r.Report(note)
 }
 
-func (r resource) toList(kind string, blocks []*hclsyntax.Block) ([]source.Edit, error) {
+func (r resource) toList(kind string, blocks []*hclsyntax.Block) (source.Edits, error) {
 	f := r.fileOf(r.block)
 	var (
 		lists []string
@@ -117,7 +119,7 @@ func (r resource) toLoop(b *hclsyntax.Block) (string, bool) {
 	return fmt.Sprintf("[\nfor %s in %s : %s\n]", names, collection, object), err == nil
 }
 
-func (r resource) toBlocks(list *hclsyntax.Attribute) ([]source.Edit, error) {
+func (r resource) toBlocks(list *hclsyntax.Attribute) (source.Edits, error) {
 	items := entriesOf(list.Expr)
 	_, isTuple := list.Expr.(*hclsyntax.TupleConsExpr)
 	if !isTuple || slices.ContainsFunc(items, func(e entry) bool { return field(e.value, "name") == nil }) {
@@ -140,7 +142,7 @@ func (r resource) toBlocks(list *hclsyntax.Attribute) ([]source.Edit, error) {
 	return r.fileOf(list).finish(replace(list.Range(), strings.TrimSpace(formatted(b.String()))))
 }
 
-func (r resource) toDynamic(list *hclsyntax.Attribute) ([]source.Edit, error) {
+func (r resource) toDynamic(list *hclsyntax.Attribute) (source.Edits, error) {
 	content := "name = %[1]s.value.name\nvalue = %[1]s.value.value\n"
 	if list.Name != listSet {
 		content += "type = try(%[1]s.value.type, null)\n"

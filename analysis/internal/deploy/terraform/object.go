@@ -208,7 +208,7 @@ func (d *draft) move(from, to values.Path) {
 
 // mergeDuplicates moves what the last entry at path holds into the one before it, until one is left.
 func (d *draft) mergeDuplicates(path values.Path) {
-	spare := path.Parent().Child(release.Placeholder)
+	spare := path.Parent().Child("valuesls-duplicate")
 	for !d.failed {
 		parent, _ := d.find(path.Parent())
 		same := slices.DeleteFunc(entriesOf(parent.value), func(e entry) bool {

@@ -15,7 +15,7 @@ import (
 )
 
 // rewrite changes an entry where it stands.
-func (f *file) rewrite(a assignment, route release.Route, to sets.Rewrite) ([]source.Edit, error) {
+func (f *file) rewrite(a assignment, route release.Route, to sets.Rewrite) (source.Edits, error) {
 	retyped := to.Route != route
 	switch {
 	case to.Name != nil && !isLiteral(a.name),
@@ -74,7 +74,7 @@ func membersOf(n hclsyntax.Node) []source.Range {
 }
 
 // lift removes entries, and makes changes at the top of the resource's values.
-func (r resource) lift(gone []assignment, changes []values.Change) ([]source.Edit, error) {
+func (r resource) lift(gone []assignment, changes []values.Change) (source.Edits, error) {
 	for _, a := range gone {
 		if a.node == nil || !r.holds(a.node) || !r.isListed(a) {
 			return nil, release.ErrNotEditable
@@ -83,7 +83,7 @@ func (r resource) lift(gone []assignment, changes []values.Change) ([]source.Edi
 			continue
 		}
 		// The expression moves, since its value alone would be cut off from the inputs.
-		e, ok := converted(r.source(a.value), computed(r.eval(a.value), source.Range{}), changes[0].Value)
+		e, ok := converted(r.source(a.value), computed(r.eval(a.value), source.Span{}), changes[0].Value)
 		if !ok || len(gone) > 1 || len(changes) > 1 {
 			return nil, release.ErrNotEditable
 		}
@@ -167,7 +167,7 @@ func (r resource) addValues(changes []values.Change) []source.Edit {
 	if _, isTemplate := last.(*hclsyntax.TemplateExpr); isTemplate && !isCode {
 		if layer := host.ParseDoc(r.textOf(last), host.Dialect{}).Layer(""); !layer.Opaque {
 			if edits, err := layer.Edits(changes...); err == nil {
-				return edits
+				return edits[f.File]
 			}
 		}
 	}

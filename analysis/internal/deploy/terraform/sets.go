@@ -7,7 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -43,7 +45,7 @@ func (r resource) readSets(rel *release.Release) {
 	for i, a := range all {
 		entries[i] = r.entry(a)
 	}
-	sets.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) ([]source.Edit, error) {
+	sets.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
 		gone := make([]assignment, len(remove))
 		for i, index := range remove {
 			gone[i] = all[index]
@@ -159,7 +161,7 @@ func (r resource) entry(a assignment) sets.Entry {
 	}
 	f := r.fileOf(a.name)
 	e.Label, e.At, e.Name = a.kind+" in "+filepath.Base(f.File), place(a.name.Range()), r.textOf(a.name)
-	e.Rewrite = func(to sets.Rewrite) ([]source.Edit, error) { return f.rewrite(a, e.Route, to) }
+	e.Rewrite = func(to sets.Rewrite) (source.Edits, error) { return f.rewrite(a, e.Route, to) }
 	mode, known := r.setting(a.mode)
 	route, valid := routes[mode]
 	if known && !valid {
@@ -175,7 +177,7 @@ func (r resource) entry(a assignment) sets.Entry {
 		e.Value, e.Items = r.joined(a.value)
 	default:
 		e.Route, e.Value = route, r.textOf(a.value)
-		e.EscapeCommas = func() ([]source.Edit, error) {
+		e.EscapeCommas = func() (source.Edits, error) {
 			return f.finish(replace(a.value.Range(), `replace(`+r.source(a.value)+`, ",", "\\,")`))
 		}
 	}
@@ -214,24 +216,24 @@ func (r resource) sendsWriteOnly() bool {
 	if list == nil || r.block.Type == "data" || revision != nil && number != "0" {
 		return true
 	}
-	note := release.Note{
-		Rule: release.IgnoredValues, Place: place(list.NameRange), Warning: true, Sensitive: true,
+	note := finding.Finding{
+		Code: finding.IgnoredValues, Span: place(list.NameRange), Severity: finding.Warning, Sensitive: true,
 		Message: "set_wo is ignored unless set_wo_revision is above 0",
 	}
-	note.Offer("Set "+name+" to 1", false, func() ([]source.Edit, error) {
+	host.Suggest(&note, finding.Suggestion{Title: "Set " + name + " to 1"}, func() (source.Edits, error) {
 		f := r.fileOf(list)
 		if revision != nil {
 			return f.finish(replace(revision.Range(), "1"))
 		}
 		return f.finish(addition(f.Bytes, span(list.Range()), name+" = 1", false)...)
 	})
-	r.Note(note)
+	r.Report(note)
 	return false
 }
 
 func (r resource) noteMode(a assignment, mode string) {
-	note := release.Note{
-		Rule: release.HostSyntax, Place: place(a.mode.Range()), Sensitive: a.kind == sensitiveSet || a.kind == writeOnlySet,
+	note := finding.Finding{
+		Code: finding.HostSyntax, Severity: finding.Error, Span: place(a.mode.Range()), Sensitive: a.kind == sensitiveSet || a.kind == writeOnlySet,
 		Message: `the provider refuses this type: it takes "auto", "string" and, from version 3, "literal"`,
 	}
 	meant := "auto"
@@ -239,9 +241,9 @@ func (r resource) noteMode(a assignment, mode string) {
 		meant = strings.ToLower(mode)
 	}
 	if isLiteral(a.mode) {
-		note.Offer("Write "+quote(meant), false, func() ([]source.Edit, error) {
+		host.Suggest(&note, finding.Suggestion{Title: "Write " + quote(meant)}, func() (source.Edits, error) {
 			return r.fileOf(a.mode).finish(replace(a.mode.Range(), quote(meant)))
 		})
 	}
-	r.Note(note)
+	r.Report(note)
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // finish makes edits within one top-level block, and formats that block if it was formatted before.
-func (f *file) finish(edits ...source.Edit) ([]source.Edit, error) {
+func (f *file) finish(edits ...source.Edit) (source.Edits, error) {
 	if len(edits) == 0 {
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func (f *file) finish(edits ...source.Edit) ([]source.Edit, error) {
 	if bytes.Equal(hclwrite.Format(before), before) {
 		after = hclwrite.Format(after)
 	}
-	return shifted(excerpt.Diff(before, after), block.Start), nil
+	return f.Edits(shifted(excerpt.Diff(before, after), block.Start)...)
 }
 
 func shifted(edits []source.Edit, by int) []source.Edit {
@@ -69,7 +69,7 @@ type code string
 func converted(e string, was *values.Node, value any) (code, bool) {
 	want := values.TypeOf(value)
 	switch {
-	case was == nil || was.Unknown:
+	case was == nil || was.IsUnknown():
 	case values.Equal(was.Value, value):
 		return code(e), true
 	case want == values.String && was.Text == value:

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -29,8 +30,8 @@ func Read(r *host.Reader, text []byte) {
 	f := parseFile(r.Cache, r.Path, text)
 	if f.fault != nil {
 		// The details of HCL's message may quote the text.
-		r.Note(release.Note{
-			Rule: release.HostSyntax, Place: source.Span{File: r.Path, Range: span(*f.fault.Subject)},
+		r.Report(finding.Finding{
+			Code: finding.HostSyntax, Severity: finding.Error, Span: source.Span{File: r.Path, Range: span(*f.fault.Subject)},
 			Message: "the releases in this file are not checked, as it cannot be read: " + f.fault.Summary,
 		})
 		return
@@ -59,16 +60,16 @@ type resource struct {
 func (r resource) attribute(name string) expression { return attribute(r.block.Body, name) }
 
 func (r resource) read() {
-	rel := &release.Release{HelmVersion: 3, Declared: place(r.block.DefRange())}
+	rel := &release.Release{HelmVersion: 3, ID: release.ID{Declared: place(r.block.DefRange())}}
 	rel.Name, _ = r.setting(r.attribute("name"))
 	rel.Namespace, _ = r.setting(r.attribute("namespace"))
 	rel.KubeVersion, _ = r.setting(r.attribute("kube_version"))
 	if chart := r.attribute("chart"); chart != nil {
-		rel.Declared = place(chart.Range())
-		rel.Chart = r.Chart(r.chart(), rel.Declared)
+		rel.ID.Declared = place(chart.Range())
+		rel.Chart = r.Chart(r.chart(), rel.ID.Declared)
 	}
 	if r.overridden || r.isCompletedElsewhere() {
-		rel.Layers = append(rel.Layers, release.Unseen(rel.Declared, r.Label("other values")))
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, r.Label("other values")))
 	}
 	if list := r.attribute("values"); list != nil {
 		for _, e := range r.elements(list) {
@@ -103,13 +104,13 @@ func (r resource) chart() release.ChartRef {
 	switch name = strings.TrimSpace(name); {
 	case !nameKnown || !repositoryKnown || name == "":
 	case repository == "" || strings.Contains(name, "://"):
-		ref = release.ParseChart(r.Dir(), name, version)
+		ref = release.ParseChart(r.Files, r.Dir(), name, version)
 	case strings.Contains(repository, "://"):
 		ref = release.InRepository(repository, name, version)
 	case strings.Contains(name, "/"):
-		ref = release.ParseChart(r.Dir(), name, version)
+		ref = release.ParseChart(r.Files, r.Dir(), name, version)
 	default:
-		ref = release.ParseChart(r.Dir(), repository+"/"+name, version)
+		ref = release.ParseChart(r.Files, r.Dir(), repository+"/"+name, version)
 	}
 	// Another version may have other keys.
 	if ref.Name != "" && !versionKnown {

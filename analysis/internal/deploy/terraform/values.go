@@ -18,7 +18,7 @@ import (
 // layers returns the layers of e, an element of the list of values. A nil e is unseen.
 func (r resource) layers(e, list expression) []*release.Layer {
 	var after []*release.Layer
-	unseen := release.Unseen(place(list.Range()), r.Label("values"))
+	unseen := release.OpaqueLayer(place(list.Range()), r.Label("values"))
 	sensitive := false
 	for range maxSteps {
 		e = r.follow(e)
@@ -85,7 +85,7 @@ func (r resource) objects(e expression) []*release.Layer {
 		// merge() replaces whole keys, where Helm would merge what they hold.
 		for _, lower := range layers {
 			lower.Root.Children = slices.DeleteFunc(lower.Root.Children, func(n *values.Node) bool { return l.Root.Child(n.Step) != nil })
-			release.Settle(lower.Root)
+			release.UpdateValues(lower.Root)
 		}
 		layers = append(layers, l)
 	}
@@ -95,13 +95,13 @@ func (r resource) objects(e expression) []*release.Layer {
 func (r resource) object(e expression) *release.Layer {
 	b := builder{module: r.module}
 	root := b.node(e)
-	if root.Unknown || !host.Is(root, values.Object) {
-		return release.Unseen(place(e.Range()), valuesLabel(e))
+	if !host.Is(root, values.Object) {
+		return release.OpaqueLayer(place(e.Range()), valuesLabel(e))
 	}
-	release.Settle(root)
-	l := &release.Layer{File: e.Range().Filename, Name: valuesLabel(e), Root: root, Opaque: b.opaque}
+	release.UpdateValues(root)
+	l := &release.Layer{Name: valuesLabel(e), Root: root, Opaque: b.opaque}
 	if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
-		l.Editor = func(changes ...values.Change) ([]source.Edit, error) {
+		l.Editor = func(changes ...values.Change) (source.Edits, error) {
 			f := r.fileOf(e)
 			edit, err := f.editObject(object, root, changes)
 			if err != nil {
@@ -109,16 +109,16 @@ func (r resource) object(e expression) *release.Layer {
 			}
 			return f.finish(edit)
 		}
-		l.Cursor = func(offset int) (yamldoc.Cursor, bool) { return keyAt(root, offset) }
+		l.Cursor = func(file string, offset int) (yamldoc.Cursor, bool) { return keyAt(root, file, offset) }
 	}
 	return l
 }
 
 // keyAt finds the key of an object that is being typed. HCL gives no tree until its "=" and value are there.
-func keyAt(root *values.Node, offset int) (yamldoc.Cursor, bool) {
+func keyAt(root *values.Node, file string, offset int) (yamldoc.Cursor, bool) {
 	for n := range root.All() {
 		// A key that is just its text is bare; any other is quoted or computed.
-		if n.KeyText == "" || !n.KeyRange.Contains(offset) || n.KeyRange.End-n.KeyRange.Start != len(n.KeyText) || n.KeyRange == n.Range {
+		if n.KeyText == "" || n.KeySpan().File != file || !n.KeyRange.Contains(offset) || n.KeyRange.End-n.KeyRange.Start != len(n.KeyText) || n.KeyRange == n.Range {
 			continue
 		}
 		c := yamldoc.Cursor{Parent: n.Parent.Path(), Word: n.KeyRange, HasColon: true}
@@ -141,21 +141,23 @@ type builder struct {
 }
 
 func (b *builder) node(e expression) *values.Node {
-	n := &values.Node{Range: span(e.Range()), Style: values.Flow}
+	n := &values.Node{File: e.Range().Filename, Range: span(e.Range()), Style: values.Flow}
 	switch e := e.(type) {
 	case *hclsyntax.ObjectConsExpr:
 		n.Value = values.Map{}
 		for _, item := range e.Items {
 			b.addItem(n, item)
 		}
-		n.Unknown = len(n.Children) == 0 && len(e.Items) > 0
+		if len(n.Children) == 0 && len(e.Items) > 0 {
+			n.Value = values.Unknown{}
+		}
 	case *hclsyntax.TupleConsExpr:
 		n.Value = []any{}
 		for i, item := range e.Exprs {
 			adopt(n, i, b.node(item))
 		}
 	default:
-		n = computed(b.eval(e), n.Range)
+		n = computed(b.eval(e), n.Span())
 		// As in YAML, 1.10 is the number 1.1.
 		if _, literal := e.(*hclsyntax.LiteralValueExpr); literal && values.TypeOf(n.Value).Numeric() && hasFraction.MatchString(b.source(e)) {
 			n.Text, n.Style = b.source(e), values.Plain
@@ -174,7 +176,6 @@ func (b *builder) addItem(object *values.Node, item hclsyntax.ObjectConsItem) {
 	if earlier := object.Child(key); earlier != nil {
 		n.Replaced = append(slices.Clone(earlier.Replaced), earlier)
 		earlier.Replaced = nil
-		release.Settle(earlier)
 		object.Children = slices.DeleteFunc(object.Children, func(child *values.Node) bool { return child == earlier })
 	}
 	adopt(object, key, n)
@@ -190,12 +191,12 @@ func adopt(parent *values.Node, step any, n *values.Node) {
 }
 
 // computed returns the nodes of a value, all on the expression that gives it.
-func computed(v cty.Value, at source.Range) *values.Node {
-	n := &values.Node{Range: at, Style: values.Typed}
+func computed(v cty.Value, at source.Span) *values.Node {
+	n := &values.Node{File: at.File, Range: at.Range, Style: values.Typed}
 	n.Text, _ = text(v)
 	switch t := v.Type(); {
 	case !v.IsKnown():
-		n.Unknown = true
+		n.Value = values.Unknown{}
 	case v.IsNull():
 		n.Text = "null"
 	case t == cty.String:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -33,21 +34,34 @@ const (
 )
 
 func TestRules(t *testing.T) {
+	// Starting a worker and loading the chart take most of a case's time,
+	// so the cases that only override the shop chart take turns in a few workspaces.
+	shops := make(chan *project, runtime.GOMAXPROCS(0))
+	for range cap(shops) {
+		shops <- newProject(t, nil, analysis.Options{})
+	}
 	for _, rule := range analysis.Rules() {
 		t.Run(rule.Code, func(t *testing.T) {
 			t.Parallel()
 			for _, c := range readCases(t, rule.Code) {
 				t.Run(c.name, func(t *testing.T) {
 					t.Parallel()
-					testCase(t, c)
+					if !c.onlyOverridesShop() {
+						testCase(t, c, c.open(t))
+						return
+					}
+					shop := <-shops
+					defer func() { shops <- shop }()
+					shop.t = t
+					shop.edit(override, c.files[override])
+					testCase(t, c, shop)
 				})
 			}
 		})
 	}
 }
 
-func testCase(t *testing.T, c *ruleCase) {
-	p := c.open(t)
+func testCase(t *testing.T, c *ruleCase, p *project) {
 	got := c.run(p)
 	if reported := got.reports(c.code); reported == c.quiet() {
 		t.Errorf("reports %s: %t, want %t", c.code, reported, !reported)
@@ -121,6 +135,10 @@ type caseOptions struct {
 }
 
 func (c *ruleCase) quiet() bool { return strings.HasPrefix(c.name, "quiet-") }
+
+func (c *ruleCase) onlyOverridesShop() bool {
+	return len(c.input.Files) == 1 && c.input.Files[0].Name == override
+}
 
 func readCases(t testing.TB, code string) (cases []*ruleCase) {
 	t.Helper()

@@ -13,25 +13,25 @@ import (
 )
 
 const (
-	kindFixAll  protocol.CodeActionKind = "source.fixAll.valuesls"
-	kindTidy    protocol.CodeActionKind = "source.removeRedundant.valuesls"
-	kindPreview protocol.CodeActionKind = "source.preview.valuesls"
+	kindFixAll          protocol.CodeActionKind = "source.fixAll.valuesls"
+	kindRemoveRedundant protocol.CodeActionKind = "source.removeRedundant.valuesls"
+	kindPreview         protocol.CodeActionKind = "source.preview.valuesls"
 )
 
 // A rewrite is an action on a whole file.
 type rewrite struct {
 	kind  protocol.CodeActionKind
 	title string
-	// likely tells, without rendering again, whether there may be something to do.
-	likely func(target, *analysis.Report) bool
-	edits  func(context.Context, target) ([]analysis.Edit, error)
+	// mayApply reports, without rendering again, whether there may be something to change.
+	mayApply func(target, *analysis.Report) bool
+	edits    func(context.Context, target) ([]analysis.Edit, error)
 }
 
 var (
 	fixAll = rewrite{
 		kind:  kindFixAll,
 		title: "Apply all safe fixes",
-		likely: func(_ target, r *analysis.Report) bool {
+		mayApply: func(_ target, r *analysis.Report) bool {
 			return slices.ContainsFunc(r.Diagnostics, func(d analysis.Diagnostic) bool { return d.Severity != analysis.Hint })
 		},
 		edits: func(ctx context.Context, t target) ([]analysis.Edit, error) {
@@ -39,30 +39,33 @@ var (
 			return edits, err
 		},
 	}
-	tidy = rewrite{
-		kind:   kindTidy,
-		title:  "Remove the keys that change nothing",
-		likely: func(t target, _ *analysis.Report) bool { return anyNote(t.snapshot.Outline(t.path)) },
-		edits:  func(ctx context.Context, t target) ([]analysis.Edit, error) { return t.snapshot.Tidy(ctx, t.path) },
+	removeRedundant = rewrite{
+		kind:     kindRemoveRedundant,
+		title:    "Remove the keys that change nothing",
+		mayApply: func(t target, _ *analysis.Report) bool { return hasRedundantKey(t.snapshot.Outline(t.path)) },
+		edits:    func(ctx context.Context, t target) ([]analysis.Edit, error) { return t.snapshot.Tidy(ctx, t.path) },
 	}
-	rewrites = []rewrite{fixAll, tidy}
+	rewrites = []rewrite{fixAll, removeRedundant}
 )
 
-func anyNote(symbols []analysis.Symbol) bool {
-	return slices.ContainsFunc(symbols, func(s analysis.Symbol) bool { return s.Note != "" || anyNote(s.Children) })
+// hasRedundantKey reports whether the outline has a key that changes nothing. Only such keys have a note.
+func hasRedundantKey(symbols []analysis.Symbol) bool {
+	return slices.ContainsFunc(symbols, func(s analysis.Symbol) bool { return s.Note != "" || hasRedundantKey(s.Children) })
 }
 
-func (s *session) edits(ctx context.Context, t target, r rewrite) ([]analysis.Edit, error) {
-	defer s.reportIfSlow(r.title).end()
-	return steadily(ctx, s, t, func(t target) ([]analysis.Edit, error) { return s.startRewrite(t, r).wait(ctx) })
+// rewriteEdits computes the edits of a rewrite, or waits for the task that is computing them.
+func (s *session) rewriteEdits(ctx context.Context, t target, r rewrite) ([]analysis.Edit, error) {
+	defer s.showProgressIfSlow(r.title).end()
+	return retryOnEdit(ctx, s, t, func(t target) ([]analysis.Edit, error) { return s.startRewrite(t, r).wait(ctx) })
 }
 
-func (s *session) startRewrite(t target, r rewrite) *job[[]analysis.Edit] {
-	return render(s, t, string(r.kind), 0, func(ctx context.Context) ([]analysis.Edit, error) { return r.edits(ctx, t) })
+func (s *session) startRewrite(t target, r rewrite) *task[[]analysis.Edit] {
+	return startRender(s, t, string(r.kind), 0, func(ctx context.Context) ([]analysis.Edit, error) { return r.edits(ctx, t) })
 }
 
 func (s *session) codeActions(ctx context.Context, t target, p *protocol.CodeActionParams) (any, error) {
 	automatic := p.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
+	// Kinds are hierarchical: a request for "source" includes "source.fixAll.valuesls".
 	wanted := func(kind protocol.CodeActionKind) bool {
 		if len(p.Context.Only) == 0 {
 			return kind == protocol.CodeActionKindQuickFix || !automatic
@@ -71,10 +74,11 @@ func (s *session) codeActions(ctx context.Context, t target, p *protocol.CodeAct
 			return only == "" || strings.HasPrefix(string(kind)+".", string(only)+".")
 		})
 	}
-	if wanted(kindFixAll) && !wanted(kindTidy) {
+	// A menu asks for every source action, whereas a save asks for source.fixAll alone.
+	if wanted(kindFixAll) && !wanted(kindRemoveRedundant) {
 		return s.fixAllAction(ctx, t, p, wanted(protocol.CodeActionKindQuickFix))
 	}
-	return steadily(ctx, s, t, func(t target) (actions []protocol.CodeAction, err error) {
+	return retryOnEdit(ctx, s, t, func(t target) (actions []protocol.CodeAction, err error) {
 		if wanted(protocol.CodeActionKindQuickFix) {
 			if actions, err = s.quickFixes(ctx, t, p); err != nil {
 				return nil, err
@@ -85,16 +89,17 @@ func (s *session) codeActions(ctx context.Context, t target, p *protocol.CodeAct
 	})
 }
 
-// fixAllAction answers a request that names source.fixAll. Unless the user is said to have asked, it is taken for a save.
+// fixAllAction answers a request that names source.fixAll. The protocol does not mark the
+// requests of a save, so every request that the user did not invoke counts as one.
 func (s *session) fixAllAction(ctx context.Context, t target, p *protocol.CodeActionParams, withQuickFixes bool) (actions []protocol.CodeAction, err error) {
 	var edits []analysis.Edit
 	if p.Context.TriggerKind != protocol.CodeActionTriggerKindInvoked {
 		edits = s.editsOnSave(ctx, t)
-	} else if edits, err = s.edits(ctx, t, fixAll); err != nil {
+	} else if edits, err = s.rewriteEdits(ctx, t, fixAll); err != nil {
 		return nil, err
 	}
 	if withQuickFixes {
-		actions, err = steadily(ctx, s, t, func(t target) ([]protocol.CodeAction, error) { return s.quickFixes(ctx, t, p) })
+		actions, err = retryOnEdit(ctx, s, t, func(t target) ([]protocol.CodeAction, error) { return s.quickFixes(ctx, t, p) })
 	}
 	if edit := s.converter(t).workspaceEdit(edits); edit != nil {
 		actions = append(actions, protocol.CodeAction{Title: fixAll.title, Kind: new(kindFixAll), Edit: edit})
@@ -102,7 +107,7 @@ func (s *session) fixAllAction(ctx context.Context, t target, p *protocol.CodeAc
 	return actions, err
 }
 
-// deferredEdit is the data of an action whose edit the client will ask for.
+// deferredEdit is the data of an action whose edit the client will request with codeAction/resolve.
 type deferredEdit struct {
 	URI     uri.URI `json:"uri"`
 	Version int32   `json:"version"`
@@ -110,7 +115,7 @@ type deferredEdit struct {
 
 // sourceActions returns the actions on the whole file, for a menu.
 func (s *session) sourceActions(ctx context.Context, t target, wanted func(protocol.CodeActionKind) bool) ([]protocol.CodeAction, error) {
-	if !wanted(kindTidy) && !wanted(kindPreview) {
+	if !wanted(kindRemoveRedundant) && !wanted(kindPreview) {
 		return nil, nil
 	}
 	report, err := s.check(ctx, t)
@@ -119,14 +124,14 @@ func (s *session) sourceActions(ctx context.Context, t target, wanted func(proto
 	}
 	var actions []protocol.CodeAction
 	for _, r := range rewrites {
-		if !wanted(r.kind) || !r.likely(t, report) {
+		if !wanted(r.kind) || !r.mayApply(t, report) {
 			continue
 		}
 		action := protocol.CodeAction{Title: r.title, Kind: &r.kind}
 		if s.client.resolvesEdits {
 			action.Data, err = protocol.Marshal(deferredEdit{t.uri, t.version})
 		} else {
-			action.Edit, err = s.rewriteEdit(ctx, t, r)
+			action.Edit, err = s.rewriteWorkspaceEdit(ctx, t, r)
 		}
 		if err != nil {
 			return nil, err
@@ -147,15 +152,15 @@ func (s *session) previewActions(t target) []protocol.CodeAction {
 	var actions []protocol.CodeAction
 	for _, p := range previews {
 		if p.view != analysis.UnsavedDiff || s.anyUnsaved() {
-			show := command(p.title, commandPreview, argument{URI: t.uri, View: p.view, Show: true})
+			show := command(p.title, commandPreview, commandArgument{URI: t.uri, View: p.view, Show: true})
 			actions = append(actions, protocol.CodeAction{Title: p.title, Kind: new(kindPreview), Command: show})
 		}
 	}
 	return actions
 }
 
-func (s *session) rewriteEdit(ctx context.Context, t target, r rewrite) (*protocol.WorkspaceEdit, error) {
-	edits, err := s.edits(ctx, t, r)
+func (s *session) rewriteWorkspaceEdit(ctx context.Context, t target, r rewrite) (*protocol.WorkspaceEdit, error) {
+	edits, err := s.rewriteEdits(ctx, t, r)
 	return s.converter(t).workspaceEdit(edits), err
 }
 
@@ -166,7 +171,7 @@ func (s *session) resolveCodeAction(params []byte) (rpc.Work, error) {
 	}
 	i := slices.IndexFunc(rewrites, func(r rewrite) bool { return action.Kind != nil && r.kind == *action.Kind })
 	if i < 0 || action.Edit != nil {
-		return func(context.Context) (any, error) { return action, nil }, nil // it came complete
+		return func(context.Context) (any, error) { return action, nil }, nil // there is nothing to resolve
 	}
 	deferred, err := decode[deferredEdit](action.Data)
 	if err != nil {
@@ -177,8 +182,8 @@ func (s *session) resolveCodeAction(params []byte) (rpc.Work, error) {
 		return nil, protocol.ErrContentModified
 	}
 	return func(ctx context.Context) (any, error) {
-		if action.Edit, err = s.rewriteEdit(ctx, t, rewrites[i]); err == nil && action.Edit == nil {
-			s.tell(protocol.MessageTypeInfo, "there is nothing that can be changed safely")
+		if action.Edit, err = s.rewriteWorkspaceEdit(ctx, t, rewrites[i]); err == nil && action.Edit == nil {
+			s.showMessage(protocol.MessageTypeInfo, "there is nothing that can be changed safely")
 		}
 		return action, err
 	}, nil

@@ -9,38 +9,39 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// archiveMark parts an archive's path from that of its member, as [analysis.Location] describes.
-const archiveMark = "!/"
+// archiveSeparator separates the path of an archive from that of its member, as [analysis.Location] describes.
+const archiveSeparator = "!/"
 
 // splitArchive returns the archive on disk that holds path, and path's name inside its innermost archive.
+// For "/x/app.tgz!/app/charts/db.tgz!/db/values.yaml" these are "/x/app.tgz" and "db/values.yaml".
 func splitArchive(path string) (archive, member string, packed bool) {
-	for done := 0; ; done += len(archiveMark) {
-		i := strings.Index(path[done:], archiveMark)
+	for end := 0; ; end += len(archiveSeparator) {
+		i := strings.Index(path[end:], archiveSeparator)
 		if i < 0 {
 			return "", "", false
 		}
-		done += i
+		end += i
 		// The name of a folder can end in "!" too.
-		if info, err := os.Stat(path[:done]); err == nil && info.Mode().IsRegular() {
-			return path[:done], path[strings.LastIndex(path, archiveMark)+len(archiveMark):], true
+		if info, err := os.Stat(path[:end]); err == nil && info.Mode().IsRegular() {
+			return path[:end], path[strings.LastIndex(path, archiveSeparator)+len(archiveSeparator):], true
 		}
 	}
 }
 
-// members remembers the text of archives' members. Reading one unpacks its whole archive, and one hover can name many.
-type members struct{ *lru.Cache[memberKey, []byte] }
+// A memberCache holds the text of files inside archives. Reading one unpacks its whole archive, and one hover can link to many.
+type memberCache struct{ *lru.Cache[memberKey, []byte] }
 
 type memberKey struct {
 	path           string
 	size, modified int64 // of the archive
 }
 
-func newMembers() members {
+func newMemberCache() memberCache {
 	cache, _ := lru.New[memberKey, []byte](64) // fails only for a size below 1
-	return members{cache}
+	return memberCache{cache}
 }
 
-func (m members) text(snapshot *analysis.Snapshot, archive, path string) ([]byte, error) {
+func (m memberCache) text(snapshot *analysis.Snapshot, archive, path string) ([]byte, error) {
 	info, err := os.Stat(archive)
 	if err != nil {
 		return nil, err

@@ -9,12 +9,12 @@ import (
 	"github.com/valuesls/valuesls/server/internal/position"
 )
 
-// client is what the editor can do.
+// client describes what the editor supports.
 type client struct {
 	encoding             position.Encoding
 	hover, documentation markdown.Format
 
-	pulls                bool // it asks for diagnostics, and so is sent none
+	pullsDiagnostics     bool // it requests diagnostics, so none are pushed
 	refreshesDiagnostics bool
 	refreshesHints       bool
 	resolvesEdits        bool
@@ -60,7 +60,7 @@ func (c capabilities) client() client {
 	if slices.Contains(c.General.PositionEncodings, protocol.PositionEncodingKindUTF8) {
 		encoding = protocol.PositionEncodingKindUTF8
 	}
-	// Editors that name no Markdown parser only colour the source, where a link's long address is in the way.
+	// Editors that name no Markdown parser show highlighted source, which a link's long address would clutter.
 	format := func(kinds []string) markdown.Format {
 		return markdown.Format{Markdown: slices.Contains(kinds, "markdown"), Links: c.General.Markdown.Parser != ""}
 	}
@@ -69,7 +69,7 @@ func (c capabilities) client() client {
 		encoding:             encoding,
 		hover:                format(c.TextDocument.Hover.ContentFormat),
 		documentation:        format(item.DocumentationFormat),
-		pulls:                c.TextDocument.Diagnostic != nil,
+		pullsDiagnostics:     c.TextDocument.Diagnostic != nil,
 		refreshesDiagnostics: c.TextDocument.Diagnostic != nil && c.Workspace.Diagnostics.RefreshSupport,
 		refreshesHints:       c.Workspace.InlayHint.RefreshSupport,
 		resolvesEdits:        slices.Contains(c.TextDocument.CodeAction.ResolveSupport.Properties, "edit"),

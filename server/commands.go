@@ -20,23 +20,23 @@ const (
 	commandPreview  = "valuesls.preview"
 )
 
-// commands are those of workspace/executeCommand. docs/editors.md describes them.
-var commands = map[string]documentHandler[argument]{
+// commands holds the handlers of workspace/executeCommand. docs/editors.md describes them.
+var commands = map[string]documentHandler[commandArgument]{
 	"valuesls.charts":   (*session).chartsCommand,
 	commandDownload:     (*session).downloadCommand,
 	commandPreview:      (*session).previewCommand,
 	"valuesls.releases": (*session).releasesCommand,
 }
 
-// argument is the one argument of every command.
-type argument struct {
+// commandArgument is the one argument of every command.
+type commandArgument struct {
 	URI  uri.URI       `json:"uri"`
 	View analysis.View `json:"view,omitzero"`
 	Show bool          `json:"show,omitzero"`
 }
 
-func command(title, name string, a argument) protocol.Command {
-	raw, _ := protocol.Marshal(a) // strings and a bool
+func command(title, name string, a commandArgument) protocol.Command {
+	raw, _ := protocol.Marshal(a) // strings and a bool cannot fail to marshal
 	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{raw}}
 }
 
@@ -49,7 +49,7 @@ func (s *session) executeCommand(params []byte) (rpc.Work, error) {
 	if run == nil {
 		return nil, invalidParams("valuesls has no command %q", p.Command)
 	}
-	var a argument
+	var a commandArgument
 	if len(p.Arguments) != 1 || protocol.Unmarshal(p.Arguments[0], &a) != nil || a.URI == "" {
 		return nil, invalidParams(`%s takes one argument, an object with a "uri"`, p.Command)
 	}
@@ -60,7 +60,7 @@ func (s *session) executeCommand(params []byte) (rpc.Work, error) {
 	return func(ctx context.Context) (any, error) { return run(s, ctx, t, &a) }, nil
 }
 
-func (s *session) chartsCommand(_ context.Context, t target, _ *argument) (any, error) {
+func (s *session) chartsCommand(_ context.Context, t target, _ *commandArgument) (any, error) {
 	charts := []uri.URI{}
 	for _, path := range t.snapshot.Charts() {
 		charts = append(charts, uri.File(path))
@@ -68,7 +68,7 @@ func (s *session) chartsCommand(_ context.Context, t target, _ *argument) (any, 
 	return charts, nil
 }
 
-func (s *session) downloadCommand(ctx context.Context, t target, _ *argument) (any, error) {
+func (s *session) downloadCommand(ctx context.Context, t target, _ *commandArgument) (any, error) {
 	return s.download(ctx, t.path)
 }
 
@@ -85,8 +85,8 @@ type releasesResult struct {
 	Downloadable bool      `json:"downloadable"`
 }
 
-func (s *session) releasesCommand(ctx context.Context, t target, _ *argument) (any, error) {
-	report, err := steadily(ctx, s, t, func(t target) (*analysis.Report, error) { return s.check(ctx, t) })
+func (s *session) releasesCommand(ctx context.Context, t target, _ *commandArgument) (any, error) {
+	report, err := retryOnEdit(ctx, s, t, func(t target) (*analysis.Report, error) { return s.check(ctx, t) })
 	if err != nil {
 		return nil, err
 	}
@@ -112,14 +112,14 @@ var previews = []preview{
 	{analysis.UnsavedDiff, "Show what the unsaved edits change", ".diff"},
 }
 
-func (s *session) previewCommand(ctx context.Context, t target, a *argument) (any, error) {
+func (s *session) previewCommand(ctx context.Context, t target, a *commandArgument) (any, error) {
 	i := slices.IndexFunc(previews, func(p preview) bool { return p.view == a.View })
 	if i < 0 {
 		return nil, invalidParams(`"view" must be "manifests", "values" or "diff"`)
 	}
-	text, err := steadily(ctx, s, t, func(t target) (string, error) {
-		return render(s, t, "preview", i, func(ctx context.Context) (string, error) {
-			defer s.reportIfSlow("Rendering " + filepath.Base(t.path)).end()
+	text, err := retryOnEdit(ctx, s, t, func(t target) (string, error) {
+		return startRender(s, t, "preview", i, func(ctx context.Context) (string, error) {
+			defer s.showProgressIfSlow("Rendering " + filepath.Base(t.path)).end()
 			return t.snapshot.Preview(ctx, t.path, a.View)
 		}).wait(ctx)
 	})
@@ -133,20 +133,20 @@ func (s *session) previewCommand(ctx context.Context, t target, a *argument) (an
 // showText has the client open a read-only file that holds text.
 func (s *session) showText(ctx context.Context, name, text string) error {
 	if text == "" {
-		s.tell(protocol.MessageTypeInfo, "there is nothing to show")
+		s.showMessage(protocol.MessageTypeInfo, "there is nothing to show")
 		return nil
 	}
-	path, err := s.shelf.PutPrivate(name, []byte(text))
+	path, err := s.tempFiles.PutPrivate(name, []byte(text))
 	if err != nil {
 		return fmt.Errorf("writing the preview: %w", err)
 	}
-	// Helix shows documents without saying that it can, so every client is asked.
-	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	// Helix supports showDocument without declaring the capability, so every client is asked.
+	ctx, cancel := context.WithTimeout(ctx, clientTimeout)
 	defer cancel()
 	var shown struct{ Success bool }
 	err = s.conn.Call(ctx, "window/showDocument", protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}, &shown)
 	if err != nil || !shown.Success {
-		s.tell(protocol.MessageTypeInfo, "the preview is in "+path)
+		s.showMessage(protocol.MessageTypeInfo, "the preview is in "+path)
 	}
 	return nil
 }

@@ -11,24 +11,26 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// patienceForAny is how long a completion waits for a render when it has nothing else to show, so that the user loses nothing.
-const patienceForAny = 2 * time.Second
+// emptyCompletionTimeout is how long a completion waits for a render when it has no other items to show.
+const emptyCompletionTimeout = 2 * time.Second
 
 func (s *session) completion(ctx context.Context, t target, p *protocol.CompletionParams) (any, error) {
 	at := t.at(p.Position)
-	// A space asks for the values of a key. Anywhere else, a list would get in the way of typing.
-	if p.Context.TriggerKind == protocol.CompletionTriggerKindTriggerCharacter && !bytes.HasSuffix(t.text.Bytes()[:at.Start], []byte(": ")) {
+	// The trigger character is a space. After "pullPolicy: " it lists the values of the key.
+	// Anywhere else, a list would get in the way of typing.
+	triggeredBySpace := p.Context.TriggerKind == protocol.CompletionTriggerKindTriggerCharacter
+	if triggeredBySpace && !bytes.HasSuffix(t.text.Bytes()[:at.Start], []byte(": ")) {
 		return nil, nil
 	}
 	complete := func(ctx context.Context, cancel context.CancelFunc) ([]analysis.Completion, bool) {
 		defer cancel()
 		return t.snapshot.Complete(ctx, at), ctx.Err() != nil
 	}
-	found, incomplete := complete(s.patience(ctx, t))
+	found, incomplete := complete(s.withLookupTimeout(ctx, t))
 	if incomplete {
-		s.warm(t, at)
+		s.finishCompletion(t, at)
 		if len(found) == 0 {
-			found, incomplete = complete(context.WithTimeout(ctx, patienceForAny))
+			found, incomplete = complete(context.WithTimeout(ctx, emptyCompletionTimeout))
 		}
 	}
 	list := protocol.CompletionList{IsIncomplete: incomplete, Items: make([]protocol.CompletionItem, len(found))}
@@ -38,12 +40,12 @@ func (s *session) completion(ctx context.Context, t target, p *protocol.Completi
 	return list, ctx.Err()
 }
 
-// warm lets a completion that ran out of time finish, so that the next keystroke finds its render cached.
-// It outlives the view, which that keystroke replaces.
-func (s *session) warm(t target, at analysis.Location) {
-	if s.warming.CompareAndSwap(false, true) {
-		go s.attempt(func() error {
-			defer s.warming.Store(false)
+// finishCompletion reruns a timed-out completion in the background, so that the next keystroke finds its
+// render cached. It uses the session's context, because that keystroke replaces the view.
+func (s *session) finishCompletion(t target, at analysis.Location) {
+	if s.completing.CompareAndSwap(false, true) {
+		go s.runLogged(func() error {
+			defer s.completing.Store(false)
 			t.snapshot.Complete(s.ctx, at)
 			return nil
 		})

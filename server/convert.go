@@ -22,7 +22,7 @@ var rulePages = sync.OnceValue(func() map[string]string {
 	return pages
 })
 
-// A converter turns the locations of one answer into the protocol's. It reads each file once.
+// A converter converts the analysis results of one response to the protocol's types. It reads each file once.
 type converter struct {
 	session   *session
 	target    target
@@ -54,18 +54,19 @@ func (c *converter) load(path string) *document {
 	return &document{uri: uri.File(onDisk), path: path, text: position.OnDisk(text, c.session.client.encoding)}
 }
 
-// read returns the text of path, and a file that holds it.
+// read returns the text of path, and a file that the editor can open to show it.
+// For a member of an archive, that file is a temporary copy.
 func (c *converter) read(path string) (onDisk string, text []byte, err error) {
 	archive, member, packed := splitArchive(path)
 	switch {
-	case !filepath.IsAbs(path):
+	case !filepath.IsAbs(path): // such as "--set"
 		return "", nil, fs.ErrNotExist
 	case !packed:
 		text, err = c.target.snapshot.Text(path)
 		return path, text, err
 	}
-	if text, err = c.session.members.text(c.target.snapshot, archive, path); err == nil {
-		onDisk, err = c.session.shelf.Put(member, text)
+	if text, err = c.session.archiveMembers.text(c.target.snapshot, archive, path); err == nil {
+		onDisk, err = c.session.tempFiles.Put(member, text)
 	}
 	return onDisk, text, err
 }
@@ -80,10 +81,11 @@ func (c *converter) location(l analysis.Location) (protocol.Location, bool) {
 
 // rulePage returns the address of a rule's documentation, or "".
 func (c *converter) rulePage(code string) uri.URI {
-	address, ok := c.pages[code]
-	if page := rulePages()[code]; !ok && page != "" {
+	address, cached := c.pages[code]
+	page := rulePages()[code]
+	if !cached && page != "" {
 		// Without a cache folder the diagnostic is still worth showing.
-		if path, err := c.session.shelf.Put(code+".md", []byte(page)); err == nil {
+		if path, err := c.session.tempFiles.Put(code+".md", []byte(page)); err == nil {
 			address = uri.File(path)
 		}
 		c.pages[code] = address
@@ -149,7 +151,8 @@ func (c *converter) workspaceEdit(edits []analysis.Edit) *protocol.WorkspaceEdit
 	}
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		d := c.document(path)
-		switch _, _, packed := splitArchive(path); {
+		_, _, packed := splitArchive(path)
+		switch {
 		case d == nil || packed:
 			return nil
 		case converted.Changes != nil:
@@ -161,11 +164,11 @@ func (c *converter) workspaceEdit(edits []analysis.Edit) *protocol.WorkspaceEdit
 	return converted
 }
 
-// versionedEdit names the version of an open document, so that the client refuses the edits if the user has typed on.
+// versionedEdit names the version of an open document, so that the client refuses the edits if the text has changed since.
 func versionedEdit(d *document, edits []analysis.Edit) *protocol.TextDocumentEdit {
 	change := &protocol.TextDocumentEdit{}
 	change.TextDocument.URI = d.uri
-	if d.replaced != nil {
+	if d.isOpen() {
 		change.TextDocument.Version = &d.version
 	}
 	for _, e := range textEdits(d, edits) {

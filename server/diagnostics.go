@@ -11,10 +11,10 @@ import (
 	"github.com/valuesls/valuesls/server/internal/rpc"
 )
 
-const checkJob = "check"
+const checkTask = "check"
 
-// errPulledAgain is the protocol's ServerCancelled, for a pull that a newer one has overtaken.
-var errPulledAgain = &jsonrpc2.Error{
+// errPullSuperseded is the protocol's ServerCancelled, for a pull that a newer one has replaced.
+var errPullSuperseded = &jsonrpc2.Error{
 	Code:    -32802,
 	Message: "a newer request asks for the same diagnostics",
 	Data:    []byte(`{"retriggerRequest":false}`),
@@ -22,15 +22,15 @@ var errPulledAgain = &jsonrpc2.Error{
 
 // check returns the complete report on a target. It fails only when it is interrupted.
 func (s *session) check(ctx context.Context, t target) (*analysis.Report, error) {
-	return render(s, t, checkJob, 0, func(ctx context.Context) (*analysis.Report, error) {
-		defer s.reportIfSlow("Checking " + filepath.Base(t.path)).end()
-		report, err := rpc.Guard(func() (*analysis.Report, error) { return t.snapshot.Check(ctx, t.path) })
+	return startRender(s, t, checkTask, 0, func(ctx context.Context) (*analysis.Report, error) {
+		defer s.showProgressIfSlow("Checking " + filepath.Base(t.path)).end()
+		report, err := rpc.Recover(func() (*analysis.Report, error) { return t.snapshot.Check(ctx, t.path) })
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
 			s.conn.Log(err)
-			return unchecked(t, err), nil
+			return uncheckedReport(t, err), nil
 		case report.Fetchable:
 			s.downloadIfAllowed(t, report)
 		}
@@ -39,12 +39,12 @@ func (s *session) check(ctx context.Context, t target) (*analysis.Report, error)
 }
 
 func (t target) checkStarted() bool {
-	_, started := t.jobs.Load(jobKey{name: checkJob, path: t.path})
+	_, started := t.tasks.Load(taskKey{name: checkTask, path: t.path})
 	return started
 }
 
-// unchecked is the report on a file that could not be checked, and so must not look clean.
-func unchecked(t target, cause error) *analysis.Report {
+// uncheckedReport is the report on a file that could not be checked. It has a diagnostic, so that the file does not look clean.
+func uncheckedReport(t target, cause error) *analysis.Report {
 	start, end := t.text.Line(0)
 	return &analysis.Report{Partial: true, Diagnostics: []analysis.Diagnostic{{
 		Location: analysis.Location{Path: t.path, Start: start, End: end},
@@ -60,11 +60,11 @@ func (s *session) pullDiagnostics(params []byte) (rpc.Work, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pull := s.clock.Add(1)
+	pull := s.sequence.Add(1)
 	if ok && s.files[t.path] != nil {
 		s.files[t.path].lastPull = pull
 	}
-	s.rendering.Add(1) // at once, so that a lookup which follows does not wait for this check
+	s.rendering.Add(1) // before the work starts, so that the next lookup gets the short timeout
 	return func(ctx context.Context) (any, error) {
 		defer s.rendering.Add(-1)
 		report := protocol.FullDocumentDiagnosticReport{Kind: "full", Items: []protocol.Diagnostic{}}
@@ -77,10 +77,11 @@ func (s *session) pullDiagnostics(params []byte) (rpc.Work, error) {
 	}, nil
 }
 
-// latestDiagnostics follows the document through edits, because a client shows the answer on the text that it has by then.
+// latestDiagnostics checks the document again after each edit that interrupts it, because a client
+// applies the response to the text that it has when the response arrives.
 func (s *session) latestDiagnostics(ctx context.Context, t target, pull int64) ([]protocol.Diagnostic, error) {
 	if t.checkStarted() {
-		s.refresh() // the client asks again, so it may know of a change on disk
+		s.refreshFromDisk() // a repeated pull may mean that the client has seen a change on disk
 	}
 	for {
 		report, err := s.check(ctx, t)
@@ -92,10 +93,12 @@ func (s *session) latestDiagnostics(ctx context.Context, t target, pull int64) (
 		}
 		next, ok := s.target(t.uri)
 		switch {
-		case !ok || t.replaced != nil && next.replaced == nil:
+		case !ok:
+			return nil, nil // it can no longer be read
+		case t.isOpen() && !next.isOpen():
 			return nil, nil // it was closed
-		case next.replaced != t.replaced && s.pulledSince(t.path, pull):
-			return nil, errPulledAgain
+		case !next.sameVersion(t.document) && s.pulledSince(t.path, pull):
+			return nil, errPullSuperseded
 		}
 		t = next
 	}

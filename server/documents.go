@@ -19,20 +19,25 @@ type document struct {
 	replaced chan struct{} // closed by the next version; nil for a file that is not open
 }
 
+func (d *document) isOpen() bool { return d.replaced != nil }
+
+// sameVersion reports whether no edit, open or close lies between two documents of one file.
+func (d *document) sameVersion(other *document) bool { return d.replaced == other.replaced }
+
 // A file is an open document, with what the session remembers about it between versions.
 type file struct {
 	*document
-	changed  int64  // when it was last edited, by the session's clock
-	unsaved  bool   // it was edited since it was opened or saved
-	lastPull int64  // when the client last asked for its diagnostics
-	wanted   string // what an automatic download has been tried for
+	lastEdit      int64  // the session's sequence number at the last edit
+	lastPull      int64  // the same, at the last request for its diagnostics
+	unsaved       bool   // it was edited since it was opened or saved
+	triedDownload string // what was missing at the last automatic download
 
-	complete  []analysis.Diagnostic // from the last full check, moved along with the edits since
-	published *document             // the last version that diagnostics were chosen for
-	marked    bool                  // the client shows some
+	lastFull         []analysis.Diagnostic // from the last full check, shifted by the edits since
+	published        *document             // the last version that diagnostics were computed for
+	showsDiagnostics bool                  // the last list that the client was sent is not empty
 }
 
-// didOpenParams keeps the URI as a string, because decoding respells it and some clients know only their own spelling.
+// didOpenParams keeps the URI as a string, because decoding normalises it and some clients match only their own spelling.
 type didOpenParams struct {
 	TextDocument struct {
 		URI     string `json:"uri"`
@@ -55,9 +60,9 @@ func (s *session) didOpen(p *didOpenParams) error {
 		f = &file{}
 		s.files[path] = f
 	}
-	f.complete, f.unsaved = nil, false
+	f.lastFull, f.unsaved = nil, false
 	text := position.InBuffer([]byte(item.Text), s.client.encoding)
-	s.store(f, document{uri: uri.URI(item.URI), path: path, version: item.Version, text: text})
+	s.storeVersion(f, document{uri: uri.URI(item.URI), path: path, version: item.Version, text: text})
 	return nil
 }
 
@@ -78,17 +83,18 @@ func (s *session) didChange(p *protocol.DidChangeTextDocumentParams) error {
 		default:
 			continue
 		}
-		start, end, with = narrow(next.text.Bytes(), start, end, with)
-		f.complete = carry(f.complete, start, end, len(with))
+		start, end, with = trimUnchanged(next.text.Bytes(), start, end, with)
+		f.lastFull = shiftDiagnostics(f.lastFull, start, end, len(with))
 		next.text = next.text.Replace(start, end, with)
 	}
 	next.version, f.unsaved = p.TextDocument.Version, true
-	s.store(f, next)
+	s.storeVersion(f, next)
 	return nil
 }
 
-// narrow leaves out of a replacement what it does not change.
-func narrow(text []byte, start, end int, with string) (int, int, string) {
+// trimUnchanged shrinks a replacement to the bytes that differ, so that a client which sends
+// the whole text keeps the diagnostics outside the real edit.
+func trimUnchanged(text []byte, start, end int, with string) (int, int, string) {
 	for start < end && with != "" && text[start] == with[0] {
 		start, with = start+1, with[1:]
 	}
@@ -98,24 +104,25 @@ func narrow(text []byte, start, end int, with string) (int, int, string) {
 	return start, end, with
 }
 
-func (s *session) store(f *file, next document) {
+// storeVersion makes next the current version of an open file. The session must be locked.
+func (s *session) storeVersion(f *file, next document) {
 	if f.document != nil {
 		close(f.replaced)
 	}
 	next.replaced = make(chan struct{})
-	f.document, f.changed = &next, s.clock.Add(1)
+	f.document, f.lastEdit = &next, s.sequence.Add(1)
 	s.workspace.Set(f.path, f.text.Bytes())
 	s.invalidate()
-	s.edited.raise()
-	s.active.raise()
+	s.bufferEdited.notify()
+	s.userActive.notify()
 }
 
 func (s *session) didSave(p *protocol.DidSaveTextDocumentParams) error {
 	if f := s.fileAt(p.TextDocument.URI); f != nil {
 		f.unsaved = false
-		s.invalidate() // what compares the buffer with the disk is out of date
+		s.invalidate() // the preview of unsaved edits is out of date
 	}
-	s.touched.raise()
+	s.diskChanged.notify()
 	return nil
 }
 
@@ -128,7 +135,7 @@ func (s *session) didClose(p *protocol.DidCloseTextDocumentParams) error {
 	delete(s.files, f.path)
 	s.workspace.Set(f.path, nil)
 	s.invalidate()
-	if !s.client.pulls {
+	if !s.client.pullsDiagnostics {
 		s.conn.Notify("textDocument/publishDiagnostics", protocol.PublishDiagnosticsParams{URI: f.uri, Diagnostics: []protocol.Diagnostic{}})
 	}
 	return nil

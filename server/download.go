@@ -11,50 +11,52 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// downloadTitles names, for each rule that a download can satisfy, the action that starts one.
+// downloadTitles maps each rule that a download can fix to the title of its code action.
 var downloadTitles = map[string]string{
 	"missing-chart":      "Download chart",
 	"missing-dependency": "Download the chart's dependencies",
 	"unchecked-schema":   "Download the schemas that the chart refers to",
 }
 
-// download fetches what a file's releases lack, and returns how many things landed.
+// download fetches the charts and schemas that a file's releases lack, and returns how many it downloaded.
 func (s *session) download(ctx context.Context, path string) (int, error) {
 	s.downloading.Lock()
 	defer s.downloading.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p := s.report("Downloading", 0, cancel)
+	p := s.showProgress("Downloading", 0, cancel)
 	defer p.end()
 
-	landed, err := s.currentWorkspace().Fetch(ctx, []string{path}, p.step)
-	if landed > 0 {
-		s.refresh()
+	downloaded, err := s.currentWorkspace().Fetch(ctx, []string{path}, p.step)
+	if downloaded > 0 {
+		s.refreshFromDisk()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.invalidate()
 	}
 	switch {
 	case ctx.Err() != nil:
-		return landed, protocol.ErrRequestCancelled
+		return downloaded, protocol.ErrRequestCancelled
 	case err != nil:
-		return landed, errors.New("the download failed: " + inert(err.Error()))
+		return downloaded, errors.New("the download failed: " + escapeLinks(err.Error()))
 	}
-	return landed, nil
+	return downloaded, nil
 }
 
-// downloadIfAllowed starts a download if the user's setting allows it. It tries once for the same
-// lack, and only for a saved file: a half-typed address names someone else's host.
+// downloadIfAllowed starts a download if the user's setting allows it. It tries once for each set of missing
+// items, and only when all files are saved, because a half-typed URL in any of them may name
+// someone else's server.
 func (s *session) downloadIfAllowed(t target, report *analysis.Report) {
 	s.ifCurrent(t, func(f *file) {
-		if wanted := lacking(report); s.settings.download && f.wanted != wanted && !s.anyUnsaved() {
-			f.wanted = wanted
-			go s.attempt(func() error { return s.downloadUnasked(t.path) })
+		missing := missingDownloads(report)
+		if s.settings.download && f.triedDownload != missing && !s.anyUnsaved() {
+			f.triedDownload = missing
+			go s.runLogged(func() error { return s.downloadInBackground(t.path) })
 		}
 	})
 }
 
-func (s *session) downloadUnasked(path string) error {
+func (s *session) downloadInBackground(path string) error {
 	_, err := s.download(s.ctx, path)
 	if errors.Is(err, protocol.ErrRequestCancelled) {
 		return nil
@@ -63,7 +65,7 @@ func (s *session) downloadUnasked(path string) error {
 	return err
 }
 
-// anyUnsaved looks at every file, because the address of a chart can come from any of them.
+// anyUnsaved reports whether any open file has unsaved edits. The session must be locked.
 func (s *session) anyUnsaved() bool {
 	for _, f := range s.files {
 		if f.unsaved {
@@ -73,8 +75,8 @@ func (s *session) anyUnsaved() bool {
 	return false
 }
 
-// lacking describes what a download would bring.
-func lacking(report *analysis.Report) string {
+// missingDownloads returns a string that identifies what a download would fetch. It is never empty.
+func missingDownloads(report *analysis.Report) string {
 	lines := []string{"download"}
 	for _, d := range report.Diagnostics {
 		if downloadTitles[d.Rule] != "" {

@@ -14,8 +14,8 @@ import (
 	"github.com/valuesls/valuesls/server/internal/markdown"
 )
 
-// mostListed bounds each list of a hover, which must fit on a screen.
-const mostListed = 4
+// maxListItems bounds each list of a hover, which must fit on a screen.
+const maxListItems = 4
 
 func (s *session) hover(ctx context.Context, t target, p *protocol.HoverParams) (any, error) {
 	at := t.at(p.Position)
@@ -23,140 +23,148 @@ func (s *session) hover(ctx context.Context, t target, p *protocol.HoverParams) 
 	if value == nil || err != nil {
 		return nil, err
 	}
-	ctx, cancel := s.patience(ctx, t)
+	// The landings, which are the Kubernetes fields that the value reaches, need a render.
+	// If it takes too long, the hover goes without them.
+	ctx, cancel := s.withLookupTimeout(ctx, t)
 	defer cancel()
-	landed, err := start(t, "landings", value.Start, func(ctx context.Context) (*analysis.Value, error) {
+	withLandings, err := startTask(t, "landings", value.Start, func(ctx context.Context) (*analysis.Value, error) {
 		return t.snapshot.Explain(ctx, at, "", true)
 	}).wait(ctx)
-	if landed != nil {
-		value = landed
+	if withLandings != nil {
+		value = withLandings
 	}
-	c := card{Format: s.client.hover, converter: s.converter(t), value: value, pending: interrupted(err)}
-	hover := protocol.Hover{Contents: markup(c.Format, c.String())}
+	h := hoverText{Format: s.client.hover, converter: s.converter(t), value: value, pending: interrupted(err)}
+	hover := protocol.Hover{Contents: markup(h.Format, h.String())}
 	if value.Path == t.path && value.Start <= at.Start && at.Start <= value.End {
 		hover.Range = new(t.text.Range(value.Start, value.End))
 	}
 	return hover, nil
 }
 
-// A card is the text of a hover.
-type card struct {
+// A hoverText formats what is known about a value for a hover.
+type hoverText struct {
 	markdown.Format
 	converter *converter
 	value     *analysis.Value
-	pending   bool // the landings are still being looked for
+	pending   bool // the render that finds the landings has not finished
 }
 
-func (c card) String() string {
-	v := c.value
-	return join("\n\n", c.heading(), c.Text(v.Meaning), c.Prose(v.Doc), c.choices(), c.layers(), c.landings(), c.fieldDoc())
+func (h hoverText) String() string {
+	v := h.value
+	return joinNonEmpty("\n\n", h.heading(), h.Text(v.Meaning), h.Prose(v.Doc), h.choices(), h.layers(), h.landings(), h.fieldDoc())
 }
 
-func (c card) heading() string {
-	heading := join(": ", c.Strong(c.Code(c.value.Key)), c.Text(c.value.Type))
-	switch fallback := strings.TrimSpace(c.value.Default); {
-	case fallback == "":
+func (h hoverText) heading() string {
+	heading := joinNonEmpty(": ", h.Strong(h.Code(h.value.Key)), h.Text(h.value.Type))
+	switch defaultValue := strings.TrimSpace(h.value.Default); {
+	case defaultValue == "":
 		return heading
-	case strings.Contains(fallback, "\n"):
-		return heading + ", default:\n" + c.Block("yaml", fallback)
+	case strings.Contains(defaultValue, "\n"):
+		return heading + ", default:\n" + h.Block("yaml", defaultValue)
 	default:
-		return heading + ", default " + c.Code(fallback)
+		return heading + ", default " + h.Code(defaultValue)
 	}
 }
 
-func (c card) choices() string {
-	if len(c.value.Choices) == 0 {
+func (h hoverText) choices() string {
+	if len(h.value.Choices) == 0 {
 		return ""
 	}
-	choices := make([]string, len(c.value.Choices))
-	for i, choice := range c.value.Choices {
-		choices[i] = c.Code(choice)
+	choices := make([]string, len(h.value.Choices))
+	for i, choice := range h.value.Choices {
+		choices[i] = h.Code(choice)
 	}
 	return "One of " + strings.Join(choices, ", ")
 }
 
-// landings says where the value ends up, or failing that, what reads it.
-func (c card) landings() string {
+// landings lists the fields that the value reaches or, if none is known, the templates that read it.
+func (h hoverText) landings() string {
 	var items []string
-	for _, l := range c.value.Landings {
-		item := join(" ", c.Text(l.Object), c.Code(l.Field))
-		if place := c.place(l.Template); place != "" {
-			item += " (" + place + ")"
+	for _, l := range h.value.Landings {
+		item := joinNonEmpty(" ", h.Text(l.Object), h.Code(l.Field))
+		if link := h.templateLink(l.Template); link != "" {
+			item += " (" + link + ")"
 		}
-		items = append(items, join(", ", item, c.Text(l.When)))
+		items = append(items, joinNonEmpty(", ", item, h.Text(l.When)))
 	}
 	if len(items) > 0 {
-		return c.list("Lands in", items)
+		return h.list("Lands in", items)
 	}
-	for _, read := range c.value.Reads {
-		if place := c.place(read); place != "" && !slices.Contains(items, place) {
-			items = append(items, place)
+	for _, read := range h.value.Reads {
+		if link := h.templateLink(read); link != "" && !slices.Contains(items, link) {
+			items = append(items, link)
 		}
 	}
-	if c.pending && len(items) > 0 {
-		return c.list("Read by", items) + "\n\nHover again to see where it lands."
+	if h.pending && len(items) > 0 {
+		return h.list("Read by", items) + "\n\nHover again to see where it lands."
 	}
-	return c.list("Read by", items)
+	return h.list("Read by", items)
 }
 
 // fieldDoc returns the documentation of the first field that has any, as the others are mostly the same field in another object.
-func (c card) fieldDoc() string {
-	for _, l := range c.value.Landings {
+func (h hoverText) fieldDoc() string {
+	for _, l := range h.value.Landings {
 		paragraph, _, _ := strings.Cut(l.Doc, "\n\n")
-		// What Kubernetes says of the data of a Secret or ConfigMap is no help with one entry.
-		switch top, _, _ := strings.Cut(l.Field, "."); {
-		case paragraph == "" || l.Doc == c.value.Doc || top == "data" || top == "stringData":
-		case len(c.value.Landings) == 1:
-			return c.Text(paragraph)
-		default:
-			return c.Code(l.Field) + ": " + c.Text(paragraph)
+		if paragraph == "" || l.Doc == h.value.Doc || isDataEntry(l.Field) {
+			continue
 		}
+		if len(h.value.Landings) == 1 {
+			return h.Text(paragraph)
+		}
+		return h.Code(l.Field) + ": " + h.Text(paragraph)
 	}
 	return ""
 }
 
-// layers lists who sets the value, the strongest first.
-func (c card) layers() string {
-	layers := c.value.Layers
+// isDataEntry reports whether a field, such as data.password, is an entry of a Secret or ConfigMap.
+// Kubernetes documents only the whole map, which says nothing about one entry.
+func isDataEntry(field string) bool {
+	top, _, _ := strings.Cut(field, ".")
+	return top == "data" || top == "stringData"
+}
+
+// layers lists the layers that set the value, from the highest precedence to the lowest.
+func (h hoverText) layers() string {
+	layers := h.value.Layers
 	switch {
 	case len(layers) < 2:
 		return ""
-	case len(layers) == 2 && c.value.Default != "" && layers[1].Path == c.value.Path:
-		// The user can see both values already.
-		return c.Strong("Set by") + " " + c.layer(layers[1]) + ", over " + c.layer(layers[0])
+	case len(layers) == 2 && h.value.Default != "" && layers[1].Path == h.value.Path:
+		// This file overrides only the default. The heading and the hovered line show both values already.
+		return h.Strong("Set by") + " " + h.layer(layers[1]) + ", over " + h.layer(layers[0])
 	}
 	var items []string
 	for _, l := range slices.Backward(layers) {
-		item := join(": ", c.layer(l), c.Code(shorten(l.Value)))
+		item := joinNonEmpty(": ", h.layer(l), h.Code(shorten(l.Value)))
 		if l.Wins {
 			item += " (wins)"
 		}
 		items = append(items, item)
 	}
-	return c.list("Set by", items)
+	return h.list("Set by", items)
 }
 
-func (c card) layer(l analysis.Setting) string {
-	address, _ := c.address(l.Location)
-	return c.Link(l.Layer, address)
+func (h hoverText) layer(l analysis.Setting) string {
+	address, _ := h.address(l.Location)
+	return h.Link(l.Layer, address)
 }
 
-func (c card) list(title string, items []string) string {
+func (h hoverText) list(title string, items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
 	if len(items) == 1 {
-		return c.Strong(title) + " " + items[0]
+		return h.Strong(title) + " " + items[0]
 	}
-	if more := len(items) - mostListed; more > 1 {
-		items = append(items[:mostListed:mostListed], fmt.Sprintf("and %d more", more))
+	if more := len(items) - maxListItems; more > 1 {
+		items = append(items[:maxListItems:maxListItems], fmt.Sprintf("and %d more", more))
 	}
-	return c.Strong(title) + "\n- " + strings.Join(items, "\n- ")
+	return h.Strong(title) + "\n- " + strings.Join(items, "\n- ")
 }
 
-// place names a line of a template, as a link.
-func (c card) place(l analysis.Location) string {
-	address, line := c.address(l)
+// templateLink returns a link to a line of a template, such as deployment.yaml:20.
+func (h hoverText) templateLink(l analysis.Location) string {
+	address, line := h.address(l)
 	if address == "" {
 		return ""
 	}
@@ -166,11 +174,11 @@ func (c card) place(l analysis.Location) string {
 	} else {
 		name = path.Base(name)
 	}
-	return c.Link(fmt.Sprintf("%s:%d", name, line), address)
+	return h.Link(fmt.Sprintf("%s:%d", name, line), address)
 }
 
-func (c card) address(l analysis.Location) (address string, line uint32) {
-	location, ok := c.converter.location(l)
+func (h hoverText) address(l analysis.Location) (address string, line uint32) {
+	location, ok := h.converter.location(l)
 	if !ok {
 		return "", 0
 	}
@@ -178,8 +186,7 @@ func (c card) address(l analysis.Location) (address string, line uint32) {
 	return fmt.Sprintf("%s#L%d", location.URI, line), line
 }
 
-// join joins the parts that are not empty.
-func join(separator string, parts ...string) string {
+func joinNonEmpty(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
@@ -190,10 +197,10 @@ func firstLine(s string) string {
 
 // shorten cuts a value down to a part of one line.
 func shorten(value string) string {
-	const most = 60
+	const maxLength = 60
 	value = strings.TrimSpace(value)
 	line := []rune(firstLine(value))
-	if short := string(line[:min(len(line), most)]); short != value {
+	if short := string(line[:min(len(line), maxLength)]); short != value {
 		return short + " …"
 	}
 	return value

@@ -34,7 +34,7 @@ func (s *session) initialize(params []byte) (rpc.Work, error) {
 	if s.stage != starting {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
 	}
-	// A member of an unexpected type, such as Lua's [] for {}, must not keep an editor from starting.
+	// A member of an unexpected type is ignored, so that the editor can still start. Lua clients send [] for {}.
 	var p initializeParams
 	if err := json.Unmarshal(params, &p); err != nil {
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); !ok || mismatch.Field == "" {
@@ -43,8 +43,8 @@ func (s *session) initialize(params []byte) (rpc.Work, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.client, s.roots = p.Capabilities.client(), s.rootsIn(p)
-	if err := s.configureFirst(p.InitializationOptions); err != nil {
+	s.client, s.roots = p.Capabilities.client(), s.workspaceRoots(p)
+	if err := s.applyInitialOptions(p.InitializationOptions); err != nil {
 		return nil, err
 	}
 	s.stage = running
@@ -56,7 +56,8 @@ func (s *session) initialize(params []byte) (rpc.Work, error) {
 	return func(context.Context) (any, error) { return result, nil }, nil
 }
 
-func (s *session) rootsIn(p initializeParams) []string {
+// workspaceRoots returns the workspace folders, or else the single root that older clients send.
+func (s *session) workspaceRoots(p initializeParams) []string {
 	var folders []uri.URI
 	for _, folder := range p.WorkspaceFolders {
 		folders = append(folders, uri.URI(folder.URI))
@@ -94,7 +95,7 @@ func (s *session) capabilities() protocol.ServerCapabilities {
 		DocumentSymbolProvider: yes,
 		InlayHintProvider:      yes,
 		CodeActionProvider: &protocol.CodeActionOptions{
-			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll, kindTidy, kindPreview},
+			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll, kindRemoveRedundant, kindPreview},
 			ResolveProvider: new(true),
 		},
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: slices.Sorted(maps.Keys(commands))},
@@ -102,7 +103,7 @@ func (s *session) capabilities() protocol.ServerCapabilities {
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
 		},
 	}
-	if s.client.pulls {
+	if s.client.pullsDiagnostics {
 		c.DiagnosticProvider = &protocol.DiagnosticOptions{Identifier: new("valuesls"), InterFileDependencies: true}
 	}
 	return c
@@ -110,19 +111,19 @@ func (s *session) capabilities() protocol.ServerCapabilities {
 
 func (s *session) startBackground() {
 	go s.watchDisk()
-	go s.whenever(s.configured, s.askForSettings)
-	go s.whenever(s.outdated, s.updater())
-	if !s.client.pulls {
-		go s.whenever(s.edited, s.publishQuick)
+	go s.runOnSignal(s.settingsChanged, s.requestSettings)
+	go s.runOnSignal(s.viewReplaced, s.newUpdater())
+	if !s.client.pullsDiagnostics {
+		go s.runOnSignal(s.bufferEdited, s.publishQuick)
 	}
 }
 
 func (s *session) initialized([]byte) (rpc.Work, error) {
 	if s.client.hasSettings {
-		s.configured.raise()
+		s.settingsChanged.notify()
 	}
 	if s.client.watchesFiles {
-		go s.attempt(s.registerWatchers)
+		go s.runLogged(s.registerWatchers)
 	}
 	return nil, nil
 }
@@ -130,7 +131,7 @@ func (s *session) initialized([]byte) (rpc.Work, error) {
 func (s *session) shutdown([]byte) (rpc.Work, error) {
 	s.stage = stopping
 	s.cancel()
-	s.shelf.Close() // some editors kill the server as soon as it has answered
+	s.tempFiles.Close() // some editors kill the server as soon as it has answered
 	return nil, nil
 }
 
@@ -155,5 +156,5 @@ func (s *session) didChangeWorkspaceFolders(p *protocol.DidChangeWorkspaceFolder
 		}
 	}
 	s.roots = roots
-	return s.reopen(s.settings)
+	return s.reopenWorkspace(s.settings)
 }

@@ -25,8 +25,8 @@ func (s *session) references(ctx context.Context, t target, p *protocol.Referenc
 	}
 	found := slices.Clone(value.Reads)
 	for _, layer := range value.Layers {
-		here := layer.Path == value.Path && layer.Start <= value.End && value.Start <= layer.End
-		if !here || p.Context.IncludeDeclaration {
+		underCursor := layer.Path == value.Path && layer.Start <= value.End && value.Start <= layer.End
+		if !underCursor || p.Context.IncludeDeclaration {
 			found = append(found, layer.Location)
 		}
 	}

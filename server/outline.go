@@ -34,7 +34,8 @@ func (s *session) documentSymbols(_ context.Context, t target, _ *protocol.Docum
 func nestedSymbols(t target, outline []analysis.Symbol) []protocol.DocumentSymbol {
 	var symbols []protocol.DocumentSymbol
 	for _, s := range outline {
-		// VS Code drops the whole outline for one blank name, or one key outside its range.
+		// VS Code drops the whole outline if one name is blank, as in `"": 1`, or if a
+		// selection range lies outside its symbol's range.
 		if strings.TrimSpace(s.Name) == "" {
 			s.Name = `"` + s.Name + `"`
 		}
@@ -66,7 +67,9 @@ func (s *session) inlayHints(_ context.Context, t target, p *protocol.InlayHintP
 	var visit func([]analysis.Symbol)
 	visit = func(symbols []analysis.Symbol) {
 		for _, symbol := range symbols {
-			if start, end := t.text.Line(symbol.Key.Start); symbol.Note != "" && from <= end && start <= to {
+			start, end := t.text.Line(symbol.Key.Start)
+			inRange := from <= end && start <= to
+			if symbol.Note != "" && inRange {
 				hints = append(hints, protocol.InlayHint{Position: t.text.Position(end), Label: protocol.String(symbol.Note), PaddingLeft: new(true)})
 			}
 			visit(symbol.Children)

@@ -8,8 +8,8 @@ import (
 	"go.lsp.dev/protocol"
 )
 
-// slow is how long work runs before the user is shown that it does.
-const slow = 700 * time.Millisecond
+// progressDelay is how long work runs before its progress is shown.
+const progressDelay = 700 * time.Millisecond
 
 // A progress shows the user that work is under way.
 type progress struct {
@@ -17,23 +17,26 @@ type progress struct {
 	ended chan struct{}
 }
 
-func (s *session) reportIfSlow(title string) progress { return s.report(title, slow, nil) }
+func (s *session) showProgressIfSlow(title string) progress {
+	return s.showProgress(title, progressDelay, nil)
+}
 
-// report shows title after a delay, unless the work has ended by then. If cancel is set, the user can call it.
-func (s *session) report(title string, delay time.Duration, cancel context.CancelFunc) progress {
+// showProgress shows title after a delay, unless the work has ended by then. If cancel is set, the user can cancel the work.
+func (s *session) showProgress(title string, delay time.Duration, cancel context.CancelFunc) progress {
 	p := progress{steps: make(chan string, 1), ended: make(chan struct{})}
 	if s.client.showsProgress {
 		go func() {
 			select {
 			case <-p.ended:
 			case <-time.After(delay):
-				s.attempt(func() error { return s.show(p, title, cancel) })
+				s.runLogged(func() error { return s.sendProgress(p, title, cancel) })
 			}
 		}()
 	}
 	return p
 }
 
+// step replaces any step that is not shown yet. It never blocks.
 func (p progress) step(message string) {
 	select {
 	case <-p.steps:
@@ -47,9 +50,10 @@ func (p progress) step(message string) {
 
 func (p progress) end() { close(p.ended) }
 
-func (s *session) show(p progress, title string, cancel context.CancelFunc) error {
-	token := protocol.String("valuesls-" + strconv.FormatInt(s.clock.Add(1), 10))
-	ctx, stop := context.WithTimeout(s.ctx, answerTime)
+// sendProgress forwards the steps of p to the client until p ends.
+func (s *session) sendProgress(p progress, title string, cancel context.CancelFunc) error {
+	token := protocol.String("valuesls-" + strconv.FormatInt(s.sequence.Add(1), 10))
+	ctx, stop := context.WithTimeout(s.ctx, clientTimeout)
 	defer stop()
 	if err := s.conn.Call(ctx, "window/workDoneProgress/create", protocol.WorkDoneProgressCreateParams{Token: token}, nil); err != nil {
 		return err
@@ -59,11 +63,11 @@ func (s *session) show(p progress, title string, cancel context.CancelFunc) erro
 		defer s.cancellable.Delete(token)
 	}
 	send := func(value any) { s.conn.Notify("$/progress", map[string]any{"token": token, "value": value}) }
-	send(protocol.WorkDoneProgressBegin{Kind: "begin", Title: inert(title), Cancellable: new(cancel != nil)})
+	send(protocol.WorkDoneProgressBegin{Kind: "begin", Title: escapeLinks(title), Cancellable: new(cancel != nil)})
 	for {
 		select {
 		case message := <-p.steps:
-			send(protocol.WorkDoneProgressReport{Kind: "report", Message: new(inert(message))})
+			send(protocol.WorkDoneProgressReport{Kind: "report", Message: new(escapeLinks(message))})
 		case <-p.ended:
 			send(protocol.WorkDoneProgressEnd{Kind: "end"})
 			return nil

@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	// keyGap is how long a full check waits when the last one was interrupted, as
+	// typingDelay is how long a full check waits when the last one was interrupted, as
 	// the user is then typing faster than the chart renders. Otherwise it starts at once.
-	keyGap = 100 * time.Millisecond
-	// pause is how long the user must stop typing before the other open files are checked again.
-	pause = 200 * time.Millisecond
+	typingDelay = 100 * time.Millisecond
+	// otherFilesDelay is how long the user must stop typing before the other open files are checked again.
+	otherFilesDelay = 200 * time.Millisecond
 )
 
-// publishQuick sends, for each edited file, what can be found without a render. The findings of the
+// publishQuick sends, for each edited file, the diagnostics that need no render. Those of the
 // last full check stay until the next one ends, so nothing flickers.
 func (s *session) publishQuick() error {
 	for _, path := range s.pathsByRecency(func(f *file) bool { return f.published != f.document }) {
@@ -36,15 +36,16 @@ func (s *session) publishQuick() error {
 				return nil, false // the full check was faster
 			}
 			f.published = t.document
-			merged := withQuick(f.complete, quick)
-			return merged, len(merged) > 0 || f.marked
+			merged := mergeQuick(f.lastFull, quick)
+			return merged, len(merged) > 0 || f.showsDiagnostics
 		})
 	}
 	return nil
 }
 
-// updater returns the work that brings what the client shows up to date with the view. A newer view interrupts it.
-func (s *session) updater() func() error {
+// newUpdater returns the function that runs after each change of view. It checks the last edited
+// file first, and the other open files once the user pauses. A newer view interrupts it.
+func (s *session) newUpdater() func() error {
 	typing := false
 	return func() error {
 		paths := s.pathsByRecency(func(*file) bool { return true })
@@ -52,23 +53,24 @@ func (s *session) updater() func() error {
 			return nil
 		}
 		v, began := s.currentView(), time.Now()
-		if typing && !v.lasts(keyGap) {
+		if typing && !v.staysCurrentFor(typingDelay) {
 			return nil
 		}
-		if typing = !s.publishComplete(v, paths[:1]); v.lasts(pause - time.Since(began)) {
-			go s.attempt(s.askToRefresh)
+		typing = !s.publishFull(v, paths[:1])
+		if v.staysCurrentFor(otherFilesDelay - time.Since(began)) {
+			go s.runLogged(s.requestRefresh)
 			s.prepareSave(target{v, v.open[paths[0]]})
-			s.publishComplete(v, paths[1:])
+			s.publishFull(v, paths[1:])
 		}
 		return nil
 	}
 }
 
-// publishComplete reports whether it got to the end.
-func (s *session) publishComplete(v *view, paths []string) bool {
+// publishFull checks each file and pushes its diagnostics. It returns false if it was interrupted.
+func (s *session) publishFull(v *view, paths []string) bool {
 	for _, path := range paths {
 		t := target{v, v.open[path]}
-		if s.client.pulls || t.document == nil {
+		if s.client.pullsDiagnostics || t.document == nil {
 			continue
 		}
 		report, err := s.check(v.ctx, t)
@@ -76,25 +78,27 @@ func (s *session) publishComplete(v *view, paths []string) bool {
 			return false
 		}
 		s.publish(t, func(f *file) ([]analysis.Diagnostic, bool) {
-			f.complete, f.published = report.Diagnostics, t.document
+			f.lastFull, f.published = report.Diagnostics, t.document
 			return report.Diagnostics, true
 		})
 	}
 	return true
 }
 
-// publish sends what choose returns, unless the file has moved on. No older result can follow a newer one.
+// publish sends the diagnostics that choose returns, unless the file has been edited or closed
+// since the target was taken. So an older result never follows a newer one.
 func (s *session) publish(t target, choose func(*file) (found []analysis.Diagnostic, send bool)) {
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
 	var found []analysis.Diagnostic
 	send := false
-	if s.ifCurrent(t, func(f *file) { found, send = choose(f) }); !send {
+	s.ifCurrent(t, func(f *file) { found, send = choose(f) })
+	if !send {
 		return
 	}
-	converted := s.converter(t).diagnostics(found) // reads files, which edits must not wait for
+	converted := s.converter(t).diagnostics(found) // reads files, so it runs without the session's lock
 	s.ifCurrent(t, func(f *file) {
-		f.marked = len(found) > 0
+		f.showsDiagnostics = len(found) > 0
 		s.conn.Notify("textDocument/publishDiagnostics", protocol.PublishDiagnosticsParams{
 			URI: t.uri, Version: protocol.NewOptional(t.version), Diagnostics: converted,
 		})
@@ -110,9 +114,9 @@ func (s *session) ifCurrent(t target, do func(*file)) {
 	}
 }
 
-// askToRefresh has the client ask again for what it pulls.
-func (s *session) askToRefresh() error {
-	ctx, cancel := context.WithTimeout(s.ctx, answerTime)
+// requestRefresh asks the client to pull its diagnostics and inlay hints again.
+func (s *session) requestRefresh() error {
+	ctx, cancel := context.WithTimeout(s.ctx, clientTimeout)
 	defer cancel()
 	var diagnostics, hints error
 	if s.client.refreshesDiagnostics {
@@ -129,12 +133,13 @@ func (s *session) pathsByRecency(wanted func(*file) bool) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	paths := slices.DeleteFunc(slices.Collect(maps.Keys(s.files)), func(path string) bool { return !wanted(s.files[path]) })
-	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(s.files[b].changed, s.files[a].changed) })
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Compare(s.files[b].lastEdit, s.files[a].lastEdit) })
 	return paths
 }
 
-// carry moves diagnostics along with an edit that puts size bytes between two offsets, and drops those that it touches.
-func carry(found []analysis.Diagnostic, start, end, size int) []analysis.Diagnostic {
+// shiftDiagnostics adjusts diagnostics for an edit that replaces the bytes from start to end
+// with size bytes. It drops those that overlap the edit.
+func shiftDiagnostics(found []analysis.Diagnostic, start, end, size int) []analysis.Diagnostic {
 	if start == end && size == 0 {
 		return found
 	}
@@ -152,13 +157,13 @@ func carry(found []analysis.Diagnostic, start, end, size int) []analysis.Diagnos
 	return kept
 }
 
-// withQuick adds to carried diagnostics the quick ones that start elsewhere. In the same place, the full check's wording stays.
-func withQuick(carried, quick []analysis.Diagnostic) []analysis.Diagnostic {
-	taken := make(map[int]bool, len(carried))
-	for _, d := range carried {
+// mergeQuick adds quick diagnostics to those of the last full check. Where two start at the same offset, the full check's stays.
+func mergeQuick(full, quick []analysis.Diagnostic) []analysis.Diagnostic {
+	taken := make(map[int]bool, len(full))
+	for _, d := range full {
 		taken[d.Start] = true
 	}
-	merged := slices.Clone(carried)
+	merged := slices.Clone(full)
 	for _, d := range quick {
 		if !taken[d.Start] {
 			merged = append(merged, d)

@@ -17,9 +17,9 @@ func TestDiagnosticsMoveWithAnEdit(t *testing.T) {
 		"a: 1\nb: bead\n":     "",
 		"":                    "",
 	} {
-		start, end, with := narrow([]byte(before), 0, len(before), after)
+		start, end, with := trimUnchanged([]byte(before), 0, len(before), after)
 		got := ""
-		for _, d := range carry([]analysis.Diagnostic{{Location: analysis.Location{Start: 8, End: 11}}}, start, end, len(with)) {
+		for _, d := range shiftDiagnostics([]analysis.Diagnostic{{Location: analysis.Location{Start: 8, End: 11}}}, start, end, len(with)) {
 			got = after[d.Start:d.End]
 		}
 		if got != want {
@@ -28,10 +28,10 @@ func TestDiagnosticsMoveWithAnEdit(t *testing.T) {
 	}
 }
 
-func FuzzNarrow(f *testing.F) {
+func FuzzTrimUnchanged(f *testing.F) {
 	f.Add("a: é\n", "a: è\n")
 	f.Fuzz(func(t *testing.T, before, after string) {
-		start, end, with := narrow([]byte(before), 0, len(before), after)
+		start, end, with := trimUnchanged([]byte(before), 0, len(before), after)
 		if got := before[:start] + with + before[end:]; got != after {
 			t.Fatalf("got %q", got)
 		}

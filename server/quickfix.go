@@ -9,11 +9,11 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// mostFixed bounds the diagnostics that one request gets fixes for, as each fix costs a render.
-const mostFixed = 20
+// maxQuickFixDiagnostics bounds the diagnostics that one request gets fixes for, as each fix costs a render.
+const maxQuickFixDiagnostics = 20
 
 func (s *session) quickFixes(ctx context.Context, t target, p *protocol.CodeActionParams) ([]protocol.CodeAction, error) {
-	// Editors ask after every move of the cursor, to light a bulb.
+	// Editors ask after every move of the cursor, only to decide whether to show the quick fix icon.
 	if p.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic && len(p.Context.Diagnostics) == 0 {
 		return nil, nil
 	}
@@ -23,18 +23,19 @@ func (s *session) quickFixes(ctx context.Context, t target, p *protocol.CodeActi
 	}
 	c := s.converter(t)
 	var actions, ignores []protocol.CodeAction
-	for _, i := range askedAbout(t, report.Diagnostics, p) {
+	for _, i := range requestedDiagnostics(t, report.Diagnostics, p) {
 		d := report.Diagnostics[i]
-		fixes, err := render(s, t, "fixes", i, func(ctx context.Context) ([]analysis.Fix, error) { return t.snapshot.Fixes(ctx, d) }).wait(ctx)
+		fixes, err := startRender(s, t, "fixes", i, func(ctx context.Context) ([]analysis.Fix, error) { return t.snapshot.Fixes(ctx, d) }).wait(ctx)
 		if interrupted(err) {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			s.conn.Log(err)
 		}
 		action := protocol.CodeAction{Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{c.diagnostic(d)}}
 		if title := downloadTitles[d.Rule]; title != "" && report.Fetchable {
 			download := action
-			download.Title, download.Command = title, command(title, commandDownload, argument{URI: t.uri})
+			download.Title, download.Command = title, command(title, commandDownload, commandArgument{URI: t.uri})
 			actions = append(actions, download)
 		}
 		for _, fix := range fixes {
@@ -51,9 +52,9 @@ func (s *session) quickFixes(ctx context.Context, t target, p *protocol.CodeActi
 	return append(actions, ignores...), nil
 }
 
-// askedAbout returns the indexes of the diagnostics that a request wants fixes for:
+// requestedDiagnostics returns the indexes of the diagnostics that a request wants fixes for:
 // those that it names, or else those in its range, or else those on its lines.
-func askedAbout(t target, found []analysis.Diagnostic, p *protocol.CodeActionParams) []int {
+func requestedDiagnostics(t target, found []analysis.Diagnostic, p *protocol.CodeActionParams) []int {
 	named := func(d analysis.Diagnostic) bool {
 		return slices.ContainsFunc(p.Context.Diagnostics, func(shown protocol.Diagnostic) bool {
 			return shown.Code == protocol.String(d.Rule) && t.text.Offset(shown.Range.Start) == d.Start
@@ -63,13 +64,13 @@ func askedAbout(t target, found []analysis.Diagnostic, p *protocol.CodeActionPar
 		return func(d analysis.Diagnostic) bool { return d.Start <= end && start <= d.End }
 	}
 	start, end := t.text.Span(p.Range)
-	firstLine, _ := t.text.Line(start)
-	_, lastLine := t.text.Line(end)
+	lineStart, _ := t.text.Line(start)
+	_, lineEnd := t.text.Line(end)
 
 	var indexes []int
-	for _, wanted := range []func(analysis.Diagnostic) bool{named, within(start, end), within(firstLine, lastLine)} {
+	for _, wanted := range []func(analysis.Diagnostic) bool{named, within(start, end), within(lineStart, lineEnd)} {
 		for i, d := range found {
-			if len(indexes) < mostFixed && d.Rule != "" && wanted(d) {
+			if len(indexes) < maxQuickFixDiagnostics && d.Rule != "" && wanted(d) {
 				indexes = append(indexes, i)
 			}
 		}

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -11,7 +10,7 @@ import (
 	"github.com/valuesls/valuesls/server/internal/rpc"
 )
 
-// A route takes the parameters of a message, in the order of arrival.
+// A route handles the parameters of one method. Routes are called one at a time, in the order of arrival.
 type route func(s *session, params []byte) (rpc.Work, error)
 
 var notifications = map[string]route{
@@ -90,7 +89,7 @@ func notification[P any](handle func(*session, *P) error) route {
 type documentHandler[P any] func(*session, context.Context, target, *P) (any, error)
 
 // onDocument routes to a handler that sees its document as it was when the request arrived.
-// A request about something that is not our business is answered with null.
+// A request about anything but a readable file is answered with null.
 func onDocument[P any](handle documentHandler[P]) route {
 	return func(s *session, params []byte) (rpc.Work, error) {
 		p, err := decode[P](params)
@@ -117,17 +116,17 @@ func (s *session) targetIn(params []byte) (t target, ok bool, err error) {
 	return t, ok, nil
 }
 
-// lookupSlots is how many lookups run at once. In a burst the others wait,
+// maxLookups is how many lookups run at once. In a burst the others wait,
 // and are dropped when the text that they ask about changes.
-const lookupSlots = 8
+const maxLookups = 8
 
 // lookup is [onDocument] for the requests that editors send as the user types and moves.
 func lookup[P any](handle documentHandler[P]) route {
 	return onDocument(func(s *session, ctx context.Context, t target, p *P) (any, error) {
-		if err := s.takeSlot(ctx, t); err != nil {
+		if err := s.acquireLookupSlot(ctx, t); err != nil {
 			return nil, err
 		}
-		defer func() { <-s.slots }()
+		defer func() { <-s.lookupSlots }()
 		result, err := handle(s, ctx, t, p)
 		if errors.Is(err, context.Canceled) {
 			err = protocol.ErrContentModified
@@ -136,14 +135,14 @@ func lookup[P any](handle documentHandler[P]) route {
 	})
 }
 
-func (s *session) takeSlot(ctx context.Context, t target) error {
+func (s *session) acquireLookupSlot(ctx context.Context, t target) error {
 	select {
-	case s.slots <- struct{}{}:
+	case s.lookupSlots <- struct{}{}:
 		return nil
 	default:
 	}
 	select {
-	case s.slots <- struct{}{}:
+	case s.lookupSlots <- struct{}{}:
 		return nil
 	case <-t.replaced:
 		return protocol.ErrContentModified
@@ -151,6 +150,3 @@ func (s *session) takeSlot(ctx context.Context, t target) error {
 		return ctx.Err()
 	}
 }
-
-// inert keeps a message from holding a link, which VS Code makes of [text](command:...) even in plain text.
-func inert(message string) string { return strings.ReplaceAll(message, "](", "] (") }

@@ -9,20 +9,20 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// saveTime is how long a save waits for fixes. It leaves room for the reply within half a second.
-const saveTime = 450 * time.Millisecond
+// saveTimeout is how long a save waits for fixes. It leaves room for the reply within half a second.
+const saveTimeout = 450 * time.Millisecond
 
 // editsOnSave returns the safe fixes if they are ready in time, and otherwise none.
 func (s *session) editsOnSave(ctx context.Context, t target) []analysis.Edit {
-	s.savesFix.Store(true)
-	ctx, cancel := context.WithTimeout(ctx, saveTime)
+	s.saveAskedForFixes.Store(true)
+	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
-	edits, _ := s.edits(ctx, t, fixAll) // an error would only get in the way of the save
+	edits, _ := s.rewriteEdits(ctx, t, fixAll) // an error would only get in the way of the save
 	return edits
 }
 
 func (s *session) willSave(ctx context.Context, t target, p *protocol.WillSaveTextDocumentParams) (any, error) {
-	// A save after a delay comes while the user is typing.
+	// An automatic save after a delay comes while the user is still typing, so it must not change the text.
 	if !s.fixOnSave() || p.Reason == protocol.TextDocumentSaveReasonAfterDelay {
 		return nil, nil
 	}
@@ -35,12 +35,13 @@ func (s *session) fixOnSave() bool {
 	return s.settings.fixOnSave
 }
 
-// prepareSave starts on the safe fixes before a save asks for them, as those of a large chart take longer than it waits.
+// prepareSave computes the safe fixes before a save asks for them, because on a large chart they take longer than saveTimeout.
 func (s *session) prepareSave(t target) {
-	if t.document == nil || !s.savesFix.Load() && !s.fixOnSave() {
+	saveWillAsk := s.saveAskedForFixes.Load() || s.fixOnSave()
+	if t.document == nil || !saveWillAsk {
 		return
 	}
-	if report, err := s.check(t.ctx, t); err == nil && fixAll.likely(t, report) {
+	if report, err := s.check(t.ctx, t); err == nil && fixAll.mayApply(t, report) {
 		s.startRewrite(t, fixAll)
 	}
 }

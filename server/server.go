@@ -1,5 +1,3 @@
-// Package server is the valuesls language server. It keeps an editor's buffers,
-// and translates between the Language Server Protocol and package analysis.
 package server
 
 import (
@@ -8,14 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"go.lsp.dev/protocol"
-
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/server/internal/rpc"
-	"github.com/valuesls/valuesls/server/internal/shelf"
+	"github.com/valuesls/valuesls/server/internal/tempfiles"
 )
 
-// Options configure [Serve].
+// Options applySettings [Serve].
 type Options struct {
 	// Version is the version that the server reports to the client.
 	Version string
@@ -28,17 +24,17 @@ type Options struct {
 func Serve(ctx context.Context, conn io.ReadWriteCloser, o Options) error {
 	defer conn.Close()
 	s := &session{
-		options:    o,
-		conn:       rpc.New(conn),
-		shelf:      shelf.New(),
-		members:    newMembers(),
-		files:      map[string]*file{},
-		slots:      make(chan struct{}, lookupSlots),
-		edited:     newSignal(),
-		outdated:   newSignal(),
-		active:     newSignal(),
-		touched:    newSignal(),
-		configured: newSignal(),
+		options:         o,
+		conn:            rpc.New(conn),
+		tempFiles:       tempfiles.New(),
+		archiveMembers:  newMemberCache(),
+		files:           map[string]*file{},
+		lookupSlots:     make(chan struct{}, maxLookups),
+		bufferEdited:    newSignal(),
+		viewReplaced:    newSignal(),
+		userActive:      newSignal(),
+		diskChanged:     newSignal(),
+		settingsChanged: newSignal(),
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	defer s.close()
@@ -47,33 +43,33 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, o Options) error {
 
 // A session is the state of one connection.
 type session struct {
-	options Options
-	conn    *rpc.Conn
-	shelf   *shelf.Shelf
-	members members
-	ctx     context.Context // ends at shutdown
-	cancel  context.CancelFunc
+	options        Options
+	conn           *rpc.Conn
+	tempFiles      *tempfiles.Dir
+	archiveMembers memberCache
+	ctx            context.Context // ends at shutdown
+	cancel         context.CancelFunc
 
-	stage   stage    // used only while handling a message
-	client  client   // fixed by initialize
-	initial settings // fixed by initialize
+	stage           stage    // used only while handling a message
+	client          client   // fixed by initialize
+	initialSettings settings // fixed by initialize
 
-	edited     signal // a buffer changed
-	outdated   signal // the view was replaced
-	active     signal // the user did something
-	touched    signal // the disk has probably changed
-	configured signal // the client has other settings
+	bufferEdited    signal
+	viewReplaced    signal
+	userActive      signal
+	diskChanged     signal // only a hint: the disk is polled too
+	settingsChanged signal
 
-	slots       chan struct{} // see lookupSlots
-	rendering   atomic.Int32  // how many checks and fixes are under way
-	warming     atomic.Bool   // a completion is finishing in the background
-	savesFix    atomic.Bool   // the client has asked for fixes during a save
-	clock       atomic.Int64  // numbers edits, pulls and progress reports
-	cancellable sync.Map      // the token of a progress report, to what cancels its work
+	lookupSlots       chan struct{} // a semaphore of size maxLookups
+	rendering         atomic.Int32  // how many checks and fixes are under way
+	completing        atomic.Bool   // a completion is finishing in the background
+	saveAskedForFixes atomic.Bool   // the client has asked for fixes during a save
+	sequence          atomic.Int64  // numbers edits, pulls and progress reports in order
+	cancellable       sync.Map      // maps a progress token to the context.CancelFunc of its work
 
-	// These are taken before mu.
+	// These are locked before mu.
 	downloading sync.Mutex // so that two files do not fetch one chart twice
-	refreshing  sync.Mutex // held from a look at the disk until the view reflects it
+	refreshing  sync.Mutex // held from polling the disk until the view is replaced
 	publishing  sync.Mutex // keeps diagnostics in order
 
 	// mu guards the rest. It is never held during analysis, as every edit needs it.
@@ -82,7 +78,7 @@ type session struct {
 	settings  settings
 	workspace *analysis.Workspace
 	files     map[string]*file // the open ones, by path
-	view      *view            // nil until someone needs it
+	view      *view            // built on demand by currentView
 }
 
 func (s *session) close() {
@@ -93,39 +89,35 @@ func (s *session) close() {
 	if workspace != nil {
 		workspace.Close()
 	}
-	s.shelf.Close()
+	s.tempFiles.Close()
 }
 
-// attempt runs background work, and logs its failure or panic.
-func (s *session) attempt(work func() error) {
-	_, err := rpc.Guard(func() (any, error) { return nil, work() })
+// runLogged runs background work, and logs its failure or panic.
+func (s *session) runLogged(work func() error) {
+	_, err := rpc.Recover(func() (any, error) { return nil, work() })
 	if err != nil && s.ctx.Err() == nil {
 		s.conn.Log(err)
 	}
 }
 
-// whenever runs work after each raising of sig, until shutdown.
-func (s *session) whenever(sig signal, work func() error) {
+// runOnSignal runs work each time that sig is notified, until shutdown.
+func (s *session) runOnSignal(sig signal, work func() error) {
 	for {
 		select {
 		case <-s.ctx.Done():
 			return
 		case <-sig:
-			s.attempt(work)
+			s.runLogged(work)
 		}
 	}
 }
 
-func (s *session) tell(level protocol.MessageType, message string) {
-	s.conn.Notify("window/showMessage", protocol.ShowMessageParams{Type: level, Message: "valuesls: " + inert(message)})
-}
-
-// A signal wakes one goroutine. Raising it many times before that wakes it once.
+// A signal wakes one goroutine. Notifications that arrive before it wakes count as one.
 type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }
 
-func (s signal) raise() {
+func (s signal) notify() {
 	select {
 	case s <- struct{}{}:
 	default:

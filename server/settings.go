@@ -15,8 +15,8 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 )
 
-// answerTime is how long a request of ours waits for the client.
-const answerTime = 10 * time.Second
+// clientTimeout is how long the server waits for the client to answer a request.
+const clientTimeout = 10 * time.Second
 
 // settings are the user's choices in the editor. docs/editors.md describes them.
 type settings struct {
@@ -28,7 +28,7 @@ type settings struct {
 }
 
 // with returns the settings overridden by a JSON object, which may wrap them in "valuesls".
-// What it cannot use it leaves as it was, and reports.
+// An invalid setting keeps its old value, and is reported in the error.
 func (base settings) with(object json.RawMessage) (settings, error) {
 	var given map[string]json.RawMessage
 	if json.Unmarshal(object, &given) != nil {
@@ -38,86 +38,88 @@ func (base settings) with(object json.RawMessage) (settings, error) {
 		return base.with(section)
 	}
 	err := errors.Join(
-		take(given, "kubeVersion", `a version in quotes, such as "1.34"`, &base.kubeVersion),
-		take(given, "helmVersion", "3 or 4", &base.helmVersion),
-		take(given, "links", "a map from values files to charts", &base.links),
-		take(given, "fixOnSave", "true or false", &base.fixOnSave),
-		take(given, "download", "true or false", &base.download),
+		decodeSetting(given, "kubeVersion", `a version in quotes, such as "1.34"`, &base.kubeVersion),
+		decodeSetting(given, "helmVersion", "3 or 4", &base.helmVersion),
+		decodeSetting(given, "links", "a map from values files to charts", &base.links),
+		decodeSetting(given, "fixOnSave", "true or false", &base.fixOnSave),
+		decodeSetting(given, "download", "true or false", &base.download),
 	)
 	return base, err
 }
 
-func take[T any](given map[string]json.RawMessage, name, wanted string, setting *T) error {
+// sameAnalysis reports whether two settings give the same [analysis.Options].
+func (base settings) sameAnalysis(other settings) bool {
+	return base.kubeVersion == other.kubeVersion && base.helmVersion == other.helmVersion && maps.Equal(base.links, other.links)
+}
+
+// decodeSetting overwrites a setting if it is given. Lua clients send [] for an empty object.
+func decodeSetting[T any](given map[string]json.RawMessage, name, expected string, setting *T) error {
 	raw, ok := given[name]
 	if !ok || string(raw) == "null" || string(raw) == "[]" {
 		return nil
 	}
 	var value T
 	if json.Unmarshal(raw, &value) != nil {
-		return fmt.Errorf("the setting %s must be %s", name, wanted)
+		return fmt.Errorf("the setting %s must be %s", name, expected)
 	}
 	*setting = value
 	return nil
 }
 
-// configureFirst opens the workspace with the initialization options, or without them if they are wrong.
-func (s *session) configureFirst(options json.RawMessage) error {
+// applyInitialOptions opens the workspace with the initialization options, or without them if they are wrong.
+func (s *session) applyInitialOptions(options json.RawMessage) error {
 	first, err := settings{}.with(options)
 	s.warn(err)
-	if err = s.reopen(first); err != nil {
+	if err = s.reopenWorkspace(first); err != nil {
 		s.warn(err)
-		err = s.reopen(settings{fixOnSave: first.fixOnSave, download: first.download})
+		err = s.reopenWorkspace(settings{fixOnSave: first.fixOnSave, download: first.download})
 	}
-	s.initial = s.settings
+	s.initialSettings = s.settings
 	return err
 }
 
-// configure applies the settings that a client sends after it has started.
-func (s *session) configure(object json.RawMessage) {
-	next, err := s.initial.with(object)
+// applySettings applies the settings that a client sends after it has started.
+func (s *session) applySettings(object json.RawMessage) {
+	next, err := s.initialSettings.with(object)
 	s.warn(err)
 	// Editors fill these settings from files in the repository too, and a repository must not start a download.
-	next.download = s.initial.download
-	if now := s.settings; next.kubeVersion != now.kubeVersion || next.helmVersion != now.helmVersion || !maps.Equal(next.links, now.links) {
-		s.warn(s.reopen(next))
+	next.download = s.initialSettings.download
+	if !next.sameAnalysis(s.settings) {
+		s.warn(s.reopenWorkspace(next))
 	}
 	s.settings.fixOnSave = next.fixOnSave
 }
 
-func (s *session) warn(err error) {
-	if err != nil {
-		s.tell(protocol.MessageTypeWarning, err.Error())
-	}
-}
-
 func (s *session) didChangeConfiguration(p *protocol.DidChangeConfigurationParams) error {
 	var sent struct{ Valuesls json.RawMessage }
-	if s.client.hasSettings && (json.Unmarshal(p.Settings, &sent) != nil || sent.Valuesls == nil) {
-		s.configured.raise()
+	// Many clients only announce a change, and expect the server to request the new settings.
+	included := json.Unmarshal(p.Settings, &sent) == nil && sent.Valuesls != nil
+	if s.client.hasSettings && !included {
+		s.settingsChanged.notify()
 	} else {
-		s.configure(json.RawMessage(p.Settings))
+		s.applySettings(json.RawMessage(p.Settings))
 	}
 	return nil
 }
 
-func (s *session) askForSettings() error {
-	ctx, cancel := context.WithTimeout(s.ctx, answerTime)
+func (s *session) requestSettings() error {
+	ctx, cancel := context.WithTimeout(s.ctx, clientTimeout)
 	defer cancel()
 	var answers []json.RawMessage
-	question := protocol.ConfigurationParams{Items: []protocol.ConfigurationItem{{Section: new("valuesls")}}}
-	if err := s.conn.Call(ctx, "workspace/configuration", question, &answers); err != nil {
+	params := protocol.ConfigurationParams{Items: []protocol.ConfigurationItem{{Section: new("valuesls")}}}
+	if err := s.conn.Call(ctx, "workspace/configuration", params, &answers); err != nil {
 		return fmt.Errorf("asking for the settings: %w", err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(answers) > 0 {
-		s.configure(answers[0])
+		s.applySettings(answers[0])
 	}
 	return nil
 }
 
-// reopen replaces the workspace with one for the current roots and these settings. The session must be locked.
-func (s *session) reopen(next settings) error {
+// reopenWorkspace replaces the workspace with one for the current roots and these settings. The session must be locked.
+func (s *session) reopenWorkspace(next settings) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}

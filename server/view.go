@@ -12,17 +12,17 @@ import (
 	"github.com/valuesls/valuesls/server/internal/position"
 )
 
-// A view is the workspace at one moment. Any change replaces it, and so cancels its jobs.
+// A view is the workspace at one moment. Any change replaces it, and so cancels its tasks.
 type view struct {
 	snapshot *analysis.Snapshot
 	open     map[string]*document
 	ctx      context.Context
 	cancel   context.CancelFunc
-	jobs     sync.Map // jobKey to *job[T]
+	tasks    sync.Map // taskKey to *task[T]
 }
 
-// lasts waits for some time, and reports whether the view is still the current one.
-func (v *view) lasts(d time.Duration) bool {
+// staysCurrentFor waits for d, and reports whether the view is still the current one.
+func (v *view) staysCurrentFor(d time.Duration) bool {
 	select {
 	case <-v.ctx.Done():
 	case <-time.After(d):
@@ -47,7 +47,7 @@ func (s *session) invalidate() {
 		s.view.cancel()
 		s.view = nil
 	}
-	s.outdated.raise()
+	s.viewReplaced.notify()
 }
 
 func (s *session) currentView() *view {
@@ -70,7 +70,7 @@ func (s *session) target(u uri.URI) (target, bool) {
 	if !ok {
 		return target{}, false
 	}
-	s.active.raise()
+	s.userActive.notify()
 	v := s.currentView()
 	if d := v.open[path]; d != nil {
 		return target{v, d}, true
@@ -79,15 +79,18 @@ func (s *session) target(u uri.URI) (target, bool) {
 	return target{v, &document{uri: u, path: path, text: position.OnDisk(text, s.client.encoding)}}, err == nil
 }
 
-// steadily calls f for a target, and again in each newer view that interrupts it, unless the document itself has changed.
-func steadily[T any](ctx context.Context, s *session, t target, f func(target) (T, error)) (T, error) {
+// retryOnEdit calls f for a target, and calls it again whenever a change to another file interrupts it.
+// If the target's own document has changed, the request is out of date and fails with ContentModified.
+func retryOnEdit[T any](ctx context.Context, s *session, t target, f func(target) (T, error)) (T, error) {
 	for {
 		result, err := f(t)
-		if err == nil || t.ctx.Err() == nil || ctx.Err() != nil || s.ctx.Err() != nil {
+		interruptedByEdit := err != nil && t.ctx.Err() != nil
+		abandoned := ctx.Err() != nil || s.ctx.Err() != nil // the request was cancelled, or the server is stopping
+		if !interruptedByEdit || abandoned {
 			return result, err
 		}
 		next, ok := s.target(t.uri)
-		if !ok || next.replaced != t.replaced {
+		if !ok || !next.sameVersion(t.document) {
 			return result, protocol.ErrContentModified
 		}
 		t = next

@@ -10,41 +10,43 @@ import (
 // The disk is polled while files are open, because many clients watch no files
 // and none watches charts outside the workspace.
 const (
-	shortestPoll = time.Second
-	longestPoll  = time.Minute
-	settle       = 50 * time.Millisecond // lets a burst of changes on disk end
-	pollShare    = 50                    // polling takes at most one part in this many of the time
+	minPollInterval = time.Second
+	maxPollInterval = time.Minute
+	debounceDelay   = 50 * time.Millisecond // lets a burst of changes on disk end
+	pollCostFactor  = 50                    // the interval is at least this many times the duration of a poll
 )
 
 const watchedFiles = "**/*.{yaml,yml,json,tpl,txt,gotmpl,tftpl,tf,tofu,tfvars,tgz,lock}"
 
 // pollInterval grows with the time that the user has been away, and with what a poll costs.
 func pollInterval(idle, cost time.Duration) time.Duration {
-	return max(min(idle/2, longestPoll), shortestPoll, cost*pollShare)
+	return max(min(idle/2, maxPollInterval), minPollInterval, cost*pollCostFactor)
 }
 
+// watchDisk polls the disk until shutdown. A hint that files have changed brings the next poll forward.
 func (s *session) watchDisk() {
 	timer := time.NewTimer(0)
 	timer.Stop()
 	lastActive, lastPoll := time.Now(), time.Now()
 	var cost time.Duration
-	for hurry := false; ; {
+	for pollSoon := false; ; {
 		select {
 		case <-s.ctx.Done():
 			return
-		case <-s.active:
+		case <-s.userActive:
 			lastActive = time.Now()
-		case <-s.touched:
-			if lastActive = time.Now(); !hurry {
-				hurry = true
-				timer.Reset(max(settle, cost))
+		case <-s.diskChanged:
+			lastActive = time.Now()
+			if !pollSoon {
+				pollSoon = true
+				timer.Reset(max(debounceDelay, cost))
 			}
 		case <-timer.C:
 			began := time.Now()
-			s.attempt(func() error { s.refresh(); return nil })
-			hurry, lastPoll, cost = false, time.Now(), time.Since(began)
+			s.runLogged(func() error { s.refreshFromDisk(); return nil })
+			pollSoon, lastPoll, cost = false, time.Now(), time.Since(began)
 		}
-		if !hurry && s.hasOpenFiles() {
+		if !pollSoon && s.hasOpenFiles() {
 			timer.Reset(pollInterval(time.Since(lastActive), cost) - time.Since(lastPoll))
 		}
 	}
@@ -56,8 +58,8 @@ func (s *session) hasOpenFiles() bool {
 	return len(s.files) > 0
 }
 
-// refresh replaces the view if something that it rests on has changed on disk.
-func (s *session) refresh() {
+// refreshFromDisk replaces the view if a file that it depends on has changed on disk.
+func (s *session) refreshFromDisk() {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	if s.currentWorkspace().Refresh() {
@@ -68,7 +70,7 @@ func (s *session) refresh() {
 }
 
 func (s *session) didChangeWatchedFiles(*protocol.DidChangeWatchedFilesParams) error {
-	s.touched.raise()
+	s.diskChanged.notify()
 	return nil
 }
 
@@ -79,7 +81,7 @@ func (s *session) registerWatchers() error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, answerTime)
+	ctx, cancel := context.WithTimeout(s.ctx, clientTimeout)
 	defer cancel()
 	return s.conn.Call(ctx, "client/registerCapability", protocol.RegistrationParams{Registrations: []protocol.Registration{
 		{ID: "valuesls.files", Method: "workspace/didChangeWatchedFiles", RegisterOptions: options},

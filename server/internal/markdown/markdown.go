@@ -26,8 +26,8 @@ var (
 	destination  = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C")
 )
 
-// Text returns s as words within a line. What s puts in backticks is
-// shown as code, and a link in it as words followed by their address.
+// Text escapes s for use within a line. Spans in backticks stay code, and a link such as
+// [docs](https://example.com) becomes "docs (https://example.com)".
 func (f Format) Text(s string) string {
 	if s = oneLine(strings.TrimSpace(s)); !f.Markdown {
 		return s
@@ -95,7 +95,7 @@ func (f Format) Block(language, s string) string {
 	return fence + language + "\n" + s + "\n" + fence
 }
 
-// Strong emphasises words of our own.
+// Strong makes words bold. It escapes nothing, so they must not be the user's raw text.
 func (f Format) Strong(words string) string {
 	if !f.Markdown {
 		return words
@@ -103,7 +103,7 @@ func (f Format) Strong(words string) string {
 	return "**" + words + "**"
 }
 
-// Link returns label as a link to target, or as words if there is no target or the client shows no links.
+// Link returns label as a link to target, or as plain text if there is no target or the client shows no links.
 func (f Format) Link(label, target string) string {
 	if !f.Markdown || !f.Links || target == "" {
 		return f.Text(label)

@@ -1,6 +1,6 @@
 // Package position converts between byte offsets and LSP's lines and characters.
 //
-// Every conversion is total: what lies outside the text is moved to the nearest place inside it.
+// No conversion fails: what lies outside the text is moved to the nearest place inside it.
 package position
 
 import (
@@ -19,33 +19,34 @@ type Encoding = protocol.PositionEncodingKind
 
 // Text is an immutable text with an index of its lines.
 type Text struct {
-	bytes    []byte
-	encoding Encoding
-	starts   func() []int // the offset of each line
-	marks    func() []mark
+	bytes       []byte
+	encoding    Encoding
+	starts      func() []int // the offset of each line
+	checkpoints func() []checkpoint
 }
 
-// A mark is a place whose count of units from the start of the text is known. Counting
-// from the nearest one keeps a conversion cheap in a file that is one long line.
-type mark struct{ offset, units int }
+// A checkpoint is an offset whose distance from the start of the text, in the client's units, is
+// known. Counting from the nearest one keeps a conversion cheap in a file that is one long line.
+type checkpoint struct{ offset, units int }
 
-const markEvery = 256 // bytes
+const checkpointEvery = 256 // bytes
 
 // InBuffer returns the text of a document as the editor sent it.
 func InBuffer(text []byte, e Encoding) *Text { return index(text, 0, e) }
 
-// OnDisk returns the text of a file that the editor has yet to open, when it will hide a byte order mark.
+// OnDisk returns the text of a file that the editor has not opened. Positions skip a byte order mark, as the editor will hide it.
 func OnDisk(text []byte, e Encoding) *Text {
 	return index(text, len(text)-len(bytes.TrimPrefix(text, []byte("\uFEFF"))), e)
 }
 
 func index(text []byte, first int, e Encoding) *Text {
 	t := &Text{bytes: text, encoding: e}
-	t.marks = sync.OnceValue(t.mark)
+	t.checkpoints = sync.OnceValue(t.findCheckpoints)
 	t.starts = sync.OnceValue(func() []int {
 		starts := append(make([]int, 0, 1+bytes.Count(text, []byte{'\n'})), first)
 		for i, b := range text {
-			if b == '\n' || b == '\r' && (i+1 == len(text) || text[i+1] != '\n') {
+			loneCR := b == '\r' && !bytes.HasPrefix(text[i+1:], []byte{'\n'})
+			if b == '\n' || loneCR {
 				starts = append(starts, i+1)
 			}
 		}
@@ -54,36 +55,36 @@ func index(text []byte, first int, e Encoding) *Text {
 	return t
 }
 
-func (t *Text) mark() []mark {
-	marks := []mark{{}}
-	for m := marks[0]; len(t.bytes)-m.offset > markEvery; {
-		m = t.advance(m, m.offset+markEvery)
-		marks = append(marks, m)
+func (t *Text) findCheckpoints() []checkpoint {
+	checkpoints := []checkpoint{{}}
+	for c := checkpoints[0]; len(t.bytes)-c.offset > checkpointEvery; {
+		c = t.advance(c, c.offset+checkpointEvery)
+		checkpoints = append(checkpoints, c)
 	}
-	return marks
+	return checkpoints
 }
 
-// advance moves a mark over the characters that end by offset.
-func (t *Text) advance(m mark, offset int) mark {
-	for m.offset < offset {
-		size, units := t.next(m.offset)
-		if m.offset+size > offset {
+// advance moves a checkpoint over the characters that end by offset.
+func (t *Text) advance(c checkpoint, offset int) checkpoint {
+	for c.offset < offset {
+		size, units := t.charSize(c.offset)
+		if c.offset+size > offset {
 			break
 		}
-		m = mark{m.offset + size, m.units + int(units)}
+		c = checkpoint{c.offset + size, c.units + int(units)}
 	}
-	return m
+	return c
 }
 
 // units counts the units between two offsets of a line.
 func (t *Text) units(start, end int) int {
-	if end-start <= markEvery {
-		return t.advance(mark{offset: start}, end).units
+	if end-start <= checkpointEvery {
+		return t.advance(checkpoint{offset: start}, end).units
 	}
 	upTo := func(offset int) int {
-		marks := t.marks()
-		i := sort.Search(len(marks), func(i int) bool { return marks[i].offset > offset })
-		return t.advance(marks[i-1], offset).units
+		checkpoints := t.checkpoints()
+		i := sort.Search(len(checkpoints), func(i int) bool { return checkpoints[i].offset > offset })
+		return t.advance(checkpoints[i-1], offset).units
 	}
 	return upTo(end) - upTo(start)
 }
@@ -109,8 +110,8 @@ func (t *Text) lineAt(offset int) int {
 	return n
 }
 
-// next returns the size of the character at offset, in bytes and in the client's units.
-func (t *Text) next(offset int) (size int, units uint32) {
+// charSize returns the size of the character at offset, in bytes and in the client's units.
+func (t *Text) charSize(offset int) (size int, units uint32) {
 	r, size := utf8.DecodeRune(t.bytes[offset:])
 	if t.encoding == protocol.PositionEncodingKindUTF8 {
 		return size, uint32(size)
@@ -125,7 +126,7 @@ func (t *Text) Offset(p protocol.Position) int {
 	}
 	offset, end := t.line(int(p.Line))
 	for left := p.Character; offset < end; {
-		size, units := t.next(offset)
+		size, units := t.charSize(offset)
 		if units > left {
 			break
 		}
@@ -155,14 +156,14 @@ func (t *Text) Span(r protocol.Range) (start, end int) {
 // Line returns the start and the end of the line that holds offset, without its line break.
 func (t *Text) Line(offset int) (start, end int) { return t.line(t.lineAt(offset)) }
 
-// Replace returns a text in which with stands between two offsets.
+// Replace returns a copy of the text with the bytes between two offsets replaced.
 func (t *Text) Replace(start, end int, with string) *Text {
 	text := make([]byte, 0, len(t.bytes)-(end-start)+len(with))
 	return InBuffer(append(append(append(text, t.bytes[:start]...), with...), t.bytes[end:]...), t.encoding)
 }
 
 // Edit returns the edit that puts with between two offsets. No position lies between
-// the halves of a CRLF, so an edit that starts or ends there takes in the whole of it.
+// the halves of a CRLF, so an edit that starts or ends there is widened to cover both.
 func (t *Text) Edit(start, end int, with string) protocol.TextEdit {
 	if t.splitsCRLF(start) {
 		start, with = start-1, "\r"+with
@@ -174,5 +175,5 @@ func (t *Text) Edit(start, end int, with string) protocol.TextEdit {
 }
 
 func (t *Text) splitsCRLF(offset int) bool {
-	return offset > 0 && offset < len(t.bytes) && t.bytes[offset-1] == '\r' && t.bytes[offset] == '\n'
+	return offset > 0 && offset < len(t.bytes) && string(t.bytes[offset-1:offset+1]) == "\r\n"
 }

@@ -1,9 +1,11 @@
 // Package rpc carries JSON-RPC as the Language Server Protocol needs it: messages
-// take effect in order, requests run side by side and can be cancelled, and no
+// take effect in order, requests run concurrently and can be cancelled, and no
 // malformed message ends the connection.
 //
 // It uses jsonrpc2 for the wire format only. That library's own connection
 // closes on any bad frame or failed notification.
+//
+// conn.go dispatches messages, frame.go reads them, and outbox.go queues those to be sent.
 package rpc
 
 import (
@@ -25,8 +27,8 @@ import (
 // codeRequestFailed is LSP's code for a well-formed request that did not succeed.
 const codeRequestFailed jsonrpc2.Code = -32803
 
-// farewell is how long a closing connection waits for its last replies.
-const farewell = 2 * time.Second
+// closeTimeout is how long a closing connection waits for its last replies.
+const closeTimeout = 2 * time.Second
 
 // Work computes the result of a request, on a goroutine of its own.
 type Work func(ctx context.Context) (any, error)
@@ -95,7 +97,7 @@ func (c *Conn) finish() {
 	}()
 	select {
 	case <-done:
-	case <-time.After(farewell):
+	case <-time.After(closeTimeout):
 	}
 }
 
@@ -116,21 +118,21 @@ func (c *Conn) read(ctx context.Context, handle Handler) {
 func (c *Conn) receive(ctx context.Context, body []byte, handle Handler) {
 	message, err := jsonrpc2.DecodeMessage(body)
 	if err != nil {
-		c.refuse(body)
+		c.rejectMalformed(body)
 		return
 	}
 	switch m := message.(type) {
 	case *jsonrpc2.Call:
-		c.serve(ctx, m, handle)
+		c.handleCall(ctx, m, handle)
 	case *jsonrpc2.Notification:
-		c.notice(m, handle)
+		c.handleNotification(m, handle)
 	case *jsonrpc2.Response:
-		c.deliver(m)
+		c.handleResponse(m)
 	}
 }
 
-// refuse answers what is not a JSON-RPC message, under its id if it has one.
-func (c *Conn) refuse(body []byte) {
+// rejectMalformed answers what is not a JSON-RPC message, under its id if it has one.
+func (c *Conn) rejectMalformed(body []byte) {
 	if !json.Valid(body) {
 		c.reply(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.ParseError, "the message is not valid JSON"))
 		return
@@ -151,9 +153,9 @@ func idIn(object []byte) jsonrpc2.ID {
 	return jsonrpc2.ID{}
 }
 
-func (c *Conn) serve(ctx context.Context, call *jsonrpc2.Call, handle Handler) {
+func (c *Conn) handleCall(ctx context.Context, call *jsonrpc2.Call, handle Handler) {
 	id := call.ID()
-	work, err := Guard(func() (Work, error) { return handle(call.Method(), call.Params(), true) })
+	work, err := Recover(func() (Work, error) { return handle(call.Method(), call.Params(), true) })
 	if err != nil || work == nil {
 		c.reply(id, nil, err)
 		return
@@ -167,7 +169,7 @@ func (c *Conn) serve(ctx context.Context, call *jsonrpc2.Call, handle Handler) {
 	c.incoming[id] = cancel
 	c.working.Go(func() {
 		defer cancel()
-		result, err := Guard(func() (any, error) { return work(ctx) })
+		result, err := Recover(func() (any, error) { return work(ctx) })
 		if err != nil && ctx.Err() != nil {
 			err = protocol.ErrRequestCancelled
 		}
@@ -178,7 +180,7 @@ func (c *Conn) serve(ctx context.Context, call *jsonrpc2.Call, handle Handler) {
 	})
 }
 
-func (c *Conn) notice(n *jsonrpc2.Notification, handle Handler) {
+func (c *Conn) handleNotification(n *jsonrpc2.Notification, handle Handler) {
 	if n.Method() == "$/cancelRequest" {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -187,12 +189,12 @@ func (c *Conn) notice(n *jsonrpc2.Notification, handle Handler) {
 		}
 		return
 	}
-	if _, err := Guard(func() (Work, error) { return handle(n.Method(), n.Params(), false) }); err != nil {
+	if _, err := Recover(func() (Work, error) { return handle(n.Method(), n.Params(), false) }); err != nil {
 		c.Log(fmt.Errorf("%s: %w", n.Method(), err))
 	}
 }
 
-func (c *Conn) deliver(response *jsonrpc2.Response) {
+func (c *Conn) handleResponse(response *jsonrpc2.Response) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if waiting := c.outgoing[response.ID()]; waiting != nil {
@@ -222,7 +224,7 @@ func (c *Conn) Notify(method string, params any) {
 	c.outbox.send(jsonrpc2.AppendNotification(nil, method, raw))
 }
 
-// Log writes a fault to the editor's log.
+// Log writes an error to the editor's log.
 func (c *Conn) Log(err error) {
 	c.Notify("window/logMessage", protocol.LogMessageParams{Type: protocol.MessageTypeError, Message: strings.ToValidUTF8(err.Error(), "\uFFFD")})
 }
@@ -257,8 +259,8 @@ func (c *Conn) Call(ctx context.Context, method string, params, result any) (err
 	}
 }
 
-// Guard calls f and turns a panic into an error, so that a fault costs one answer and not the session.
-func Guard[T any](f func() (T, error)) (result T, err error) {
+// Recover calls f and turns a panic into an error, so that a bug fails one request and not the whole session.
+func Recover[T any](f func() (T, error)) (result T, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = jsonrpc2.Errorf(jsonrpc2.InternalError, "internal error: %v\n%s", r, debug.Stack())

@@ -37,8 +37,8 @@ func handle(method string, _ []byte, _ bool) (Work, error) {
 	}, nil
 }
 
-// converse returns what the server says to an input, each message as "id code" or as its method, sorted.
-func converse(t *testing.T, input string) []string {
+// exchange returns what the server says to an input, each message as "id code" or as its method, sorted.
+func exchange(t *testing.T, input string) []string {
 	var output bytes.Buffer
 	_ = New(struct {
 		io.Reader
@@ -82,7 +82,7 @@ func TestNothingEndsTheConnection(t *testing.T) {
 		{"a cancellation", request(7, "wait") + frame(`{"jsonrpc":"2.0","method":"$/cancelRequest","params":{"id":7}}`), "7 -32800"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got, want := converse(t, c.input+request(1, "a")), []string{"1 0", c.want}; !slices.Equal(got, want) {
+			if got, want := exchange(t, c.input+request(1, "a")), []string{"1 0", c.want}; !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
@@ -92,5 +92,5 @@ func TestNothingEndsTheConnection(t *testing.T) {
 // FuzzInput checks that the server answers any input with well-formed messages.
 func FuzzInput(f *testing.F) {
 	f.Add(request(1, "a") + frame(`{"jsonrpc":"2.0","id":"x","result":null}`) + "Content-Length: 99999999999\r\n\r\n")
-	f.Fuzz(func(t *testing.T, input string) { converse(t, strings.ReplaceAll(input, "wait", "walk")) })
+	f.Fuzz(func(t *testing.T, input string) { exchange(t, strings.ReplaceAll(input, "wait", "walk")) })
 }

@@ -1,4 +1,4 @@
-package shelf
+package tempfiles
 
 import (
 	"os"
@@ -26,20 +26,20 @@ func exists(path string) bool {
 
 func TestFilesAreReadOnlyAndNeverChange(t *testing.T) {
 	t.Setenv("VALUESLS_CACHE", t.TempDir())
-	s := New()
-	first, second := put(t, s.Put, "sub/values.yaml", "a: 1"), put(t, s.Put, "sub/values.yaml", "a: 2")
-	if first == second || put(t, s.Put, "sub/values.yaml", "a: 1") != first {
+	d := New()
+	first, second := put(t, d.Put, "sub/values.yaml", "a: 1"), put(t, d.Put, "sub/values.yaml", "a: 2")
+	if first == second || put(t, d.Put, "sub/values.yaml", "a: 1") != first {
 		t.Error("a path must depend on the content, and on nothing else")
 	}
 	if info, _ := os.Stat(first); info.Mode()&0o222 != 0 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
-	if !s.Holds(first) || s.Holds(filepath.Dir(s.dir)) {
-		t.Error("Holds must know the shelf's files from others")
+	if !d.Contains(first) || d.Contains(filepath.Dir(d.root)) {
+		t.Error("Contains must know the folder's files from others")
 	}
 }
 
-func TestNamesCannotLeaveTheShelf(t *testing.T) {
+func TestNamesCannotLeaveTheFolder(t *testing.T) {
 	t.Setenv("VALUESLS_CACHE", t.TempDir())
 	for _, name := range []string{"../a.yaml", "sub/../../a.yaml", "/a.yaml", ""} {
 		if path, err := New().Put(name, nil); err == nil {
@@ -50,12 +50,12 @@ func TestNamesCannotLeaveTheShelf(t *testing.T) {
 
 func TestPrivateAndUnusedFilesGo(t *testing.T) {
 	t.Setenv("VALUESLS_CACHE", t.TempDir())
-	s := New()
-	private, old, recent := put(t, s.PutPrivate, "a", "1"), put(t, s.Put, "b", "2"), put(t, s.Put, "c", "3")
-	if err := os.Chtimes(filepath.Dir(old), time.Time{}, time.Now().Add(-2*unused)); err != nil {
+	d := New()
+	private, old, recent := put(t, d.PutPrivate, "a", "1"), put(t, d.Put, "b", "2"), put(t, d.Put, "c", "3")
+	if err := os.Chtimes(filepath.Dir(old), time.Time{}, time.Now().Add(-2*maxAge)); err != nil {
 		t.Fatal(err)
 	}
-	s.Close()
+	d.Close()
 	put(t, New().Put, "d", "4")
 	if exists(private) || exists(old) || !exists(recent) {
 		t.Errorf("left: private %t, old %t, recent %t", exists(private), exists(old), exists(recent))

@@ -12,20 +12,6 @@ import (
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
 )
 
-// reportFlags say what is shown and what fails.
-type reportFlags struct {
-	strict, hints bool
-	color         colorFlag
-}
-
-func (r *reportFlags) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&r.strict, "strict", false, "exit with 1 for warnings too")
-	cmd.Flags().BoolVar(&r.hints, "hints", false, "show hints, which are otherwise only counted")
-	r.color.register(cmd)
-}
-
-func (r *reportFlags) fails(s report.Summary) bool { return s.Errors > 0 || r.strict && s.Warnings > 0 }
-
 type checkFlags struct {
 	workspace workspaceFlags
 	report    reportFlags
@@ -38,8 +24,8 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Report the values that Helm or Kubernetes will refuse or misread",
-		Long: `Check values files, and the releases in Terraform, Argo CD, Flux, helmfile and
-Kustomize files, against their charts. A folder is searched, honouring
+		Long: `Check values files, and the releases of deploy tools (Terraform, Argo CD, Flux,
+helmfile and Kustomize), against their charts. A folder is searched, honouring
 .gitignore; the default is the current one.
 
 Exit status: 0 without errors, 1 with errors (or, with --strict, warnings),
@@ -63,24 +49,25 @@ func (c *checkFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	j, err := c.workspace.start(ctx, args, stdin)
+	inv, err := c.workspace.start(ctx, args, stdin)
 	if err != nil {
 		return err
 	}
-	defer j.workspace.Close()
+	defer inv.workspace.Close()
 	if c.download {
-		if _, err := j.fetch(ctx); err != nil {
+		if _, err := inv.fetch(ctx); err != nil {
 			return err
 		}
 	}
-	r, err := j.check(ctx, c.report.hints, c.format.value != "github")
+	withFixes := c.format.value != "github" // annotations cannot show fixes
+	r, err := inv.check(ctx, c.report.hints, withFixes)
 	if err != nil {
 		return err
 	}
 	if err := output(c.render(r)); err != nil {
 		return err
 	}
-	return j.finish(c.report.fails(r.Summary))
+	return inv.finish(c.report.fails(r.Summary))
 }
 
 func (c *checkFlags) render(r *report.Report) string {
@@ -92,49 +79,50 @@ func (c *checkFlags) render(r *report.Report) string {
 	case "github":
 		return r.GitHub()
 	}
-	return r.Text(c.report.color.on(os.Stdout))
+	return r.Text(c.report.color.enabledFor(os.Stdout))
 }
 
-// check checks every target. Each fix costs a render, so only those that will be shown are sought.
-func (j *job) check(ctx context.Context, hints, fixes bool) (*report.Report, error) {
-	options := report.Options{Hints: hints, Version: version(), Top: j.cwd}
-	if top, ok := above(j.cwd, ".git"); ok {
+// check checks every target. Each fix costs a render, so only those that will be shown are computed.
+func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Report, error) {
+	options := report.Options{Hints: hints, Version: version(), Top: inv.cwd}
+	if top, ok := findUpwards(inv.cwd, ".git"); ok {
 		options.Top = top
 	}
 	wantFixes := func(d analysis.Diagnostic) bool { return fixes && options.Shows(d) && !d.Sensitive }
-	files, errs := make([]report.File, len(j.targets)), make([]error, len(j.targets))
-	err := j.each(ctx, "Checking", func(i int, path string) { files[i], errs[i] = j.checkFile(ctx, path, wantFixes) })
+	files, errs := make([]report.File, len(inv.targets)), make([]error, len(inv.targets))
+	err := inv.forEachTarget(ctx, "Checking", func(i int, path string) { files[i], errs[i] = inv.checkFile(ctx, path, wantFixes) })
 	if err != nil {
 		return nil, err
 	}
 	for i, f := range files {
 		if errs[i] != nil {
-			j.fail("cannot check %s: %v", j.name(f.Path), cause(errs[i]))
+			inv.fail("cannot check %s: %v", inv.displayPath(f.Path), withoutPath(errs[i]))
 		}
-		if j.options.Chart != "" && slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked }) {
-			j.fail("the chart given by --chart could not be loaded")
-			if f.Fetchable && !j.fetched {
-				j.fail("to download it, run valuesls fetch with the same --chart")
+		anyUnchecked := slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked })
+		if inv.options.Chart != "" && anyUnchecked {
+			inv.fail("the chart given by --chart could not be loaded")
+			if f.Fetchable && !inv.fetched {
+				inv.fail("to download it, run valuesls fetch with the same --chart")
 			}
 		}
 	}
 	slices.SortFunc(files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
-	return report.New(files, j.failures, j.locator(), options), nil
+	return report.New(files, inv.failures, inv.locator(), options), nil
 }
 
-func (j *job) checkFile(ctx context.Context, path string, wantFixes func(analysis.Diagnostic) bool) (report.File, error) {
-	if _, err := j.snapshot.Text(path); err != nil {
+func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes func(analysis.Diagnostic) bool) (report.File, error) {
+	if _, err := inv.snapshot.Text(path); err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}
-	found, err := j.snapshot.Check(ctx, path)
+	found, err := inv.snapshot.Check(ctx, path)
 	if err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}
 	f := report.File{Path: path, Report: *found, Fixes: map[int][]analysis.Fix{}}
 	for i, d := range f.Diagnostics {
 		if wantFixes(d) {
-			// A fix that cannot be verified is not offered; the finding stands.
-			f.Fixes[i], _ = j.snapshot.Fixes(ctx, d)
+			// A fix that cannot be verified is not offered; the diagnostic is still reported.
+			f.Fixes[i], _ = inv.snapshot.Fixes(ctx, d)
 		}
 	}
 	return f, nil

@@ -25,8 +25,8 @@ func explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [KEY [FILE] | RULE]",
 		Short: "Describe a value or a rule",
-		Long: `For a key, print its documentation, the layers that set it, the templates that
-read it and the Kubernetes fields that it lands in. FILE chooses the release; it
+		Long: `For a key, print its documentation, the places that set it, the templates that
+read it and the Kubernetes fields where it ends up. FILE chooses the release; it
 can be left out with --chart, or in a folder with one values file or a chart.
 
 For a rule, print its page. With no argument, list the rules.`,
@@ -56,7 +56,7 @@ func completeRules(_ *cobra.Command, args []string, _ string) ([]cobra.Completio
 func (e *explainFlags) run(ctx context.Context, args []string) error {
 	rules := analysis.Rules()
 	if len(args) == 0 {
-		return output(report.Rules(rules, e.color.on(os.Stdout)))
+		return output(report.Rules(rules, e.color.enabledFor(os.Stdout)))
 	}
 	if len(args) > 1 || e.workspace.chart != "" {
 		return e.explainKey(ctx, args[0], args[1:])
@@ -64,6 +64,7 @@ func (e *explainFlags) run(ctx context.Context, args []string) error {
 	if i := slices.IndexFunc(rules, func(r analysis.Rule) bool { return r.Code == args[0] }); i >= 0 {
 		return output(strings.TrimSpace(rules[i].Doc) + "\n")
 	}
+	// The argument is a key or, failing that, perhaps a misspelt rule such as "need-string".
 	err := e.explainKey(ctx, args[0], nil)
 	near := slices.IndexFunc(rules, func(r analysis.Rule) bool { return levenshtein.ComputeDistance(r.Code, args[0]) <= 2 })
 	if err != nil && near >= 0 && ctx.Err() == nil {
@@ -73,58 +74,60 @@ func (e *explainFlags) run(ctx context.Context, args []string) error {
 }
 
 func (e *explainFlags) explainKey(ctx context.Context, key string, paths []string) error {
-	j, err := e.workspace.start(ctx, paths, nil)
+	inv, err := e.workspace.start(ctx, paths, nil)
 	if err != nil {
 		return err
 	}
-	defer j.workspace.Close()
-	path, err := j.subject(key, paths)
+	defer inv.workspace.Close()
+	path, err := inv.fileToExplain(key, paths)
 	if err != nil {
 		return err
 	}
-	value, err := j.snapshot.Explain(ctx, analysis.Location{Path: path}, key, true)
+	value, err := inv.snapshot.Explain(ctx, analysis.Location{Path: path}, key, true)
 	if err != nil {
 		return fmt.Errorf("cannot explain %s: %w", key, err)
 	}
-	if err := j.needChart(ctx, path); err != nil {
+	if err := inv.requireChart(ctx, path); err != nil {
 		return fmt.Errorf("cannot explain %s: %w", key, err)
 	}
 	if value == nil {
-		return fmt.Errorf("%s is known neither to %s nor to its chart", key, j.name(path))
+		return fmt.Errorf("%s is known neither to %s nor to its chart", key, inv.displayPath(path))
 	}
-	return output(report.Value(value, j.locator(), e.color.on(os.Stdout)))
+	return output(report.Value(value, inv.locator(), e.color.enabledFor(os.Stdout)))
 }
 
-// needChart says why a file has no chart to explain its keys by, if so.
-func (j *job) needChart(ctx context.Context, path string) error {
-	found, err := j.snapshot.Check(ctx, path)
+// requireChart returns an error that says why a file has no usable chart, or nil if it has one.
+func (inv *invocation) requireChart(ctx context.Context, path string) error {
+	found, err := inv.snapshot.Check(ctx, path)
 	switch {
 	case err != nil:
 		return err
 	case len(found.Releases) == 0:
-		return fmt.Errorf("%s holds no Helm values", j.name(path))
+		return fmt.Errorf("%s holds no Helm values", inv.displayPath(path))
 	case found.Releases[0].Checked:
 		return nil
 	case found.Fetchable:
 		return fmt.Errorf("the chart %s is not downloaded; get it with valuesls fetch", found.Releases[0].Chart)
 	}
-	return fmt.Errorf("%s has no chart that can be loaded; valuesls check says why", j.name(path))
+	return fmt.Errorf("%s has no chart that can be loaded; valuesls check says why", inv.displayPath(path))
 }
 
-// subject chooses the file in whose release a key is explained.
-func (j *job) subject(key string, paths []string) (string, error) {
-	dir := j.cwd
+// fileToExplain chooses the file in whose release a key is looked up.
+func (inv *invocation) fileToExplain(key string, paths []string) (string, error) {
+	dir := inv.cwd
 	if len(paths) > 0 {
 		dir, _ = filepath.Abs(paths[0])
 	}
 	defaults := filepath.Join(dir, "values.yaml")
+	// With "--chart web -f base.yaml -f prod.yaml", the last file has the highest precedence.
+	releaseFromFlags := len(paths) == 0 && (inv.options.Chart != "" || len(inv.options.Values) > 0)
 	switch {
-	case len(j.targets) == 0:
+	case len(inv.targets) == 0:
 		return "", fmt.Errorf("%s is not a rule, and there is no values file here to look it up in: name one, or use --chart", key)
-	case len(j.targets) == 1, len(paths) == 0 && (j.options.Chart != "" || len(j.options.Values) > 0):
-		return j.targets[len(j.targets)-1], nil
-	case slices.Contains(j.targets, defaults):
+	case len(inv.targets) == 1, releaseFromFlags:
+		return inv.targets[len(inv.targets)-1], nil
+	case slices.Contains(inv.targets, defaults):
 		return defaults, nil
 	}
-	return "", fmt.Errorf("there are %d files to look in; name one, as in: valuesls explain %s %s", len(j.targets), key, j.name(j.targets[len(j.targets)-1]))
+	return "", fmt.Errorf("there are %d files to look in; name one, as in: valuesls explain %s %s", len(inv.targets), key, inv.displayPath(inv.targets[len(inv.targets)-1]))
 }

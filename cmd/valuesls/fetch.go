@@ -29,36 +29,36 @@ your user cache folder.`,
 }
 
 func runFetch(ctx context.Context, w *workspaceFlags, args []string) error {
-	j, err := w.start(ctx, args, nil)
+	inv, err := w.start(ctx, args, nil)
 	if err != nil {
 		return err
 	}
-	defer j.workspace.Close()
-	landed, err := j.fetch(ctx)
+	defer inv.workspace.Close()
+	downloaded, err := inv.fetch(ctx)
 	switch {
 	case err != nil:
-	case landed > 0:
-		err = output("Downloaded " + report.Count(landed, "file") + ".\n")
-	case len(j.failures) == 0:
+	case downloaded > 0:
+		err = output("Downloaded " + report.Count(downloaded, "file") + ".\n")
+	case len(inv.failures) == 0:
 		err = output("Nothing to download.\n")
 	}
 	if err != nil {
 		return err
 	}
-	return j.finish(false)
+	return inv.finish(false)
 }
 
-// fetch downloads what the targets lack, and returns the number of downloads that landed.
-func (j *job) fetch(ctx context.Context) (int, error) {
-	if len(j.targets) == 0 {
+// fetch downloads what the targets lack, and returns how many files it downloaded.
+func (inv *invocation) fetch(ctx context.Context) (int, error) {
+	if len(inv.targets) == 0 {
 		return 0, nil
 	}
-	landed, err := j.workspace.Fetch(ctx, j.targets, func(what string) {
-		fmt.Fprintln(os.Stderr, "Downloading", terminal.Inert(what))
+	downloaded, err := inv.workspace.Fetch(ctx, inv.targets, func(what string) {
+		fmt.Fprintln(os.Stderr, "Downloading", terminal.Escape(what))
 	})
-	j.failAll(err)
-	j.fetched = true
-	j.workspace.Refresh()
-	j.snapshot = j.workspace.Snapshot()
-	return landed, ctx.Err()
+	inv.failEach(err)
+	inv.fetched = true
+	inv.workspace.Refresh()
+	inv.snapshot = inv.workspace.Snapshot()
+	return downloaded, ctx.Err()
 }

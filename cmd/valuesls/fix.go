@@ -59,7 +59,7 @@ func (f *fixFlags) run(ctx context.Context, args []string) error {
 			return textfile.Replace(path, before, after)
 		})
 	}
-	// A filter's output replaces its input, so whatever goes wrong, the text comes out.
+	// An editor replaces its buffer with a filter's output, so the text is printed even after an error.
 	result := stdin
 	err = f.fix(ctx, args, stdin, func(_ string, _, after []byte) error {
 		data, err := textfile.Encode(after, stdin)
@@ -75,42 +75,43 @@ func (f *fixFlags) run(ctx context.Context, args []string) error {
 }
 
 func (f *fixFlags) fix(ctx context.Context, args []string, stdin []byte, save saveFunc) error {
-	j, err := f.workspace.start(ctx, args, stdin)
+	inv, err := f.workspace.start(ctx, args, stdin)
 	if err != nil {
 		return err
 	}
-	defer j.workspace.Close()
+	defer inv.workspace.Close()
 	// Standard output belongs to the diff or the fixed text, if there is one.
 	messages := os.Stdout
 	if f.diff || stdin != nil {
 		messages = os.Stderr
 	}
-	changes, err := j.fixAll(ctx, f.unsafe, save)
+	changes, err := inv.fixAll(ctx, f.unsafe, save)
 	var diffErr error
 	if f.diff {
-		diffErr = f.printDiffs(j, changes)
+		diffErr = f.printDiffs(inv, changes)
 	}
-	fmt.Fprint(messages, f.describe(j, changes))
+	fmt.Fprint(messages, f.describe(inv, changes))
 	if err := errors.Join(err, diffErr); err != nil {
 		return err
 	}
-	left, err := j.check(ctx, f.report.hints, true)
+	remaining, err := inv.check(ctx, f.report.hints, true)
 	if err != nil {
 		return err
 	}
-	if len(changes) > 0 && (f.diff || len(left.Diagnostics) > 0) {
+	if len(changes) > 0 && (f.diff || len(remaining.Diagnostics) > 0) {
 		fmt.Fprint(messages, "\nAfter these fixes:\n")
 	}
-	fmt.Fprint(messages, left.Text(f.report.color.on(messages)))
-	return j.finish(f.report.fails(left.Summary) || f.diff && len(changes) > 0)
+	fmt.Fprint(messages, remaining.Text(f.report.color.enabledFor(messages)))
+	hasUnappliedChanges := f.diff && len(changes) > 0
+	return inv.finish(f.report.fails(remaining.Summary) || hasUnappliedChanges)
 }
 
-func (f *fixFlags) printDiffs(j *job, changes []*change) error {
+func (f *fixFlags) printDiffs(inv *invocation, changes []*change) error {
 	for _, c := range changes {
 		if c.sensitive {
 			continue
 		}
-		diff, err := report.Diff(filepath.ToSlash(j.name(c.path)), c.before, c.after, f.report.color.on(os.Stdout))
+		diff, err := report.Diff(filepath.ToSlash(inv.displayPath(c.path)), c.before, c.after, f.report.color.enabledFor(os.Stdout))
 		if err == nil {
 			err = output(diff)
 		}
@@ -121,14 +122,14 @@ func (f *fixFlags) printDiffs(j *job, changes []*change) error {
 	return nil
 }
 
-func (f *fixFlags) describe(j *job, changes []*change) string {
+func (f *fixFlags) describe(inv *invocation, changes []*change) string {
 	verb := "Fixed"
 	if f.diff {
 		verb = "Would fix"
 	}
 	var b strings.Builder
 	for _, c := range changes {
-		fmt.Fprintf(&b, "%s %s in %s", verb, report.Count(c.cleared, "problem"), terminal.Inert(j.name(c.path)))
+		fmt.Fprintf(&b, "%s %s in %s", verb, report.Count(c.cleared, "problem"), terminal.Escape(inv.displayPath(c.path)))
 		if f.diff && c.sensitive {
 			b.WriteString(" (no diff: it would show a secret)")
 		}

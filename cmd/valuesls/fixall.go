@@ -12,23 +12,23 @@ import (
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/textfile"
 )
 
-// A change is the fixing of one file.
+// A change is the text of one file before and after its fixes.
 type change struct {
 	path          string
 	before, after []byte
-	cleared       int  // diagnostics
+	cleared       int  // how many diagnostics it fixes
 	sensitive     bool // one of them is on a line that holds a secret
 }
 
-// A saveFunc makes a change last, or says why it cannot.
+// A saveFunc stores the fixed text of a file.
 type saveFunc func(path string, before, after []byte) error
 
 // maxRounds bounds the passes over the files. A fix in one layer can uncover a mistake in another.
 const maxRounds = 8
 
 // fixAll fixes the targets until nothing changes, and returns what was saved, also on an error.
-func (j *job) fixAll(ctx context.Context, unsafe bool, save saveFunc) ([]*change, error) {
-	f := fixer{job: j, unsafe: unsafe, save: save, skip: aliases(j.targets)}
+func (inv *invocation) fixAll(ctx context.Context, unsafe bool, save saveFunc) ([]*change, error) {
+	f := fixer{invocation: inv, unsafe: unsafe, save: save, skip: duplicatePaths(inv.targets)}
 	for range maxRounds {
 		if changed, err := f.round(ctx); err != nil || !changed {
 			return f.changes, err
@@ -37,8 +37,8 @@ func (j *job) fixAll(ctx context.Context, unsafe bool, save saveFunc) ([]*change
 	return f.changes, nil
 }
 
-// aliases finds the paths that lead to the same file as an earlier one.
-func aliases(paths []string) map[string]bool {
+// duplicatePaths finds the paths that lead, through symbolic links, to the same file as an earlier one.
+func duplicatePaths(paths []string) map[string]bool {
 	seen, repeated := map[string]bool{}, map[string]bool{}
 	for _, path := range paths {
 		if file, err := filepath.EvalSymlinks(path); err == nil {
@@ -49,18 +49,18 @@ func aliases(paths []string) map[string]bool {
 }
 
 type fixer struct {
-	*job
+	*invocation
 	unsafe  bool
 	save    saveFunc
 	changes []*change
-	skip    map[string]bool
+	skip    map[string]bool // duplicates, and files that could not be fixed
 }
 
 // round plans every file at once, then saves them one by one. Once a file has
 // changed, the later plans are made again, since they may share its release.
 func (f *fixer) round(ctx context.Context) (changed bool, err error) {
 	plans, errs := make([]*change, len(f.targets)), make([]error, len(f.targets))
-	if err := f.each(ctx, "Fixing", func(i int, path string) { plans[i], errs[i] = f.plan(ctx, path) }); err != nil {
+	if err := f.forEachTarget(ctx, "Fixing", func(i int, path string) { plans[i], errs[i] = f.plan(ctx, path) }); err != nil {
 		return false, err
 	}
 	for i, path := range f.targets {
@@ -76,7 +76,7 @@ func (f *fixer) round(ctx context.Context) (changed bool, err error) {
 		}
 		if err != nil {
 			f.skip[path] = true
-			f.fail("%s was not fixed: %v", f.name(path), cause(err))
+			f.fail("%s was not fixed: %v", f.displayPath(path), withoutPath(err))
 		} else if plan != nil {
 			f.record(plan)
 			changed = true
@@ -88,8 +88,8 @@ func (f *fixer) round(ctx context.Context) (changed bool, err error) {
 // plan returns the fixed text of a file, or nil if there is nothing to do.
 func (f *fixer) plan(ctx context.Context, path string) (*change, error) {
 	before, err := f.snapshot.Text(path)
-	if err != nil || len(before) == 0 || f.skip[path] || f.piped[path] != nil || !filepath.IsAbs(path) {
-		return nil, nil //nolint:nilerr // The closing check reports an unreadable file.
+	if err != nil || len(before) == 0 || !f.mayRewrite(path) {
+		return nil, nil //nolint:nilerr // The check that follows reports an unreadable file.
 	}
 	edits, cleared, err := f.snapshot.FixAll(ctx, path, f.unsafe)
 	if err != nil || len(edits) == 0 {
@@ -110,14 +110,21 @@ func (f *fixer) plan(ctx context.Context, path string) (*change, error) {
 	return &change{path, before, after, len(cleared), sensitive}, nil
 }
 
+// mayRewrite excludes skipped files and the targets that are no files: pipes, "--set" and "--set-string".
+func (f *fixer) mayRewrite(path string) bool {
+	return !f.skip[path] && f.piped[path] == nil && filepath.IsAbs(path)
+}
+
 // record lets later analysis see a change, and merges it with an earlier one of the same file.
 func (f *fixer) record(c *change) {
-	f.set(c.path, c.after)
+	f.setText(c.path, c.after)
 	i := slices.IndexFunc(f.changes, func(earlier *change) bool { return earlier.path == c.path })
 	if i < 0 {
 		f.changes = append(f.changes, c)
 		return
 	}
 	earlier := f.changes[i]
-	earlier.after, earlier.cleared, earlier.sensitive = c.after, earlier.cleared+c.cleared, earlier.sensitive || c.sensitive
+	earlier.after = c.after
+	earlier.cleared += c.cleared
+	earlier.sensitive = earlier.sensitive || c.sensitive
 }

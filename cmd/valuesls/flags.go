@@ -6,12 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 )
 
 // workspaceFlags say what is analysed. Every command that analyses shares them.
@@ -31,7 +34,7 @@ func (w *workspaceFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&w.set, "set", nil, "set `key=value`, as in Helm (repeatable)")
 	f.StringArrayVar(&w.setString, "set-string", nil, "set `key=value` as a string, as in Helm (repeatable)")
 	f.StringVar(&w.kubeVersion, "kube-version", "", "the Kubernetes `version` that templates see, such as 1.34")
-	w.helmVersion.register(cmd, "helm-version", "", "the Helm that installs the release (default 3, or what\nArgo CD, Flux or Terraform is known to embed)", "3", "4")
+	w.helmVersion.register(cmd, "helm-version", "", "the Helm that installs the release (default 3, or the\none that its deploy tool is known to embed)", "3", "4")
 	f.StringArrayVar(&w.crds, "crds", nil, "also read CRDs from this `path` (repeatable)")
 	f.StringVar(&w.root, "root", "", "look for charts and releases in this `folder` (default: the\nGit repository, or else the current folder)")
 	f.IntVarP(&w.jobs, "jobs", "j", 0, "run at most `n` renders at once (default: all cores)")
@@ -49,22 +52,29 @@ func (w *workspaceFlags) options() (analysis.Options, error) {
 	o.HelmVersion, _ = strconv.Atoi(w.helmVersion.value)
 	if w.jobs < 0 {
 		return o, errors.New("--jobs cannot be negative")
-	} else if w.jobs == 0 {
+	}
+	if w.jobs == 0 {
 		o.Workers = runtime.GOMAXPROCS(0)
 	}
 	if w.chart == "" && len(w.set)+len(w.setString) > 0 {
 		return o, errors.New("--set and --set-string need a chart: name it with --chart")
 	}
 	var chartErr, crdsErr error
-	if exists(w.chart) || filepath.IsAbs(w.chart) || strings.HasPrefix(w.chart, ".") {
-		o.Chart, chartErr = existing(w.chart)
+	// "charts/web" is a folder if it exists, and otherwise the chart web in the repository charts.
+	isLocal := exists(w.chart) || filepath.IsAbs(w.chart) || strings.HasPrefix(w.chart, ".")
+	if isLocal {
+		o.Chart, chartErr = resolvePath(w.chart)
 	}
-	o.CRDs, crdsErr = allExisting(w.crds)
+	o.CRDs, crdsErr = resolvePaths(w.crds)
 	return o, errors.Join(chartErr, crdsErr)
 }
 
-// takeChart reads "check CHART -f FILE" as helm lint would, and returns the remaining paths.
-func (w *workspaceFlags) takeChart(paths []string) []string {
+// inferChartFlag sets --chart from the only path, as helm lint would read it, and returns the remaining paths.
+// Both of these name a chart:
+//
+//	valuesls check charts/web -f prod.yaml
+//	valuesls check web-1.0.0.tgz
+func (w *workspaceFlags) inferChartFlag(paths []string) []string {
 	if w.chart != "" || len(paths) > 1 {
 		return paths
 	}
@@ -72,8 +82,10 @@ func (w *workspaceFlags) takeChart(paths []string) []string {
 	if len(paths) == 1 {
 		path = paths[0]
 	}
-	layered := len(w.values)+len(w.set)+len(w.setString) > 0
-	if layered && exists(filepath.Join(path, "Chart.yaml")) || strings.HasSuffix(path, ".tgz") && exists(path) {
+	hasValues := len(w.values)+len(w.set)+len(w.setString) > 0
+	isChartWithValues := hasValues && exists(filepath.Join(path, "Chart.yaml"))
+	isArchive := strings.HasSuffix(path, ".tgz") && exists(path)
+	if isChartWithValues || isArchive {
 		w.chart = path
 		return nil
 	}
@@ -85,23 +97,79 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// existing returns the absolute form of a path that the user named.
-func existing(path string) (string, error) {
+// resolvePath returns the absolute form of a path that the user named, or an error if it does not exist.
+func resolvePath(path string) (string, error) {
 	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", path, cause(err))
+		return "", fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
 	}
 	return filepath.Abs(path)
 }
 
-func allExisting(paths []string) ([]string, error) {
+func resolvePaths(paths []string) ([]string, error) {
 	var found []string
 	var errs []error
 	for _, path := range paths {
-		if abs, err := existing(path); err != nil {
+		if abs, err := resolvePath(path); err != nil {
 			errs = append(errs, err)
 		} else {
 			found = append(found, abs)
 		}
 	}
 	return found, errors.Join(errs...)
+}
+
+// reportFlags say what is shown and what fails.
+type reportFlags struct {
+	strict, hints bool
+	color         colorFlag
+}
+
+func (r *reportFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&r.strict, "strict", false, "exit with 1 for warnings too")
+	cmd.Flags().BoolVar(&r.hints, "hints", false, "show hints, which are otherwise only counted")
+	r.color.register(cmd)
+}
+
+// fails reports whether the findings call for exit status 1.
+func (r *reportFlags) fails(s report.Summary) bool {
+	return s.Errors > 0 || (r.strict && s.Warnings > 0)
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+func (c *choice) register(cmd *cobra.Command, name, initial, usage string, allowed ...string) {
+	c.value, c.allowed = initial, allowed
+	cmd.Flags().Var(c, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// colorFlag is --color.
+type colorFlag struct{ choice }
+
+func (c *colorFlag) register(cmd *cobra.Command) {
+	c.choice.register(cmd, "color", "auto", "auto colours a terminal, unless NO_COLOR is set", "auto", "always", "never")
+}
+
+func (c *colorFlag) enabledFor(f *os.File) terminal.Color {
+	// ColorFor also switches a Windows console to ANSI sequences, which "always" needs too.
+	detected := terminal.ColorFor(f)
+	if c.value == "auto" {
+		return detected
+	}
+	return c.value == "always"
 }

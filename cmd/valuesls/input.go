@@ -26,18 +26,18 @@ func (w *workspaceFlags) readStdin(ctx context.Context, args []string) ([]byte, 
 	return readStream(ctx, "-")
 }
 
-// layers resolves the -f files. As in Helm, one may be "-" or a pipe, such as <(sops -d ...).
+// valuesFiles resolves the -f files. As in Helm, one may be "-" or a pipe, such as <(sops -d ...).
 // Those can be read only once, so their text is returned, under a made-up path.
-func (w *workspaceFlags) layers(ctx context.Context) (paths []string, piped map[string][]byte, err error) {
+func (w *workspaceFlags) valuesFiles(ctx context.Context) (paths []string, piped map[string][]byte, err error) {
 	piped = map[string][]byte{}
 	for i, name := range w.values {
 		var path string
-		if info, statErr := os.Stat(name); name == "-" || statErr == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		if name == "-" || isPipe(name) {
 			if path, err = filepath.Abs(fmt.Sprintf("(piped %d).yaml", i+1)); err == nil {
 				piped[path], err = readStream(ctx, name)
 			}
 		} else {
-			path, err = existing(name)
+			path, err = resolvePath(name)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -47,8 +47,13 @@ func (w *workspaceFlags) layers(ctx context.Context) (paths []string, piped map[
 	return paths, piped, nil
 }
 
-// maxStream only bounds memory: the analysis has its own, lower, limit and explains it.
-const maxStream = 256 << 20
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+// maxStreamSize only bounds memory: the analysis has its own, lower, limit and explains it.
+const maxStreamSize = 256 << 20
 
 // readStream reads a pipe, or standard input for "-", to its end or until ctx ends.
 func readStream(ctx context.Context, name string) ([]byte, error) {
@@ -60,7 +65,7 @@ func readStream(ctx context.Context, name string) ([]byte, error) {
 			f, err = os.Open(name)
 		}
 		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(f, maxStream))
+			data, err = io.ReadAll(io.LimitReader(f, maxStreamSize))
 			_ = f.Close()
 		}
 		done <- err
@@ -69,11 +74,11 @@ func readStream(ctx context.Context, name string) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case err := <-done:
-		if err == nil && len(data) == maxStream {
-			err = fmt.Errorf("it is larger than the limit of %d MiB", maxStream>>20)
+		if err == nil && len(data) == maxStreamSize {
+			err = fmt.Errorf("it is larger than the limit of %d MiB", maxStreamSize>>20)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", name, cause(err))
+			return nil, fmt.Errorf("cannot read %s: %w", name, withoutPath(err))
 		}
 		return data, nil
 	}

@@ -1,6 +1,15 @@
 // Valuesls checks Helm values, from the command line or as a language server.
 //
 // Run "valuesls help" for its commands.
+//
+// Each command has a file of its name: check.go, fix.go, explain.go, fetch.go, serve.go and version.go.
+// The other files are shared:
+//   - main.go chooses the exit status, and root.go assembles the commands.
+//   - flags.go defines the flags that several commands take, and input.go reads standard input and pipes.
+//   - invocation.go opens the workspace and finds the files to work on. workspace.go chooses its folders.
+//   - fixall.go applies fixes to many files until none is left.
+//
+// Package internal/report formats the results.
 package main
 
 import (
@@ -37,45 +46,45 @@ func main() {
 		err = errors.New("interrupted")
 	}
 	if err != nil {
-		complain(strings.Split(err.Error(), "\n")...)
+		printErrors(strings.Split(err.Error(), "\n")...)
 		os.Exit(int(exitFailure))
 	}
 }
 
 func run() error {
 	log.SetOutput(io.Discard) // Helm warns there, and may repeat a secret
-	// Every first diagnostic waits for a worker to start, so it skips the command line's set-up.
+	// Every first diagnostic waits for a worker to start, so a worker skips cobra's set-up.
 	if len(os.Args) == 2 && os.Args[1] == "worker" {
 		return analysis.RunWorker(os.Stdin, os.Stdout)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	cmd, err := rootCommand().ExecuteContextC(ctx)
-	if _, ran := errors.AsType[runError](err); err != nil && !ran {
-		complain(strings.Join(strings.Fields(err.Error()), " "))
+	if isUsageError(err) {
+		printErrors(strings.Join(strings.Fields(err.Error()), " "))
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitFailure
 	}
 	return err
 }
 
-// complain tells the user why something could not be done.
-func complain(reasons ...string) {
+// printErrors prints each reason for a failure on standard error.
+func printErrors(reasons ...string) {
 	for _, reason := range reasons {
-		fmt.Fprintln(os.Stderr, "valuesls:", terminal.Inert(reason))
+		fmt.Fprintln(os.Stderr, "valuesls:", terminal.Escape(reason))
 	}
 }
 
-// output writes a command's result. Losing it, say to a full disk, is a failure.
+// output writes a command's result. A write error, such as a full disk, fails the command.
 func output(text string) error {
 	if _, err := os.Stdout.WriteString(text); err != nil {
-		return fmt.Errorf("cannot write the output: %w", cause(err))
+		return fmt.Errorf("cannot write the output: %w", withoutPath(err))
 	}
 	return nil
 }
 
-// cause strips the operation and absolute path from a file system error.
-func cause(err error) error {
+// withoutPath strips the operation and absolute path from a file system error.
+func withoutPath(err error) error {
 	if e, ok := errors.AsType[*os.PathError](err); ok {
 		return e.Err
 	}

@@ -2,14 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"slices"
-	"strings"
+	"errors"
 
 	"github.com/spf13/cobra"
-
-	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 )
 
 func rootCommand() *cobra.Command {
@@ -21,7 +16,8 @@ func rootCommand() *cobra.Command {
 shows them on your own line, and fixes them. It needs no cluster, and downloads
 nothing unless you ask.
 
-Exit status: 0 if nothing fails, 1 for findings, 2 if it could not do the job.`,
+Exit status: 0 if nothing fails, 1 for findings, 2 if something could not be
+read, downloaded or written, or a flag is wrong.`,
 		Example: `  valuesls check                 check every release and chart below this folder
   valuesls fix --diff            see what the safe fixes would change
   valuesls explain replicaCount values-prod.yaml`,
@@ -50,36 +46,7 @@ type runError struct{ error }
 
 func (e runError) Unwrap() error { return e.error }
 
-// A choice is a flag that takes one of a few words.
-type choice struct {
-	value   string
-	allowed []string
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c *choice) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
-	}
-	c.value = value
-	return nil
-}
-
-func (c *choice) register(cmd *cobra.Command, name, initial, usage string, allowed ...string) {
-	c.value, c.allowed = initial, allowed
-	cmd.Flags().Var(c, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// colorFlag is --color.
-type colorFlag struct{ choice }
-
-func (c *colorFlag) register(cmd *cobra.Command) {
-	c.choice.register(cmd, "color", "auto", "auto colours a terminal, unless NO_COLOR is set", "auto", "always", "never")
-}
-
-func (c *colorFlag) on(f *os.File) terminal.Color {
-	return terminal.ColorFor(f) && c.value == "auto" || c.value == "always"
+func isUsageError(err error) bool {
+	_, fromRun := errors.AsType[runError](err)
+	return err != nil && !fromRun
 }

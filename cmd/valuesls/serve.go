@@ -26,12 +26,12 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, _ []string) error {
-	startup.Settle()
+	startup.TuneForServer()
 	conn := stdio{os.Stdin, os.Stdout}
 	os.Stdout = os.Stderr // a library's stray print must not break the protocol
 	err := server.Serve(ctx, conn, server.Options{Version: version()})
 	if err != nil && !errors.Is(err, context.Canceled) {
-		complain(err.Error())
+		printErrors(err.Error())
 		return exitCode(1) // as LSP asks of a session that ends without a shutdown
 	}
 	return nil

@@ -103,7 +103,7 @@ func TestAnIncompleteCheckIsNeverClean(t *testing.T) {
 	newProject(t, files{"values.yaml": "a: 1\n"}).run(0, "check", "values.yaml").says("Incomplete").omits("no problems")
 }
 
-func TestJobsThatCannotBeDone(t *testing.T) {
+func TestFailuresExitWith2(t *testing.T) {
 	p := newProject(t, web, files{
 		"web/values-prod.yaml": badUnit, "broken/Chart.yaml": "{", "big/values.yaml": strings.Repeat("#\n", 3<<20),
 	})

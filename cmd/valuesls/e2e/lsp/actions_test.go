@@ -151,7 +151,7 @@ func (e *editor) serveChart() (comment string, requests *atomic.Int32) {
 	return "# valuesls: chart=" + repository.URL + "/web-1.0.0.tgz\n", requests
 }
 
-func TestDownloadingOnTheUsersWord(t *testing.T) {
+func TestDownloadingOnRequest(t *testing.T) {
 	e := start(t, modern)
 	comment, requests := e.serveChart()
 	e.Configure(object{"download": true}) // as a repository's own editor settings could

@@ -214,7 +214,7 @@ func (e *editor) pack(name string) string {
 	return archive.String()
 }
 
-// spin makes the chart render for as long as it is let, when the value spin is true.
+// spin makes the chart render until it is stopped, when the value spin is true.
 func (e *editor) spin() {
 	e.write("charts/web/templates/spin.yaml", "{{ if .Values.spin }}{{ range 100000000000 }}{{ end }}{{ end }}")
 }

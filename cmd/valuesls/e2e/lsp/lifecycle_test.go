@@ -29,15 +29,15 @@ func TestExitWithoutShutdownFails(t *testing.T) {
 	}
 }
 
-func TestServerAnswersAndLeavesWhenItsInputEnds(t *testing.T) {
+func TestServerAnswersAndExitsWhenItsInputEnds(t *testing.T) {
 	e := launch(t)
 	id := e.Ask("initialize", object{"capabilities": object{}})
-	e.must(e.HangUp())
+	e.must(e.CloseInput())
 	e.must(e.Reply(e.ctx, id, nil))
 	e.must(e.Wait(e.ctx))
 }
 
-func TestLuaTablesAreTakenForObjects(t *testing.T) {
+func TestEmptyLuaTablesCountAsObjects(t *testing.T) {
 	e := launch(t)
 	e.initialize(`{"window": [], "textDocument": {"hover": [], "diagnostic": {}}}`, object{"links": []string{}}, e.root)
 	e.wantErrors(e.open(prod, quotedWorkers), `"4"`)

@@ -39,7 +39,7 @@ func edit(ctx context.Context, d *lspclient.Document, text string) ([]lspclient.
 	return d.Pull(ctx)
 }
 
-type editTimes struct{ clean, whole, mistake, fix, cold samples }
+type editTimes struct{ clean, fullRender, mistake, fix, cold samples }
 
 func measureEdits(ctx context.Context, charts []*chart) error {
 	fmt.Println("| Chart | helm template | Clean edit | Edit that renders all | Mistake | Its fix | Cold check |\n|---|---|---|---|---|---|---|")
@@ -50,7 +50,7 @@ func measureEdits(ctx context.Context, charts []*chart) error {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		fmt.Printf("| %s | %.0f ms |", c.name, c.helm)
-		for i, times := range []samples{t.clean, t.whole, t.mistake, t.fix, t.cold} {
+		for i, times := range []samples{t.clean, t.fullRender, t.mistake, t.fix, t.cold} {
 			if len(times) == 0 {
 				fmt.Print(" |")
 				continue
@@ -81,8 +81,8 @@ func timeEdits(ctx context.Context, c *chart) (t editTimes, err error) {
 	}
 	defer func() { err = errors.Join(err, s.Shutdown(ctx)) }()
 	d := s.Open(lspclient.URI(c.file()), c.text())
-	usual, err := d.Pull(ctx)
-	// timed makes an edit that no cache has seen, and then takes it back.
+	baseline, err := d.Pull(ctx)
+	// timed makes an edit that no cache has seen, and then undoes it.
 	timed := func(text string, into func(found []lspclient.Diagnostic) *samples) {
 		var (
 			took  samples
@@ -97,7 +97,7 @@ func timeEdits(ctx context.Context, c *chart) (t editTimes, err error) {
 	}
 	whenClean := func(times *samples) func([]lspclient.Diagnostic) *samples {
 		return func(found []lspclient.Diagnostic) *samples {
-			if len(found) > len(usual) {
+			if len(found) > len(baseline) {
 				return nil
 			}
 			return times
@@ -114,7 +114,7 @@ func timeEdits(ctx context.Context, c *chart) (t editTimes, err error) {
 			return &t.mistake
 		})
 		if i < helmRuns && c.has("nameOverride") {
-			timed(c.text()+fmt.Sprintf("nameOverride: name%d\n", i), whenClean(&t.whole))
+			timed(c.text()+fmt.Sprintf("nameOverride: name%d\n", i), whenClean(&t.fullRender))
 		}
 	}
 	return t, err

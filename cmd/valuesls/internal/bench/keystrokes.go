@@ -19,7 +19,7 @@ var numberLine = regexp.MustCompile(`(?m)^ +(\w+): (\d)$`)
 // renderUnderWay is how long after an edit its render has surely begun, though the server waits for a gap in the typing.
 const renderUnderWay = 130 * time.Millisecond
 
-// measureKeystrokes types into a chart's own values.yaml, each time while an earlier edit has every template rendered.
+// measureKeystrokes types into a chart's own values.yaml, each time while an earlier edit is rendering every template.
 func measureKeystrokes(ctx context.Context, c *chart) (err error) {
 	s, err := startSession(ctx, c.folder, false)
 	if err != nil {
@@ -54,7 +54,7 @@ func measureKeystrokes(ctx context.Context, c *chart) (err error) {
 			quick, hover, completion = nil, nil, nil // they loaded the chart
 		}
 	}
-	fmt.Printf("| %s, %d lines | Median | p95 | p95 to helm template |\n|---|---|---|---|\n", c.name, strings.Count(d.Text, "\n"))
+	fmt.Printf("| %s, %d lines | Median | p95 | p95 as a multiple of helm template |\n|---|---|---|---|\n", c.name, strings.Count(d.Text, "\n"))
 	for i, times := range []samples{quick, hover, completion} {
 		fmt.Printf("| %s | %.1f ms | %.1f ms | %.3fx |\n", []string{"Quick diagnostics", "Hover", "Completion"}[i], times.median(), times.quantile(0.95), times.quantile(0.95)/c.helm)
 	}

@@ -1,5 +1,8 @@
 // Bench times a built valuesls on a folder of charts, beside the real helm template.
 // docs/performance.md describes each measurement. Memory is read from /proc, so on Linux only.
+//
+// charts.go prepares the charts. edits.go, keystrokes.go, memory.go, repository.go ("fleet" for -only)
+// and scaling.go each take one measurement.
 package main
 
 import (
@@ -49,7 +52,7 @@ func run(ctx context.Context) error {
 		{"edits", func() error { return measureEdits(ctx, charts) }},
 		{"keystrokes", func() error { return measureKeystrokes(ctx, largest) }},
 		{"memory", func() error { return measureMemory(ctx, largest, charts, filepath.Join(scratch, "memory")) }},
-		{"fleet", func() error { return measureFleet(charts, filepath.Join(scratch, "fleet")) }},
+		{"fleet", func() error { return measureRepository(charts, filepath.Join(scratch, "fleet")) }},
 		{"scaling", func() error { return measureScaling(filepath.Join(scratch, "scaling")) }},
 	} {
 		if slices.Contains(strings.Split(*only, ","), m.name) {

@@ -57,8 +57,8 @@ func measureMemory(ctx context.Context, c *chart, all []*chart, scratch string) 
 	return nil
 }
 
-// family returns the /proc folders of a process and its children.
-func family(pid int) []string {
+// processTree returns the /proc folders of a process and its children.
+func processTree(pid int) []string {
 	folders := []string{fmt.Sprint("/proc/", pid)}
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, stat := range stats {
@@ -78,9 +78,9 @@ func statFields(folder string) []string {
 	return strings.Fields(rest)
 }
 
-// ticksOf returns a family's CPU time in hundredths of a second.
+// ticksOf returns a process tree's CPU time in hundredths of a second.
 func ticksOf(pid int) (ticks int) {
-	for _, folder := range family(pid) {
+	for _, folder := range processTree(pid) {
 		if fields := statFields(folder); len(fields) > systemField {
 			user, _ := strconv.Atoi(fields[userField])
 			system, _ := strconv.Atoi(fields[systemField])
@@ -90,9 +90,9 @@ func ticksOf(pid int) (ticks int) {
 	return ticks
 }
 
-// memoryOf returns a family's proportional set size in MB, which counts the shared binary once.
+// memoryOf returns a process tree's proportional set size in MB, which counts the shared binary once.
 func memoryOf(pid int) (total int) {
-	for _, folder := range family(pid) {
+	for _, folder := range processTree(pid) {
 		text, _ := os.ReadFile(filepath.Join(folder, "smaps_rollup"))
 		_, rest, _ := strings.Cut(string(text), "Pss:")
 		var kB int

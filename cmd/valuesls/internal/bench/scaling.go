@@ -32,7 +32,7 @@ func repeat(n int, format string) string {
 // measureScaling checks generated input of one size and of ten times that size.
 func measureScaling(scratch string) error {
 	const override = "chart/values-prod.yaml"
-	fmt.Println("| Growing | From | Time | Memory |\n|---|---|---|---|")
+	fmt.Println("| What grows | Starting size | Time | Memory |\n|---|---|---|---|")
 	for _, shape := range []struct {
 		name, target string
 		size         int
@@ -57,7 +57,7 @@ func measureScaling(scratch string) error {
 			}
 		}},
 	} {
-		var runs [2]checked
+		var runs [2]checkResult
 		for i, n := range []int{shape.size, 10 * shape.size} {
 			root, files := filepath.Join(scratch, fmt.Sprint(shape.name, n)), shape.files(n)
 			files["chart/Chart.yaml"] = "apiVersion: v2\nname: pods\nversion: 1.0.0\n"

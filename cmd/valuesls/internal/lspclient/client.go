@@ -1,5 +1,7 @@
 // Package lspclient drives a language server over stdio, for tests and benchmarks.
-// It shares no code with the server, so that the two cannot agree on a mistake.
+// It shares no code with the server, so that the two cannot have the same bug.
+//
+// client.go sends and receives messages, and document.go edits buffers and makes requests about them.
 package lspclient
 
 import (
@@ -29,7 +31,7 @@ type Message struct {
 	Error  *Error
 }
 
-// Error is the server's refusal of a request.
+// Error is the server's error response to a request.
 type Error struct {
 	Code    int
 	Message string
@@ -233,8 +235,8 @@ func (c *Client) Shutdown(ctx context.Context) error {
 	return errors.Join(err, c.Wait(ctx))
 }
 
-// HangUp closes the server's input.
-func (c *Client) HangUp() error { return c.stdin.Close() }
+// CloseInput closes the server's input.
+func (c *Client) CloseInput() error { return c.stdin.Close() }
 
 // Wait waits for the server to exit, and kills it when ctx ends.
 func (c *Client) Wait(ctx context.Context) error {

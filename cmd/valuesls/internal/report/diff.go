@@ -12,7 +12,7 @@ var diffStyles = map[byte]terminal.Style{'-': terminal.Red, '+': terminal.Green,
 
 // Diff returns a unified diff. It has no context, as a neighbouring line may hold a secret.
 func Diff(name string, before, after []byte, c terminal.Color) (string, error) {
-	name = terminal.Inert(name)
+	name = terminal.Escape(name)
 	if strings.Contains(name, " ") {
 		name += "\t" // tells patch where the name ends
 	}
@@ -20,7 +20,7 @@ func Diff(name string, before, after []byte, c terminal.Color) (string, error) {
 	var b strings.Builder
 	for line := range strings.Lines(diff) {
 		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		b.WriteString(c.Paint(diffStyles[line[0]], terminal.Inert(text)) + line[len(text):])
+		b.WriteString(c.Paint(diffStyles[line[0]], terminal.Escape(text)) + line[len(text):])
 	}
 	return b.String(), err
 }

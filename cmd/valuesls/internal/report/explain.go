@@ -22,10 +22,10 @@ func Rules(rules []analysis.Rule, c terminal.Color) string {
 	return b.String()
 }
 
-// Value describes a key: what it is, who sets it, who reads it and where it lands.
+// Value describes a key: its type and default, the layers that set it, the fields that it reaches and the templates that read it.
 func Value(v *analysis.Value, l *Locator, c terminal.Color) string {
 	p := page{color: c, locator: l}
-	p.WriteString(c.Paint(terminal.Bold, terminal.Inert(v.Key)) + "\n")
+	p.WriteString(c.Paint(terminal.Bold, terminal.Escape(v.Key)) + "\n")
 	p.paragraph("  ", v.Doc)
 	p.field("Type", v.Type)
 	p.field("Choices", strings.Join(v.Choices, ", "))
@@ -46,7 +46,7 @@ type page struct {
 
 func (p *page) paragraph(indent, text string) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
-		fmt.Fprintln(p, strings.TrimRight(indent+terminal.Inert(strings.TrimRight(line, "\r\n")), " "))
+		fmt.Fprintln(p, strings.TrimRight(indent+terminal.Escape(strings.TrimRight(line, "\r\n")), " "))
 	}
 }
 
@@ -56,7 +56,7 @@ func (p *page) labelled(label, text string) {
 		fmt.Fprintln(p, label)
 		p.paragraph("      ", text)
 	} else {
-		fmt.Fprintln(p, label, terminal.Inert(text))
+		fmt.Fprintln(p, label, terminal.Escape(text))
 	}
 }
 
@@ -75,9 +75,9 @@ func (p *page) heading(title string, entries int) {
 func (p *page) settings(layers []analysis.Setting) {
 	p.heading("Set by (lowest first)", len(layers))
 	for _, s := range layers {
-		label := terminal.Inert(s.Layer)
+		label := terminal.Escape(s.Layer)
 		if s.Path != "" {
-			label = p.locator.span(s.Location).place()
+			label = p.locator.span(s.Location).startString()
 		}
 		if s.Wins {
 			label += p.color.Paint(terminal.Green, " (wins)")
@@ -93,9 +93,9 @@ func (p *page) landings(landings []analysis.Landing) {
 		if l.When != "" {
 			line += ", " + l.When
 		}
-		fmt.Fprintf(p, "  %s\n", terminal.Inert(line))
+		fmt.Fprintf(p, "  %s\n", terminal.Escape(line))
 		if l.Template.Path != "" {
-			fmt.Fprintf(p, "    %s\n", p.color.Paint(terminal.Dim, "from "+p.locator.span(l.Template).place()))
+			fmt.Fprintf(p, "    %s\n", p.color.Paint(terminal.Dim, "from "+p.locator.span(l.Template).startString()))
 		}
 		p.paragraph("    ", l.Doc)
 	}
@@ -104,6 +104,6 @@ func (p *page) landings(landings []analysis.Landing) {
 func (p *page) places(title string, places []analysis.Location) {
 	p.heading(title, len(places))
 	for _, at := range places {
-		fmt.Fprintf(p, "  %s\n", p.locator.span(at).place())
+		fmt.Fprintf(p, "  %s\n", p.locator.span(at).startString())
 	}
 }

@@ -22,25 +22,25 @@ func (r *Report) GitHub() string {
 	for _, d := range r.Diagnostics {
 		properties := "title=" + githubProperty.Replace("valuesls "+d.Rule)
 		if path, ok := r.inRepository(d.file); ok {
-			properties += fmt.Sprintf(",file=%s,line=%d,endLine=%d", githubProperty.Replace(terminal.Inert(path)), d.Start.Line, d.End.Line)
+			properties += fmt.Sprintf(",file=%s,line=%d,endLine=%d", githubProperty.Replace(terminal.Escape(path)), d.Start.Line, d.End.Line)
 			if d.Start.Line == d.End.Line {
 				properties += fmt.Sprintf(",col=%d,endColumn=%d", d.Start.Column, d.End.Column)
 			}
 		}
 		// The log shows only the message, so it repeats the place.
-		message := d.place() + ": " + terminal.Inert(d.Message)
+		message := d.startString() + ": " + terminal.Escape(d.Message)
 		for _, rel := range d.Related {
-			message += "\nsee " + rel.place() + ": " + terminal.Inert(rel.Message)
+			message += "\nsee " + rel.startString() + ": " + terminal.Escape(rel.Message)
 		}
 		if len(d.AlsoIn) > 0 {
-			message += "\n" + d.others()
+			message += "\n" + d.alsoInNote()
 		}
 		fmt.Fprintf(&b, "::%s %s::%s\n", cmp.Or(githubLevels[d.severity], "notice"), properties, githubMessage.Replace(message))
 	}
 	for _, failure := range r.Failures {
-		fmt.Fprintf(&b, "::error title=valuesls::%s\n", githubMessage.Replace(terminal.Inert(failure)))
+		fmt.Fprintf(&b, "::error title=valuesls::%s\n", githubMessage.Replace(terminal.Escape(failure)))
 	}
-	return b.String() + strings.Join(r.closing(), "\n") + "\n"
+	return b.String() + strings.Join(r.summaryLines(), "\n") + "\n"
 }
 
 // inRepository returns the path of a file from the top of the repository.

@@ -18,5 +18,5 @@ func encode(v any) string {
 	if err := e.Encode(v); err != nil {
 		panic(err) // reports hold only strings, integers and booleans
 	}
-	return terminal.InertJSON(b.Bytes())
+	return terminal.EscapeJSON(b.Bytes())
 }

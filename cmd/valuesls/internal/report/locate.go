@@ -69,7 +69,8 @@ type document struct {
 func newDocument(text []byte) *document {
 	d := &document{text: text, starts: []int{len(text) - len(bytes.TrimPrefix(text, []byte(bom)))}}
 	for i, c := range text {
-		if c == '\n' || c == '\r' && !bytes.HasPrefix(text[i+1:], []byte{'\n'}) {
+		loneCR := c == '\r' && !bytes.HasPrefix(text[i+1:], []byte{'\n'})
+		if c == '\n' || loneCR {
 			d.starts = append(d.starts, i+1)
 		}
 	}

@@ -1,4 +1,8 @@
 // Package report prints what the analysis found, for people and for programs.
+//
+// report.go assembles a [Report], locate.go converts its offsets to lines and columns, and summary.go counts
+// and words its last lines. text.go, json.go, sarif.go and github.go each write one output format.
+// diff.go and explain.go write the output of "fix --diff" and "explain".
 package report
 
 import (
@@ -82,24 +86,25 @@ type release struct {
 	Checked bool   `json:"checked"`
 }
 
-// missingRules report something that is absent, which is said once however many files need it.
-var missingRules = []string{"no-chart", "missing-chart", "missing-dependency", "unchecked-schema"}
+// reportedOnce lists the rules about a missing chart or schema. Each such message is shown
+// for the first file that has it, with a list of the other files.
+var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "unchecked-schema"}
 
-// New assembles a report. failures are the reasons why the job could not be done in full.
+// New assembles a report. failures are the reasons why the command could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
 	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Failures: append([]string{}, failures...), options: o}
-	said := map[[2]string]int{}
+	firstIndex := map[[2]string]int{}
 	for _, f := range files {
 		r.addFile(f, l)
 		secret := secretLines(f, l)
 		for i, d := range f.Diagnostics {
-			if slices.Contains(missingRules, d.Rule) && o.Shows(d) {
-				what := [2]string{d.Rule, d.Message}
-				if first, ok := said[what]; ok {
-					r.Diagnostics[first].alsoIn(l.name(f.Path))
+			if slices.Contains(reportedOnce, d.Rule) && o.Shows(d) {
+				key := [2]string{d.Rule, d.Message}
+				if first, ok := firstIndex[key]; ok {
+					r.Diagnostics[first].addAlsoIn(l.name(f.Path))
 					continue
 				}
-				said[what] = len(r.Diagnostics)
+				firstIndex[key] = len(r.Diagnostics)
 			}
 			r.Summary.countSeverity(d.Severity)
 			if o.Shows(d) {
@@ -136,7 +141,7 @@ func secretLines(f File, l *Locator) map[int]bool {
 	return lines
 }
 
-func (d *diagnostic) alsoIn(path string) {
+func (d *diagnostic) addAlsoIn(path string) {
 	if path != d.Path && !slices.Contains(d.AlsoIn, path) {
 		d.AlsoIn = append(d.AlsoIn, path)
 	}

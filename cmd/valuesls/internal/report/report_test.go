@@ -188,7 +188,7 @@ func TestSecretsAreNotShown(t *testing.T) {
 	}
 }
 
-func TestUsersTextIsInert(t *testing.T) {
+func TestUsersTextIsEscaped(t *testing.T) {
 	const text = "::warning::\x1b[2J\u009b\u202e ##[group]\n::warning::x"
 	ts := texts{text: text}
 	d := ts.finding(text, "2J", text)
@@ -202,7 +202,7 @@ func TestUsersTextIsInert(t *testing.T) {
 	}, nil, false)
 	for line := range strings.Lines(everyFormat(ts.report(f)) + diff + value) {
 		if strings.ContainsAny(line, "\x1b\u009b\u202e") || strings.Contains(line, "##[") || strings.HasPrefix(strings.TrimSpace(line), "::warning") {
-			t.Errorf("not inert: %q", line)
+			t.Errorf("not escaped: %q", line)
 		}
 	}
 }
@@ -222,7 +222,7 @@ func TestExcerpts(t *testing.T) {
 	}
 }
 
-func TestWhatIsMissingIsSaidOnce(t *testing.T) {
+func TestWhatIsMissingIsReportedOnce(t *testing.T) {
 	ts := texts{"a.yaml": "x", "b.yaml": "x", "c.yaml": "x"}
 	var files []File
 	for _, name := range []string{"a.yaml", "b.yaml", "c.yaml"} {

@@ -47,8 +47,8 @@ func (r *Report) sarifInvocation() object {
 	for _, failure := range r.Failures {
 		notifications = append(notifications, object{"level": "error", "message": sarifMessage(failure)})
 	}
-	if gaps := r.gaps(); gaps != "" {
-		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(gaps)})
+	if note := r.incompleteNote(); note != "" {
+		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(note)})
 	}
 	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}
 }
@@ -115,6 +115,6 @@ var sarifText = strings.NewReplacer("{", "{{", "}", "}}", "](", `\](`)
 
 func sarifMessage(text string) object { return object{"text": sarifText.Replace(text)} }
 
-func sarifLevel(s analysis.Severity) string {
-	return cmp.Or(map[analysis.Severity]string{analysis.Error: "error", analysis.Warning: "warning"}[s], "note")
-}
+var sarifLevels = map[analysis.Severity]string{analysis.Error: "error", analysis.Warning: "warning"}
+
+func sarifLevel(s analysis.Severity) string { return cmp.Or(sarifLevels[s], "note") }

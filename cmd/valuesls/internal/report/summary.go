@@ -96,15 +96,15 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// closing returns the sentences that end a report: the verdict first, then what to do about it.
-func (r *Report) closing() []string {
+// summaryLines returns the sentences that end a report: the totals first, then what to do next.
+func (r *Report) summaryLines() []string {
 	s := r.Summary
 	if s.Checked+s.Partial+s.Unchecked == 0 {
 		return []string{"Nothing to check: found no values files or releases."}
 	}
-	lines := []string{r.verdict()}
-	if gaps := r.gaps(); gaps != "" {
-		lines = append(lines, gaps)
+	lines := []string{r.totalsLine()}
+	if note := r.incompleteNote(); note != "" {
+		lines = append(lines, note)
 	}
 	if r.fetchable && len(r.Failures) == 0 {
 		lines = append(lines, "Run `valuesls fetch` to download what is missing.")
@@ -118,9 +118,11 @@ func (r *Report) closing() []string {
 	return lines
 }
 
-func (r *Report) complete() bool { return r.Summary.Partial+r.Summary.Unchecked+len(r.Failures) == 0 }
+func (r *Report) checkedEverything() bool {
+	return r.Summary.Partial+r.Summary.Unchecked+len(r.Failures) == 0
+}
 
-func (r *Report) verdict() string {
+func (r *Report) totalsLine() string {
 	s := r.Summary
 	scope := "Checked " + Count(s.Checked, "file")
 	if s.Partial+s.Unchecked > 0 {
@@ -143,36 +145,37 @@ func (r *Report) verdict() string {
 	switch {
 	case len(found) > 0:
 		return scope + ": " + strings.Join(found, ", ") + "."
-	case r.complete():
+	case r.checkedEverything():
 		return scope + ": no problems."
 	}
 	return scope + "."
 }
 
-func (r *Report) gaps() string {
-	var gaps []string
+// incompleteNote counts the files that were not checked in full. It is empty if there are none.
+func (r *Report) incompleteNote() string {
+	var parts []string
 	if n := r.Summary.Partial; n > 0 {
-		gaps = append(gaps, Count(n, "file")+" could be checked only in part")
+		parts = append(parts, Count(n, "file")+" could be checked only in part")
 	}
 	if n := r.Summary.Unchecked; n > 0 {
-		gaps = append(gaps, Count(n, "file")+" could not be checked against a chart")
+		parts = append(parts, Count(n, "file")+" could not be checked against a chart")
 	}
-	if gaps == nil {
+	if parts == nil {
 		return ""
 	}
-	return "Incomplete: " + strings.Join(gaps, "; ") + "."
+	return "Incomplete: " + strings.Join(parts, "; ") + "."
 }
 
-// fixAdvice counts what the fix command would take on: edits of the checked file itself, and no hints.
+// fixAdvice counts what the fix command would apply: edits of the checked file itself, and no hints.
 func (r *Report) fixAdvice() string {
 	safe, unsafe := 0, 0
 	for _, d := range r.Diagnostics {
-		own := func(f fix) bool { return f.Edits[0].file == d.file && filepath.IsAbs(d.file) }
+		editsSameFile := func(f fix) bool { return f.Edits[0].file == d.file && filepath.IsAbs(d.file) }
 		switch {
 		case d.severity == analysis.Hint:
-		case slices.ContainsFunc(d.Fixes, func(f fix) bool { return own(f) && f.Safe }):
+		case slices.ContainsFunc(d.Fixes, func(f fix) bool { return editsSameFile(f) && f.Safe }):
 			safe++
-		case slices.ContainsFunc(d.Fixes, func(f fix) bool { return own(f) && f.Preferred }):
+		case slices.ContainsFunc(d.Fixes, func(f fix) bool { return editsSameFile(f) && f.Preferred }):
 			unsafe++
 		}
 	}

@@ -20,7 +20,7 @@ func (r *Report) Text(c terminal.Color) string {
 	for _, d := range r.Diagnostics {
 		d.writeText(&b, c)
 	}
-	for i, line := range r.closing() {
+	for i, line := range r.summaryLines() {
 		if i == 0 {
 			line = c.Paint(terminal.Bold, line)
 		}
@@ -29,15 +29,15 @@ func (r *Report) Text(c terminal.Color) string {
 	return b.String()
 }
 
-// place names the start of s as compilers do.
-func (s span) place() string {
-	return terminal.Inert(fmt.Sprintf("%s:%d:%d", s.Path, s.Start.Line, s.Start.Column))
+// startString returns the start of s as path:line:column.
+func (s span) startString() string {
+	return terminal.Escape(fmt.Sprintf("%s:%d:%d", s.Path, s.Start.Line, s.Start.Column))
 }
 
 func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
 	style := severityStyles[d.severity]
-	fmt.Fprintf(b, "%s: %s: %s %s\n", c.Paint(terminal.Bold, d.place()), c.Paint(style, d.Severity),
-		terminal.Inert(d.Message), c.Paint(terminal.Dim, "["+d.Rule+"]"))
+	fmt.Fprintf(b, "%s: %s: %s %s\n", c.Paint(terminal.Bold, d.startString()), c.Paint(style, d.Severity),
+		terminal.Escape(d.Message), c.Paint(terminal.Dim, "["+d.Rule+"]"))
 	if strings.TrimSpace(d.line) != "" {
 		text, indent, marked := d.excerpt()
 		number := fmt.Sprintf("%4d", d.Start.Line)
@@ -50,20 +50,20 @@ func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
 		if !f.Safe {
 			label = c.Paint(terminal.Yellow, "unsafe fix:")
 		}
-		fmt.Fprintf(b, "  %s %s\n", label, terminal.Inert(f.Title))
+		fmt.Fprintf(b, "  %s %s\n", label, terminal.Escape(f.Title))
 	}
 	for _, r := range d.Related {
-		fmt.Fprintf(b, "  %s %s\n", c.Paint(terminal.Dim, "see "+r.place()+":"), terminal.Inert(r.Message))
+		fmt.Fprintf(b, "  %s %s\n", c.Paint(terminal.Dim, "see "+r.startString()+":"), terminal.Escape(r.Message))
 	}
 	if len(d.AlsoIn) > 0 {
-		fmt.Fprintf(b, "  %s\n", c.Paint(terminal.Dim, d.others()))
+		fmt.Fprintf(b, "  %s\n", c.Paint(terminal.Dim, d.alsoInNote()))
 	}
 	b.WriteByte('\n')
 }
 
-func (d diagnostic) others() string {
+func (d diagnostic) alsoInNote() string {
 	const named = 3
-	text := "also affects " + terminal.Inert(strings.Join(d.AlsoIn[:min(named, len(d.AlsoIn))], ", "))
+	text := "also affects " + terminal.Escape(strings.Join(d.AlsoIn[:min(named, len(d.AlsoIn))], ", "))
 	if rest := len(d.AlsoIn) - named; rest > 0 {
 		text += " and " + Count(rest, "other file")
 	}
@@ -72,7 +72,10 @@ func (d diagnostic) others() string {
 
 var urlLogin = regexp.MustCompile(`://[^/\s"']+@`)
 
-// maskPasswords hides the logins in a line's URLs, which no key's name gives away. Columns are kept.
+// maskPasswords hides the login in a URL, which is a secret even if the name of its key does not say so.
+// Columns are kept:
+//
+//	url: postgres://app:pw@db  becomes  url: postgres://******@db
 func maskPasswords(line string) string {
 	return urlLogin.ReplaceAllStringFunc(line, func(login string) string {
 		return "://" + strings.Repeat("*", utf8.RuneCountInString(login)-len("://@")) + "@"
@@ -92,7 +95,7 @@ func (d diagnostic) excerpt() (text string, indent, marked int) {
 	end = min(end, start+maxMarked)
 	from, to := max(0, start-maxBefore), min(len(line), end+maxAfter)
 	upTo := func(i int) string {
-		shown := terminal.Inert(strings.ReplaceAll(string(line[from:i]), "\t", "    "))
+		shown := terminal.Escape(strings.ReplaceAll(string(line[from:i]), "\t", "    "))
 		if from > 0 {
 			return "..." + shown
 		}

@@ -1,4 +1,4 @@
-// Package startup paces the garbage collector, from before the rest of the program starts.
+// Package startup tunes the garbage collector before the rest of the program starts.
 //
 // Go initialises packages in the order of their paths once their imports are ready. This one
 // imports next to nothing, so it runs before Kubernetes' packages build their tables.
@@ -15,12 +15,12 @@ const (
 	longLivedGCPercent  = 80
 )
 
-func init() { pace(shortLivedGCPercent) }
+func init() { setGCPercent(shortLivedGCPercent) }
 
-// Settle sets the pace for a command that runs for long.
-func Settle() { pace(longLivedGCPercent) }
+// TuneForServer makes the collector run more often, to keep a long-running process small.
+func TuneForServer() { setGCPercent(longLivedGCPercent) }
 
-func pace(percent int) {
+func setGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
 	}

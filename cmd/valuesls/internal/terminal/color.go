@@ -24,9 +24,9 @@ const (
 type Color bool
 
 // ColorFor reports whether f is a terminal whose user wants colour.
-func ColorFor(f *os.File) Color { return Color(os.Getenv("NO_COLOR") == "" && isCapable(f)) }
+func ColorFor(f *os.File) Color { return Color(os.Getenv("NO_COLOR") == "" && supportsANSI(f)) }
 
-// Paint returns s in a style. It must already be inert.
+// Paint returns s in a style. It must already be escaped.
 func (c Color) Paint(style Style, s string) string {
 	if !c || s == "" {
 		return s
@@ -34,6 +34,6 @@ func (c Color) Paint(style Style, s string) string {
 	return "\x1b[" + string(style) + "m" + s + "\x1b[0m"
 }
 
-func isCapable(f *os.File) bool {
-	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(f)
+func supportsANSI(f *os.File) bool {
+	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && enableANSI(f)
 }

@@ -17,7 +17,7 @@ const redrawEvery = 200 * time.Millisecond
 // Progress draws a bar on f, if that is a terminal. Any goroutine may call step
 // when one of the total is done. stop removes the bar.
 func Progress(f *os.File, label string, total int) (step, stop func()) {
-	if total == 0 || !isCapable(f) {
+	if total == 0 || !supportsANSI(f) {
 		return func() {}, func() {}
 	}
 	var done atomic.Int64

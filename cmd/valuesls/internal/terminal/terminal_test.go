@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-func TestInert(t *testing.T) {
+func TestEscape(t *testing.T) {
 	for text, want := range map[string]string{
 		"naïve 日本\tcafé: a::b": "naïve 日本\tcafé: a::b",
 		"\x1b[2Ja\r\nb\x7f":    `\x1b[2Ja\x0d\x0ab\x7f`,
@@ -16,21 +16,21 @@ func TestInert(t *testing.T) {
 		"  ::error::x":         `  \::error::x`,
 		"a ##[error] ##vso[x]": `a ##\[error] ##vso\[x]`,
 	} {
-		if got := Inert(text); got != want {
-			t.Errorf("Inert(%q) = %q, want %q", text, got, want)
+		if got := Escape(text); got != want {
+			t.Errorf("Escape(%q) = %q, want %q", text, got, want)
 		}
 	}
 }
 
-func FuzzInert(f *testing.F) {
+func FuzzEscape(f *testing.F) {
 	f.Add("\x1b]0;title\a ###[group]\u0085::x\u202e")
 	f.Fuzz(func(t *testing.T, text string) {
 		data, _ := json.Marshal(text)
-		escaped := InertJSON(data)
-		for _, out := range []string{Inert(text), escaped} {
+		escaped := EscapeJSON(data)
+		for _, out := range []string{Escape(text), escaped} {
 			if strings.ContainsFunc(out, func(r rune) bool { return r != '\t' && isControl(r) }) ||
 				logCommand.MatchString(out) || strings.HasPrefix(strings.TrimSpace(out), "::") {
-				t.Errorf("%q is not inert", out)
+				t.Errorf("%q is not escaped", out)
 			}
 		}
 		var back string

@@ -50,7 +50,7 @@ func Replace(path string, before, after []byte) error {
 	if err != nil {
 		return err
 	}
-	info, err := writable(path)
+	info, err := statWritable(path)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func Replace(path string, before, after []byte) error {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	if err := fill(temp, data, info); err != nil {
+	if err := writeAndClose(temp, data, info); err != nil {
 		return err
 	}
 	// Syncing can take long enough for an editor to save.
@@ -80,8 +80,8 @@ func Replace(path string, before, after []byte) error {
 	return os.Rename(temp.Name(), path)
 }
 
-// writable refuses a read-only file, which a rename would replace regardless.
-func writable(path string) (fs.FileInfo, error) {
+// statWritable returns an error for a read-only file, which a rename would replace regardless.
+func statWritable(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -96,8 +96,8 @@ func writable(path string) (fs.FileInfo, error) {
 	return info, f.Close()
 }
 
-// fill writes and closes f, which takes the owner and mode of like.
-func fill(f *os.File, data []byte, like fs.FileInfo) error {
+// writeAndClose writes data to f, and gives f the owner and mode of like.
+func writeAndClose(f *os.File, data []byte, like fs.FileInfo) error {
 	_, err := f.Write(data)
 	keepOwner(f, like)
 	return cmp.Or(err, f.Chmod(like.Mode()), f.Sync(), f.Close())

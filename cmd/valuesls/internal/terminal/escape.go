@@ -1,4 +1,7 @@
-// Package terminal writes for terminals and CI logs: colour, progress, and text that cannot act.
+// Package terminal writes for terminals and CI logs.
+//
+// escape.go keeps users' text from being interpreted as control sequences or CI commands. color.go styles
+// text, progress.go draws a progress bar, and ansi_*.go enable ANSI sequences where that is needed.
 package terminal
 
 import (
@@ -11,19 +14,21 @@ import (
 	"golang.org/x/text/width"
 )
 
-// logCommand matches what GitHub, Azure and TeamCity obey anywhere in a line of a log.
+// logCommand matches the commands that GitHub, Azure and TeamCity run from anywhere in a line of a log, such as ##[error].
 var logCommand = regexp.MustCompile(`(##[A-Za-z]*)\[`)
 
-// Inert returns s as one line that neither a terminal nor a CI runner will act on.
+// Escape returns s as one line that neither a terminal nor a CI runner will act on.
 // Control characters other than the tab are spelt out as escapes.
-func Inert(s string) string {
+func Escape(s string) string {
 	var b strings.Builder
 	for s != "" {
 		r, size := utf8.DecodeRuneInString(s)
+		invalidUTF8 := size == 1 && r == utf8.RuneError
+		needsEscape := invalidUTF8 || (isControl(r) && r != '\t')
 		switch {
-		case size == 1 && (r == utf8.RuneError || isControl(r) && r != '\t'):
+		case needsEscape && size == 1:
 			fmt.Fprintf(&b, `\x%02x`, s[0])
-		case size > 1 && isControl(r):
+		case needsEscape:
 			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
 			b.WriteRune(r)
@@ -31,14 +36,15 @@ func Inert(s string) string {
 		s = s[size:]
 	}
 	line := logCommand.ReplaceAllString(b.String(), `$1\[`)
+	// GitHub also runs commands such as ::error::, but only at the start of a line.
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		return strings.Replace(line, "::", `\::`, 1)
 	}
 	return line
 }
 
-// InertJSON does for JSON text what [Inert] does for a line, without changing the values.
-func InertJSON(data []byte) string {
+// EscapeJSON does for JSON text what [Escape] does for a line, without changing the values.
+func EscapeJSON(data []byte) string {
 	var b strings.Builder
 	for _, r := range string(data) {
 		if r >= 0x7f && isControl(r) {

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// enableEscapes makes a Windows console interpret ANSI sequences.
-func enableEscapes(f *os.File) bool {
+// enableANSI makes a Windows console interpret ANSI sequences.
+func enableANSI(f *os.File) bool {
 	var mode uint32
 	console := windows.Handle(f.Fd())
 	return windows.GetConsoleMode(console, &mode) == nil &&

@@ -11,22 +11,22 @@ import (
 	"time"
 )
 
-const fleetCharts, fleetReleases = 30, 1000
+const repositoryCharts, repositoryReleases = 30, 1000
 
-// measureFleet checks a repository in which every release has its own name and values.
-func measureFleet(charts []*chart, root string) error {
+// measureRepository checks a repository in which every release has its own name and values.
+func measureRepository(charts []*chart, root string) error {
 	files, helm := map[string]string{}, 0.0
-	for i := range fleetCharts {
+	for i := range repositoryCharts {
 		if err := os.CopyFS(filepath.Join(root, "charts", fmt.Sprint(i)), os.DirFS(charts[i%len(charts)].folder)); err != nil {
 			return err
 		}
 	}
 	var settings strings.Builder
 	settings.WriteString("releases:\n")
-	for i := range fleetReleases {
-		c, file := charts[i%fleetCharts%len(charts)], fmt.Sprintf("releases/r%d.yaml", i)
-		files[file] = c.textWith(c.numbers[i/fleetCharts%len(c.numbers)], func(n float64) any { return n + 1 })
-		fmt.Fprintf(&settings, "  - {name: r%d, chart: ./charts/%d, values: [%s]}\n", i, i%fleetCharts, file)
+	for i := range repositoryReleases {
+		c, file := charts[i%repositoryCharts%len(charts)], fmt.Sprintf("releases/r%d.yaml", i)
+		files[file] = c.textWith(c.numbers[i/repositoryCharts%len(c.numbers)], func(n float64) any { return n + 1 })
+		fmt.Fprintf(&settings, "  - {name: r%d, chart: ./charts/%d, values: [%s]}\n", i, i%repositoryCharts, file)
 		helm += c.helm
 	}
 	files[".valuesls.yaml"] = settings.String()
@@ -39,7 +39,7 @@ func measureFleet(charts []*chart, root string) error {
 	}
 	second, err := check(root, "releases")
 	fmt.Printf("%d releases of %d charts: %.1f s and %d MB, against %.0f s for helm template on each in turn: %.1f times as fast. Same output twice: %t\n",
-		fleetReleases, fleetCharts, second.seconds, second.memory, helm/1000, helm/1000/second.seconds, bytes.Equal(first.output, second.output))
+		repositoryReleases, repositoryCharts, second.seconds, second.memory, helm/1000, helm/1000/second.seconds, bytes.Equal(first.output, second.output))
 	return err
 }
 
@@ -51,13 +51,13 @@ func writeFiles(root string, files map[string]string) (err error) {
 	return err
 }
 
-type checked struct {
+type checkResult struct {
 	seconds float64
 	memory  int // the peak, in MB
 	output  []byte
 }
 
-func check(root, path string) (c checked, err error) {
+func check(root, path string) (c checkResult, err error) {
 	var output bytes.Buffer
 	cmd := exec.Command(*binary, "check", "--format", "json", path)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = root, &output, os.Stderr

@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// rootsOf returns the workspace folders for paths. They reach beyond the paths
+// workspaceRoots returns the workspace folders for paths. They reach beyond the paths
 // themselves, since a file's chart and the release that lists it often lie elsewhere.
-func rootsOf(cwd string, paths []string) []string {
+func workspaceRoots(cwd string, paths []string) []string {
 	var roots []string
 	for _, path := range paths {
-		root := rootOf(cwd, path)
+		root := workspaceRoot(cwd, path)
 		if !slices.ContainsFunc(roots, func(other string) bool { return within(other, root) }) {
 			roots = append(slices.DeleteFunc(roots, func(other string) bool { return within(root, other) }), root)
 		}
@@ -19,29 +19,31 @@ func rootsOf(cwd string, paths []string) []string {
 	return roots
 }
 
-func rootOf(cwd, path string) string {
+// workspaceRoot returns the Git repository of path. Outside a repository, it returns the current folder if that
+// holds path, and otherwise the folder that the nearest .valuesls.yaml and Chart.yaml mark.
+func workspaceRoot(cwd, path string) string {
 	dir := path
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		dir = filepath.Dir(path)
 	}
-	if top, ok := above(dir, ".git"); ok {
+	if top, ok := findUpwards(dir, ".git"); ok {
 		return top
 	}
 	root := dir
 	for _, marker := range []string{".valuesls.yaml", "Chart.yaml"} {
-		if top, ok := above(root, marker); ok {
+		if top, ok := findUpwards(root, marker); ok {
 			root = top
 		}
 	}
-	if within(cwd, root) && !tooWide(cwd) {
+	if within(cwd, root) && !isDiskOrHome(cwd) {
 		return cwd
 	}
 	return root
 }
 
-// above returns the nearest folder, from dir upwards, that holds name.
-func above(dir, name string) (string, bool) {
-	for ; !tooWide(dir); dir = filepath.Dir(dir) {
+// findUpwards returns the nearest folder, from dir upwards, that holds name.
+func findUpwards(dir, name string) (string, bool) {
+	for ; !isDiskOrHome(dir); dir = filepath.Dir(dir) {
 		if exists(filepath.Join(dir, name)) {
 			return dir, true
 		}
@@ -49,8 +51,8 @@ func above(dir, name string) (string, bool) {
 	return "", false
 }
 
-// tooWide reports whether dir is a whole disk or home, which is searched only if it is named.
-func tooWide(dir string) bool {
+// isDiskOrHome reports whether dir is the root of a disk or the home folder, which is searched only if it is named.
+func isDiskOrHome(dir string) bool {
 	home, _ := os.UserHomeDir()
 	return dir == filepath.Dir(dir) || dir == home
 }

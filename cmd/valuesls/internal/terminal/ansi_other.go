@@ -4,4 +4,4 @@ package terminal
 
 import "os"
 
-func enableEscapes(*os.File) bool { return true }
+func enableANSI(*os.File) bool { return true }

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/textfile"
+)
+
+// An invocation is one command's work on a workspace.
+type invocation struct {
+	workspace *analysis.Workspace
+	snapshot  *analysis.Snapshot
+	options   analysis.Options
+	cwd       string
+	targets   []string          // the files to work on, in order
+	piped     map[string][]byte // the text of each -f file that is a pipe
+	fetched   bool
+	failures  []string // why parts of the command could not be done
+}
+
+// start opens the workspace and finds the files that args name. stdin is the text of the path "-".
+// The caller closes the workspace.
+func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte) (*invocation, error) {
+	args = w.inferChartFlag(args)
+	inv := &invocation{}
+	var err error
+	if inv.options, err = w.options(); err != nil {
+		return nil, err
+	}
+	if inv.options.Values, inv.piped, err = w.valuesFiles(ctx); err != nil {
+		return nil, err
+	}
+	if inv.cwd, err = os.Getwd(); err != nil {
+		return nil, err
+	}
+	paths, err := w.paths(inv, args)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := w.roots(inv, paths)
+	if err != nil {
+		return nil, err
+	}
+	if inv.workspace, err = analysis.Open(roots, inv.options); err != nil {
+		return nil, err
+	}
+	if err := inv.findTargets(paths, stdin); err != nil {
+		inv.workspace.Close()
+		return nil, err
+	}
+	return inv, nil
+}
+
+func (inv *invocation) findTargets(paths []string, stdin []byte) (err error) {
+	inv.snapshot = inv.workspace.Snapshot()
+	for path, data := range inv.piped {
+		inv.setText(path, textfile.Decode(data))
+	}
+	if stdin != nil {
+		inv.setText(paths[0], textfile.Decode(stdin))
+		inv.targets = paths
+		return nil
+	}
+	inv.targets, err = inv.snapshot.Targets(paths)
+	if len(paths) == 0 && len(inv.targets) == 0 {
+		// A packed or remote --chart has no values file on disk; an empty override gets it loaded and checked.
+		inv.targets = []string{filepath.Join(inv.cwd, "(defaults).yaml")}
+		inv.setText(inv.targets[0], nil)
+	}
+	return err
+}
+
+// paths resolves the arguments. One that is missing is recorded as a failure, and the others are still returned.
+func (w *workspaceFlags) paths(inv *invocation, args []string) ([]string, error) {
+	switch {
+	case w.stdinName != "":
+		path, err := filepath.Abs(w.stdinName)
+		return []string{path}, err
+	case len(args) > 0:
+		paths, err := resolvePaths(args)
+		if len(paths) == 0 {
+			return nil, err
+		}
+		inv.failEach(err)
+		return paths, nil
+	case w.chart != "":
+		return nil, nil
+	case len(w.values) > 0:
+		return inv.options.Values, nil
+	}
+	return []string{inv.cwd}, nil
+}
+
+func (w *workspaceFlags) roots(inv *invocation, paths []string) ([]string, error) {
+	if w.root != "" {
+		return resolvePaths([]string{w.root})
+	}
+	named := slices.Concat(paths, inv.options.Values)
+	if filepath.IsAbs(inv.options.Chart) {
+		named = append(named, inv.options.Chart)
+	}
+	return workspaceRoots(inv.cwd, named), nil
+}
+
+// setText makes the analysis see text in place of the file.
+func (inv *invocation) setText(path string, text []byte) {
+	inv.workspace.Set(path, append([]byte{}, text...)) // never nil, which would mean the disk
+	inv.snapshot = inv.workspace.Snapshot()
+}
+
+// forEachTarget calls do for every target, as many at once as there are workers, and shows a progress bar.
+func (inv *invocation) forEachTarget(ctx context.Context, label string, do func(i int, path string)) error {
+	step, stop := terminal.Progress(os.Stderr, label, len(inv.targets))
+	defer stop()
+	var group errgroup.Group
+	group.SetLimit(inv.options.Workers)
+	for i, path := range inv.targets {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			do(i, path)
+			step()
+			return ctx.Err()
+		})
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (inv *invocation) displayPath(path string) string { return report.Relative(inv.cwd, path) }
+
+func (inv *invocation) locator() *report.Locator {
+	return report.NewLocator(inv.cwd, inv.snapshot.Text)
+}
+
+// fail records why a part of the command could not be done.
+func (inv *invocation) fail(format string, args ...any) {
+	if reason := fmt.Sprintf(format, args...); !slices.Contains(inv.failures, reason) {
+		inv.failures = append(inv.failures, reason)
+	}
+}
+
+// failEach records each of the errors that are joined in err.
+func (inv *invocation) failEach(err error) {
+	if err != nil {
+		for reason := range strings.SplitSeq(err.Error(), "\n") {
+			inv.fail("%s", reason)
+		}
+	}
+}
+
+// finish prints the failures and chooses the exit status.
+func (inv *invocation) finish(findings bool) error {
+	printErrors(inv.failures...)
+	switch {
+	case len(inv.failures) > 0:
+		return exitFailure
+	case findings:
+		return exitFindings
+	}
+	return nil
+}

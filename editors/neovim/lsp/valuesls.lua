@@ -1,6 +1,6 @@
---- Filetypes that mostly hold other things, with the names under which they belong to Helm.
+--- Filetypes that are mostly unrelated to Helm. The server attaches only if the path matches the pattern.
 ---@type table<string, string>
-local only_named = {
+local path_patterns = {
   json = "values[^/]*/?[^/]*%.json$",
   mustache = "/templates/",
   smarty = "%.tpl$",
@@ -39,11 +39,11 @@ return {
   },
   root_dir = function(buf, attach)
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buf))
-    if path ~= "" and not path:find("^%a[%w+.-]+://") and path:find(only_named[vim.bo[buf].filetype] or "") then
+    if path ~= "" and not path:find("^%a[%w+.-]+://") and path:find(path_patterns[vim.bo[buf].filetype] or "") then
       attach(root_of(path))
     end
   end,
-  -- Pushed diagnostics come with the keystroke, and follow changes in other files on every Neovim.
+  -- Ask for pushed diagnostics: they arrive with each keystroke, and follow changes in other files on every version of Neovim.
   before_init = function(params)
     params.capabilities = vim.deepcopy(params.capabilities)
     params.capabilities.textDocument.diagnostic = nil

@@ -18,7 +18,7 @@ export class Links {
 }
 
 interface Choice extends vscode.QuickPickItem {
-  /** Resolves to the chart, to null for automatic detection, or to undefined if the user gives up. */
+  /** Resolves to the chart, to null for automatic detection, or to undefined if the user cancels. */
   pick(): Thenable<string | null | undefined>;
 }
 

@@ -39,10 +39,11 @@ class Client extends LanguageClient {
 /** The language server's process, and its commands. */
 export class Server {
   private client: Client | undefined;
-  private turn: Promise<void> = Promise.resolve();
+  /** Starts and stops run one after another. This is the last one that was queued. */
+  private lifecycle: Promise<void> = Promise.resolve();
   private readonly checked = new vscode.EventEmitter<vscode.Uri>();
 
-  /** Fires when the server has looked at a file again. */
+  /** Fires when the server has published diagnostics for a file. */
   readonly onDidCheck = this.checked.event;
 
   constructor(
@@ -52,24 +53,24 @@ export class Server {
   ) {}
 
   restart(): Promise<void> {
-    this.turn = this.stop().then(() => this.start());
-    return this.turn;
+    this.lifecycle = this.stop().then(() => this.start());
+    return this.lifecycle;
   }
 
   stop(): Promise<void> {
-    this.turn = this.turn.then(async () => {
+    this.lifecycle = this.lifecycle.then(async () => {
       const client = this.client;
       this.client = undefined;
       await client?.dispose().catch((error: unknown) => {
         this.log.warn("The server did not stop cleanly:", error);
       });
     });
-    return this.turn;
+    return this.lifecycle;
   }
 
   private async start(): Promise<void> {
     const command = this.program();
-    // Started outside the workspace, a relative path cannot lead to a program in it.
+    // The server starts outside the workspace, so that a relative path cannot run a program from the repository.
     const executable = { command, args: ["serve"], options: { cwd: this.extension.fsPath } };
     const client = new Client("valuesls", "valuesls", executable, {
       documentSelector,
@@ -141,7 +142,7 @@ export class Server {
   }
 
   private async run<Result>(command: string, file: vscode.Uri, more: object = {}): Promise<Result> {
-    await this.turn;
+    await this.lifecycle;
     if (!this.client) {
       throw new Error("The valuesls server is not running. Its log says why.");
     }

@@ -7,7 +7,7 @@ const none: Releases = { releases: [], partial: false, downloadable: false };
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("valuesls.chart", vscode.StatusBarAlignment.Right, 100);
   private readonly subscriptions: { dispose(): unknown }[];
-  private asked = 0;
+  private lastRequest = 0;
 
   constructor(private readonly server: Server) {
     this.item.name = "Helm chart";
@@ -31,12 +31,12 @@ export class Status implements vscode.Disposable {
   }
 
   private async update(): Promise<void> {
-    const turn = ++this.asked;
+    const request = ++this.lastRequest;
     const document = vscode.window.activeTextEditor?.document;
     if (document && this.server.serves(document)) {
-      // It fails when the user types on, and then another check follows.
+      // The request fails if the user keeps typing. The next check then updates the item.
       const answer = await this.server.releases(document.uri).catch(() => undefined);
-      if (answer && turn === this.asked) {
+      if (answer && request === this.lastRequest) {
         this.show(answer);
       }
     }

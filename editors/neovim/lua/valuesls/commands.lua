@@ -8,13 +8,13 @@ local M = {}
 
 ---@param message string
 ---@param level? integer
-local function say(message, level)
+local function notify(message, level)
   vim.notify("valuesls: " .. message, level)
 end
 
 ---@param view valuesls.View
 ---@return valuesls.Subcommand
-local function previewing(view)
+local function preview_command(view)
   return function(_, buf)
     preview.open(buf, view)
   end
@@ -22,7 +22,7 @@ end
 
 ---@param kind string
 ---@return valuesls.Subcommand
-local function applying(kind)
+local function code_action_command(kind)
   return function()
     vim.lsp.buf.code_action({ context = { only = { kind }, diagnostics = {} }, apply = true })
   end
@@ -40,19 +40,19 @@ end
 
 ---@type table<string, valuesls.Subcommand>
 local subcommands = {
-  manifests = previewing("manifests"),
-  values = previewing("values"),
-  diff = previewing("diff"),
-  fix = applying("source.fixAll.valuesls"),
-  tidy = applying("source.removeRedundant.valuesls"),
+  manifests = preview_command("manifests"),
+  values = preview_command("values"),
+  diff = preview_command("diff"),
+  fix = code_action_command("source.fixAll.valuesls"),
+  tidy = code_action_command("source.removeRedundant.valuesls"),
 }
 
 function subcommands.download(client, buf)
   server.execute(client, buf, "valuesls.download", {}, function(err, count)
     if err then
-      say(err.message, vim.log.levels.ERROR)
+      notify(err.message, vim.log.levels.ERROR)
     else
-      say(count > 0 and "the download is complete" or "there is nothing to download")
+      notify(count > 0 and "the download is complete" or "there is nothing to download")
     end
   end)
 end
@@ -63,11 +63,11 @@ function subcommands.chart(client, buf, chart)
   end
   server.execute(client, buf, "valuesls.releases", {}, function(err, result)
     if err then
-      say(err.message, vim.log.levels.ERROR)
+      notify(err.message, vim.log.levels.ERROR)
     elseif #result.releases == 0 then
-      say("this file sets no Helm values")
+      notify("this file sets no Helm values")
     else
-      say(table.concat(vim.tbl_map(describe, result.releases), "\n"))
+      notify(table.concat(vim.tbl_map(describe, result.releases), "\n"))
     end
   end)
 end
@@ -80,7 +80,7 @@ function subcommands.rule(_, buf)
       return
     end
   end
-  say("there is no finding on this line")
+  notify("there is no finding on this line")
 end
 
 ---@param line string What follows :Valuesls.
@@ -89,9 +89,9 @@ function M.run(line)
   local buf = vim.api.nvim_get_current_buf()
   local client = server.of(buf)
   if not subcommands[name] then
-    say(("%q is not one of %s"):format(name, table.concat(M.complete("", ""), ", ")), vim.log.levels.ERROR)
+    notify(("%q is not one of %s"):format(name, table.concat(M.complete("", ""), ", ")), vim.log.levels.ERROR)
   elseif not client then
-    say("the server is not attached to this buffer: see :checkhealth valuesls", vim.log.levels.ERROR)
+    notify("the server is not attached to this buffer: see :checkhealth valuesls", vim.log.levels.ERROR)
   else
     subcommands[name](client, buf, argument)
   end

@@ -1,7 +1,7 @@
 --- Requests to the language server.
 local M = {}
 
---- The protocol's code for an answer that an edit has made useless.
+--- The protocol's code for a request that an edit has made out of date.
 M.CONTENT_MODIFIED = -32801
 
 ---@param buf integer

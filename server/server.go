@@ -11,7 +11,7 @@ import (
 	"github.com/valuesls/valuesls/server/internal/tempfiles"
 )
 
-// Options applySettings [Serve].
+// Options configure [Serve].
 type Options struct {
 	// Version is the version that the server reports to the client.
 	Version string

@@ -86,7 +86,7 @@ func (c *Config) matchesFile(globs []string, file string) bool {
 	})
 }
 
-// covers reports whether pattern matches key or one of its parents.
+// covers reports whether pattern matches key or one of its parents. In it, * stands for one step and ** for any number.
 func covers(pattern, key values.Path) bool {
 	// reached[i] reports that the steps so far match key[:i].
 	reached := make([]bool, len(key)+1)
@@ -96,7 +96,8 @@ func covers(pattern, key values.Path) bool {
 			if step == "**" {
 				reached[i] = slices.Contains(reached[:i+1], true)
 			} else {
-				reached[i] = i > 0 && reached[i-1] && (step == "*" || step == key[i-1])
+				stepMatches := i > 0 && (step == "*" || step == key[i-1])
+				reached[i] = stepMatches && reached[i-1]
 			}
 		}
 	}

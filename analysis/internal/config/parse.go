@@ -30,7 +30,7 @@ var (
 func Parse(files source.Files, path string, root *values.Node, boundary source.Boundary) *Config {
 	p := parser{&Config{Path: path}, files, boundary}
 	if version := root.Child("version"); version != nil && !values.Equal(version.Value, float64(formatVersion)) {
-		p.refuse(version, "this valuesls reads only version %d of %s, so none of these settings count", formatVersion, FileName)
+		p.reject(version, "this valuesls reads only version %d of %s, so none of these settings count", formatVersion, FileName)
 		return p.Config
 	}
 	var base override
@@ -90,7 +90,7 @@ func (p parser) schema(n *values.Node) {
 		"file":     func(n *values.Node) { s.File = p.file(n) },
 	}, "chart", "file")
 	if _, err := semver.NewConstraint(s.Versions); s.Versions != "" && err != nil {
-		p.refuse(n.Child("versions"), `versions must be a range such as ">=2.0.0"`)
+		p.reject(n.Child("versions"), `versions must be a range such as ">=2.0.0"`)
 	} else if s.Chart != "" && s.File != "" {
 		p.Schemas = append(p.Schemas, s)
 	}
@@ -136,7 +136,7 @@ func (p parser) rules(n *values.Node) map[string]string {
 func (p parser) kubeVersion(n *values.Node) string {
 	// The text counts, since YAML reads a bare 1.30 as 1.3.
 	if !kubeVersion.MatchString(n.Text) {
-		p.refuse(n, `kubeVersion must be a version such as "1.34"`)
+		p.reject(n, `kubeVersion must be a version such as "1.34"`)
 		return ""
 	}
 	return n.Text
@@ -144,7 +144,7 @@ func (p parser) kubeVersion(n *values.Node) string {
 
 func (p parser) helmVersion(n *values.Node) int {
 	if n.Value != 3.0 && n.Value != 4.0 {
-		p.refuse(n, "helmVersion must be 3 or 4")
+		p.reject(n, "helmVersion must be 3 or 4")
 		return 0
 	}
 	return int(n.Value.(float64))
@@ -156,7 +156,7 @@ func (p parser) globs(n *values.Node) []string {
 		if doublestar.ValidatePattern(glob.Text) {
 			globs = append(globs, path.Clean(glob.Text))
 		} else {
-			p.refuse(glob, "%q is not a valid file pattern", glob.Text)
+			p.reject(glob, "%q is not a valid file pattern", glob.Text)
 		}
 	}
 	return globs
@@ -171,7 +171,7 @@ func (p parser) file(n *values.Node) string {
 		file = filepath.Join(filepath.Dir(p.Path), file)
 	}
 	if !p.boundary.Allows(p.files, file) {
-		p.refuse(n, "%s lies outside the workspace, so it is not read", n.Text)
+		p.reject(n, "%s lies outside the workspace, so it is not read", n.Text)
 		return ""
 	}
 	return file
@@ -198,7 +198,7 @@ func (p parser) fields(n *values.Node, known fields, required ...string) {
 	}
 	for _, name := range required {
 		if n.Child(name) == nil {
-			p.refuse(n, "%s needs %q", subject(n), name)
+			p.reject(n, "%s needs %q", nameOf(n), name)
 		}
 	}
 }
@@ -206,7 +206,7 @@ func (p parser) fields(n *values.Node, known fields, required ...string) {
 func (p parser) isMap(n *values.Node) bool {
 	_, ok := n.Value.(values.Map)
 	if !ok && (n.Value != nil || values.IsIndex(n.Step)) {
-		p.refuse(n, "%s must be a map", subject(n))
+		p.reject(n, "%s must be a map", nameOf(n))
 	}
 	return ok
 }
@@ -215,7 +215,7 @@ func (p parser) isMap(n *values.Node) bool {
 func (p parser) each(read func(*values.Node)) func(*values.Node) {
 	return func(n *values.Node) {
 		if _, ok := n.Value.([]any); !ok && n.Value != nil {
-			p.refuse(n, "%s must be a list", subject(n))
+			p.reject(n, "%s must be a list", nameOf(n))
 			return
 		}
 		for _, item := range n.Children {
@@ -227,7 +227,7 @@ func (p parser) each(read func(*values.Node)) func(*values.Node) {
 // text returns n if it is a scalar with some text, and otherwise reports it.
 func (p parser) text(n *values.Node) *values.Node {
 	if n.Value == nil || values.TypeOf(n.Value).Collection() || n.Text == "" {
-		p.refuse(n, "%s must be a string", subject(n))
+		p.reject(n, "%s must be a string", nameOf(n))
 		return nil
 	}
 	return n
@@ -251,8 +251,8 @@ func (p parser) into(target *string) func(*values.Node) {
 	}
 }
 
-// refuse reports a setting that does not count.
-func (p parser) refuse(n *values.Node, format string, args ...any) {
+// reject reports a setting that does not count.
+func (p parser) reject(n *values.Node, format string, args ...any) {
 	p.report(rangeOf(n), finding.Error, fmt.Sprintf(format, args...), "")
 }
 
@@ -274,7 +274,7 @@ func rangeOf(n *values.Node) source.Range {
 	return n.KeyRange
 }
 
-func subject(n *values.Node) string {
+func nameOf(n *values.Node) string {
 	if n.Parent == nil {
 		return FileName
 	}

@@ -1,8 +1,9 @@
 // Package deploy answers which releases a file declares or feeds. A release
 // is a chart with its ordered layers of values.
 //
-// The model lies in package release, and each host has a package that reads
-// its files into that model. This package links files to them.
+// The model lies in package release, and each deploy tool has a package that reads
+// its files into that model. This package links files to releases, through an index
+// of what each file needs from others and offers to them.
 package deploy
 
 import (

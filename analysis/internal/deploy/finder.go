@@ -9,13 +9,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // Options say where to look, and what the user has asked for. Paths may be relative to the working directory.
@@ -29,19 +27,18 @@ type Options struct {
 }
 
 // Finder links files to releases. It is long-lived, and safe for concurrent use.
+// It keeps an index of the saved files, so the views that it is given may differ only in their buffers.
 type Finder struct {
-	flags flags
-	links map[string]release.ChartRef
-	cache *host.Cache
-	// unsaved keeps the records of files that differ from the index.
-	unsaved *lru.Cache[string, *record]
+	flags  flags
+	links  map[string]release.ChartRef
+	parses *tool.Parses
+	// unindexed keeps the records of files that differ from the index.
+	unindexed *cache.Table[string, *record]
 
 	roots    atomic.Pointer[[]string]
 	index    atomic.Pointer[index]
 	scanning sync.Mutex
 }
-
-const maxUnsavedRecords = 1024
 
 // NewFinder fails if the options name a local chart that is not there.
 func NewFinder(files source.Files, o Options) (*Finder, error) {
@@ -49,11 +46,8 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
-	f := &Finder{links: map[string]release.ChartRef{}, cache: host.NewCache()}
+	f := &Finder{links: map[string]release.ChartRef{}, parses: tool.NewParses(), unindexed: cache.NewTable[string, *record]()}
 	if f.flags, err = newFlags(files, dir, o); err != nil {
-		return nil, err
-	}
-	if f.unsaved, err = lru.New[string, *record](maxUnsavedRecords); err != nil {
 		return nil, err
 	}
 	var roots []string
@@ -72,15 +66,6 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 	return f, nil
 }
 
-// Parse returns the cached parse of a YAML file.
-func (f *Finder) Parse(files source.Files, path string) (*yamldoc.File, error) {
-	text, err := files.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	return f.cache.YAML(path, text), nil
-}
-
 // Charts lists the chart folders in the workspace.
 func (f *Finder) Charts(files source.Files) []string { return slices.Clone(f.indexed(files).charts) }
 
@@ -93,18 +78,18 @@ func (f *Finder) Boundary(files source.Files, path string) source.Boundary {
 	boundary := slices.Concat(*f.roots.Load(), f.flags.files)
 	for _, chart := range []release.ChartRef{f.flags.chart, f.links[path]} {
 		if chart.Path != "" {
-			boundary = append(boundary, project(files, chart.Path, chart.Path))
+			boundary = append(boundary, projectDir(files, chart.Path, chart.Path))
 		}
 	}
 	if filepath.IsAbs(path) {
-		boundary = append(boundary, project(files, filepath.Dir(path), filepath.Dir(path)))
+		boundary = append(boundary, projectDir(files, filepath.Dir(path), filepath.Dir(path)))
 	}
 	return boundary
 }
 
-// project returns the repository of dir, else the outermost chart that encloses it, else fallback.
-func project(files source.Files, dir, fallback string) string {
-	if repository := scan.Repository(dir); repository != "" {
+// projectDir returns the repository of dir, else the outermost chart that encloses it, else fallback.
+func projectDir(files source.Files, dir, fallback string) string {
+	if repository := scan.Repository(files, dir); repository != "" {
 		return repository
 	}
 	for above := range scan.Upwards(dir) {
@@ -115,13 +100,13 @@ func project(files source.Files, dir, fallback string) string {
 	return fallback
 }
 
-// reader returns a reader for a survey of the file at path.
-func (f *Finder) reader(files source.Files, path string) *host.Reader {
-	r := &host.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Cache: f.cache}
+// reader returns a reader for the file at path. Until it is given a workspace, it reads only the links.
+func (f *Finder) reader(files source.Files, path string) *tool.Reader {
+	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses}
 	roots, root := *f.roots.Load(), r.Dir()
 	if i := slices.IndexFunc(roots, func(root string) bool { return source.Under(root, path) }); i >= 0 {
 		root = roots[i]
 	}
-	r.Root = cmp.Or(scan.Repository(r.Dir()), root)
+	r.Root = cmp.Or(scan.Repository(files, r.Dir()), root)
 	return r
 }

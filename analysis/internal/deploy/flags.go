@@ -3,13 +3,12 @@ package deploy
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -18,11 +17,11 @@ import (
 type flags struct {
 	chart release.ChartRef
 	files []string
-	sets  []setFlag // in the order that Helm applies them
+	sets  []flagUses // in the order that Helm applies them
 }
 
-// setFlag holds all uses of --set or of --set-string. It is shown as a file with one use on each line.
-type setFlag struct {
+// flagUses holds all uses of --set or of --set-string. It is shown as a file with one use on each line.
+type flagUses struct {
 	name  string
 	route release.Route
 	uses  []string
@@ -39,8 +38,8 @@ func newFlags(files source.Files, dir string, o Options) (flags, error) {
 	for _, file := range o.Files {
 		f.files = append(f.files, release.Resolve(dir, file))
 	}
-	f.sets = slices.DeleteFunc([]setFlag{{"--set", release.Set, o.Set}, {"--set-string", release.SetString, o.SetString}},
-		func(s setFlag) bool { return len(s.uses) == 0 })
+	f.sets = slices.DeleteFunc([]flagUses{{"--set", release.Set, o.Set}, {"--set-string", release.SetString, o.SetString}},
+		func(s flagUses) bool { return len(s.uses) == 0 })
 	return f, nil
 }
 
@@ -54,7 +53,9 @@ func (f *Finder) Virtual(name string) ([]byte, bool) {
 	return nil, false
 }
 
-func (s setFlag) text() []byte { return []byte(strings.Join(s.uses, "\n") + "\n") }
+func (s flagUses) text() []byte { return []byte(strings.Join(s.uses, "\n") + "\n") }
+
+func (f flags) hasChart() bool { return !f.chart.IsZero() }
 
 // paths lists the files and pseudo files that the flags make layers of.
 func (f flags) paths() []string {
@@ -66,31 +67,29 @@ func (f flags) paths() []string {
 }
 
 // load returns the layers of the -f files.
-func (f flags) load(r *host.Reader) []*release.Layer {
+func (f flags) load(r *tool.Reader) []*release.Layer {
 	var layers []*release.Layer
 	for _, file := range f.files {
-		layers = append(layers, r.Load(host.Listing{Path: file, At: source.Span{File: file}}))
+		layers = append(layers, r.Load(tool.ValuesFile{Path: file, At: source.Span{File: file}}))
 	}
 	return layers
 }
 
 // appendSets lays --set and --set-string over a release.
-func (f flags) appendSets(r *host.Reader, rel *release.Release) {
-	var entries []sets.Entry
+func (f flags) appendSets(r *tool.Reader, rel *release.Release) {
+	var entries []setflag.Entry
 	for _, s := range f.sets {
 		text, uses := s.text(), s.uses
 		// A buffer stands for the flags as a fix would leave them.
 		if buffer, ok := r.Files.Buffer(s.name); ok && !bytes.Equal(buffer, text) {
 			text, uses = buffer, strings.Split(string(buffer), "\n")
 		}
-		whole, at := excerpt.Whole(s.name, text), 0
+		whole, at := embedded.Whole(s.name, text), 0
 		for _, use := range uses {
 			line := whole.Slice(source.Range{Start: at, End: at + len(use)})
-			entries, at = append(entries, sets.Flag(s.name, line, s.route)...), at+len(use)+1
+			entries = append(entries, setflag.Flag(s.name, line, s.route)...)
+			at += len(use) + 1
 		}
 	}
-	sets.Append(r, rel, entries, nil)
+	setflag.Append(r, rel, entries, nil)
 }
-
-// ownValues returns the path of a chart's values.yaml.
-func ownValues(chart string) string { return filepath.Join(chart, "values.yaml") }

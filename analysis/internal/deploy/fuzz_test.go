@@ -13,7 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-var hostFiles = []struct{ name, text string }{
+var toolFiles = []struct{ name, text string }{
 	{"main.tf", resource("values = [yamlencode({\n  a = { b = 1, c = \"x\" } # why\n  d = {\n    e = [1, { f = 2 }]\n  }\n})]")},
 	{"main.tf", resource("values = [<<-EOT\n  a:\n    b: 1\n\n    c: x\n  d:\n    e: [1, {f: 2}]\n  EOT\n]")},
 	{"main.tf", resource(`values = ["a:\n  b: 1\n  c: \"x\"\nd: {e: [1]}"]`)},
@@ -28,14 +28,14 @@ var hostFiles = []struct{ name, text string }{
 	{".valuesls.yaml", "releases:\n- chart: ./chart\n  set: ['a.b=1,c=x']\n"},
 }
 
-// In every host, an edit gives the values that the change stands for, or is refused.
+// In every deploy tool, an edit gives the values that the change stands for, or is refused.
 func TestEditsDoWhatTheChangeSays(t *testing.T) {
 	w := open(t, tree{}, deploy.Options{})
 	random := rand.New(rand.NewPCG(1, 2))
 	news := []any{"12", "a,b", `q"${x}\`, "é: #", "two\nlines", true, 0.5, 2.0, []any{"x", "y"}, values.Map{"k": 1.0, "l": "on"}}
 	made := 0
 	for range 1500 {
-		file := hostFiles[random.IntN(len(hostFiles))]
+		file := toolFiles[random.IntN(len(toolFiles))]
 		w.write(file.name, file.text)
 		before := w.release(file.name).Values(3)
 		var leaves []values.Path
@@ -56,7 +56,7 @@ func TestEditsDoWhatTheChangeSays(t *testing.T) {
 		made++
 		after := w.release(file.name)
 		if unknowns, _ := after.UnknownPaths(), after.HasOpaqueLayer(); len(unknowns) > 0 && strings.Contains(text, "${x}") {
-			continue // To this host, the new value is a placeholder.
+			continue // To this tool, the new value is a placeholder.
 		}
 		if !values.Equal(after.Values(3), values.Apply(before, change)) {
 			t.Fatalf("%+v gives %s:\n%s", change, show(after.Values(3)), text)
@@ -70,9 +70,9 @@ func TestEditsDoWhatTheChangeSays(t *testing.T) {
 	}
 }
 
-// FuzzHosts checks that whatever a host file holds, all ranges and edits lie within it.
-func FuzzHosts(f *testing.F) {
-	for i, file := range hostFiles {
+// FuzzToolFiles checks that whatever a deploy tool's file holds, all ranges and edits lie within it.
+func FuzzToolFiles(f *testing.F) {
+	for i, file := range toolFiles {
 		f.Add(uint8(i), file.text)
 	}
 	for _, test := range terraformEdits {
@@ -85,17 +85,17 @@ func FuzzHosts(f *testing.F) {
 	root := f.TempDir()
 	f.Fuzz(func(t *testing.T, kind uint8, text string) {
 		w := &workspace{Finder: finder, t: t, root: root}
-		name := hostFiles[int(kind)%len(hostFiles)].name
+		name := toolFiles[int(kind)%len(toolFiles)].name
 		w.write(name, text)
 		w.exercise(name)
 	})
 }
 
-func TestHalfTypedHosts(t *testing.T) {
+func TestHalfTypedToolFiles(t *testing.T) {
 	w := open(t, tree{}, deploy.Options{})
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 600 {
-		file := hostFiles[random.IntN(len(hostFiles))]
+		file := toolFiles[random.IntN(len(toolFiles))]
 		w.write(file.name, mistyped(random, file.text))
 		w.exercise(file.name)
 	}
@@ -124,9 +124,9 @@ func (w *workspace) exercise(name string) {
 			check(file, inFile...)
 		}
 	}
-	for _, note := range result.Findings {
-		check(note.Span.File, source.Edit{Range: note.Span.Range})
-		for _, fix := range note.Suggestions {
+	for _, found := range result.Findings {
+		check(found.Span.File, source.Edit{Range: found.Span.Range})
+		for _, fix := range found.Suggestions {
 			checkAll(fix.Edits)
 		}
 	}

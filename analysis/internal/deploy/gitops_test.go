@@ -37,8 +37,8 @@ func configMap(name, text string) string {
 }
 
 type hostCase struct {
-	name, text, want, notes string
-	files                   tree
+	name, text, want, findings string
+	files                      tree
 	// feeders are other files that must get the same release.
 	feeders []string
 }
@@ -50,7 +50,7 @@ func runHostCases(t *testing.T, name string, cases []hostCase) {
 			maps.Copy(files, test.files)
 			w := open(t, files, deploy.Options{})
 			equal(t, w.summary(name), test.want)
-			equal(t, w.notes(name), test.notes)
+			equal(t, w.findings(name), test.findings)
 			for _, feeder := range test.feeders {
 				equal(t, w.summary(feeder), test.want)
 				if !strings.Contains(w.targets("."), feeder) {
@@ -90,7 +90,7 @@ fileParameters: [{name: g, path: x}]`),
 		{name: "plain manifests", text: app("source: {repoURL: x, path: env}")},
 		{name: "plugin", text: app("source: {repoURL: x, path: chart, plugin: {}}")},
 		{name: "another repository", text: app("source: {repoURL: x, path: other, helm: {valueFiles: [a.yaml]}}"), want: "app {} ..."},
-		{name: "missing file", text: application("valueFiles: [/gone.yaml]"), want: "app ns chart {} ...", notes: "missing-file information /gone.yaml"},
+		{name: "missing file", text: application("valueFiles: [/gone.yaml]"), want: "app ns chart {} ...", findings: "missing-file information /gone.yaml"},
 		{name: "optional file", text: application("valueFiles: [gone.yaml]\nignoreMissingValueFiles: true"), want: "app ns chart {} ..."},
 		{name: "braces are for tpl", text: application("valuesObject: {a: '{{ .Release.Name }}'}"), want: "app ns chart {'a':'{{ .Release.Name }}'}"},
 		{name: "another tool's template", text: application("valuesObject:\n  a: {{ x }}\n  b: 1"), want: "app ns chart {'b':1} a?"},
@@ -104,7 +104,7 @@ fileParameters: [{name: g, path: x}]`),
 			name: "patch", want: "app ns chart {'a':1,'b':2} ...", files: tree{"base/app.yaml": application("valuesObject: {a: 1, b: 1}")},
 			text: manifest("argoproj.io/v1alpha1", "Application", "app", "spec:\n  source:\n    helm:\n      valuesObject: {b: 2}"),
 		},
-		{name: "broken", text: application("valuesObject:\n  a: 1\n  b") + "  project: x\n", want: "app ns chart {'a':1} ...", notes: "yaml-syntax error b"},
+		{name: "broken", text: application("valuesObject:\n  a: 1\n  b") + "  project: x\n", want: "app ns chart {'a':1} ...", findings: "yaml-syntax error b"},
 	})
 }
 
@@ -188,7 +188,7 @@ func TestKustomize(t *testing.T) {
 			want: "r chart {'a':'file','b':'inline','c':'more'}", feeders: []string{"env/a.yaml", "more.yaml"},
 		},
 		{name: "merge", text: chart("valuesFile: env/a.yaml\nvaluesMerge: merge"), want: "r chart {'a':'file','b':'file','c':'inline'}"},
-		{name: "replace", text: chart("valuesFile: env/a.yaml\nvaluesMerge: replace"), want: "r chart {'b':'inline','c':'inline'}", notes: "ignored-values warning valuesFile"},
+		{name: "replace", text: chart("valuesFile: env/a.yaml\nvaluesMerge: replace"), want: "r chart {'b':'inline','c':'inline'}", findings: "ignored-values warning valuesFile"},
 		{name: "remote", text: "namespace: ns\nhelmCharts: [{name: web, repo: 'oci://example.com', version: 1.0.0}]", want: "ns oci://example.com web 1.0.0 {}"},
 		{name: "no charts", text: "resources: [\n"},
 	})
@@ -196,7 +196,7 @@ func TestKustomize(t *testing.T) {
 
 type yamlEdit struct {
 	name, before, after string // an empty after is a refusal
-	key                 string // chooses the layer; without it, the first note is mended
+	key                 string // chooses the layer; without it, the first finding is fixed
 	changes             changes
 }
 
@@ -211,13 +211,13 @@ func runYAMLEdits(t *testing.T, name string, wrap func(string) string, edits []y
 					err error
 				)
 				if test.key == "" {
-					got = w.mend(name)
+					got = w.applyFix(name)
 				} else if got, err = w.edit(name, test.key, test.changes...); (err != nil) != (test.after == "") {
 					t.Fatalf("got %v and\n%s", err, got)
 				}
 				if test.after != "" {
 					equal(t, got, file(test.after))
-					equal(t, w.notes(name), "")
+					equal(t, w.findings(name), "")
 				}
 			})
 		}
@@ -230,8 +230,8 @@ func TestArgoCDEdits(t *testing.T) {
 		{name: "force", key: "a.b", changes: changes{set("a.b", "2")}, before: one, after: one + "    forceString: true"},
 		{name: "unforce", key: "a.b", changes: changes{set("a.b", int64(2))}, before: one + "    forceString: true", after: one},
 		{name: "dots", key: "a", changes: changes{move("a.b", `a\.b`)}, before: one, after: strings.Replace(one, "a.b", `a\.b`, 1)},
-		{name: "lift", key: "a.b", changes: changes{set("a.b", 2.0)}, before: one, after: "valuesObject:\n  a:\n    b: 2"},
-		{name: "lift into a block", key: "a.b", changes: changes{set("a.b", 0.5)}, before: "values: |-\n  a:\n    c: 1\n" + one, after: "values: |-\n  a:\n    c: 1\n    b: 0.5"},
+		{name: "moveToValues", key: "a.b", changes: changes{set("a.b", 2.0)}, before: one, after: "valuesObject:\n  a:\n    b: 2"},
+		{name: "moveToValues into a block", key: "a.b", changes: changes{set("a.b", 0.5)}, before: "values: |-\n  a:\n    c: 1\n" + one, after: "values: |-\n  a:\n    c: 1\n    b: 0.5"},
 		{
 			name: "block", key: "a", changes: changes{move(`g\.r`, "g.r"), set("a", "1.10"), remove("z")},
 			before: "values: |\n  z: 1\n  a: 1.10 # é\n\n  g.r: ${X}\nreleaseName: x", after: "values: |\n  a: \"1.10\" # é\n\n  g:\n    r: ${X}\nreleaseName: x",
@@ -257,7 +257,7 @@ func TestFluxEdits(t *testing.T) {
 	})
 }
 
-func TestRangesAndCursorsInHosts(t *testing.T) {
+func TestRangesAndCursorsInToolFiles(t *testing.T) {
 	for name, text := range map[string]string{
 		"object.yaml":   application("valuesObject:\n  é: 1\n  outer:\n    key: 'text'"),
 		"block.yaml":    application("values: |\n  é: ${x}\n  outer:\n    key: 'text'"),

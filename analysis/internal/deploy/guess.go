@@ -8,7 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -20,16 +20,17 @@ import (
 const (
 	clearMatch = 0.75
 	namedMatch = 0.5
-	// maxRivals is how many charts may fit before the keys count as too common to tell anything.
-	maxRivals = 8
+	// maxMatches is how many charts may fit before the keys count as too common to tell anything.
+	maxMatches = 8
 )
 
 // guess links a values file by convention: to the chart that encloses it, or else to the one that its keys match.
 func (s search) guess(path string, layers []*release.Layer) *release.Release {
 	rel := &release.Release{Chart: release.ChartRef{Path: enclosingChart(s.Files, path)}, Layers: layers, Guessed: true}
 	if i := slices.IndexFunc(layers, func(l *release.Layer) bool { return l.Span().File == path }); rel.Chart.Path == "" && i >= 0 {
-		if rel.Chart.Path = s.matchingChart(path, layers[i].Root); rel.Chart.Path != "" {
-			// Whatever installs the file is out of sight, and so is what else it passes.
+		rel.Chart.Path = s.matchingChart(path, layers[i].Root)
+		if rel.Chart.Path != "" {
+			// We do not know what installs the file, and that may pass other values too.
 			rel.Layers = slices.Insert(layers, 0, release.OpaqueLayer(source.Span{File: path}, "other values"))
 		}
 	}
@@ -48,7 +49,7 @@ func (s search) matchingChart(path string, root *values.Node) string {
 		switch share := float64(count) / float64(len(root.Children)); {
 		case share >= namedMatch && namesChart(strings.TrimPrefix(path, s.Root), chart):
 			named = append(named, chart)
-		case count >= 2 && share > namedMatch && knowsTellingKeys(chart, root):
+		case count >= 2 && share > namedMatch && knowsDistinctiveKeys(s.Files.Saved(), chart, root):
 			others = append(others, chart)
 		}
 	}
@@ -63,9 +64,9 @@ var commonKeys = strings.Fields(`affinity autoscaling env extraEnv fullnameOverr
 	livenessProbe nameOverride nodeSelector persistence podAnnotations podLabels podSecurityContext rbac readinessProbe
 	replicaCount replicas resources securityContext service serviceAccount tolerations volumeMounts volumes`)
 
-// knowsTellingKeys reports whether a chart knows half of the file's other keys, allowing for typing errors.
-func knowsTellingKeys(chart string, root *values.Node) bool {
-	keys, balance := slices.Concat(topKeys(chart), dependencies(chart)), 0
+// knowsDistinctiveKeys reports whether a chart knows half of the file's other keys, allowing for typing errors.
+func knowsDistinctiveKeys(files source.Files, chart string, root *values.Node) bool {
+	keys, balance := slices.Concat(topKeys(files, chart), dependencies(files, chart)), 0
 	for _, n := range root.Children {
 		switch {
 		case slices.Contains(commonKeys, n.KeyText):
@@ -86,7 +87,7 @@ func namesChart(path, chart string) bool {
 
 // bestMatch returns the one chart that knows the largest share of the keys, and at least the given one.
 func (s search) bestMatch(charts []string, root *values.Node, least float64) string {
-	if len(charts) > maxRivals {
+	if len(charts) > maxMatches {
 		return ""
 	}
 	best, most := "", 0.0
@@ -107,17 +108,19 @@ func (s search) bestMatch(charts []string, root *values.Node, least float64) str
 // knownShare looks at the first two levels of keys, where the chart's defaults tell what belongs there.
 func (s search) knownShare(chart string, root *values.Node) float64 {
 	var defaults *values.Node
-	if file, err := s.Finder.Parse(s.Files, ownValues(chart)); err == nil {
-		defaults = file.Documents[0].Root
+	if text, err := s.Files.Read(ownValues(chart)); err == nil {
+		defaults = s.Parses.YAML(ownValues(chart), text).Documents[0].Root
 	}
 	known, total := 0, 0
 	for _, n := range root.Children {
-		if total++; slices.Contains(s.view.saved.chartsByKey()[n.KeyText], chart) {
+		total++
+		if slices.Contains(s.view.saved.chartsByKey()[n.KeyText], chart) {
 			known++
 		}
-		if d := defaults.Child(n.Step); host.Is(d, values.Object) && len(d.Children) > 0 && host.Is(n, values.Object) {
+		if d := defaults.Child(n.Step); tool.Is(d, values.Object) && len(d.Children) > 0 && tool.Is(n, values.Object) {
 			for _, inner := range n.Children {
-				if total++; d.Child(inner.Step) != nil {
+				total++
+				if d.Child(inner.Step) != nil {
 					known++
 				}
 			}
@@ -127,13 +130,13 @@ func (s search) knownShare(chart string, root *values.Node) float64 {
 }
 
 // chartsByKey maps the top-level keys of the charts' values, and the names of their dependencies, to the charts.
-func chartsByKey(charts []string) map[string][]string {
+func chartsByKey(files source.Files, charts []string) map[string][]string {
 	byKey := map[string][]string{}
 	for _, chart := range charts {
 		if parent := filepath.Dir(chart); filepath.Base(parent) == "charts" && slices.Contains(charts, filepath.Dir(parent)) {
 			continue // A subchart gets its values through its parent.
 		}
-		keys := slices.Concat(topKeys(chart), dependencies(chart))
+		keys := slices.Concat(topKeys(files, chart), dependencies(files, chart))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
 			byKey[key] = append(byKey[key], chart)
@@ -143,8 +146,8 @@ func chartsByKey(charts []string) map[string][]string {
 }
 
 // topKeys does not parse, as a workspace may hold hundreds of large charts.
-func topKeys(chart string) []string {
-	text, _ := source.Files{}.Read(ownValues(chart)) // A chart need not have defaults.
+func topKeys(files source.Files, chart string) []string {
+	text, _ := files.Read(ownValues(chart)) // A chart need not have defaults.
 	var keys []string
 	for line := range bytes.Lines(withoutBOM(text)) {
 		if key, _, ok := bytes.Cut(line, []byte(":")); ok && len(key) > 0 && !bytes.ContainsAny(key[:1], " \t#-") {
@@ -154,10 +157,11 @@ func topKeys(chart string) []string {
 	return keys
 }
 
-func dependencies(chart string) []string {
-	text, _ := source.Files{}.Read(filepath.Join(chart, "Chart.yaml")) // An unreadable chart matches nothing.
+// dependencies returns the keys under which a chart passes values to its subcharts.
+func dependencies(files source.Files, chart string) []string {
+	text, _ := files.Read(filepath.Join(chart, "Chart.yaml")) // An unreadable chart matches nothing.
 	var names []string
-	for _, d := range host.Items(yamldoc.Parse(text).Documents[0].Root, "dependencies") {
+	for _, d := range tool.Items(yamldoc.Parse(text).Documents[0].Root, "dependencies") {
 		for _, key := range []string{"alias", "name"} {
 			if name := d.Child(key); name != nil {
 				names = append(names, name.Text, "global")

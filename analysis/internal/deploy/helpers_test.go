@@ -60,7 +60,7 @@ func (w *workspace) release(name string) *release.Release {
 	w.t.Helper()
 	result := w.result(name)
 	if len(result.Releases) != 1 {
-		w.t.Fatalf("%s has %d releases, want 1; notes: %q", name, len(result.Releases), w.notes(name))
+		w.t.Fatalf("%s has %d releases, want 1; findings: %q", name, len(result.Releases), w.findings(name))
 	}
 	return result.Releases[0]
 }
@@ -132,8 +132,8 @@ func (w *workspace) summary(name string) string {
 	return strings.Join(lines, "\n")
 }
 
-// notes describes each note of a file by its rule, weight and the text that it sits on.
-func (w *workspace) notes(name string) string {
+// findings describes each finding of a file by its code, severity and the text that it sits on.
+func (w *workspace) findings(name string) string {
 	var lines []string
 	for _, n := range w.result(name).Findings {
 		lines = append(lines, fmt.Sprintf("%s %s %s", n.Code, n.Severity, w.at(n.Span.File, n.Span.Range)))
@@ -141,14 +141,14 @@ func (w *workspace) notes(name string) string {
 	return strings.Join(lines, "\n")
 }
 
-// mend applies the first fix of the file's first note.
-func (w *workspace) mend(name string) string {
+// applyFix applies the first fix of the file's first found.
+func (w *workspace) applyFix(name string) string {
 	w.t.Helper()
-	notes := w.result(name).Findings
-	if len(notes) == 0 || len(notes[0].Suggestions) == 0 {
-		w.t.Fatalf("no fix among %+v", notes)
+	findings := w.result(name).Findings
+	if len(findings) == 0 || len(findings[0].Suggestions) == 0 {
+		w.t.Fatalf("no fix among %+v", findings)
 	}
-	return w.apply(notes[0].File, notes[0].Suggestions[0].Edits)
+	return w.apply(findings[0].File, findings[0].Suggestions[0].Edits)
 }
 
 // show writes values as JSON with single quotes, and an int64 as 2i.

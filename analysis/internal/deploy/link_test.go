@@ -113,7 +113,7 @@ func TestNothingOutsideTheBoundaryIsRead(t *testing.T) {
 		t.Skip(err)
 	}
 	equal(t, w.summary(".valuesls.yaml"), "{} ...")
-	equal(t, w.notes(".valuesls.yaml"), "missing-file information "+outside+"\nmissing-file information values-link.yaml\nmissing-file information gone.yaml")
+	equal(t, w.findings(".valuesls.yaml"), "missing-file information "+outside+"\nmissing-file information values-link.yaml\nmissing-file information gone.yaml")
 	equal(t, w.targets("."), ".valuesls.yaml")
 }
 
@@ -163,17 +163,17 @@ func TestFlagsThatNameNothing(t *testing.T) {
 }
 
 func TestSetFlags(t *testing.T) {
-	for _, test := range []struct{ flag, want, notes, mended string }{
+	for _, test := range []struct{ flag, want, findings, fixed string }{
 		{flag: `a.b=1,c\.d=0.5,e=null,f=`, want: `{'a':{'b':1i},'c.d':'0.5','e':null,'f':''}`},
 		{flag: `list[1].b=2,list[2]=x`, want: `{'list':[{'a':0},{'a':1,'b':2i},'x']}`},
-		{flag: `a=x,y,b=1`, want: `{'b':1i} a?`, notes: "set-syntax error x,y", mended: `a=x\,y,b=1`},
-		{flag: `a={"k":1,"l":2}`, want: `{} a?`, notes: `set-syntax warning {"k":1,"l":2}`, mended: `a=\{"k":1\,"l":2}`},
-		{flag: `a={{ .Release.Name }}`, want: `{} a?`, notes: `set-syntax error {{ .Release.Name }}`, mended: `a=\{{ .Release.Name }}`},
-		{flag: `a=^\d+\.$`, want: `{'a':'^d+.$'}`, notes: `set-syntax warning ^\d+\.$`, mended: `a=^\\d+\\.$`},
+		{flag: `a=x,y,b=1`, want: `{'b':1i} a?`, findings: "set-syntax error x,y", fixed: `a=x\,y,b=1`},
+		{flag: `a={"k":1,"l":2}`, want: `{} a?`, findings: `set-syntax warning {"k":1,"l":2}`, fixed: `a=\{"k":1\,"l":2}`},
+		{flag: `a={{ .Release.Name }}`, want: `{} a?`, findings: `set-syntax error {{ .Release.Name }}`, fixed: `a=\{{ .Release.Name }}`},
+		{flag: `a=^\d+\.$`, want: `{'a':'^d+.$'}`, findings: `set-syntax warning ^\d+\.$`, fixed: `a=^\\d+\\.$`},
 		{flag: `a=example\.com`, want: `{'a':'example.com'}`},
-		{flag: `lonely`, want: `{} ...`, notes: "set-syntax error lonely"},
-		{flag: `a[x]=1`, want: `{} ...`, notes: "set-syntax error a[x]"},
-		{flag: `list.b=1`, want: `{'list':{'b':1i}}`, notes: "set-syntax error list.b"},
+		{flag: `lonely`, want: `{} ...`, findings: "set-syntax error lonely"},
+		{flag: `a[x]=1`, want: `{} ...`, findings: "set-syntax error a[x]"},
+		{flag: `list.b=1`, want: `{'list':{'b':1i}}`, findings: "set-syntax error list.b"},
 	} {
 		t.Run(test.flag, func(t *testing.T) {
 			o := deploy.Options{Set: []string{test.flag}}
@@ -182,10 +182,10 @@ func TestSetFlags(t *testing.T) {
 			}
 			w := open(t, tree{"base.yaml": "list: [{a: 0}, {a: 1}]"}, o)
 			equal(t, w.summary("--set"), test.want)
-			equal(t, w.notes("--set"), test.notes)
-			if test.mended != "" {
-				equal(t, w.mend("--set"), test.mended+"\n")
-				equal(t, w.notes("--set"), "")
+			equal(t, w.findings("--set"), test.findings)
+			if test.fixed != "" {
+				equal(t, w.applyFix("--set"), test.fixed+"\n")
+				equal(t, w.findings("--set"), "")
 			}
 		})
 	}
@@ -221,10 +221,10 @@ func TestBrokenAndEncryptedLayers(t *testing.T) {
 	}
 }
 
-func TestSettingsNotes(t *testing.T) {
+func TestSettingsFindings(t *testing.T) {
 	w := open(t, tree{".valuesls.yaml": "kubeVerison: 1.30\n"}, deploy.Options{})
-	equal(t, w.notes(".valuesls.yaml"), "invalid-config warning kubeVerison")
-	w.mend(".valuesls.yaml")
+	equal(t, w.findings(".valuesls.yaml"), "invalid-config warning kubeVerison")
+	w.applyFix(".valuesls.yaml")
 	equal(t, w.result("chart/values.yaml").Config.KubeVersion, "1.30")
 }
 

@@ -4,16 +4,16 @@ import (
 	"path/filepath"
 
 	"github.com/valuesls/valuesls/analysis/internal/config"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
 // configIn returns the nearest settings at or above dir, within its repository.
 func (f *Finder) configIn(files source.Files, dir string) *config.Config {
-	repository := scan.Repository(dir)
+	repository := scan.Repository(files, dir)
 	for above := range scan.Upwards(dir) {
 		path := filepath.Join(above, config.FileName)
 		if text, err := files.Read(path); err == nil {
@@ -28,28 +28,29 @@ func (f *Finder) configIn(files source.Files, dir string) *config.Config {
 	return &config.Config{}
 }
 
-func parseConfig(r *host.Reader, text []byte) *config.Config {
-	// The file's own name is taken in the cache by its YAML.
-	return host.Parsed(r.Cache, r.Path+" settings", text, func(*config.Config) *config.Config {
-		return config.Parse(r.Files, r.Path, r.Cache.YAML(r.Path, text).Documents[0].Root, r.Boundary)
+func parseConfig(r *tool.Reader, text []byte) *config.Config {
+	return tool.Parsed(r.Parses, r.Path, text, func(*config.Config) *config.Config {
+		return config.Parse(r.Files, r.Path, r.Parses.YAML(r.Path, text).Documents[0].Root, r.Boundary)
 	})
 }
 
-func isConfig(path string, _ []byte) bool { return filepath.Base(path) == config.FileName }
+func isConfig(path string) bool { return filepath.Base(path) == config.FileName }
 
-// readConfig reads the settings file as a host of releases.
-func readConfig(r *host.Reader, text []byte) {
-	doc, c := r.Parse(r.Path, text, host.Dialect{}), parseConfig(r, text)
-	r.NoteSyntax(doc)
+// settingsTool reads the releases that the settings file declares.
+var settingsTool = tool.Tool{Name: "valuesls", Read: readConfig}
+
+func readConfig(r *tool.Reader, text []byte) {
+	doc, c := r.Parse(r.Path, text, tool.Dialect{}), parseConfig(r, text)
+	r.ReportSyntax(doc)
 	r.Findings = append(r.Findings, c.Findings...)
 	for _, entry := range c.Releases {
 		r.Declare(func() { readConfigRelease(r, doc, entry) })
 	}
 }
 
-func readConfigRelease(r *host.Reader, doc *host.Doc, entry config.Release) {
+func readConfigRelease(r *tool.Reader, doc *tool.Doc, entry config.Release) {
 	rel := &release.Release{
-		Name: entry.Name, Namespace: entry.Namespace, ID: release.ID{Declared: doc.Place(entry.Chart)},
+		Name: entry.Name, Namespace: entry.Namespace, ID: release.ID{Declared: doc.Span(entry.Chart)},
 		HelmVersion: entry.HelmVersion, KubeVersion: entry.KubeVersion,
 	}
 	chart := release.ParseVersionedChart(r.Files, r.Dir(), entry.Chart.Text)
@@ -58,15 +59,15 @@ func readConfigRelease(r *host.Reader, doc *host.Doc, entry config.Release) {
 	}
 	rel.Chart = r.Chart(chart, rel.ID.Declared)
 	for _, file := range entry.Values {
-		rel.Layers = append(rel.Layers, r.Load(host.Listing{Path: release.Resolve(r.Dir(), file.Text), At: doc.Place(file)}))
+		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: release.Resolve(r.Dir(), file.Text), At: doc.Span(file)}))
 	}
-	var entries []sets.Entry
+	var entries []setflag.Entry
 	for _, n := range entry.Set {
-		entries = append(entries, sets.Flag(r.Label("set"), doc.Text.Scalar(n), release.Set)...)
+		entries = append(entries, setflag.Flag(r.Label("set"), doc.Text.Scalar(n), release.Set)...)
 	}
 	for _, n := range entry.SetString {
-		entries = append(entries, sets.Flag(r.Label("setString"), doc.Text.Scalar(n), release.SetString)...)
+		entries = append(entries, setflag.Flag(r.Label("setString"), doc.Text.Scalar(n), release.SetString)...)
 	}
-	sets.Append(r, rel, entries, nil)
+	setflag.Append(r, rel, entries, nil)
 	r.Add(rel)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -28,10 +27,9 @@ func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		info, err := os.Stat(path)
-		_, unsaved := files.Buffer(path)
+		info, err := files.Stat(path)
 		switch {
-		case unsaved || err == nil && !info.IsDir():
+		case err == nil && !info.Type.IsDir():
 			targets = append(targets, path)
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, fmt.Errorf("%s does not exist", given)
@@ -50,11 +48,11 @@ func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
 }
 
 func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) {
-	paths, complete := scan.Files(dir)
+	paths, complete := scan.Files(files.Saved(), dir)
 	if !complete {
 		return nil, fmt.Errorf("%s holds too many files: name the folders to check", dir)
 	}
-	f.adopt(files, dir)
+	f.addRoot(files, dir)
 	v := f.view(files, paths...)
 	configs := map[string]*config.Config{}
 	return slices.DeleteFunc(paths, func(path string) bool {
@@ -70,18 +68,18 @@ func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) 
 }
 
 func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
-	if r := v.record(path); r.isValues || r.declares || isConfig(path, nil) {
+	if r := v.record(path); r.isValues || r.declares || isConfig(path) {
 		return true
 	}
-	if _, linked := f.links[path]; !linked && len(v.users(path))+len(v.matchers(path)) == 0 {
+	if _, linked := f.links[path]; !linked && len(v.users(path))+len(v.patternUsers(path)) == 0 {
 		return false
 	}
 	result := f.For(files, path)
 	return len(result.Releases)+len(result.Findings) > 0
 }
 
-// adopt makes dir a root, unless one holds it.
-func (f *Finder) adopt(files source.Files, dir string) {
+// addRoot makes dir a root, unless one holds it.
+func (f *Finder) addRoot(files source.Files, dir string) {
 	f.scanning.Lock()
 	defer f.scanning.Unlock()
 	roots := *f.roots.Load()

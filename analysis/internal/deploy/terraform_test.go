@@ -48,7 +48,7 @@ variable "secret" {
 `
 
 func TestTerraformValues(t *testing.T) {
-	for _, test := range []struct{ name, body, want, notes string }{
+	for _, test := range []struct{ name, body, want, findings string }{
 		{name: "set typing", body: block("a", `"2"`) + "\n" + block("b", "0.5") + "\n" + block("c", "true"), want: "{'a':2i,'b':'0.5','c':true}"},
 		{
 			name: "order", want: "{'a':'wo','b':'secret','c':['x',1i],'d':'2','e':1}",
@@ -74,7 +74,7 @@ values = ["d: 0\ne: 0", "", null, "e: 1"]`,
 			name: "heredoc", body: "values = [<<-EOT\n\ttier: ${local.tier}\n\n\tmap:\n\t  arn: ${x.y}\n\t  cash: $${HOME}\n\tEOT\n]",
 			want: "{'map':{'cash':'${HOME}'},'tier':'web-2'} map.arn?",
 		},
-		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", notes: `missing-file information "gone.yaml"`},
+		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", findings: `missing-file information "gone.yaml"`},
 		{name: "templatefile", body: `values = [templatefile("t.tftpl", { x = 1 })]`, want: "{'b':1,'z':1} a? list? block? ..."},
 		{
 			name: "dynamic", want: "{'a':{'b':1i},'c':'x'}",
@@ -89,7 +89,7 @@ values = ["d: 0\ne: 0", "", null, "e: 1"]`,
 				"t.tftpl": "a: ${x}\nb: 1\nlist:\n%{ for i in l ~}\n- ${i}\n%{ endfor ~}\nblock:\n  ${indent(2, y)}\nz: 1\n",
 			}, deploy.Options{})
 			equal(t, w.summary("main.tf"), "chart "+test.want)
-			equal(t, w.notes("main.tf"), test.notes)
+			equal(t, w.findings("main.tf"), test.findings)
 		})
 	}
 }
@@ -136,7 +136,7 @@ type changes = []values.Change
 
 var terraformEdits = []struct {
 	name, before, after string // an empty after is a refusal
-	key                 string // chooses the layer; without it, the first note is mended
+	key                 string // chooses the layer; without it, the first finding is fixed
 	changes             changes
 	provider            string
 }{
@@ -160,44 +160,44 @@ var terraformEdits = []struct {
 	},
 	{name: "parent renamed", key: "imge", changes: changes{move("imge", "image")}, before: block("imge.tag", "1"), after: block("image.tag", "1")},
 	{
-		name: "lift", key: "a.b", changes: changes{set("a.b", 0.5)},
+		name: "moveToValues", key: "a.b", changes: changes{set("a.b", 0.5)},
 		before: block("x", "1") + "\n\n" + block("a.b", "0.5"), after: "values = [yamlencode({ a = { b = 0.5 } })]\n\n" + block("x", "1"),
 	},
 	{
-		name: "lift under its comment", key: "a", changes: changes{set("a", 0.5)},
+		name: "moveToValues under its comment", key: "a", changes: changes{set("a", 0.5)},
 		before: block("x", "1") + "\n\n# why\n" + block("a", "0.5"), after: block("x", "1") + "\n\n# why\nvalues = [yamlencode({ a = 0.5 })]",
 	},
 	{
-		name: "lift the only item, and what it beat", key: "a", changes: changes{set("a", 2.0)},
+		name: "moveToValues the only item, and what it beat", key: "a", changes: changes{set("a", 2.0)},
 		before: "values = [file(\"v.yaml\")]\nset    = [{ name = \"a\", value = 1 }, { name = \"a\", value = 2 }]",
 		after:  `values = [file("v.yaml"), yamlencode({ a = 2 })]`,
 	},
 	{
-		name: "lift into an object", key: "a.b", changes: changes{set("a.b", 2.0)},
+		name: "moveToValues into an object", key: "a.b", changes: changes{set("a.b", 2.0)},
 		before: "values = [yamlencode({\n  a = {\n    longer = 1 # why\n  }\n})]\nset = [\n  { name = \"a.b\", value = 2 },\n  { name = \"c\", value = 2 },\n]",
 		after:  "values = [yamlencode({\n  a = {\n    longer = 1 # why\n    b      = 2\n  }\n})]\nset = [\n  { name = \"c\", value = 2 },\n]",
 	},
 	{
-		name: "lift into a heredoc", key: "a.b", changes: changes{set("a.b", 2.0)},
+		name: "moveToValues into a heredoc", key: "a.b", changes: changes{set("a.b", 2.0)},
 		before: "values = [<<-EOT\n  c: ${x.y}\n  EOT\n]\n\n" + block("a.b", "2"), after: "values = [<<-EOT\n  c: ${x.y}\n  a:\n    b: 2\n  EOT\n]",
 	},
 	{
-		name: "lift after a heredoc that cannot take it", key: "a", changes: changes{set("a", 2.0)},
+		name: "moveToValues after a heredoc that cannot take it", key: "a", changes: changes{set("a", 2.0)},
 		before: "values = [\n  <<-EOT\n  ${x.y}\n  EOT\n]\n\n" + block("a", "2"), after: "values = [\n  <<-EOT\n  ${x.y}\n  EOT\n  ,\n  yamlencode({ a = 2 })\n]",
 	},
 	{
-		name: "lift over an expression", key: "a", changes: changes{set("a", 2.0)},
+		name: "moveToValues over an expression", key: "a", changes: changes{set("a", 2.0)},
 		before: "values = var.required\n\n" + block("a", "2"), after: "values = concat(var.required, [yamlencode({ a = 2 })])",
 	},
 	{
-		name: "lift a whole list", key: "l[0].w", changes: changes{set("l[0].w", 0.5)},
+		name: "moveToValues a whole list", key: "l[0].w", changes: changes{set("l[0].w", 0.5)},
 		before: block("l[0].w", "0.5") + "\n\n" + block("l[0].k", `"x"`), after: `values = [yamlencode({ l = [{ k = "x", w = 0.5 }] })]`,
 	},
 	{
 		name: "another key", key: "a", changes: changes{set("b", nil)},
 		before: block("a", "1"), after: "values = [yamlencode({ b = null })]\n\n" + block("a", "1"),
 	},
-	{name: "a secret is not lifted", key: "a", changes: changes{set("a", 0.5)}, before: `set_sensitive = [{ name = "a", value = 0.5 }]`},
+	{name: "a secret is not replaceWithYAML", key: "a", changes: changes{set("a", 0.5)}, before: `set_sensitive = [{ name = "a", value = 0.5 }]`},
 	{name: "an input moves", key: "a", changes: changes{set("a", 2.0)}, before: block("a", "var.typed"), after: "values = [yamlencode({ a = tonumber(var.typed) })]"},
 	{name: "an input is not frozen", key: "a", changes: changes{set("a", 0.5)}, before: block("a", "var.size")},
 	{name: "an input is not replaced", key: "a", changes: changes{set("a", 0.5)}, before: "values = [yamlencode({ a = local.tier })]"},
@@ -255,13 +255,13 @@ func terraformFixed(t *testing.T, lineEnd string) tree {
 				err error
 			)
 			if test.key == "" {
-				got = w.mend("main.tf")
+				got = w.applyFix("main.tf")
 			} else if got, err = w.edit("main.tf", test.key, test.changes...); (err != nil) != (test.after == "") {
 				t.Fatalf("got %v and\n%s", err, got)
 			}
 			if test.after != "" {
 				equal(t, got, file(test.after))
-				equal(t, w.notes("main.tf"), "")
+				equal(t, w.findings("main.tf"), "")
 				fixed[strconv.Itoa(i)+strconv.Itoa(len(lineEnd))+".tf"] = got
 			}
 		})
@@ -301,6 +301,6 @@ func TestTerraformProviderVersion(t *testing.T) {
 		{">= 2.0", "", ""}, {"~> 2", "", ""}, {"~> 2.17", lock, ""}, {">= 2.0", lock, "host-syntax error set"}, {"~> 3.0", "", "host-syntax error set"},
 	} {
 		w := open(t, tree{"main.tf": resource(block("a", "1")), "versions.tf": provider(test.constraint), ".terraform.lock.hcl": test.lock}, deploy.Options{})
-		equal(t, w.notes("main.tf"), test.want)
+		equal(t, w.findings("main.tf"), test.want)
 	}
 }

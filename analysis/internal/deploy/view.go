@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -18,29 +18,29 @@ type view struct {
 }
 
 // view returns the workspace as it is now, as far as the buffers and the given files go.
-func (f *Finder) view(files source.Files, afresh ...string) *view {
+func (f *Finder) view(files source.Files, reread ...string) *view {
 	saved := f.indexed(files)
-	paths := slices.Concat(files.Buffers(), afresh)
+	paths := slices.Concat(files.Buffers(), reread)
 	for _, path := range paths {
-		paths = append(paths, saved.consulters[path]...)
+		paths = append(paths, saved.dependents[path]...)
 	}
 	slices.Sort(paths)
 	var records []*record
 	for _, path := range slices.Compact(paths) {
-		if !filepath.IsAbs(path) || !mayMatter(path) || saved.records[path].current(files) {
+		if !filepath.IsAbs(path) || !isIndexed(path) || saved.records[path].isCurrent(files) {
 			continue
 		}
-		r, _ := f.unsaved.Get(path)
-		if !r.current(files) {
+		r, _ := f.unindexed.Get(path)
+		if !r.isCurrent(files) {
 			r = &record{path: path, version: version(files, path)}
-			if !isTemplate(files, path) {
-				r = f.survey(files, path, f.cache)
+			if !isChartTemplate(files, path) {
+				r = f.scanLinks(files, path, f.parses)
 			}
-			f.unsaved.Add(path, r)
+			f.unindexed.Put(path, r, r.size())
 		}
 		records = append(records, r)
 	}
-	return &view{saved: saved, fresh: newIndex(records)}
+	return &view{saved: saved, fresh: newIndex(files, records)}
 }
 
 func (v *view) record(path string) *record {
@@ -52,28 +52,28 @@ func (v *view) record(path string) *record {
 	return &record{path: path}
 }
 
-// current joins the saved links that still hold with the fresh ones.
-func (v *view) current(saved, fresh []link) []link {
+// joined joins the saved links that still hold with the fresh ones.
+func (v *view) joined(saved, fresh []link) []link {
 	outdated := func(l link) bool { return v.fresh.records[l.path] != nil }
 	return append(slices.DeleteFunc(slices.Clone(saved), outdated), fresh...)
 }
 
-func (v *view) needing(key host.Key) []link { return v.current(v.saved.needs[key], v.fresh.needs[key]) }
+func (v *view) needing(key tool.Key) []link { return v.joined(v.saved.needs[key], v.fresh.needs[key]) }
 
-// IsOffered implements [host.Workspace].
-func (v *view) IsOffered(key host.Key) bool {
+// IsOffered implements [tool.Workspace].
+func (v *view) IsOffered(key tool.Key) bool {
 	return len(v.fresh.offers[key]) > 0 || slices.ContainsFunc(v.saved.offers[key], func(l link) bool { return v.fresh.records[l.path] == nil })
 }
 
-// Offering implements [host.Workspace].
-func (v *view) Offering(want host.Ref, from string) []string {
+// Offering implements [tool.Workspace].
+func (v *view) Offering(want tool.Ref, from string) []string {
 	saved, fresh := v.saved.offers[want.Key], v.fresh.offers[want.Key]
 	if len(saved)+len(fresh) == 0 {
 		return nil
 	}
 	for dir := range scan.Upwards(filepath.Dir(from)) {
 		var paths []string
-		for _, l := range v.current(below(saved, dir), below(fresh, dir)) {
+		for _, l := range v.joined(below(saved, dir), below(fresh, dir)) {
 			if l.namespace == "" || want.Namespace == "" || l.namespace == want.Namespace {
 				paths = append(paths, l.path)
 			}
@@ -85,6 +85,7 @@ func (v *view) Offering(want host.Ref, from string) []string {
 	return nil
 }
 
+// best narrows the files that offer one thing to from itself, or else to the first preferred one.
 func (v *view) best(paths []string, from string) []string {
 	if slices.Contains(paths, from) {
 		return []string{from}
@@ -107,46 +108,45 @@ func below(links []link, dir string) []link {
 	return links[search(dir+string(filepath.Separator)):search(dir+string(filepath.Separator+1))]
 }
 
-// matchers returns the host files with a partly unknown path that may stand for path, as users does.
-func (v *view) matchers(path string) map[string][]host.Key {
-	users := map[string][]host.Key{}
-	if !strings.Contains(filepath.Base(path), ".y") && !mayMatter(path) {
+// patternUsers returns the deploy tools' files with a partly unknown path that may stand for path, as users does.
+func (v *view) patternUsers(path string) map[string][]tool.Key {
+	users := map[string][]tool.Key{}
+	if !strings.Contains(filepath.Base(path), ".y") && !isIndexed(path) {
 		return users
 	}
 	for dir := range scan.Upwards(filepath.Dir(path)) {
-		for _, l := range v.needing(host.FolderKey(dir)) {
-			users[l.path] = append(users[l.path], host.FolderKey(dir))
+		for _, l := range v.needing(tool.FolderKey(dir)) {
+			users[l.path] = append(users[l.path], tool.FolderKey(dir))
 		}
 	}
 	return users
 }
 
-// users returns the other host files whose releases path may feed, each with
+// users returns the other files whose releases path may feed, each with
 // the keys that such a release needs, or with nil if it may be any.
-func (v *view) users(path string) map[string][]host.Key {
-	users := map[string][]host.Key{}
+// From then on, the view prefers path to other files that offer the same.
+func (v *view) users(path string) map[string][]tool.Key {
+	users := map[string][]tool.Key{}
 	v.preferred = []string{path}
-	for _, l := range v.needing(host.FileKey(path)) {
-		users[l.path] = []host.Key{host.FileKey(path)}
+	for _, l := range v.needing(tool.FileKey(path)) {
+		users[l.path] = []tool.Key{tool.FileKey(path)}
 		v.preferred = append(v.preferred, l.path)
 	}
 	// A file can also feed a release as a ConfigMap, or through one that is generated from it.
 	for _, offerer := range v.preferred {
 		for _, offer := range v.record(offerer).Offers {
-			if !offer.HoldsValues() {
+			if !offer.HoldsValues {
 				continue
 			}
 			for _, l := range v.needing(offer.Key) {
-				if slices.Contains(v.Offering(host.Ref{Key: offer.Key, Namespace: l.namespace}, l.path), offerer) {
+				if slices.Contains(v.Offering(tool.Ref{Key: offer.Key, Namespace: l.namespace}, l.path), offerer) {
 					users[l.path] = append(users[l.path], offer.Key)
 				}
 			}
 		}
 	}
-	if v.record(path).hasLocals {
-		for _, consulter := range slices.Concat(v.saved.consulters[path], v.fresh.consulters[path]) {
-			users[consulter] = nil
-		}
+	for _, l := range v.needing(tool.IncludeKey(path)) {
+		users[l.path] = nil
 	}
 	delete(users, path)
 	return users

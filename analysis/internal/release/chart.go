@@ -2,6 +2,7 @@ package release
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -16,19 +17,29 @@ type ChartRef struct {
 	Version    string // may be a range
 }
 
+// IsZero reports whether the reference names no chart.
+func (c ChartRef) IsZero() bool { return c == ChartRef{} }
+
 // ParseChart reads a chart's name as Helm does: a path from dir, repo/name, a URL or an oci:// reference.
 func ParseChart(files source.Files, dir, name, version string) ChartRef {
 	if strings.Contains(name, "://") {
 		return ChartAtURL(name, version)
 	}
 	path := Resolve(dir, name)
-	repo, chart, _ := strings.Cut(name, "/")
-	remote := repo != "" && repo[0] != '.' && chart != "" && !strings.Contains(chart, "/") &&
-		!filepath.IsAbs(name) && !strings.HasSuffix(name, ".tgz")
-	if remote && !files.Exists(path) {
+	if hasRepoAndName(name) && !files.Exists(path) {
+		repo, chart, _ := strings.Cut(name, "/")
 		return ChartRef{Repo: repo, Name: chart, Version: version}
 	}
 	return ChartRef{Path: path}
+}
+
+// hasRepoAndName reports whether name is like bitnami/redis, and unlike ./redis, a/b/redis or charts/redis.tgz.
+func hasRepoAndName(name string) bool {
+	if filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".tgz") {
+		return false
+	}
+	parts := strings.Split(name, "/")
+	return len(parts) == 2 && !slices.Contains(parts, "")
 }
 
 // ParseVersionedChart is like [ParseChart] for a remote name that may end in @version.

@@ -53,7 +53,7 @@ func (r *Release) Origin(path values.Path, helmVersion int) (*Layer, *values.Nod
 	return nil, nil
 }
 
-// replaces reports whether n, the layer's last node on the way to path, hides what lower layers have there.
+// replaces reports whether n, the layer's deepest node on the way to path, hides what lower layers have there.
 func (l *Layer) replaces(n *values.Node, depth int, path values.Path) bool {
 	if l.Assigns != nil {
 		return depth >= len(l.Assigns)

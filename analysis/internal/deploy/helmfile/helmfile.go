@@ -4,14 +4,13 @@ package helmfile
 import (
 	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -21,14 +20,21 @@ const templateExtension = ".gotmpl"
 var (
 	// secretReference matches what helmfile looks up in a secret store.
 	secretReference = regexp.MustCompile(`(secret)?ref\+\w+://[^\s"']*`)
-	dialect         = host.Dialect{Placeholder: secretReference, Templated: true, YAML12: true}
+	dialect         = tool.Dialect{Placeholder: secretReference, Templated: true, YAML12: true}
 	chartLine       = regexp.MustCompile(`(?m)^[ -]+chart: *[^\s#]`)
 )
 
-// Claims reports whether a file may be a state file. One that another includes can have any name.
-func Claims(path string, text []byte) bool {
+// Tool is helmfile. A chart may have a value named "releases", so its files resemble values.
+var Tool = tool.Tool{
+	Name: "helmfile", FileNames: []string{"*.yaml", "*.yml", "*" + templateExtension},
+	Takes: mayBeState, Read: read, ResemblesValues: true,
+}
+
+// mayBeState reports whether a file may be a state file. One that another includes can have any name.
+func mayBeState(path string, text []byte) bool {
 	name := strings.TrimSuffix(filepath.Base(path), templateExtension)
-	if ext := filepath.Ext(name); ext != ".yaml" && ext != ".yml" || strings.HasPrefix(name, "helmwave") {
+	isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml"
+	if !isYAML || strings.HasPrefix(name, "helmwave") { // helmwave's files look alike, and mean something else.
 		return false
 	}
 	hasReleases := bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("releases:")) || bytes.Contains(text, []byte("\nreleases:"))
@@ -37,18 +43,17 @@ func Claims(path string, text []byte) bool {
 
 // state is a state file.
 type state struct {
-	*host.Reader
-	doc   *host.Doc
-	bases []*host.Doc
+	*tool.Reader
+	doc   *tool.Doc
+	bases []*tool.Doc
 }
 
-// Read reads the releases of one file.
-func Read(r *host.Reader, text []byte) {
+func read(r *tool.Reader, text []byte) {
 	s := state{Reader: r, doc: parse(r, r.Path, text)}
-	r.NoteSyntax(s.doc)
+	r.ReportSyntax(s.doc)
 	for _, base := range s.all("bases") {
 		path := release.Resolve(r.Dir(), s.doc.String(base))
-		if text, err := r.Read(path); err == nil && r.Workspace != nil {
+		if text, err := r.Read(path); err == nil && !r.LinksOnly() {
 			s.bases = append(s.bases, parse(r, path, text))
 		}
 	}
@@ -59,17 +64,17 @@ func Read(r *host.Reader, text []byte) {
 	}
 }
 
-func parse(r *host.Reader, path string, text []byte) *host.Doc {
+func parse(r *tool.Reader, path string, text []byte) *tool.Doc {
 	if filepath.Ext(path) != templateExtension {
 		return r.Parse(path, text, dialect)
 	}
-	return host.Parsed(r.Cache, path, text, func(*host.Doc) *host.Doc {
-		return host.ParseDoc(excerpt.Whole(path, text).GoTemplate(), dialect)
+	return tool.Parsed(r.Parses, path, text, func(*tool.Doc) *tool.Doc {
+		return tool.ParseDoc(embedded.Whole(path, text).GoTemplate(), dialect)
 	})
 }
 
 // all returns the children of a top-level key, from every document of the given bases and then of the file.
-func (s state) all(key string, bases ...*host.Doc) []*values.Node {
+func (s state) all(key string, bases ...*tool.Doc) []*values.Node {
 	var children []*values.Node
 	for _, doc := range append(slices.Clip(bases), s.doc) {
 		for _, d := range doc.YAML.Documents {
@@ -87,21 +92,21 @@ type entry struct {
 	node *values.Node
 }
 
-// unseenKeys may set values, or change the manifests, in ways that are not followed.
-var unseenKeys = []string{"inherit", "valuesTemplate", "setTemplate", "env", "reuseValues", "jsonPatches", "strategicMergePatches", "transformers", "postRenderer"}
+// unfollowedKeys may set values, or change the manifests, in ways that are not followed.
+var unfollowedKeys = []string{"inherit", "valuesTemplate", "setTemplate", "env", "reuseValues", "jsonPatches", "strategicMergePatches", "transformers", "postRenderer"}
 
 func (e entry) read() {
 	rel := &release.Release{
 		Name: e.doc.String(e.node, "name"), Namespace: e.doc.String(e.setting("namespace")),
 		KubeVersion: cmp.Or(e.doc.String(e.setting("kubeVersion")), e.doc.String(e.doc.Root(), "kubeVersion")),
-		SkipSchema:  host.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
+		SkipSchema:  tool.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
 		UnseenPeers: e.doc.Text.Branches,
-		ID:          release.ID{Declared: e.doc.Place(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node))},
+		ID:          release.ID{Declared: e.doc.Span(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node))},
 	}
-	if e.Workspace != nil { // A survey is spared the look at the disk.
+	if !e.LinksOnly() { // The links do not depend on the chart, and finding it takes a look at the files.
 		rel.Chart = e.Chart(e.chart(), rel.ID.Declared)
 	}
-	if e.doc.HasGap(e.node) || e.doc.YAML.Err != nil || slices.ContainsFunc(unseenKeys, func(key string) bool { return e.node.Child(key) != nil }) {
+	if e.doc.HasTemplatedLines(e.node) || e.doc.YAML.Err != nil || slices.ContainsFunc(unfollowedKeys, func(key string) bool { return e.node.Child(key) != nil }) {
 		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, e.Label("other values")))
 	}
 	rel.Layers = append(rel.Layers, e.layers("values")...)
@@ -114,13 +119,16 @@ func (e entry) read() {
 	e.Add(rel)
 }
 
-func skipsSchema(n *values.Node) bool { return n.Step == "skipSchemaValidation" && host.IsTrue(n) }
+func skipsSchema(n *values.Node) bool { return n.Step == "skipSchemaValidation" && tool.IsTrue(n) }
 
-// setting returns a key of the release, or else of a template that it inherits, or nil.
+// setting returns a key of the release, or else of a template that it inherits, or nil:
+//
+//	inherit:
+//	  - {template: default, except: [secrets]}
 func (e entry) setting(key string) *values.Node {
 	n := e.node.Child(key)
-	for _, inherit := range host.Items(e.node, "inherit") {
-		excepted := slices.ContainsFunc(host.Items(inherit, "except"), func(item *values.Node) bool { return item.Text == key })
+	for _, inherit := range tool.Items(e.node, "inherit") {
+		excepted := slices.ContainsFunc(tool.Items(inherit, "except"), func(item *values.Node) bool { return item.Text == key })
 		for _, template := range e.all("templates") {
 			if n == nil && !excepted && template.Step == e.doc.String(inherit, "template") {
 				n = template.Child(key)
@@ -134,7 +142,7 @@ var releaseField = regexp.MustCompile(`\{\{-?\s*\.Release\.(Name|Namespace)\s*-?
 
 // expand returns the text of n with the release's name and namespace filled in, and holes for the rest. n may be nil.
 func (e entry) expand(n *values.Node) string {
-	if !host.Is(n, values.String) {
+	if !tool.Is(n, values.String) {
 		return ""
 	}
 	text := releaseField.ReplaceAllStringFunc(n.Value.(string), func(action string) string {
@@ -146,8 +154,11 @@ func (e entry) expand(n *values.Node) string {
 func (e entry) chart() release.ChartRef {
 	name := e.expand(e.setting("chart"))
 	version, versionKnown := e.doc.Lookup(e.setting("version"))
+	if name == "" || embedded.HasHole(name) {
+		return release.ChartRef{}
+	}
 	// With dependencies, helmfile builds another chart. "git::" and the like are downloads of its own.
-	if name == "" || excerpt.HasHole(name) || e.setting("dependencies") != nil || strings.Contains(name, "::") {
+	if e.setting("dependencies") != nil || strings.Contains(name, "::") {
 		return release.ChartRef{}
 	}
 	ref := release.ParseChart(e.Files, e.Dir(), name, version)
@@ -160,28 +171,37 @@ func (e entry) chart() release.ChartRef {
 		if url == "" || strings.HasPrefix(url, "git+") {
 			return release.ChartRef{}
 		}
-		if host.IsTrue(repository, "oci") && !strings.HasPrefix(url, "oci://") {
+		if tool.IsTrue(repository, "oci") && !strings.HasPrefix(url, "oci://") {
 			url = "oci://" + url
 		}
 		ref = release.InRepository(url, rest, version)
 	}
-	// A folder may also hold a kustomization or plain manifests.
-	info, err := os.Stat(ref.Path)
-	if ref.Path == "" && !versionKnown || err == nil && info.IsDir() && !release.IsChart(e.Files, ref.Path) {
+	if ref.Path == "" && !versionKnown {
+		return release.ChartRef{}
+	}
+	if ref.Path != "" && e.isFolderOfManifests(ref.Path) {
 		return release.ChartRef{}
 	}
 	return ref
+}
+
+// isFolderOfManifests reports whether a "chart" is a kustomization or plain manifests, which helmfile also takes.
+func (e entry) isFolderOfManifests(path string) bool {
+	info, err := e.Files.Stat(path)
+	return err == nil && info.Type.IsDir() && !release.IsChart(e.Files, path)
 }
 
 // layers returns the layers of a list of files and inline maps.
 func (e entry) layers(key string) []*release.Layer {
 	var layers []*release.Layer
 	list := e.setting(key)
-	if list != nil && list.Value != nil && !host.Is(list, values.Array) {
-		return []*release.Layer{release.OpaqueLayer(e.doc.Place(list), e.Label(key))}
+	if list != nil && list.Value != nil && !tool.Is(list, values.Array) {
+		return []*release.Layer{release.OpaqueLayer(e.doc.Span(list), e.Label(key))}
 	}
-	for _, item := range host.Items(list) {
-		if name := e.expand(item); name != "" && !strings.Contains(name, "://") && !strings.Contains(name, "*") && e.setting("valuesPathPrefix") == nil {
+	for _, item := range tool.Items(list) {
+		name := e.expand(item)
+		isOneLocalFile := name != "" && !strings.Contains(name, "://") && !strings.Contains(name, "*")
+		if isOneLocalFile && e.setting("valuesPathPrefix") == nil {
 			layers = append(layers, e.file(release.Resolve(e.Dir(), name), item))
 		} else {
 			layers = append(layers, e.doc.Map(item, e.Label(key)))
@@ -192,12 +212,12 @@ func (e entry) layers(key string) []*release.Layer {
 
 func (e entry) file(path string, at *values.Node) *release.Layer {
 	handler := e.doc.String(e.setting("missingFileHandler"))
-	listing := host.Listing{
-		Path: path, At: e.doc.Place(at), Dialect: host.Dialect{Placeholder: secretReference},
+	file := tool.ValuesFile{
+		Path: path, At: e.doc.Span(at), Dialect: tool.Dialect{Placeholder: secretReference},
 		Optional: handler != "" && handler != "Error",
 	}
 	if filepath.Ext(path) == templateExtension {
-		listing.Template = (*excerpt.Text).GoTemplate
+		file.Template = (*embedded.Text).GoTemplate
 	}
-	return e.Load(listing)
+	return e.Load(file)
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -21,18 +21,18 @@ var (
 func (e entry) readSets(rel *release.Release, secrets []*release.Layer) {
 	var (
 		items   []*values.Node
-		entries []sets.Entry
+		entries []setflag.Entry
 	)
 	for _, route := range []release.Route{release.Set, release.SetString} {
-		for _, item := range host.Items(e.setting(listOf[route])) {
-			if value, known := e.doc.Lookup(item, "value"); value != "" || !known || item.Child("file") != nil || len(host.Items(item, "values")) > 0 {
+		for _, item := range tool.Items(e.setting(listOf[route])) {
+			if e.hasValue(item) {
 				items, entries = append(items, item), append(entries, e.set(item, route))
-			} else if host.Is(item.Child("value"), values.String) {
-				e.noteSkipped(item)
+			} else if tool.Is(item.Child("value"), values.String) {
+				e.reportSkipped(item)
 			}
 		}
 	}
-	sets.Append(e.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
+	setflag.Append(e.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
 		// Secrets rank between values and set.
 		for _, c := range changes {
 			if slices.ContainsFunc(secrets, func(l *release.Layer) bool { return l.Opaque || l.Root.Find(c.Path) != nil }) {
@@ -50,6 +50,14 @@ func (e entry) readSets(rel *release.Release, secrets []*release.Layer) {
 	})
 }
 
+// hasValue reports whether helmfile passes a set entry on to Helm.
+func (e entry) hasValue(item *values.Node) bool {
+	if value, known := e.doc.Lookup(item, "value"); value != "" || !known {
+		return true
+	}
+	return item.Child("file") != nil || len(tool.Items(item, "values")) > 0
+}
+
 // pathOf returns the path of a set entry from its release.
 func pathOf(item *values.Node) values.Path { return values.Path{item.Parent.Step, item.Step} }
 
@@ -58,23 +66,23 @@ func (e entry) owns(item *values.Node) bool {
 	return item.Parent.Parent == e.node && item.Origin == nil && item.Parent.Origin == nil
 }
 
-func (e entry) set(item *values.Node, route release.Route) sets.Entry {
-	s := sets.InYAML(e.doc, item, e.Label(listOf[route]), route)
+func (e entry) set(item *values.Node, route release.Route) setflag.Entry {
+	s := setflag.InYAML(e.doc, item, e.Label(listOf[route]), route)
 	s.Escape = escape
 	if list := item.Child("values"); e.doc.String(item, "value") == "" && list != nil {
-		s.At, s.Escape, s.Value = e.doc.Place(list), nil, nil
+		s.At, s.Escape, s.Value = e.doc.Span(list), nil, nil
 		var texts []string
 		for _, n := range list.Children {
 			// Some versions pass on 1.50 as written, and others as 1.5.
 			if text, known := e.doc.Lookup(n); known && text == fmt.Sprint(n.Value) {
-				texts, s.Items = append(texts, escape(text)), append(s.Items, e.doc.Place(n).Range)
+				texts, s.Items = append(texts, escape(text)), append(s.Items, e.doc.Span(n).Range)
 			}
 		}
 		if len(texts) == len(list.Children) {
 			s.Value = e.doc.Text.Value("{"+strings.Join(texts, ",")+"}", list.Range)
 		}
 	}
-	s.Rewrite = func(to sets.Rewrite) (source.Edits, error) {
+	s.Rewrite = func(to setflag.Rewrite) (source.Edits, error) {
 		switch {
 		case to.Value != nil && (*to.Value == "" || item.Child("value") == nil):
 			return nil, release.ErrNotEditable
@@ -83,7 +91,7 @@ func (e entry) set(item *values.Node, route release.Route) sets.Entry {
 		case !e.owns(item):
 			return nil, release.ErrNotEditable
 		}
-		from, target := pathOf(item), values.Path{listOf[to.Route], len(host.Items(e.node, listOf[to.Route]))}
+		from, target := pathOf(item), values.Path{listOf[to.Route], len(tool.Items(e.node, listOf[to.Route]))}
 		if len(item.Parent.Children) == 1 && e.node.Child(target[0]) == nil {
 			from, target = from.Parent(), target.Parent()
 		}
@@ -94,26 +102,31 @@ func (e entry) set(item *values.Node, route release.Route) sets.Entry {
 
 // inValues turns changes to the values into changes to the release: in its last inline map, or in a new one.
 func (e entry) inValues(changes []values.Change) []values.Change {
-	items := host.Items(e.node, "values")
+	items := tool.Items(e.node, "values")
 	last := len(items) - 1
 	switch {
 	case len(changes) == 0:
 		return nil
-	case last >= 0 && host.Is(items[last], values.Object) && items[last].Origin == nil && !items[last].Aliased:
-		return sets.Below(values.Path{"values", last}, changes)
+	case last >= 0 && isUnsharedMap(items[last]):
+		return setflag.Below(values.Path{"values", last}, changes)
 	}
 	return []values.Change{values.SetTo(values.Path{"values", len(items)}, values.Apply(nil, changes...))}
 }
 
-func (e entry) noteSkipped(item *values.Node) {
-	note := finding.Finding{
-		Code: finding.IgnoredValues, Span: e.doc.Place(item.Child("value")), Severity: finding.Warning,
+// isUnsharedMap reports whether n is a map that is neither an alias nor the anchor of one.
+func isUnsharedMap(n *values.Node) bool {
+	return tool.Is(n, values.Object) && n.Origin == nil && !n.Aliased
+}
+
+func (e entry) reportSkipped(item *values.Node) {
+	found := finding.Finding{
+		Code: finding.IgnoredValues, Span: e.doc.Span(item.Child("value")), Severity: finding.Warning,
 		Message: "helmfile skips an entry whose value is empty, so this sets nothing: put the empty string in values",
 	}
 	if path := values.ParsePath(e.doc.String(item, "name")); len(path) > 0 && !path.InList() && e.owns(item) {
-		host.Suggest(&note, finding.Suggestion{Title: "Move it into values"}, func() (source.Edits, error) {
+		tool.Suggest(&found, finding.Suggestion{Title: "Move it into values"}, func() (source.Edits, error) {
 			return e.doc.Edits(e.node, append(e.inValues([]values.Change{values.SetTo(path, "")}), values.Removal(pathOf(item)))...)
 		})
 	}
-	e.Report(note)
+	e.Report(found)
 }

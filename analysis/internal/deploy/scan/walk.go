@@ -2,14 +2,9 @@
 package scan
 
 import (
-	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -22,21 +17,21 @@ var skippedFolders = []string{".git", "node_modules", ".terraform", ".terragrunt
 // Files lists the files below root. It leaves out what git ignores, tools'
 // caches, the templates of charts, and links to folders or out of the
 // repository. It reports false if there were too many to list.
-func Files(root string) (files []string, complete bool) {
-	w := walker{boundary: source.Boundary{root}}
+func Files(files source.Files, root string) (paths []string, complete bool) {
+	w := walker{files: files, boundary: source.Boundary{root}}
 	var rules []rule
-	if repository := Repository(root); repository != "" {
+	if repository := Repository(files, root); repository != "" {
 		w.boundary = source.Boundary{repository}
-		rules = inherited(repository, root)
+		rules = inherited(files, repository, root)
 	}
 	w.walk(root, rules)
-	return w.files, w.seen <= maxEntries
+	return w.paths, w.seen <= maxEntries
 }
 
 // Repository returns the root of the git repository that holds dir, or "".
-func Repository(dir string) string {
+func Repository(files source.Files, dir string) string {
 	for dir := range Upwards(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if files.Exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 	}
@@ -54,91 +49,38 @@ func Upwards(dir string) iter.Seq[string] {
 
 type walker struct {
 	boundary source.Boundary
-	files    []string
+	files    source.Files
+	paths    []string
 	seen     int
 }
 
 func (w *walker) walk(dir string, rules []rule) {
-	entries, _ := os.ReadDir(dir) // What cannot be listed cannot be checked either.
+	entries, _ := w.files.ReadDir(dir) // What cannot be listed cannot be checked either.
 	holds := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+		return slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Name == name })
 	}
 	if holds(".gitignore") {
-		rules = slices.Concat(rules, readRules(dir, ".gitignore"))
+		rules = slices.Concat(rules, readRules(w.files, dir, ".gitignore"))
 	}
 	for _, e := range entries {
 		if w.seen++; w.seen > maxEntries {
 			return
 		}
-		path := filepath.Join(dir, e.Name())
+		path := filepath.Join(dir, e.Name)
 		switch {
-		case ignored(rules, path, e.IsDir()):
-		case e.IsDir():
-			if !slices.Contains(skippedFolders, e.Name()) && (e.Name() != "templates" || !holds("Chart.yaml")) {
+		case ignored(rules, path, e.Type.IsDir()):
+		case e.Type.IsDir():
+			isChartTemplates := e.Name == "templates" && holds("Chart.yaml")
+			if !isChartTemplates && !slices.Contains(skippedFolders, e.Name) {
 				w.walk(path, rules)
 			}
-		case e.Type().IsRegular() || w.linksToFile(path):
-			w.files = append(w.files, path)
+		case e.Type.IsRegular() || w.linksToFile(path):
+			w.paths = append(w.paths, path)
 		}
 	}
 }
 
 func (w *walker) linksToFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && w.boundary.Allows(source.Files{}, path)
-}
-
-// rule is a line of a .gitignore.
-type rule struct {
-	dir, glob                 string
-	anchored, negated, folder bool
-}
-
-// inherited returns the rules that the folders above dir have for it.
-func inherited(repository, dir string) []rule {
-	var rules []rule
-	for above := range Upwards(dir) {
-		if above != dir && source.Under(repository, above) {
-			rules = append(readRules(above, ".gitignore"), rules...)
-		}
-	}
-	return append(readRules(repository, filepath.Join(".git", "info", "exclude")), rules...)
-}
-
-// Braces mean nothing to git.
-var braceEscaper = strings.NewReplacer("{", `\{`, "}", `\}`)
-
-func readRules(dir, name string) []rule {
-	text, _ := source.Files{}.Read(filepath.Join(dir, name)) // Without the file, nothing is ignored.
-	var rules []rule
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
-			continue
-		}
-		r := rule{dir: dir}
-		line, r.negated = strings.CutPrefix(line, "!")
-		line, r.folder = strings.CutSuffix(line, "/")
-		if strings.HasSuffix(line, "/**") {
-			line += "/*" // It matches what the folder holds, and not the folder.
-		}
-		r.anchored, r.glob = strings.Contains(line, "/"), braceEscaper.Replace(strings.TrimPrefix(line, "/"))
-		if doublestar.ValidatePattern(r.glob) {
-			rules = append(rules, r)
-		}
-	}
-	return rules
-}
-
-func ignored(rules []rule, path string, isDir bool) bool {
-	base := filepath.Base(path)
-	for _, r := range slices.Backward(rules) {
-		name := base
-		if r.anchored {
-			name = strings.TrimPrefix(filepath.ToSlash(path[len(r.dir):]), "/")
-		}
-		if (isDir || !r.folder) && doublestar.MatchUnvalidated(r.glob, name) {
-			return !r.negated
-		}
-	}
-	return false
+	info, err := w.files.Stat(path)
+	return err == nil && info.Type.IsRegular() && w.boundary.Allows(w.files, path)
 }

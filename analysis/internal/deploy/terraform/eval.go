@@ -88,7 +88,8 @@ func isSmall(value cty.Value) bool {
 	const maxWeight, maxExponent = 1 << 17, 1000
 	weight := 0
 	for _, v := range cty.DeepValues(value) {
-		switch weight += 16; {
+		weight += 16
+		switch {
 		case !v.IsKnown() || v.IsNull():
 		case v.Type() == cty.String:
 			weight += len(v.AsString())
@@ -122,7 +123,7 @@ func (m *module) named(root, name string) cty.Value {
 }
 
 // defaultOf returns a variable's default. A secret one is unknown, and so is
-// an empty one, which waits for the caller's value.
+// an empty one, which the caller is meant to replace.
 func defaultOf(variable *hclsyntax.Body) cty.Value {
 	secret, _ := constant(attribute(variable, "sensitive"))
 	e := attribute(variable, "default")
@@ -141,7 +142,7 @@ func defaultOf(variable *hclsyntax.Body) cty.Value {
 		}
 	}
 	value, _ = cty.Transform(value, func(_ cty.Path, v cty.Value) (cty.Value, error) { // The callback never fails.
-		if v.IsKnown() && (v.IsNull() || v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0) {
+		if v.IsKnown() && isEmpty(v) {
 			return cty.UnknownVal(v.Type()), nil
 		}
 		return v, nil
@@ -150,6 +151,13 @@ func defaultOf(variable *hclsyntax.Body) cty.Value {
 		return cty.DynamicVal
 	}
 	return value
+}
+
+func isEmpty(v cty.Value) bool {
+	if v.IsNull() || v.RawEquals(cty.StringVal("")) {
+		return true
+	}
+	return v.CanIterateElements() && v.LengthInt() == 0
 }
 
 // text returns a scalar as Terraform writes it into a string.
@@ -265,7 +273,8 @@ func (m *module) elements(list expression) []expression {
 			found = append(found, nil)
 		}
 	}
-	if visit(list, false); steps > maxSteps {
+	visit(list, false)
+	if steps > maxSteps {
 		return []expression{nil}
 	}
 	return found
@@ -273,6 +282,11 @@ func (m *module) elements(list expression) []expression {
 
 // branch returns the result that a condition takes, or nil if that is unknown.
 func (m *module) branch(e *hclsyntax.ConditionalExpr) expression {
-	condition, _ := text(m.eval(e.Condition))
-	return map[string]expression{"true": e.TrueResult, "false": e.FalseResult}[condition]
+	switch condition, _ := text(m.eval(e.Condition)); condition {
+	case "true":
+		return e.TrueResult
+	case "false":
+		return e.FalseResult
+	}
+	return nil
 }

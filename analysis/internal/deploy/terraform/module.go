@@ -3,7 +3,6 @@ package terraform
 import (
 	"bytes"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -21,21 +20,21 @@ type expression = hclsyntax.Expression
 
 // file is a parsed HCL file. It is immutable.
 type file struct {
-	*excerpt.Text
-	body  *hclsyntax.Body // never nil
-	fault *hcl.Diagnostic // the first syntax error
+	*embedded.Text
+	body        *hclsyntax.Body // never nil
+	syntaxError *hcl.Diagnostic // the first syntax error
 }
 
-func parseFile(cache *host.Cache, path string, text []byte) *file {
-	return host.Parsed(cache, path, text, func(*file) *file {
-		f := &file{Text: excerpt.Whole(path, text), body: &hclsyntax.Body{}}
+func parseFile(parses *tool.Parses, path string, text []byte) *file {
+	return tool.Parsed(parses, path, text, func(*file) *file {
+		f := &file{Text: embedded.Whole(path, text), body: &hclsyntax.Body{}}
 		if tooDeep(text, hclsyntax.LexConfig) {
-			f.fault = &hcl.Diagnostic{Summary: "it is nested too deeply", Subject: &hcl.Range{}}
+			f.syntaxError = &hcl.Diagnostic{Summary: "it is nested too deeply", Subject: &hcl.Range{}}
 			return f
 		}
 		parsed, diagnostics := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 		if diagnostics.HasErrors() {
-			f.fault, _ = errors.AsType[*hcl.Diagnostic](diagnostics.Errs()[0])
+			f.syntaxError, _ = errors.AsType[*hcl.Diagnostic](diagnostics.Errs()[0])
 			return f
 		}
 		f.body = parsed.Body.(*hclsyntax.Body)
@@ -67,9 +66,9 @@ func tooDeep(text []byte, lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, h
 	return false
 }
 
-// module is the folder of the host file: the scope of its locals and variables.
+// module is the folder of the file that is read: the scope of its locals and variables.
 type module struct {
-	*host.Reader
+	*tool.Reader
 	files     map[string]*file
 	locals    map[string]expression
 	variables map[string]*hclsyntax.Body
@@ -77,12 +76,12 @@ type module struct {
 	assigned map[string]bool
 	// overridden reports an override file, which may change any resource.
 	overridden bool
-	provider   majors
+	provider   majorRange
 
 	evaluated map[string]cty.Value // by "local.name" or "var.name"
 }
 
-func loadModule(r *host.Reader, own *file) *module {
+func loadModule(r *tool.Reader, own *file) *module {
 	m := &module{
 		Reader: r, files: map[string]*file{r.Path: own}, provider: anyMajor,
 		locals: map[string]expression{}, variables: map[string]*hclsyntax.Body{},
@@ -105,6 +104,9 @@ func loadModule(r *host.Reader, own *file) *module {
 		case path != r.Path:
 			m.files[path] = m.read(path, "locals", "variable", "required_providers")
 			m.declare(m.files[path])
+			if slices.ContainsFunc(m.files[path].body.Blocks, isLocals) {
+				m.Need(tool.IncludeKey(path))
+			}
 		}
 	}
 	if lock != nil && m.provider.undecided() {
@@ -118,30 +120,31 @@ func isConfiguration(path string) bool {
 }
 
 func (m *module) siblings() []string {
-	m.Consult(m.Dir())
-	paths := slices.DeleteFunc(m.Files.Buffers(), func(path string) bool { return filepath.Dir(path) != m.Dir() })
-	entries, _ := os.ReadDir(m.Dir()) // An unsaved file may have no folder yet.
+	m.DependOn(m.Dir())
+	entries, _ := m.Files.ReadDir(m.Dir()) // What cannot be listed counts as absent.
+	var paths []string
 	for _, e := range entries {
-		paths = append(paths, filepath.Join(m.Dir(), e.Name()))
+		paths = append(paths, filepath.Join(m.Dir(), e.Name))
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return paths
 }
 
 // read parses another file of the module. It counts as empty if it cannot be read, or has none of the given words.
 func (m *module) read(path string, words ...string) *file {
-	m.Consult(path)
+	m.DependOn(path)
 	text, _ := m.Read(path)
 	if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
 		return &file{body: &hclsyntax.Body{}}
 	}
-	return parseFile(m.Cache, path, text)
+	return parseFile(m.Parses, path, text)
 }
+
+func isLocals(block *hclsyntax.Block) bool { return block.Type == "locals" }
 
 func (m *module) declare(f *file) {
 	for _, block := range f.body.Blocks {
 		switch {
-		case block.Type == "locals":
+		case isLocals(block):
 			for name, attribute := range block.Body.Attributes {
 				m.locals[name] = attribute.Expr
 			}
@@ -159,9 +162,9 @@ func (m *module) source(n hclsyntax.Node) string {
 	return string(n.Range().SliceBytes(m.fileOf(n).Bytes))
 }
 
-func span(r hcl.Range) source.Range { return source.Range{Start: r.Start.Byte, End: r.End.Byte} }
+func rangeOf(r hcl.Range) source.Range { return source.Range{Start: r.Start.Byte, End: r.End.Byte} }
 
-func place(r hcl.Range) source.Span { return source.Span{File: r.Filename, Range: span(r)} }
+func spanOf(r hcl.Range) source.Span { return source.Span{File: r.Filename, Range: rangeOf(r)} }
 
 // attribute returns the expression of an attribute, or nil.
 func attribute(body *hclsyntax.Body, name string) expression {

@@ -16,7 +16,7 @@ import (
 // editObject returns the edit that makes changes to an object constructor.
 // evaluated holds its values, or is nil if no expression is to be converted.
 func (f *file) editObject(object *hclsyntax.ObjectConsExpr, evaluated *values.Node, changes []values.Change) (source.Edit, error) {
-	at := span(object.Range())
+	at := rangeOf(object.Range())
 	d := &draft{text: f.Bytes[at.Start:at.End], root: object}
 	d.apply()
 	for _, c := range removalsLast(changes) {
@@ -83,11 +83,11 @@ func entriesOf(e expression) []entry {
 	switch e := e.(type) {
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
-			entries = append(entries, entry{item.KeyExpr, item.ValueExpr, itemSpan(item)})
+			entries = append(entries, entry{item.KeyExpr, item.ValueExpr, itemRange(item)})
 		}
 	case *hclsyntax.TupleConsExpr:
 		for _, item := range e.Exprs {
-			entries = append(entries, entry{nil, item, span(item.Range())})
+			entries = append(entries, entry{nil, item, rangeOf(item.Range())})
 		}
 	}
 	return entries
@@ -122,7 +122,7 @@ func (d *draft) find(path values.Path) (entry, bool) {
 func (d *draft) set(path values.Path, value any, was *values.Node) {
 	old, found := d.find(path)
 	if !found || isLiteral(old.value) {
-		d.put(path, spell(value))
+		d.put(path, format(value))
 	} else if e, ok := converted(d.source(old.value), was, value); ok {
 		d.apply(replace(old.value.Range(), string(e)))
 	} else {
@@ -137,11 +137,12 @@ func (d *draft) put(path values.Path, text string) {
 	entries := entriesOf(last)
 	_, isObject := last.(*hclsyntax.ObjectConsExpr)
 	_, isList := last.(*hclsyntax.TupleConsExpr)
+	addsEntry := len(missing) > 0 && len(entries) > 0
 	switch {
-	case len(missing) > 0 && len(entries) > 0 && isObject && !values.IsIndex(missing[0]):
-		item := spellKey(missing[:1].Key()) + " = " + d.nested(missing[1:], text)
+	case addsEntry && isObject && !values.IsIndex(missing[0]):
+		item := formatKey(missing[:1].Key()) + " = " + d.nested(missing[1:], text)
 		d.apply(addition(d.text, entries[len(entries)-1].Range, item, false)...)
-	case len(missing) > 0 && len(entries) > 0 && isList && missing[0] == len(entries):
+	case addsEntry && isList && missing[0] == len(entries):
 		d.apply(addition(d.text, entries[len(entries)-1].Range, d.nested(missing[1:], text), true)...)
 	case isLiteral(last):
 		d.apply(replace(last.Range(), d.nested(missing, text)))
@@ -156,9 +157,9 @@ func (d *draft) nested(path values.Path, text string) string {
 		case !isKey:
 			text, d.failed = "["+text+"]", d.failed || step != 0
 		case strings.Contains(text, "\n"):
-			text = "{\n" + spellKey(key) + " = " + text + "\n}"
+			text = "{\n" + formatKey(key) + " = " + text + "\n}"
 		default:
-			text = "{ " + spellKey(key) + " = " + text + " }"
+			text = "{ " + formatKey(key) + " = " + text + " }"
 		}
 	}
 	return text
@@ -183,16 +184,17 @@ func (d *draft) move(from, to values.Path) {
 	there, taken := d.find(to)
 	_, isObject := old.value.(*hclsyntax.ObjectConsExpr)
 	_, intoObject := there.value.(*hclsyntax.ObjectConsExpr)
+	mergesObjects := taken && isObject && intoObject
 	switch {
 	case !found || old.key == nil || !isLiteral(old.key):
 		d.failed = true
 	case !taken && from.Parent().Equal(to.Parent()):
-		d.apply(replace(old.key.Range(), spellKey(to.Key())))
+		d.apply(replace(old.key.Range(), formatKey(to.Key())))
 	case to.HasPrefix(from):
 		d.apply(replace(old.value.Range(), d.nested(to[len(from):], d.source(old.value))))
 	case from.HasPrefix(to) && len(to) > 0 && len(entriesOf(there.value)) == 1:
 		d.apply(replace(there.value.Range(), d.source(old.value)))
-	case taken && isObject && intoObject && len(entriesOf(old.value)) > 0:
+	case mergesObjects && len(entriesOf(old.value)) > 0:
 		for _, inner := range entriesOf(old.value) {
 			key, known := constant(inner.key)
 			d.failed = d.failed || !known
@@ -208,6 +210,7 @@ func (d *draft) move(from, to values.Path) {
 
 // mergeDuplicates moves what the last entry at path holds into the one before it, until one is left.
 func (d *draft) mergeDuplicates(path values.Path) {
+	// The last entry gets a temporary key, so that a path can tell it from the others.
 	spare := path.Parent().Child("valuesls-duplicate")
 	for !d.failed {
 		parent, _ := d.find(path.Parent())

@@ -9,23 +9,25 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// majors is the range of major versions that the Helm provider may have.
-type majors struct{ least, most int }
+// majorRange is the range of major versions that the Helm provider may have.
+type majorRange struct{ least, most int }
 
-var anyMajor = majors{0, math.MaxInt}
+var anyMajor = majorRange{0, math.MaxInt}
 
 // listsSince is the provider's version in which the set blocks became lists.
 const listsSince = 3
 
-func (a majors) and(b majors) majors { return majors{max(a.least, b.least), min(a.most, b.most)} }
+func (a majorRange) and(b majorRange) majorRange {
+	return majorRange{max(a.least, b.least), min(a.most, b.most)}
+}
 
-func (a majors) needsLists() bool { return a.least >= listsSince && a.least <= a.most }
+func (a majorRange) needsLists() bool { return a.least >= listsSince && a.least <= a.most }
 
-func (a majors) needsBlocks() bool { return a.most < listsSince && a.least <= a.most }
+func (a majorRange) needsBlocks() bool { return a.most < listsSince && a.least <= a.most }
 
-func (a majors) undecided() bool { return a.least < listsSince && a.most >= listsSince }
+func (a majorRange) undecided() bool { return a.least < listsSince && a.most >= listsSince }
 
-func requiredMajors(terraform *hclsyntax.Block) majors {
+func requiredMajors(terraform *hclsyntax.Block) majorRange {
 	result := anyMajor
 	for _, block := range terraform.Body.Blocks {
 		e := attribute(block.Body, "helm")
@@ -46,7 +48,7 @@ func requiredMajors(terraform *hclsyntax.Block) majors {
 	return result
 }
 
-func lockedMajor(lock *file) majors {
+func lockedMajor(lock *file) majorRange {
 	for _, block := range lock.body.Blocks {
 		if len(block.Labels) == 1 && isHelmProvider(block.Labels[0]) {
 			version, _ := constant(attribute(block.Body, "version"))
@@ -62,20 +64,21 @@ func isHelmProvider(address string) bool {
 
 var versionConstraint = regexp.MustCompile(`^\s*(~>|[<>]=?|=?)\s*v?(\d{1,6})((?:\.\d+)*)`)
 
-func allowedBy(constraint string) majors {
+func allowedBy(constraint string) majorRange {
 	m := versionConstraint.FindStringSubmatch(constraint)
 	if m == nil {
 		return anyMajor
 	}
 	operator, rest := m[1], m[3]
-	major, _ := strconv.Atoi(m[2]) // It is all digits.
+	major, _ := strconv.Atoi(m[2])                  // It is all digits.
+	anyLaterMajor := operator == "~>" && rest == "" // "~> 2" allows 3, and "~> 2.0" does not.
 	switch {
-	case operator == ">" || operator == ">=" || operator == "~>" && rest == "":
-		return majors{major, anyMajor.most}
+	case operator == ">" || operator == ">=" || anyLaterMajor:
+		return majorRange{major, anyMajor.most}
 	case operator == "<" && strings.Trim(rest, ".0") == "":
-		return majors{0, major - 1}
+		return majorRange{0, major - 1}
 	case operator == "<" || operator == "<=":
-		return majors{0, major}
+		return majorRange{0, major}
 	}
-	return majors{major, major}
+	return majorRange{major, major}
 }

@@ -6,21 +6,22 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // rewrite changes an entry where it stands.
-func (f *file) rewrite(a assignment, route release.Route, to sets.Rewrite) (source.Edits, error) {
+func (f *file) rewrite(a assignment, route release.Route, to setflag.Rewrite) (source.Edits, error) {
 	retyped := to.Route != route
+	typeIsComputed := a.mode != nil && !isLiteral(a.mode)
 	switch {
 	case to.Name != nil && !isLiteral(a.name),
 		to.Value != nil && (a.value == nil || !isLiteral(a.value)),
-		retyped && (a.node == nil || a.mode != nil && !isLiteral(a.mode)),
+		retyped && (a.node == nil || typeIsComputed),
 		a.kind == listSet && (retyped || to.Value != nil):
 		return nil, release.ErrNotEditable
 	}
@@ -34,7 +35,7 @@ func (f *file) rewrite(a assignment, route release.Route, to sets.Rewrite) (sour
 	if retyped {
 		edits = append(edits, f.retype(a, to.Route)...)
 	}
-	return f.finish(edits...)
+	return f.editBlock(edits...)
 }
 
 func (f *file) retype(a assignment, route release.Route) []source.Edit {
@@ -59,23 +60,23 @@ func membersOf(n hclsyntax.Node) []source.Range {
 	switch n := n.(type) {
 	case *hclsyntax.Block:
 		for _, a := range n.Body.Attributes {
-			members = append(members, span(a.Range()))
+			members = append(members, rangeOf(a.Range()))
 		}
 		for _, b := range n.Body.Blocks {
-			members = append(members, span(b.Range()))
+			members = append(members, rangeOf(b.Range()))
 		}
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range n.Items {
-			members = append(members, itemSpan(item))
+			members = append(members, itemRange(item))
 		}
 	}
 	slices.SortFunc(members, func(a, b source.Range) int { return a.Start - b.Start })
 	return members
 }
 
-// lift removes entries, and makes changes at the top of the resource's values.
-func (r resource) lift(gone []assignment, changes []values.Change) (source.Edits, error) {
-	for _, a := range gone {
+// moveToValues removes entries, and makes changes at the top of the resource's values.
+func (r resource) moveToValues(removed []assignment, changes []values.Change) (source.Edits, error) {
+	for _, a := range removed {
 		if a.node == nil || !r.holds(a.node) || !r.isListed(a) {
 			return nil, release.ErrNotEditable
 		}
@@ -84,7 +85,7 @@ func (r resource) lift(gone []assignment, changes []values.Change) (source.Edits
 		}
 		// The expression moves, since its value alone would be cut off from the inputs.
 		e, ok := converted(r.source(a.value), computed(r.eval(a.value), source.Span{}), changes[0].Value)
-		if !ok || len(gone) > 1 || len(changes) > 1 {
+		if !ok || len(removed) > 1 || len(changes) > 1 {
 			return nil, release.ErrNotEditable
 		}
 		changes = []values.Change{values.SetTo(changes[0].Path, e)}
@@ -92,12 +93,12 @@ func (r resource) lift(gone []assignment, changes []values.Change) (source.Edits
 	f := r.fileOf(r.block)
 	switch {
 	case len(changes) == 0:
-		return f.finish(r.removals(gone)...)
-	case len(gone) > 0 && r.attribute("values") == nil && f.isCommentedBlock(gone[0].node):
-		// The values take the block's place, so that its comment still speaks of them.
-		return f.finish(append(r.removals(gone[1:]), replace(gone[0].node.Range(), "values = ["+encoded(changes)+"]"))...)
+		return f.editBlock(r.removals(removed)...)
+	case len(removed) > 0 && r.attribute("values") == nil && f.isCommentedBlock(removed[0].node):
+		// The values take the block's place, so that its comment stays above them.
+		return f.editBlock(append(r.removals(removed[1:]), replace(removed[0].node.Range(), "values = ["+encoded(changes)+"]"))...)
 	}
-	return f.finish(append(r.removals(gone), r.addValues(changes)...)...)
+	return f.editBlock(append(r.removals(removed), r.addValues(changes)...)...)
 }
 
 func (f *file) isCommentedBlock(n hclsyntax.Node) bool {
@@ -106,7 +107,7 @@ func (f *file) isCommentedBlock(n hclsyntax.Node) bool {
 }
 
 func encoded(changes []values.Change) string {
-	return "yamlencode(" + spell(values.Apply(nil, changes...)) + ")"
+	return "yamlencode(" + format(values.Apply(nil, changes...)) + ")"
 }
 
 // isListed reports whether an entry is a block, or an item of a list that is not one side of a condition.
@@ -123,21 +124,21 @@ func (r resource) isListed(a assignment) bool {
 	})
 }
 
-func (r resource) removals(gone []assignment) []source.Edit {
+func (r resource) removals(removed []assignment) []source.Edit {
 	text := r.fileOf(r.block).Bytes
 	var edits []source.Edit
-	for _, a := range gone {
+	for _, a := range removed {
 		list := r.block.Body.Attributes[a.kind]
 		stays := func(e entry) bool {
-			return !slices.ContainsFunc(gone, func(other assignment) bool { return other.node == e.value })
+			return !slices.ContainsFunc(removed, func(other assignment) bool { return other.node == e.value })
 		}
 		switch _, isBlock := a.node.(*hclsyntax.Block); {
 		case isBlock:
-			edits = append(edits, paragraphRemoval(text, span(a.node.Range())))
+			edits = append(edits, paragraphRemoval(text, rangeOf(a.node.Range())))
 		case len(entriesOf(list.Expr)) > 0 && !slices.ContainsFunc(entriesOf(list.Expr), stays) && len(r.comments(list)) == 0:
-			edits = append(edits, paragraphRemoval(text, span(list.Range())))
+			edits = append(edits, paragraphRemoval(text, rangeOf(list.Range())))
 		default:
-			edits = append(edits, removal(text, span(a.node.Range())))
+			edits = append(edits, removal(text, rangeOf(a.node.Range())))
 		}
 	}
 	return joinedRemovals(edits)
@@ -151,11 +152,11 @@ func (r resource) addValues(changes []values.Change) []source.Edit {
 	switch {
 	case list == nil:
 		before := r.beforeSets()
-		return []source.Edit{excerpt.Insert(nextLine(f.Bytes, before.End), "\n"+indentAt(f.Bytes, before.Start)+"values = ["+element+"]\n")}
+		return []source.Edit{embedded.Insert(nextLine(f.Bytes, before.End), "\n"+indentAt(f.Bytes, before.Start)+"values = ["+element+"]\n")}
 	case !isTuple:
 		return []source.Edit{replace(list.Range(), "concat("+r.source(list)+", ["+element+"])")}
 	case len(tuple.Exprs) == 0:
-		return []source.Edit{excerpt.Insert(tuple.OpenRange.End.Byte, element)}
+		return []source.Edit{embedded.Insert(tuple.OpenRange.End.Byte, element)}
 	}
 	last := tuple.Exprs[len(tuple.Exprs)-1]
 	if object, ok := firstArgument(last, "yamlencode", "jsonencode").(*hclsyntax.ObjectConsExpr); ok {
@@ -165,13 +166,13 @@ func (r resource) addValues(changes []values.Change) []source.Edit {
 	}
 	_, isCode := changes[0].Value.(code)
 	if _, isTemplate := last.(*hclsyntax.TemplateExpr); isTemplate && !isCode {
-		if layer := host.ParseDoc(r.textOf(last), host.Dialect{}).Layer(""); !layer.Opaque {
+		if layer := tool.ParseDoc(r.textOf(last), tool.Dialect{}).Layer(""); !layer.Opaque {
 			if edits, err := layer.Edits(changes...); err == nil {
 				return edits[f.File]
 			}
 		}
 	}
-	return addition(f.Bytes, span(last.Range()), element, true)
+	return addition(f.Bytes, rangeOf(last.Range()), element, true)
 }
 
 // beforeSets returns the resource's last member before its first set entry, or else its last member.

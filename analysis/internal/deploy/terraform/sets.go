@@ -6,9 +6,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/sets"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -23,34 +23,36 @@ const (
 	writeOnlySet = "set_wo"
 )
 
-// assignment is an entry as it is written: a block, an object in a list, or one round of a loop.
+func isSensitive(kind string) bool { return kind == sensitiveSet || kind == writeOnlySet }
+
+// assignment is an entry as it is written: a block, an object in a list, or one iteration of a loop.
 type assignment struct {
 	kind              string
 	name, value, mode expression // mode is its "type"; each may be nil
-	// node is the block or object. It is nil in a loop, whose rounds share theirs.
+	// node is the block or object. It is nil in a loop, whose iterations share theirs.
 	node hclsyntax.Node
 }
 
 func (r resource) readSets(rel *release.Release) {
 	var all []assignment
 	for _, kind := range []string{plainSet, listSet, sensitiveSet, writeOnlySet} {
-		r.noteForm(kind)
+		r.reportSetSyntax(kind)
 		if found := r.assignments(kind); kind != writeOnlySet || len(found) == 0 || r.sendsWriteOnly() {
 			all = append(all, found...)
 		} else {
-			all = append(all, assignment{kind: kind}) // What it lacks is said once.
+			all = append(all, assignment{kind: kind}) // The missing revision is reported once, and the entries count as unknown.
 		}
 	}
-	entries := make([]sets.Entry, len(all))
+	entries := make([]setflag.Entry, len(all))
 	for i, a := range all {
 		entries[i] = r.entry(a)
 	}
-	sets.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
-		gone := make([]assignment, len(remove))
+	setflag.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
+		removed := make([]assignment, len(remove))
 		for i, index := range remove {
-			gone[i] = all[index]
+			removed[i] = all[index]
 		}
-		return r.lift(gone, changes)
+		return r.moveToValues(removed, changes)
 	})
 }
 
@@ -121,16 +123,16 @@ func (r resource) unroll(body assignment, collection expression, bind func(refer
 			items = append(items, entry{value: r.follow(e)})
 		}
 	}
-	rounds := make([]assignment, len(items))
+	iterations := make([]assignment, len(items))
 	for i, item := range items {
-		rounds[i].kind = body.kind
+		iterations[i].kind = body.kind
 		if item.value != nil {
-			rounds[i].name = bind(body.name, item.key, item.value)
-			rounds[i].value = bind(body.value, item.key, item.value)
-			rounds[i].mode = bind(body.mode, item.key, item.value)
+			iterations[i].name = bind(body.name, item.key, item.value)
+			iterations[i].value = bind(body.value, item.key, item.value)
+			iterations[i].mode = bind(body.mode, item.key, item.value)
 		}
 	}
-	return rounds
+	return iterations
 }
 
 // bound returns what a reference means if its step i is one of names, and otherwise the reference.
@@ -151,26 +153,26 @@ func bound(reference expression, names map[string]expression, i int) expression 
 
 var routes = map[string]release.Route{"": release.Set, "auto": release.Set, "string": release.SetString, "literal": release.File}
 
-func (r resource) entry(a assignment) sets.Entry {
-	e := sets.Entry{
-		Label: r.Label(a.kind), At: place(r.block.DefRange()), Route: release.Set,
-		Sensitive: a.kind == sensitiveSet || a.kind == writeOnlySet,
+func (r resource) entry(a assignment) setflag.Entry {
+	e := setflag.Entry{
+		Label: r.Label(a.kind), At: spanOf(r.block.DefRange()), Route: release.Set,
+		Sensitive: isSensitive(a.kind),
 	}
 	if a.name == nil {
 		return e
 	}
 	f := r.fileOf(a.name)
-	e.Label, e.At, e.Name = a.kind+" in "+filepath.Base(f.File), place(a.name.Range()), r.textOf(a.name)
-	e.Rewrite = func(to sets.Rewrite) (source.Edits, error) { return f.rewrite(a, e.Route, to) }
+	e.Label, e.At, e.Name = a.kind+" in "+filepath.Base(f.File), spanOf(a.name.Range()), r.textOf(a.name)
+	e.Rewrite = func(to setflag.Rewrite) (source.Edits, error) { return f.rewrite(a, e.Route, to) }
 	mode, known := r.setting(a.mode)
 	route, valid := routes[mode]
 	if known && !valid {
-		r.noteMode(a, mode)
+		r.reportMode(a, mode)
 	}
 	if a.value == nil || r.fileOf(a.value) != f {
 		return e
 	}
-	e.At = place(a.value.Range())
+	e.At = spanOf(a.value.Range())
 	switch {
 	case !known || !valid:
 	case a.kind == listSet:
@@ -178,23 +180,27 @@ func (r resource) entry(a assignment) sets.Entry {
 	default:
 		e.Route, e.Value = route, r.textOf(a.value)
 		e.EscapeCommas = func() (source.Edits, error) {
-			return f.finish(replace(a.value.Range(), `replace(`+r.source(a.value)+`, ",", "\\,")`))
+			return f.editBlock(replace(a.value.Range(), `replace(`+r.source(a.value)+`, ",", "\\,")`))
 		}
 	}
 	return e
 }
 
 // joined returns the value of a set_list as the provider hands it to Helm, and the places of its items.
-func (r resource) joined(list expression) (*excerpt.Text, []source.Range) {
+func (r resource) joined(list expression) (*embedded.Text, []source.Range) {
 	value := r.eval(list)
-	if t := value.Type(); !value.IsWhollyKnown() || value.IsNull() || !t.IsTupleType() && !t.IsListType() {
+	isList := value.Type().IsTupleType() || value.Type().IsListType()
+	if !value.IsWhollyKnown() || value.IsNull() || !isList {
 		return nil, nil
 	}
 	var items []string
 	for _, v := range value.AsValueSlice() {
 		item, ok := text(v)
+		if !ok && !v.IsNull() {
+			return nil, nil
+		}
 		// Braces would end the list early, which the checks of a single value cannot explain.
-		if !ok && !v.IsNull() || strings.ContainsAny(item, "{}") {
+		if strings.ContainsAny(item, "{}") {
 			return nil, nil
 		}
 		if ok {
@@ -205,35 +211,36 @@ func (r resource) joined(list expression) (*excerpt.Text, []source.Range) {
 	for _, item := range entriesOf(list) {
 		places = append(places, item.Range)
 	}
-	return r.fileOf(list).Value("{"+strings.Join(items, ",")+"}", span(list.Range())), places
+	return r.fileOf(list).Value("{"+strings.Join(items, ",")+"}", rangeOf(list.Range())), places
 }
 
-// sendsWriteOnly reports whether the provider passes set_wo on, and notes it if not.
+// sendsWriteOnly reports whether the provider passes set_wo on, and reports it if not.
 func (r resource) sendsWriteOnly() bool {
 	const name = "set_wo_revision"
 	list, revision := r.block.Body.Attributes[writeOnlySet], r.attribute(name)
 	number, _ := constant(revision)
-	if list == nil || r.block.Type == "data" || revision != nil && number != "0" {
+	hasRevision := revision != nil && number != "0"
+	if list == nil || r.block.Type == "data" || hasRevision {
 		return true
 	}
-	note := finding.Finding{
-		Code: finding.IgnoredValues, Span: place(list.NameRange), Severity: finding.Warning, Sensitive: true,
+	found := finding.Finding{
+		Code: finding.IgnoredValues, Span: spanOf(list.NameRange), Severity: finding.Warning, Sensitive: true,
 		Message: "set_wo is ignored unless set_wo_revision is above 0",
 	}
-	host.Suggest(&note, finding.Suggestion{Title: "Set " + name + " to 1"}, func() (source.Edits, error) {
+	tool.Suggest(&found, finding.Suggestion{Title: "Set " + name + " to 1"}, func() (source.Edits, error) {
 		f := r.fileOf(list)
 		if revision != nil {
-			return f.finish(replace(revision.Range(), "1"))
+			return f.editBlock(replace(revision.Range(), "1"))
 		}
-		return f.finish(addition(f.Bytes, span(list.Range()), name+" = 1", false)...)
+		return f.editBlock(addition(f.Bytes, rangeOf(list.Range()), name+" = 1", false)...)
 	})
-	r.Report(note)
+	r.Report(found)
 	return false
 }
 
-func (r resource) noteMode(a assignment, mode string) {
-	note := finding.Finding{
-		Code: finding.HostSyntax, Severity: finding.Error, Span: place(a.mode.Range()), Sensitive: a.kind == sensitiveSet || a.kind == writeOnlySet,
+func (r resource) reportMode(a assignment, mode string) {
+	found := finding.Finding{
+		Code: finding.HostSyntax, Severity: finding.Error, Span: spanOf(a.mode.Range()), Sensitive: isSensitive(a.kind),
 		Message: `the provider refuses this type: it takes "auto", "string" and, from version 3, "literal"`,
 	}
 	meant := "auto"
@@ -241,9 +248,9 @@ func (r resource) noteMode(a assignment, mode string) {
 		meant = strings.ToLower(mode)
 	}
 	if isLiteral(a.mode) {
-		host.Suggest(&note, finding.Suggestion{Title: "Write " + quote(meant)}, func() (source.Edits, error) {
-			return r.fileOf(a.mode).finish(replace(a.mode.Range(), quote(meant)))
+		tool.Suggest(&found, finding.Suggestion{Title: "Write " + quote(meant)}, func() (source.Edits, error) {
+			return r.fileOf(a.mode).editBlock(replace(a.mode.Range(), quote(meant)))
 		})
 	}
-	r.Report(note)
+	r.Report(found)
 }

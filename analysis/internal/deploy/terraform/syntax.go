@@ -12,26 +12,26 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// finish makes edits within one top-level block, and formats that block if it was formatted before.
-func (f *file) finish(edits ...source.Edit) (source.Edits, error) {
+// editBlock makes edits within one top-level block, and formats that block if it was formatted before.
+func (f *file) editBlock(edits ...source.Edit) (source.Edits, error) {
 	if len(edits) == 0 {
 		return nil, nil
 	}
-	i := slices.IndexFunc(f.body.Blocks, func(b *hclsyntax.Block) bool { return span(b.Range()).Contains(edits[0].Start) })
+	i := slices.IndexFunc(f.body.Blocks, func(b *hclsyntax.Block) bool { return rangeOf(b.Range()).Contains(edits[0].Start) })
 	if i < 0 {
 		return nil, release.ErrNotEditable
 	}
-	block := span(f.body.Blocks[i].Range())
+	block := rangeOf(f.body.Blocks[i].Range())
 	before := f.Bytes[block.Start:block.End]
 	edits = shifted(edits, -block.Start)
 	for i, e := range edits {
-		edits[i].Text = excerpt.WithLineEndsOf(before, e.Text)
+		edits[i].Text = embedded.WithLineEndsOf(before, e.Text)
 	}
 	after, err := source.Apply(before, edits)
 	if err != nil {
@@ -43,7 +43,7 @@ func (f *file) finish(edits ...source.Edit) (source.Edits, error) {
 	if bytes.Equal(hclwrite.Format(before), before) {
 		after = hclwrite.Format(after)
 	}
-	return f.Edits(shifted(excerpt.Diff(before, after), block.Start)...)
+	return f.Edits(shifted(embedded.Diff(before, after), block.Start)...)
 }
 
 func shifted(edits []source.Edit, by int) []source.Edit {
@@ -74,16 +74,16 @@ func converted(e string, was *values.Node, value any) (code, bool) {
 		return code(e), true
 	case want == values.String && was.Text == value:
 		return code("tostring(" + e + ")"), true
-	case want == values.Boolean && was.Value == spell(value):
+	case want == values.Boolean && was.Value == format(value):
 		return code("tobool(" + e + ")"), true
-	case want.Numeric() && was.Value == spell(value):
+	case want.Numeric() && was.Value == format(value):
 		return code("tonumber(" + e + ")"), true
 	}
 	return "", false
 }
 
-// spell writes a value on one line.
-func spell(value any) string {
+// format writes a value on one line.
+func format(value any) string {
 	var items []string
 	switch value := value.(type) {
 	case code:
@@ -98,12 +98,12 @@ func spell(value any) string {
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	case []any:
 		for _, item := range value {
-			items = append(items, spell(item))
+			items = append(items, format(item))
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	case values.Map:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			items = append(items, spellKey(key)+" = "+spell(value[key]))
+			items = append(items, formatKey(key)+" = "+format(value[key]))
 		}
 		if len(items) == 0 {
 			return "{}"
@@ -113,7 +113,7 @@ func spell(value any) string {
 	return "null"
 }
 
-func spellKey(key string) string {
+func formatKey(key string) string {
 	if hclsyntax.ValidIdentifier(key) && !slices.Contains([]string{"for", "null", "true", "false"}, key) {
 		return key
 	}
@@ -131,7 +131,7 @@ func isLiteral(e expression) bool {
 	return literal
 }
 
-func replace(r hcl.Range, text string) source.Edit { return source.Edit{Range: span(r), Text: text} }
+func replace(r hcl.Range, text string) source.Edit { return source.Edit{Range: rangeOf(r), Text: text} }
 
 func indentAt(text []byte, offset int) string {
 	line := source.LineAt(text, offset)
@@ -202,25 +202,25 @@ func joinedRemovals(edits []source.Edit) []source.Edit {
 	return joined
 }
 
-// addition puts an item after the last one of a list, an object or a block, in the manner of that one.
+// addition puts an item after the last one of a list, an object or a block, laid out like that one.
 func addition(text []byte, last source.Range, item string, needsComma bool) []source.Edit {
 	end := withComma(text, last.End)
 	if !beginsLine(text, last.Start) || !restOfLine.Match(text[end:]) {
 		if endsInHeredoc(text, last) {
-			return []source.Edit{excerpt.Insert(nextLine(text, last.End), ", "+item)}
+			return []source.Edit{embedded.Insert(nextLine(text, last.End), ", "+item)}
 		}
-		return []source.Edit{excerpt.Insert(last.End, ", "+item)}
+		return []source.Edit{embedded.Insert(last.End, ", "+item)}
 	}
 	indent, next := indentAt(text, last.Start), nextLine(text, end)
 	switch {
 	case end > last.End:
-		return []source.Edit{excerpt.Insert(next, indent+item+",\n")}
+		return []source.Edit{embedded.Insert(next, indent+item+",\n")}
 	case !needsComma:
-		return []source.Edit{excerpt.Insert(next, indent+item+"\n")}
+		return []source.Edit{embedded.Insert(next, indent+item+"\n")}
 	case endsInHeredoc(text, last):
-		return []source.Edit{excerpt.Insert(next, indent+",\n"+indent+item+"\n")}
+		return []source.Edit{embedded.Insert(next, indent+",\n"+indent+item+"\n")}
 	}
-	return []source.Edit{excerpt.Insert(end, ","), excerpt.Insert(next, indent+item+"\n")}
+	return []source.Edit{embedded.Insert(end, ","), embedded.Insert(next, indent+item+"\n")}
 }
 
 // endsInHeredoc reports whether the item's last line is a heredoc's closing word, which nothing may follow.
@@ -229,6 +229,6 @@ func endsInHeredoc(text []byte, item source.Range) bool {
 	return line.Start > item.Start && hclsyntax.ValidIdentifier(string(bytes.TrimSpace(text[line.Start:item.End])))
 }
 
-func itemSpan(item hclsyntax.ObjectConsItem) source.Range {
-	return span(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()))
+func itemRange(item hclsyntax.ObjectConsItem) source.Range {
+	return rangeOf(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()))
 }

@@ -3,46 +3,58 @@ package terraform
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/excerpt"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// Template returns the text of a template file, with a hole for each ${ } and %{ }.
-func Template(whole *excerpt.Text) *excerpt.Text {
+// endDirective matches %{ endif } and %{ endfor }, which only a template has.
+var endDirective = regexp.MustCompile(`%\{~?\s*end(if|for)`)
+
+func detectTemplate(text []byte) tool.Mask {
+	if endDirective.Match(text) {
+		return maskTemplate
+	}
+	return nil
+}
+
+// maskTemplate returns the text of a template file, with a hole for each ${ } and %{ }.
+func maskTemplate(whole *embedded.Text) *embedded.Text {
 	tokens, _ := hclsyntax.LexTemplate(whole.Bytes, whole.File, hcl.InitialPos) // What it cannot read becomes a hole.
-	t := template{outer: whole, inner: whole.Inner(0, excerpt.Spelling{Escape: escapeSequences})}
+	t := template{outer: whole, inner: whole.Inner(0, embedded.Quoting{Escape: escapeSequences})}
 	return t.build(pieces(tokens))
 }
 
 // textOf returns the string that e gives, with holes where it is unknown, or nil if nothing is known. e may be nil.
-func (m *module) textOf(e expression) *excerpt.Text {
+func (m *module) textOf(e expression) *embedded.Text {
 	if e == nil {
 		return nil
 	}
 	f := m.fileOf(e)
 	if _, ok := e.(*hclsyntax.TemplateExpr); !ok {
 		if value, ok := text(m.eval(e)); ok {
-			return f.Value(value, span(e.Range()))
+			return f.Value(value, rangeOf(e.Range()))
 		}
 		return nil
 	}
 	// A heredoc ends only with the line break after it.
 	tokens, _ := hclsyntax.LexExpression([]byte(m.source(e)+"\n"), f.File, e.Range().Start) // It has been parsed before.
 	t := template{outer: f.Text, module: m, quoted: tokens[0].Type == hclsyntax.TokenOQuote}
-	body, spelling := pieces(tokens[1:]), excerpt.Spelling{Escape: escapeSequences}
+	body, quoting := pieces(tokens[1:]), embedded.Quoting{Escape: escapeSequences}
 	if t.quoted {
-		spelling.Escape = escapeQuoted
+		quoting.Escape = escapeQuoted
 	} else if bytes.HasPrefix(tokens[0].Bytes, []byte("<<-")) {
 		t.indent = t.commonIndent(body)
-		spelling.Indent = t.indent
+		quoting.Indent = t.indent
 	}
-	t.inner = f.Inner(tokens[0].Range.End.Byte, spelling)
+	t.inner = f.Inner(tokens[0].Range.End.Byte, quoting)
 	return t.build(body)
 }
 
@@ -61,7 +73,7 @@ func pieces(tokens hclsyntax.Tokens) []piece {
 		case t.Type == hclsyntax.TokenEOF, outside && (t.Type == hclsyntax.TokenCQuote || t.Type == hclsyntax.TokenCHeredoc):
 			return found
 		case outside:
-			found = append(found, piece{span(t.Range), t.Type})
+			found = append(found, piece{rangeOf(t.Range), t.Type})
 		default:
 			found[len(found)-1].End = t.Range.End.Byte
 		}
@@ -88,13 +100,13 @@ func (p piece) isLiteral() bool {
 }
 
 type template struct {
-	outer, inner *excerpt.Text
+	outer, inner *embedded.Text
 	module       *module // nil leaves all interpolations unknown
 	quoted       bool
 	indent       string // that <<- strips
 }
 
-func (t template) build(pieces []piece) *excerpt.Text {
+func (t template) build(pieces []piece) *embedded.Text {
 	for i := 0; i < len(pieces); i++ {
 		p := pieces[i]
 		if p.isLiteral() {
@@ -130,13 +142,13 @@ func (t template) literal(r source.Range) {
 		rest := t.outer.Bytes[at:r.End]
 		next := source.Range{Start: at, End: at + 1}
 		switch {
-		case t.indent != "" && t.outer.Bytes[at-1] == '\n' && len(rest) >= len(t.indent) && !t.isBlankLine(at):
+		case t.stripsIndentAt(at) && len(rest) >= len(t.indent):
 			next.End = at + len(t.indent)
 		case bytes.HasPrefix(rest, []byte("$${")), bytes.HasPrefix(rest, []byte("%%{")):
 			next.End = at + len("$${")
 			t.inner.Escaped(string(rest[1:3]), next)
 		case t.quoted && rest[0] == '\\' && len(rest) > 1:
-			next.End = min(at+2+excerpt.HexDigitsAfter(rest[1]), r.End)
+			next.End = min(at+2+embedded.HexDigitsAfter(rest[1]), r.End)
 			meaning, _ := strconv.Unquote(`"` + string(rest[:next.End-at]) + `"`) // HCL has accepted it, and Go's are a superset.
 			t.inner.Escaped(meaning, next)
 		default:
@@ -144,6 +156,11 @@ func (t template) literal(r source.Range) {
 		}
 		at = next.End
 	}
+}
+
+// stripsIndentAt reports whether a line of a <<- heredoc begins at offset. Blank lines keep their spaces.
+func (t template) stripsIndentAt(offset int) bool {
+	return t.indent != "" && t.outer.Bytes[offset-1] == '\n' && !t.isBlankLine(offset)
 }
 
 func (t template) isBlankLine(start int) bool {

@@ -9,30 +9,26 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// Claims reports whether a file may declare releases.
-func Claims(path string, text []byte) bool {
-	return isConfiguration(path) && (bytes.Contains(text, []byte("helm_release")) || bytes.Contains(text, []byte("helm_template")))
+// Tool is Terraform, and OpenTofu.
+var Tool = tool.Tool{Name: "Terraform", FileNames: []string{"*.tf", "*.tofu"}, Takes: mentionsRelease, Read: read, DetectTemplate: detectTemplate}
+
+func mentionsRelease(_ string, text []byte) bool {
+	return bytes.Contains(text, []byte("helm_release")) || bytes.Contains(text, []byte("helm_template"))
 }
 
-// HasLocals reports whether a file may define locals, which the releases of its whole folder can use.
-func HasLocals(path string, text []byte) bool {
-	return isConfiguration(path) && bytes.Contains(text, []byte("locals"))
-}
-
-// Read reads the releases of one file.
-func Read(r *host.Reader, text []byte) {
-	f := parseFile(r.Cache, r.Path, text)
-	if f.fault != nil {
+func read(r *tool.Reader, text []byte) {
+	f := parseFile(r.Parses, r.Path, text)
+	if f.syntaxError != nil {
 		// The details of HCL's message may quote the text.
 		r.Report(finding.Finding{
-			Code: finding.HostSyntax, Severity: finding.Error, Span: source.Span{File: r.Path, Range: span(*f.fault.Subject)},
-			Message: "the releases in this file are not checked, as it cannot be read: " + f.fault.Summary,
+			Code: finding.HostSyntax, Severity: finding.Error, Span: source.Span{File: r.Path, Range: rangeOf(*f.syntaxError.Subject)},
+			Message: "the releases in this file are not checked, as it cannot be read: " + f.syntaxError.Summary,
 		})
 		return
 	}
@@ -48,7 +44,11 @@ func Read(r *host.Reader, text []byte) {
 }
 
 func isRelease(b *hclsyntax.Block) bool {
-	return len(b.Labels) == 2 && (b.Type == "resource" && b.Labels[0] == "helm_release" || b.Type == "data" && b.Labels[0] == "helm_template")
+	if len(b.Labels) != 2 {
+		return false
+	}
+	kind := b.Type + "." + b.Labels[0]
+	return kind == "resource.helm_release" || kind == "data.helm_template"
 }
 
 // resource is the block of one release.
@@ -60,12 +60,12 @@ type resource struct {
 func (r resource) attribute(name string) expression { return attribute(r.block.Body, name) }
 
 func (r resource) read() {
-	rel := &release.Release{HelmVersion: 3, ID: release.ID{Declared: place(r.block.DefRange())}}
+	rel := &release.Release{HelmVersion: 3, ID: release.ID{Declared: spanOf(r.block.DefRange())}}
 	rel.Name, _ = r.setting(r.attribute("name"))
 	rel.Namespace, _ = r.setting(r.attribute("namespace"))
 	rel.KubeVersion, _ = r.setting(r.attribute("kube_version"))
 	if chart := r.attribute("chart"); chart != nil {
-		rel.ID.Declared = place(chart.Range())
+		rel.ID.Declared = spanOf(chart.Range())
 		rel.Chart = r.Chart(r.chart(), rel.ID.Declared)
 	}
 	if r.overridden || r.isCompletedElsewhere() {
@@ -80,10 +80,12 @@ func (r resource) read() {
 	r.Add(rel)
 }
 
-// isCompletedElsewhere reports whether earlier values or a post-renderer have a say.
+// isCompletedElsewhere reports whether the values of an earlier revision count, or a post-renderer changes the manifests.
 func (r resource) isCompletedElsewhere() bool {
 	reuse, known := r.setting(r.attribute("reuse_values"))
-	return reuse == "true" || !known || r.attribute("postrender") != nil || len(r.blocks("postrender")) > 0
+	mayReuseValues := reuse == "true" || !known
+	hasPostRenderer := r.attribute("postrender") != nil || len(r.blocks("postrender")) > 0
+	return mayReuseValues || hasPostRenderer
 }
 
 // blocks returns the nested blocks of a type, dynamic ones included.

@@ -8,31 +8,31 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/host"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
-// layers returns the layers of e, an element of the list of values. A nil e is unseen.
+// layers returns the layers of e, an element of the list of values. A nil e gives an opaque layer.
 func (r resource) layers(e, list expression) []*release.Layer {
 	var after []*release.Layer
-	unseen := release.OpaqueLayer(place(list.Range()), r.Label("values"))
+	opaque := release.OpaqueLayer(spanOf(list.Range()), r.Label("values"))
 	sensitive := false
 	for range maxSteps {
 		e = r.follow(e)
 		if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isCall(call, "sensitive", "nonsensitive", "chomp", "trimspace") {
 			e, sensitive = call.Args[0], sensitive || call.Name == "sensitive"
 		} else if condition, ok := e.(*hclsyntax.ConditionalExpr); ok {
-			e, after = r.branch(condition), []*release.Layer{unseen} // Other inputs take the other branch.
+			e, after = r.branch(condition), []*release.Layer{opaque} // Other inputs take the other branch.
 		} else {
 			break
 		}
 	}
 	layers, ok := r.document(e)
 	if !ok {
-		return []*release.Layer{unseen}
+		return []*release.Layer{opaque}
 	}
 	for _, l := range layers {
 		l.Sensitive = l.Sensitive || sensitive
@@ -46,17 +46,17 @@ func (r resource) document(e expression) ([]*release.Layer, bool) {
 	case *hclsyntax.LiteralValueExpr:
 		return nil, true
 	case *hclsyntax.TemplateExpr:
-		return []*release.Layer{host.ParseDoc(r.textOf(e), host.Dialect{}).Layer(valuesLabel(e))}, true
+		return []*release.Layer{tool.ParseDoc(r.textOf(e), tool.Dialect{}).Layer(valuesLabel(e))}, true
 	case *hclsyntax.FunctionCallExpr:
 		if isCall(e, "yamlencode", "jsonencode") {
 			return r.objects(e.Args[0]), true
 		}
 		if path := r.textOf(r.follow(firstArgument(e, "file", "templatefile"))); path != nil {
-			listing := host.Listing{Path: release.Resolve(r.Dir(), path.String()), At: place(e.Args[0].Range())}
+			file := tool.ValuesFile{Path: release.Resolve(r.Dir(), path.String()), At: spanOf(e.Args[0].Range())}
 			if e.Name == "templatefile" {
-				listing.Template = Template
+				file.Template = maskTemplate
 			}
-			return []*release.Layer{r.Load(listing)}, true
+			return []*release.Layer{r.Load(file)}, true
 		}
 	}
 	return nil, false
@@ -95,8 +95,8 @@ func (r resource) objects(e expression) []*release.Layer {
 func (r resource) object(e expression) *release.Layer {
 	b := builder{module: r.module}
 	root := b.node(e)
-	if !host.Is(root, values.Object) {
-		return release.OpaqueLayer(place(e.Range()), valuesLabel(e))
+	if !tool.Is(root, values.Object) {
+		return release.OpaqueLayer(spanOf(e.Range()), valuesLabel(e))
 	}
 	release.UpdateValues(root)
 	l := &release.Layer{Name: valuesLabel(e), Root: root, Opaque: b.opaque}
@@ -107,7 +107,7 @@ func (r resource) object(e expression) *release.Layer {
 			if err != nil {
 				return nil, err
 			}
-			return f.finish(edit)
+			return f.editBlock(edit)
 		}
 		l.Cursor = func(file string, offset int) (yamldoc.Cursor, bool) { return keyAt(root, file, offset) }
 	}
@@ -117,8 +117,7 @@ func (r resource) object(e expression) *release.Layer {
 // keyAt finds the key of an object that is being typed. HCL gives no tree until its "=" and value are there.
 func keyAt(root *values.Node, file string, offset int) (yamldoc.Cursor, bool) {
 	for n := range root.All() {
-		// A key that is just its text is bare; any other is quoted or computed.
-		if n.KeyText == "" || n.KeySpan().File != file || !n.KeyRange.Contains(offset) || n.KeyRange.End-n.KeyRange.Start != len(n.KeyText) || n.KeyRange == n.Range {
+		if n.KeySpan().File != file || !n.KeyRange.Contains(offset) || !hasBareKey(n) {
 			continue
 		}
 		c := yamldoc.Cursor{Parent: n.Parent.Path(), Word: n.KeyRange, HasColon: true}
@@ -132,6 +131,11 @@ func keyAt(root *values.Node, file string, offset int) (yamldoc.Cursor, bool) {
 	return yamldoc.Cursor{}, false
 }
 
+// hasBareKey reports whether the key is written as just its text, and is neither quoted nor computed.
+func hasBareKey(n *values.Node) bool {
+	return n.KeyText != "" && n.KeyRange.End-n.KeyRange.Start == len(n.KeyText) && n.KeyRange != n.Range
+}
+
 var hasFraction = regexp.MustCompile(`^(0|[1-9]\d*)\.\d+$`)
 
 // builder makes the nodes of an HCL value.
@@ -141,7 +145,7 @@ type builder struct {
 }
 
 func (b *builder) node(e expression) *values.Node {
-	n := &values.Node{File: e.Range().Filename, Range: span(e.Range()), Style: values.Flow}
+	n := &values.Node{File: e.Range().Filename, Range: rangeOf(e.Range()), Style: values.Flow}
 	switch e := e.(type) {
 	case *hclsyntax.ObjectConsExpr:
 		n.Value = values.Map{}
@@ -154,7 +158,7 @@ func (b *builder) node(e expression) *values.Node {
 	case *hclsyntax.TupleConsExpr:
 		n.Value = []any{}
 		for i, item := range e.Exprs {
-			adopt(n, i, b.node(item))
+			addChild(n, i, b.node(item))
 		}
 	default:
 		n = computed(b.eval(e), n.Span())
@@ -178,11 +182,11 @@ func (b *builder) addItem(object *values.Node, item hclsyntax.ObjectConsItem) {
 		earlier.Replaced = nil
 		object.Children = slices.DeleteFunc(object.Children, func(child *values.Node) bool { return child == earlier })
 	}
-	adopt(object, key, n)
-	n.KeyRange = span(item.KeyExpr.Range())
+	addChild(object, key, n)
+	n.KeyRange = rangeOf(item.KeyExpr.Range())
 }
 
-func adopt(parent *values.Node, step any, n *values.Node) {
+func addChild(parent *values.Node, step any, n *values.Node) {
 	n.Parent, n.Step = parent, step
 	if key, ok := step.(string); ok {
 		n.KeyText, n.KeyStyle, n.KeyRange = key, values.Typed, n.Range
@@ -208,12 +212,12 @@ func computed(v cty.Value, at source.Span) *values.Node {
 	case t.IsObjectType() || t.IsMapType():
 		n.Value = values.Map{}
 		for key, item := range v.Elements() {
-			adopt(n, key.AsString(), computed(item, at))
+			addChild(n, key.AsString(), computed(item, at))
 		}
 	default:
 		n.Value = []any{}
 		for i, item := range v.AsValueSlice() {
-			adopt(n, i, computed(item, at))
+			addChild(n, i, computed(item, at))
 		}
 	}
 	return n

@@ -1,0 +1,111 @@
+package argocd
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// environmentVariable matches what Argo CD expands in a parameter.
+var environmentVariable = regexp.MustCompile(`\$\$|\$\w+|\$\{[^}]*\}`)
+
+// readParameters adds the layers of --set, then --set-string, then --set-file.
+func readParameters(r resource.Reader, rel *release.Release, from resource.Stack) {
+	o := from.Topmost("helm", "parameters")
+	var plain, forced []*values.Node
+	for _, item := range tool.Items(o.Node, "helm", "parameters") {
+		if tool.IsTrue(item, "forceString") {
+			forced = append(forced, item)
+		} else {
+			plain = append(plain, item)
+		}
+	}
+	items := slices.Concat(plain, forced)
+	var entries []setflag.Entry
+	for _, item := range items {
+		entries = append(entries, parameter(r, o, item))
+	}
+	files := from.Topmost("helm", "fileParameters")
+	for _, item := range tool.Items(files.Node, "helm", "fileParameters") {
+		entries = append(entries, setflag.InYAML(files.Doc, item, files.Label("fileParameters"), release.SetString))
+	}
+	setflag.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
+		var removals []values.Change
+		for _, i := range remove {
+			if i >= len(items) || len(from) > 1 {
+				return nil, release.ErrNotEditable
+			}
+			removals = append(removals, values.Removal(values.Path{"parameters", items[i].Step}))
+		}
+		return moveToValues(o, removals, changes)
+	})
+}
+
+func parameter(r resource.Reader, o resource.Object, item *values.Node) setflag.Entry {
+	route := release.Set
+	if tool.IsTrue(item, "forceString") {
+		route = release.SetString
+	}
+	e := setflag.InYAML(o.Doc, item, o.Label("parameters"), route)
+	e.Escape = escapeParameter
+	if force := item.Child("forceString"); force != nil && !tool.Is(force, values.Boolean) {
+		e.Value = nil
+	}
+	if e.Value != nil {
+		e.Value = e.Value.Mask(environmentVariable)
+	}
+	if value := item.Child("value"); isBooleanOrNumber(value) {
+		found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.Span(value), Message: "Argo CD takes a parameter's value as a string, and refuses this: put it in quotes"}
+		tool.Suggest(&found, finding.Suggestion{Title: "Quote the value", SameValue: true}, func() (source.Edits, error) { return o.Edits(item, values.SetTo(values.Keys("value"), value.Text)) })
+		r.Report(found)
+		e.Value = nil
+	}
+	e.Rewrite = func(to setflag.Rewrite) (source.Edits, error) {
+		changes := to.Changes(nil)
+		if to.Route == release.SetString && route != to.Route {
+			changes = append(changes, values.SetTo(values.Keys("forceString"), true))
+		} else if route != to.Route {
+			changes = append(changes, values.Removal(values.Keys("forceString")))
+		}
+		return o.Edits(item, changes...)
+	}
+	return e
+}
+
+func isBooleanOrNumber(n *values.Node) bool {
+	return n != nil && (tool.Is(n, values.Boolean) || values.TypeOf(n.Value).Numeric())
+}
+
+// escapeParameter expands variables, and escapes commas unless the value is a list in braces.
+func escapeParameter(value string) string {
+	value = environmentVariable.ReplaceAllString(value, "")
+	if strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") {
+		return value
+	}
+	return strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
+}
+
+// moveToValues removes parameters, and makes changes to the inline values that count.
+func moveToValues(o resource.Object, removals, changes []values.Change) (source.Edits, error) {
+	text, table := inline(o)
+	if table != nil || text == nil || len(changes) == 0 {
+		return o.Edits(o.At("helm"), append(setflag.Below(values.Keys("valuesObject"), changes), removals...)...)
+	}
+	if !tool.Is(text, values.String) {
+		return nil, release.ErrNotEditable
+	}
+	added, err := o.Embedded(text).Layer("").Edits(changes...)
+	if err != nil {
+		return nil, err
+	}
+	removed, err := o.Edits(o.At("helm"), removals...)
+	return source.Edits{o.Text.File: slices.Concat(added[o.Text.File], removed[o.Text.File])}, err
+}

@@ -1,0 +1,91 @@
+package argocd
+
+import (
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+)
+
+// inline returns the values and valuesObject of a source, each nil unless it is set.
+func inline(o resource.Object) (text, table *values.Node) {
+	set := func(n *values.Node) *values.Node {
+		if n == nil || (n.Value == nil && !o.HasTemplatedLines(n)) {
+			return nil
+		}
+		return n
+	}
+	return set(o.At("helm", "values")), set(o.At("helm", "valuesObject"))
+}
+
+func inlineValues(r resource.Reader, o resource.Object) []*release.Layer {
+	switch text, table := inline(o); {
+	case table != nil:
+		if tool.Is(text, values.String) && len(o.Embedded(text).Root().Children) > 0 {
+			r.Report(ignoredValues(o, text, table))
+		}
+		return []*release.Layer{r.Map(o.Doc, table)}
+	case tool.Is(text, values.String):
+		return []*release.Layer{o.Embedded(text).Layer(o.Label("values"))}
+	case tool.Is(text, values.Object):
+		found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.KeySpan(text), Message: "Argo CD takes values as a string, and refuses a map: name it valuesObject"}
+		tool.Suggest(&found, finding.Suggestion{Title: "Rename to valuesObject", SameValue: true}, func() (source.Edits, error) {
+			return o.Edits(text.Parent, values.MoveTo(values.Keys("values"), values.Keys("valuesObject")))
+		})
+		r.Report(found)
+		fallthrough
+	case text != nil:
+		return []*release.Layer{o.Map(text, o.Label("values"))}
+	}
+	return nil
+}
+
+func ignoredValues(o resource.Object, text, table *values.Node) finding.Finding {
+	found := finding.Finding{
+		Code: finding.IgnoredValues, Span: o.KeySpan(text), Severity: finding.Warning,
+		Message: "Argo CD ignores values when valuesObject is set, and does not merge the two: move these keys into valuesObject",
+	}
+	tool.Suggest(&found, finding.Suggestion{Title: "Merge values into valuesObject"}, func() (source.Edits, error) { return mergeInline(o, text, table) })
+	tool.Suggest(&found, finding.Suggestion{Title: "Remove the ignored values"}, func() (source.Edits, error) {
+		return o.Edits(text.Parent, values.Removal(values.Keys("values")))
+	})
+	return found
+}
+
+// mergeInline makes a second valuesObject of the text and merges the two, which keeps comments and quoting.
+func mergeInline(o resource.Object, text, table *values.Node) (source.Edits, error) {
+	toMap, ok := o.BlockToMap(text, table.KeyText)
+	upper, isMap := table.Value.(values.Map)
+	if !ok || !isMap {
+		return nil, release.ErrNotEditable
+	}
+	twice, err := source.Apply(o.Text.Bytes, []source.Edit{toMap})
+	if err != nil {
+		return nil, err
+	}
+	document := slices.IndexFunc(o.YAML.Documents, func(d yamldoc.Document) bool { return d.Root.Find(table.Path()) == table })
+	draft := yamldoc.Parse(twice)
+	if draft.Err != nil || document < 0 {
+		return nil, release.ErrNotEditable
+	}
+	edits, err := draft.Edits(draft.Documents[document].Root, values.Change{Op: values.MergeDuplicates, Path: table.Path()})
+	if err != nil {
+		return nil, err
+	}
+	merged, err := source.Apply(twice, edits)
+	if err != nil {
+		return nil, err
+	}
+	// Where both set a key, the value that is deployed today must win.
+	result, _ := yamldoc.Parse(merged).Documents[document].Root.Find(table.Path()).Value.(values.Map)
+	if !values.Equal(values.Merge(result, upper), result) {
+		return nil, release.ErrNotEditable
+	}
+	return o.Text.Edits(embedded.Diff(o.Text.Bytes, merged)...)
+}

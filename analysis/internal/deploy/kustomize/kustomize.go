@@ -1,0 +1,129 @@
+// Package kustomize reads the helmCharts of a kustomization, and the patches
+// and generators by which it changes the releases of other tools.
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Tool is Kustomize.
+var Tool = tool.Tool{
+	Name: "Kustomize", FileNames: resource.KustomizationNames, Read: read,
+	Takes: func(string, []byte) bool { return true },
+}
+
+func read(base *tool.Reader, text []byte) {
+	r := resource.NewReader(base, nil)
+	doc := r.ParseManifest(r.Path, text)
+	r.OfferPatches(doc, doc.Root())
+	for _, g := range resource.Generators(doc) {
+		offerGenerator(r, g)
+	}
+	for _, item := range tool.Items(doc.Root(), "helmCharts") {
+		if item.Child("name") != nil {
+			r.Declare(func() { readHelmChart(r, resource.Object{Doc: doc, Node: item}) })
+		}
+	}
+	if bytes.Contains(text, []byte("helmCharts:")) {
+		r.ReportSyntax(doc)
+	}
+}
+
+func offerGenerator(r resource.Reader, g resource.Object) {
+	if g.Text.IsWhole() { // A template may generate something else.
+		r.OfferValues(g.Key(), g.Namespace)
+	}
+	if behavior := g.Field("behavior"); behavior == "merge" || behavior == "replace" {
+		r.OfferPatch(g.Kind, g.Name)
+	}
+	for _, file := range g.GeneratorFiles() {
+		r.Need(tool.FileKey(file.Path))
+	}
+}
+
+// readHelmChart reads an item of helmCharts.
+func readHelmChart(r resource.Reader, o resource.Object) {
+	rel := &release.Release{
+		Name: o.Field("releaseName"), Namespace: cmp.Or(o.Field("namespace"), o.String(o.Root(), "namespace")),
+		KubeVersion: o.Field("kubeVersion"), ID: release.ID{Declared: o.Span(o.At("name"))},
+	}
+	rel.Chart = r.Chart(chartOf(r, o), rel.ID.Declared)
+	file, inline, mode := o.At("valuesFile"), o.At("valuesInline"), o.Field("valuesMerge")
+	if inline == nil || len(inline.Children) == 0 {
+		mode = "" // There is nothing to merge.
+	}
+	if inline != nil {
+		dialect := resource.Dialect
+		// In a merge, a null takes the key out of the file's values and never reaches Helm.
+		dialect.Patch = mode != "replace"
+		rel.Layers = append(rel.Layers, r.Map(o.With(dialect), inline))
+	}
+	switch {
+	case mode == "merge" && file == nil && rel.Chart.Path != "":
+		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Optional: true}))
+	case mode == "merge" && file == nil:
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "the chart's values.yaml"))
+	case file == nil:
+	case mode == "merge":
+		rel.Layers = append(rel.Layers, valuesFile(r, o, file))
+	case mode == "replace":
+		r.Report(replacedFile(o, file))
+	default:
+		rel.Layers = slices.Insert(rel.Layers, 0, valuesFile(r, o, file))
+	}
+	for _, n := range tool.Items(o.Node, "additionalValuesFiles") {
+		rel.Layers = append(rel.Layers, valuesFile(r, o, n))
+	}
+	if o.IsIncomplete() {
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, o.Label("other values")))
+	}
+	r.Add(rel)
+}
+
+func replacedFile(o resource.Object, file *values.Node) finding.Finding {
+	found := finding.Finding{
+		Code: finding.IgnoredValues, Span: o.KeySpan(file), Severity: finding.Warning,
+		Message: "Kustomize ignores valuesFile, as valuesMerge is replace: write override to use both",
+	}
+	tool.Suggest(&found, finding.Suggestion{Title: "Set valuesMerge to override"}, func() (source.Edits, error) {
+		return o.Edits(o.Node, values.SetTo(values.Keys("valuesMerge"), "override"))
+	})
+	return found
+}
+
+func valuesFile(r resource.Reader, o resource.Object, file *values.Node) *release.Layer {
+	name := o.String(file)
+	if name == "" || strings.Contains(name, "://") {
+		return release.OpaqueLayer(o.Span(file), o.Label("a values file"))
+	}
+	return r.Load(tool.ValuesFile{Path: release.Resolve(r.Dir(), name), At: o.Span(file), Dialect: resource.Dialect})
+}
+
+// chartOf prefers the copy in the chart home, as Kustomize does.
+func chartOf(r resource.Reader, o resource.Object) release.ChartRef {
+	name := o.Field("name")
+	repo, repoKnown := o.Lookup(o.Node, "repo")
+	version, versionKnown := o.Lookup(o.Node, "version")
+	if name == "" || !repoKnown || !versionKnown {
+		return release.ChartRef{}
+	}
+	home := release.Resolve(r.Dir(), cmp.Or(o.String(o.Root(), "helmGlobals", "chartHome"), "charts"))
+	if repo != "" && version != "" {
+		home = filepath.Join(home, name+"-"+version)
+	}
+	if dir := filepath.Join(home, name); repo == "" || release.IsChart(r.Files, dir) {
+		return release.ChartRef{Path: dir}
+	}
+	return release.InRepository(repo, name, version)
+}

@@ -1,0 +1,65 @@
+package resource
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// Reader reads one file, and looks up the objects that it refers to.
+type Reader struct {
+	*tool.Reader
+	kinds Kinds
+	// objects holds those of each file that has been looked at.
+	objects map[string]map[tool.Key][]Object
+}
+
+// NewReader returns a reader that can look up objects of the given kinds.
+func NewReader(r *tool.Reader, kinds Kinds) Reader {
+	return Reader{r, kinds, map[string]map[tool.Key][]Object{}}
+}
+
+// ParseManifest parses a file. If it is no YAML as it stands, it is taken for a Go template of some other tool.
+func (r Reader) ParseManifest(path string, text []byte) *tool.Doc {
+	return r.Parse(path, text, tool.Dialect{Placeholder: placeholder, Templated: true}).With(Dialect)
+}
+
+// maxCandidates is how many files may offer an object before none is taken to be the one.
+const maxCandidates = 16
+
+// Find returns the nearest objects that may be the one that is named.
+func (r Reader) Find(kind, name, namespace string) []Object {
+	key := tool.Key{Kind: kind, Name: name}
+	paths := r.Offering(tool.Ref{Key: key, Namespace: namespace})
+	if name == "" || len(paths) > maxCandidates {
+		return nil
+	}
+	var found []Object
+	for _, path := range paths {
+		found = append(found, r.objectsIn(path)[key]...)
+	}
+	return slices.DeleteFunc(found, func(o Object) bool { return o.Namespace != "" && namespace != "" && o.Namespace != namespace })
+}
+
+func (r Reader) objectsIn(path string) map[tool.Key][]Object {
+	if r.objects[path] == nil {
+		byKey := map[tool.Key][]Object{}
+		text, _ := r.Read(path) // An unreadable file holds no objects.
+		for _, o := range r.kinds.Objects(r.ParseManifest(path, text)) {
+			byKey[o.Key()] = append(byKey[o.Key()], o)
+		}
+		r.objects[path] = byKey
+	}
+	return r.objects[path]
+}
+
+// GitChart returns the chart at a path of a Git repository. That is taken to be the file's own, if it has such a chart.
+func (r Reader) GitChart(path string, at source.Span) release.ChartRef {
+	if dir := filepath.Join(r.Root, path); path != "" && release.IsChart(r.Files, dir) {
+		return r.Chart(release.ChartRef{Path: dir}, at)
+	}
+	return release.ChartRef{}
+}

@@ -1,0 +1,66 @@
+package scan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// rule is a line of a .gitignore.
+type rule struct {
+	dir, glob                 string
+	anchored, negated, folder bool
+}
+
+// inherited returns the rules that the folders above dir have for it.
+func inherited(files source.Files, repository, dir string) []rule {
+	var rules []rule
+	for above := range Upwards(dir) {
+		if above != dir && source.Under(repository, above) {
+			rules = append(readRules(files, above, ".gitignore"), rules...)
+		}
+	}
+	return append(readRules(files, repository, filepath.Join(".git", "info", "exclude")), rules...)
+}
+
+// Braces mean nothing to git.
+var braceEscaper = strings.NewReplacer("{", `\{`, "}", `\}`)
+
+func readRules(files source.Files, dir, name string) []rule {
+	text, _ := files.Read(filepath.Join(dir, name)) // Without the file, nothing is ignored.
+	var rules []rule
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+			continue
+		}
+		r := rule{dir: dir}
+		line, r.negated = strings.CutPrefix(line, "!")
+		line, r.folder = strings.CutSuffix(line, "/")
+		if strings.HasSuffix(line, "/**") {
+			line += "/*" // It matches what the folder holds, and not the folder.
+		}
+		r.anchored, r.glob = strings.Contains(line, "/"), braceEscaper.Replace(strings.TrimPrefix(line, "/"))
+		if doublestar.ValidatePattern(r.glob) {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+func ignored(rules []rule, path string, isDir bool) bool {
+	base := filepath.Base(path)
+	for _, r := range slices.Backward(rules) {
+		name := base
+		if r.anchored {
+			name = strings.TrimPrefix(filepath.ToSlash(path[len(r.dir):]), "/")
+		}
+		if (isDir || !r.folder) && doublestar.MatchUnvalidated(r.glob, name) {
+			return !r.negated
+		}
+	}
+	return false
+}

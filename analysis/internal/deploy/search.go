@@ -1,0 +1,178 @@
+package deploy
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// search finds the releases of the one file that its reader is for.
+type search struct {
+	*Finder
+	*tool.Reader
+	view *view
+}
+
+// releases tries each way of linking a file in turn.
+func (s search) releases() []*release.Release {
+	if slices.Contains(s.flags.paths(), s.Path) {
+		return []*release.Release{s.fromFlags()}
+	}
+	text, err := s.Files.Read(s.Path)
+	if err != nil || isChartTemplate(s.Files, s.Path) {
+		return nil
+	}
+	chart, declared, chosen := s.chosenChart(text)
+	if taking := toolsFor(s.Files, s.Path, text); len(taking) > 0 {
+		readWith(taking, s.Reader, text)
+		if chosen && len(s.Releases) == 1 {
+			s.Releases[0].Chart = chart
+		}
+		return append(s.Releases, s.listing()...)
+	}
+	if isOwnValues(s.Files, s.Path) && (!chosen || chart.Path == s.Dir()) {
+		return s.ownDefaults()
+	}
+	if s.flags.hasChart() && !isManifest(text) && !isTemplateOrCode(s.Path) {
+		return []*release.Release{{Chart: chart, Layers: append(s.flags.load(s.Reader), s.layer())}}
+	}
+	listed := s.listing()
+	if len(listed) == 0 && !isManifest(text) && filepath.Base(s.Path) != "Chart.yaml" {
+		listed = s.listingByPattern()
+	}
+	chosenForFile := chosen && !s.flags.hasChart() // in an editor or a comment
+	switch {
+	case len(listed) == 0 && chosenForFile && !isTemplateOrCode(s.Path):
+		listed = []*release.Release{{Layers: []*release.Layer{s.layer()}}}
+	case len(listed) == 0 && looksLikeValues(s.Files, s.Path, text):
+		return []*release.Release{s.guess(s.Path, []*release.Layer{s.unlistedLayer(text)})}
+	}
+	for _, rel := range listed {
+		if chosen {
+			rel.Chart, rel.ID.Declared = chart, declared
+		} else if rel.Chart.IsZero() && looksLikeValues(s.Files, s.Path, text) {
+			rel.Chart.Path = enclosingChart(s.Files, s.Path)
+			rel.Guessed = rel.Chart.Path != ""
+		}
+	}
+	return listed
+}
+
+func (s search) layer() *release.Layer {
+	return s.Load(tool.ValuesFile{Path: s.Path, At: source.Span{File: s.Path}})
+}
+
+// unlistedLayer allows for a tool that we cannot see, which fills in the file's ${variables}.
+func (s search) unlistedLayer(text []byte) *release.Layer {
+	return s.Load(tool.ValuesFile{
+		Path: s.Path, At: source.Span{File: s.Path},
+		Dialect: tool.Dialect{Placeholder: tool.Variable}, Template: detectTemplate(text),
+	})
+}
+
+// chosenChart returns the chart that a flag, the editor or a comment gives the file.
+func (s search) chosenChart(text []byte) (chart release.ChartRef, declared source.Span, chosen bool) {
+	if s.flags.hasChart() {
+		return s.flags.chart, source.Span{}, true
+	}
+	if chart, ok := s.links[s.Path]; ok {
+		return chart, source.Span{}, true
+	}
+	at, ok := commentedChart(text)
+	if !ok {
+		return release.ChartRef{}, source.Span{}, false
+	}
+	declared = source.Span{File: s.Path, Range: at}
+	return s.Chart(release.ParseVersionedChart(s.Files, s.Dir(), string(text[at.Start:at.End])), declared), declared, true
+}
+
+// ownDefaults returns a chart with its own values, and the releases that give those values to another chart.
+func (s search) ownDefaults() []*release.Release {
+	own := &release.Release{Chart: release.ChartRef{Path: s.Dir()}, Layers: []*release.Layer{s.layer()}}
+	own.Layers[0].Defaults = true
+	others := slices.DeleteFunc(s.listing(), func(rel *release.Release) bool { return rel.Chart == own.Chart || rel.Chart.IsZero() })
+	return append([]*release.Release{own}, others...)
+}
+
+// fromFlags returns the release of the command line. Without --chart, its first linked file decides the chart.
+func (s search) fromFlags() *release.Release {
+	rel := &release.Release{ID: release.ID{Instance: "command line"}, Chart: s.flags.chart, Layers: s.flags.load(s.Reader)}
+	for _, file := range s.flags.files {
+		if !rel.Chart.IsZero() {
+			break
+		}
+		other := search{Finder: s.Finder, Reader: s.reader(s.Files, file), view: s.view}
+		other.Workspace = s.view
+		text, _ := s.Files.Read(file) // Loading the layer has reported any failure.
+		var chosen bool
+		if rel.Chart, rel.ID.Declared, chosen = other.chosenChart(text); chosen {
+			s.Findings = append(s.Findings, other.Findings...)
+		} else if listed := other.listing(); len(listed) > 0 {
+			rel.Chart, rel.ID.Declared = listed[0].Chart, listed[0].ID.Declared
+		} else {
+			rel.Chart = other.guess(file, slices.Clone(rel.Layers)).Chart
+		}
+	}
+	// With only --set, the folder that is checked may be the chart.
+	onlySets := rel.Chart.IsZero() && len(s.flags.files) == 0
+	if dir := s.settingsDir(s.Path); onlySets && filepath.IsAbs(dir) && release.IsChart(s.Files, dir) {
+		rel.Chart.Path = dir
+	}
+	return rel
+}
+
+// listing returns the releases elsewhere that the file feeds.
+func (s search) listing() []*release.Release { return s.readUsers(s.view.users(s.Path), "") }
+
+// listingByPattern returns the releases whose partly unknown paths fit the file, if they agree on a chart.
+func (s search) listingByPattern() []*release.Release {
+	found := s.readUsers(s.view.patternUsers(s.Path), s.Path)
+	if slices.ContainsFunc(found, func(rel *release.Release) bool { return rel.Chart != found[0].Chart || rel.Chart.IsZero() }) {
+		return nil
+	}
+	return found
+}
+
+// readUsers returns the users' releases that take values from the file. Those in settings rank above those of deploy tools.
+func (s search) readUsers(users map[string][]tool.Key, candidate string) []*release.Release {
+	var configured, deployed []*release.Release
+	for _, path := range slices.Sorted(maps.Keys(users)) {
+		text, err := s.Files.Read(path)
+		if err != nil {
+			continue
+		}
+		r := s.reader(s.Files, path)
+		r.Workspace, r.Wanted, r.Candidate = s.view, users[path], candidate
+		readWith(toolsFor(s.Files, path, text), r, text)
+		s.Findings = append(s.Findings, r.Findings...)
+		fed := slices.DeleteFunc(r.Releases, func(rel *release.Release) bool { return !drawsOn(rel, s.Path) })
+		if isConfig(path) {
+			configured = append(configured, fed...)
+		} else {
+			deployed = append(deployed, fed...)
+		}
+	}
+	if len(configured) > 0 {
+		return configured
+	}
+	return deployed
+}
+
+// drawsOn reports whether a layer of the release, or any key or value in one, is written in a file.
+func drawsOn(rel *release.Release, path string) bool {
+	if slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Span().File == path }) {
+		return true
+	}
+	for _, l := range rel.Layers {
+		for n := range l.Root.All() {
+			if n.File == path || n.KeyFile == path {
+				return true
+			}
+		}
+	}
+	return false
+}

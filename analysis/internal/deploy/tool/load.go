@@ -1,0 +1,80 @@
+package tool
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// ValuesFile is a values file as a release lists it.
+type ValuesFile struct {
+	Path string // may have holes
+	At   source.Span
+	Dialect
+	// Template masks the placeholders of a file that the tool renders first. It may be nil.
+	Template Mask
+	// Optional reports that the file may well be missing.
+	Optional bool
+}
+
+// Load returns the layer of a listed file. It is opaque if the file cannot be read.
+func (r *Reader) Load(l ValuesFile) *release.Layer {
+	if embedded.HasHole(l.Path) {
+		return r.loadPattern(l)
+	}
+	name := filepath.Base(l.Path)
+	r.Need(FileKey(l.Path))
+	if r.LinksOnly() {
+		return release.OpaqueLayer(l.At, name)
+	}
+	text, err := r.Read(l.Path)
+	switch {
+	case err != nil:
+		if !l.Optional {
+			r.reportUnread(l.At, name, err)
+		}
+		return release.OpaqueLayer(l.At, name)
+	case l.Template != nil:
+		return ParseDoc(l.Template(embedded.Whole(l.Path, text)), l.Dialect).Layer(name)
+	}
+	if l.Placeholder != nil && !l.Placeholder.Match(text) {
+		l.Placeholder = nil // This spares a copy of the tree.
+	}
+	return r.Parse(l.Path, text, l.Dialect).Layer(name)
+}
+
+// Path returns text as the path of a [ValuesFile], with holes for its placeholders.
+func (d Dialect) Path(text string) string { return d.Mask(embedded.Whole("", []byte(text))).String() }
+
+var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+
+// loadPattern handles a path such as values-{{ env }}.yaml. It stands for the reader's candidate if that fits.
+func (r *Reader) loadPattern(l ValuesFile) *release.Layer {
+	opaque := release.OpaqueLayer(l.At, r.Label("a values file"))
+	if r.fitsAnyFile(l.Path) {
+		return opaque
+	}
+	dir := l.Path
+	for embedded.HasHole(dir) {
+		dir = filepath.Dir(dir)
+	}
+	r.Need(FolderKey(dir))
+	if fits, _ := filepath.Match(embedded.ReplaceHoles(globEscaper.Replace(l.Path), "*"), r.Candidate); !fits || r.usedCandidate {
+		return opaque
+	}
+	l.Path, r.usedCandidate = r.Candidate, !r.LinksOnly()
+	return r.Load(l)
+}
+
+// fitsAnyFile reports whether all of a path is unknown but its extension, as in {{ name }}.yaml.
+func (r *Reader) fitsAnyFile(path string) bool {
+	known, err := filepath.Rel(r.Dir(), embedded.ReplaceHoles(path, ""))
+	if err != nil {
+		return true
+	}
+	stem, _, _ := strings.Cut(filepath.Base(known), ".")
+	return strings.Trim(stem, "-_") == "" && filepath.Dir(known) == "."
+}

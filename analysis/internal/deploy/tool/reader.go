@@ -1,0 +1,158 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Reader reads one file of a deploy tool, and collects what it declares.
+type Reader struct {
+	Path     string
+	Files    source.Files
+	Boundary source.Boundary
+	Root     string // of the repository
+	Parses   *Parses
+	// Workspace is nil while only the links are wanted.
+	Workspace Workspace
+	// Wanted, unless it is nil, narrows the releases to those that need one of these keys.
+	Wanted []Key
+	// Candidate is the file, if any, that a partly unknown path may stand for.
+	Candidate string
+
+	Releases []*release.Release
+	Findings []finding.Finding
+	Links
+
+	usedCandidate bool // in the release that is being read
+	declarations  int  // so far, wanted or not
+}
+
+var errOutside = errors.New("outside the workspace")
+
+// Dir returns the folder of the file.
+func (r *Reader) Dir() string { return filepath.Dir(r.Path) }
+
+// Label names a part of the file for people.
+func (r *Reader) Label(part string) string { return part + " in " + filepath.Base(r.Path) }
+
+// Report records a finding.
+func (r *Reader) Report(f finding.Finding) { r.Findings = append(r.Findings, f) }
+
+// Suggest adds s to a finding, with the edits that edit makes, unless it fails or makes none.
+func Suggest(f *finding.Finding, s finding.Suggestion, edit func() (source.Edits, error)) {
+	if edits, err := edit(); err == nil && len(edits) > 0 {
+		s.Edits = edits
+		f.Suggestions = append(f.Suggestions, s)
+	}
+}
+
+// Read returns the text of a file, unless it lies outside the boundary.
+func (r *Reader) Read(path string) ([]byte, error) {
+	if path != r.Path && !r.Boundary.Allows(r.Files, path) {
+		return nil, errOutside
+	}
+	return r.Files.Read(path)
+}
+
+// Parse returns the text of a YAML file as a document. If placeholders keep it from being YAML, they are masked.
+func (r *Reader) Parse(path string, text []byte, dialect Dialect) *Doc {
+	d := &Doc{Text: embedded.Whole(path, text), YAML: r.Parses.YAML(path, text), Dialect: dialect}
+	if d.YAML.Err != nil {
+		if masked := dialect.Mask(d.Text); masked.HasHole() {
+			return ParseDoc(masked, dialect)
+		}
+	}
+	return d
+}
+
+// Chart returns ref, or no chart if it lies outside the boundary.
+func (r *Reader) Chart(ref release.ChartRef, at source.Span) release.ChartRef {
+	if ref.Path != "" && !r.LinksOnly() && !r.Boundary.Allows(r.Files, ref.Path) {
+		r.reportUnread(at, "the chart", errOutside)
+		return release.ChartRef{}
+	}
+	return ref
+}
+
+func (r *Reader) reportUnread(at source.Span, name string, err error) {
+	why := "cannot be read"
+	switch _, tooLarge := errors.AsType[*source.TooLargeError](err); {
+	case errors.Is(err, errOutside):
+		why = "lies outside the workspace"
+	case errors.Is(err, fs.ErrNotExist):
+		why = "was not found"
+	case tooLarge:
+		why = fmt.Sprintf("is larger than %d MiB", source.MaxFileSize>>20)
+	}
+	r.Report(finding.Finding{Code: finding.MissingFile, Severity: finding.Information, Partial: true, Span: at, Message: fmt.Sprintf("%s %s, so this release is checked without it", name, why)})
+}
+
+// ReportSyntax reports the syntax error of a document, if there is one.
+func (r *Reader) ReportSyntax(d *Doc) {
+	err := d.Syntax()
+	if err == nil {
+		return
+	}
+	found := finding.Finding{Code: finding.YAMLSyntax, Severity: finding.Error, Span: source.Span{File: d.Text.File, Range: err.Range}, Message: err.Message}
+	if len(err.Repair) > 0 {
+		found.Suggestions = []finding.Suggestion{{Title: err.Title, Edits: source.Edits{d.Text.File: err.Repair}}}
+	}
+	r.Report(found)
+}
+
+// Declare runs read, which reads and adds one release, unless that release is not wanted.
+// It may run read twice, so read must change nothing but the reader.
+func (r *Reader) Declare(read func()) {
+	r.declarations++
+	if r.Wanted == nil || r.needsWanted(read) {
+		read()
+	}
+}
+
+// needsWanted runs read for its links alone, and undoes what it did to the reader.
+func (r *Reader) needsWanted(read func()) bool {
+	before := *r
+	defer func() { *r = before }()
+	r.Workspace, r.Needs = nil, nil
+	read()
+	return slices.ContainsFunc(r.Needs, func(need Ref) bool { return slices.Contains(r.Wanted, need.Key) })
+}
+
+// Map is like [Doc.Map], and reports an attribute that is a string. A block of YAML gets a fix:
+//
+//	values: |
+//	  replicas: 2
+func (r *Reader) Map(d *Doc, n *values.Node) *release.Layer {
+	if text, isString := n.Value.(string); isString && (n.Style == values.Block || !d.IsUnknown(text)) {
+		found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: d.KeySpan(n), Message: n.KeyText + " must be a map, but this is a string"}
+		Suggest(&found, finding.Suggestion{Title: "Make it a map"}, func() (source.Edits, error) {
+			edit, ok := d.BlockToMap(n, n.KeyText)
+			if !ok {
+				return nil, release.ErrNotEditable
+			}
+			return d.Text.Edits(edit)
+		})
+		r.Report(found)
+	}
+	return d.Map(n, n.KeyText+" in "+filepath.Base(d.Text.File))
+}
+
+// Add records a release. The chart's own values.yaml is dropped as a first layer, where it changes nothing.
+func (r *Reader) Add(rel *release.Release) {
+	if rel.Chart.Path != "" && len(rel.Layers) > 0 && rel.Layers[0].Span().File == filepath.Join(rel.Chart.Path, "values.yaml") {
+		rel.Layers = rel.Layers[1:]
+	}
+	// Through a YAML alias, several entries can name their chart in one place.
+	rel.ID.Instance = fmt.Sprintf("%s#%d %s", r.Path, r.declarations, rel.ID.Instance)
+	rel.Guessed, r.usedCandidate = r.usedCandidate, false
+	r.Releases = append(r.Releases, rel)
+}

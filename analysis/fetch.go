@@ -27,7 +27,7 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 	tried := map[download]bool{}
 	for range maxFetchRounds {
 		before := arrived
-		w.loader.Store.Refresh()
+		w.loader.Store.Changed(w.Snapshot().files)
 		for _, d := range w.Snapshot().lacking(paths) {
 			if tried[d] || ctx.Err() != nil {
 				continue

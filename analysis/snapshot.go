@@ -40,7 +40,7 @@ func (s *Snapshot) Text(path string) ([]byte, error) {
 		if text, ok := s.workspace.loader.Finder.Virtual(path); ok {
 			return text, nil
 		}
-		if text, ok := s.workspace.loader.Store.Member(path); ok {
+		if text, ok := s.workspace.loader.Store.Member(s.files, path); ok {
 			return text, nil
 		}
 	}

@@ -89,7 +89,7 @@ func Open(roots []string, o Options) (*Workspace, error) {
 	w := &Workspace{pool: worker.NewPool(o.Worker, o.Workers), workers: max(o.Workers, 1)}
 	w.loader = &subject.Loader{
 		Settings: subject.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs},
-		Finder:   finder, Downloads: remote.Open(""), Store: charts.NewStore(w.workers + 1), Bench: probe.NewBench(w.pool),
+		Finder:   finder, Downloads: remote.Open(""), Store: charts.NewStore(), Bench: probe.NewBench(w.pool),
 	}
 	return w, nil
 }
@@ -120,7 +120,7 @@ func (w *Workspace) Refresh() bool {
 	defer w.watching.Unlock()
 	before := w.seen
 	w.seen = w.fingerprint()
-	return w.loader.Store.Refresh() || w.seen != before
+	return w.loader.Store.Changed(source.Files{}) || w.seen != before
 }
 
 func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }

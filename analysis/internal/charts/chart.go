@@ -3,9 +3,9 @@
 package charts
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +15,6 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/yaml"
 
-	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -31,7 +30,7 @@ type Chart struct {
 	Parts   []*Part
 	Missing []Missing
 
-	inputs   inputs
+	inputs   *inputs
 	defaults atomic.Pointer[Defaults]
 	derived  sync.Map
 }
@@ -52,28 +51,28 @@ type Missing struct {
 
 var loads atomic.Uint64
 
-func newChart(path string, bundle *Bundle, in inputs) (*Chart, error) {
+func newChart(path string, bundle *Bundle, in *inputs) (*Chart, error) {
 	top := *bundle
-	top.Files = make(map[string][]byte, len(bundle.Files))
-	for name, data := range bundle.Files {
-		if name != "values.yaml" {
-			top.Files[name] = data
-		}
-	}
+	top.Files = maps.Clone(bundle.Files)
+	delete(top.Files, valuesFile)
 	loaded, err := top.Load()
 	if err != nil {
 		return nil, err
 	}
 	c := &Chart{ID: loads.Add(1), Path: path, Bundle: &top, Helm: loaded, inputs: in}
-	return c, c.place(&Part{Name: loaded.Name(), Bundle: bundle, Helm: loaded})
+	if err := c.addPart(&Part{Name: loaded.Name(), Bundle: bundle, Helm: loaded}); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // maxParts bounds charts that use one subchart under many aliases on every level.
 const maxParts = 1000
 
-// place records a part and its subcharts under the names that Helm gives them.
-func (c *Chart) place(p *Part) error {
-	if c.Parts = append(c.Parts, p); len(c.Parts) > maxParts {
+// addPart records a part and its subcharts under the names that Helm gives them.
+func (c *Chart) addPart(p *Part) error {
+	c.Parts = append(c.Parts, p)
+	if len(c.Parts) > maxParts {
 		return fmt.Errorf("it has more than the limit of %d subcharts", maxParts)
 	}
 	declared, subcharts := p.Helm.Metadata.Dependencies, p.Helm.Dependencies()
@@ -88,7 +87,7 @@ func (c *Chart) place(p *Part) error {
 			names = []string{sub.Name()}
 		}
 		for _, name := range names {
-			if err := c.place(&Part{p.Name + "/charts/" + name, p.Prefix.Child(name), p.Bundle.Subcharts[i], sub}); err != nil {
+			if err := c.addPart(&Part{p.Name + "/charts/" + name, p.Prefix.Child(name), p.Bundle.Subcharts[i], sub}); err != nil {
 				return err
 			}
 		}
@@ -146,47 +145,4 @@ func (id Identity) Wraps() bool {
 func Peek(text []byte) (id Identity) {
 	_ = yaml.Unmarshal(text, &id)
 	return id
-}
-
-// Defaults is one version of a chart's own values.yaml.
-type Defaults struct {
-	Text []byte
-	Own  values.Map
-	// All also has the defaults of every subchart, enabled or not.
-	All values.Map
-}
-
-// Defaults reads the chart's values.yaml as it is now.
-func (c *Chart) Defaults(files source.Files, boundary source.Boundary) (*Defaults, error) {
-	text := c.Parts[0].Bundle.Files["values.yaml"]
-	if !Packed(c.Bundle.Origin) {
-		var err error
-		if text, err = readDefaults(files, c.Path, boundary); err != nil {
-			return nil, err
-		}
-	}
-	if last := c.defaults.Load(); last != nil && bytes.Equal(last.Text, text) {
-		return last, nil
-	}
-	own, err := chartutil.ReadValues(text)
-	if err != nil {
-		return nil, fmt.Errorf("values.yaml: %w", err)
-	}
-	d := &Defaults{Text: text, Own: own, All: values.Merge(c.WithoutDefaults().All, own)}
-	c.defaults.Store(d)
-	return d, nil
-}
-
-// WithoutDefaults returns the defaults that the subcharts alone provide.
-// Against these, the chart's own values.yaml can be checked like any override.
-func (c *Chart) WithoutDefaults() *Defaults {
-	type key struct{}
-	return Derive(c, key{}, func() *Defaults {
-		all := values.Map{}
-		for _, p := range slices.Backward(c.Parts[1:]) {
-			own := values.Merge(nil, p.Helm.Values)
-			all = values.Merge(all, values.Apply(nil, values.SetTo(p.Prefix, own)))
-		}
-		return &Defaults{All: all}
-	})
 }

@@ -1,14 +1,13 @@
 package charts
 
 import (
-	"slices"
+	"maps"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -19,10 +18,8 @@ type Request struct {
 	Boundary source.Boundary
 	// Locate finds a dependency that is not under charts/, or returns "".
 	Locate func(Dependency) string
-	// AllowStale accepts a chart whose files on disk were last looked at a moment ago. Buffers always count.
+	// AllowStale accepts a chart whose saved files were last looked at up to two seconds ago. Buffers always count.
 	AllowStale bool
-	// Hurried is the former name of AllowStale.
-	Hurried bool
 }
 
 // Dependency is a subchart that a chart declares.
@@ -36,71 +33,74 @@ func (d Dependency) Fetchable() bool {
 	return d.Repository != "" && !strings.HasPrefix(d.Repository, "file://")
 }
 
-// Store loads charts and keeps the latest ones for as long as their files are unchanged.
+// Store loads charts, and keeps them in the cache for as long as their files are unchanged.
+// It is safe for concurrent use.
 type Store struct {
-	slots *lru.Cache[string, *slot]
-	least int
+	slots   *cache.Table[string, *slot]
+	watches watches
+	changes atomic.Uint64 // counts the times that Changed was true
 }
 
+// A slot holds the chart at one path.
 type slot struct {
-	sync.Mutex
-	chart    *Chart
-	request  Request // the latest
-	stamp    string
+	path  string
+	chart atomic.Pointer[Chart]
+
+	mu sync.Mutex // is held during a load, and guards the rest
+	// These describe the last time that the chart was compared with its files.
 	verified time.Time
-	size     atomic.Int64
+	changes  uint64
+	buffers  map[string]uint64
 }
 
-// A store keeps charts up to this count and this size of their files. Loaded, they take several times as much.
-const (
-	mostKept  = 12
-	bytesKept = 8 << 20
-)
-
-// NewStore returns a store that keeps the latest least charts whatever their size.
-func NewStore(least int) *Store {
-	slots, _ := lru.New[string, *slot](max(least, mostKept)) // only a size below 1 is refused
-	return &Store{slots, least}
+// NewStore returns an empty store.
+func NewStore() *Store {
+	return &Store{slots: cache.NewTable[string, *slot](), watches: watches{byPath: map[string]watch{}}}
 }
 
-func (s *Store) trim() {
-	total := int64(0)
-	paths := s.slots.Keys()
-	for i, path := range slices.Backward(paths) {
-		if kept, ok := s.slots.Peek(path); ok {
-			if total += kept.size.Load(); total > bytesKept && len(paths)-i > s.least {
-				s.slots.Remove(path)
-			}
-		}
-	}
-}
-
-const moment = 2 * time.Second
+// maxStaleness is how long [Request.AllowStale] goes without looking at the saved files.
+const maxStaleness = 2 * time.Second
 
 // Load returns the chart as its files are now.
 func (s *Store) Load(r Request) (*Chart, error) {
-	current, ok := s.slots.Get(r.Path)
-	if !ok {
-		current = &slot{}
-		if earlier, raced, _ := s.slots.PeekOrAdd(r.Path, current); raced {
-			current = earlier
+	slot := s.slots.GetOrCompute(r.Path, func() (*slot, int) { return &slot{path: r.Path}, 0 })
+	slot.mu.Lock()
+	defer slot.mu.Unlock()
+	c := slot.chart.Load()
+	if c != nil && r.AllowStale && s.recentlyVerified(slot, c.inputs.bufferVersions(r.Files)) {
+		return c, nil
+	}
+	slot.verified, slot.changes = time.Now(), s.changes.Load()
+	if c == nil || c.inputs.current(r).stamp() != c.inputs.stamp() {
+		var err error
+		if c, err = s.loadInto(slot, r); err != nil {
+			return nil, err
 		}
 	}
-	current.Lock()
-	defer current.Unlock()
-	current.request = r
-	if (r.AllowStale || r.Hurried) && current.chart != nil && time.Since(current.verified) < moment && current.chart.inputs.sameBuffers(r.Files) {
-		return current.chart, nil
+	slot.buffers = c.inputs.bufferVersions(r.Files)
+	s.watches.add(r, c.inputs)
+	return c, nil
+}
+
+func (s *Store) recentlyVerified(slot *slot, buffers map[string]uint64) bool {
+	return time.Since(slot.verified) < maxStaleness && slot.changes == s.changes.Load() && maps.Equal(slot.buffers, buffers)
+}
+
+func (s *Store) loadInto(slot *slot, r Request) (*Chart, error) {
+	c, in, err := load(r)
+	slot.chart.Store(c)
+	if err != nil {
+		s.watches.add(r, in) // so that its repair is noticed
+		s.slots.Resize(r.Path, 0)
+		return nil, err
 	}
-	current.verified = time.Now()
-	if current.chart != nil && current.chart.inputs.unchanged(r) {
-		return current.chart, nil
-	}
-	var err error
-	current.stamp = stampOf(r.Files, r)
-	if current.chart, err = load(r); err == nil {
-		current.size.Store(int64(current.chart.Bundle.Size()))
-		s.trim()
-	}
-	return current.chart, err
+	s.slots.Put(r.Path, slot, c.heapSize())
+	return c, nil
+}
+
+// heapSize estimates the memory of a chart with its index, and with the schemas,
+// CRDs and parsed values files that callers keep in it through [Derive].
+func (c *Chart) heapSize() int {
+	const base, perFileByte = 2 << 20, 4
+	return base + perFileByte*c.Bundle.Size()
 }

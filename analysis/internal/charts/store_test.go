@@ -37,7 +37,7 @@ func write(t *testing.T, dir, name, text string) {
 }
 
 func TestIndexIsKeptWithTheChart(t *testing.T) {
-	s, r := NewStore(1), requestFor(t, "{{ .Values.a }}")
+	s, r := NewStore(), requestFor(t, "{{ .Values.a }}")
 	x := mustLoad(t, s, r).Index()
 	if !x.IsRead(values.Keys("a")) || x.IsRead(values.Keys("b")) {
 		t.Error("the index is not that of the chart")
@@ -48,7 +48,7 @@ func TestIndexIsKeptWithTheChart(t *testing.T) {
 }
 
 func TestChangedReportsAChangeOnce(t *testing.T) {
-	s, r := NewStore(1), requestFor(t, "a")
+	s, r := NewStore(), requestFor(t, "a")
 	mustLoad(t, s, r)
 	if s.Changed(r.Files) {
 		t.Error("nothing has changed yet")
@@ -61,15 +61,15 @@ func TestChangedReportsAChangeOnce(t *testing.T) {
 	}
 }
 
-func TestReadMember(t *testing.T) {
-	archive, err := chartutil.Save(mustLoad(t, NewStore(1), requestFor(t, "text")).Helm, t.TempDir())
+func TestMember(t *testing.T) {
+	archive, err := chartutil.Save(mustLoad(t, NewStore(), requestFor(t, "text")).Helm, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text, _ := NewStore(1).ReadMember(source.Files{}, archive+"!/c/templates/a.yaml"); string(text) != "text" {
+	if text, _ := NewStore().Member(source.Files{}, archive+"!/c/templates/a.yaml"); string(text) != "text" {
 		t.Errorf("got %q", text)
 	}
-	if _, ok := NewStore(1).ReadMember(source.Files{}, archive+"!/c/absent"); ok {
+	if _, ok := NewStore().Member(source.Files{}, archive+"!/c/absent"); ok {
 		t.Error("found a member that does not exist")
 	}
 }

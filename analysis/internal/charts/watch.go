@@ -1,44 +1,80 @@
 package charts
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// Refresh is [Store.Changed] for the disk.
-func (s *Store) Refresh() bool { return s.Changed(source.Files{}) }
-
-// Changed reports whether the files of any kept chart have changed on disk since the last call.
-func (s *Store) Changed(files source.Files) (changed bool) {
-	for _, kept := range s.slots.Values() {
-		if !kept.TryLock() {
-			continue // it is being read afresh
-		}
-		was := kept.stamp
-		kept.stamp = stampOf(files, kept.request)
-		if kept.chart != nil && !kept.chart.inputs.unchanged(kept.request) {
-			kept.chart, changed = nil, true
-		}
-		changed = changed || kept.stamp != was
-		kept.Unlock()
-	}
-	return changed
+// A watch is what it takes to notice a change to a chart's saved files. It is small, and
+// outlives the chart in the cache, as a file that needs the chart may still be open.
+type watch struct {
+	request Request
+	inputs  *inputs
+	seen    stamp // at the last call of Changed, or else at the first load
 }
 
-// stampOf describes a chart's own files, also of one that cannot be loaded.
-func stampOf(files source.Files, r Request) string {
-	if r.Path == "" {
-		return ""
+// watches holds a watch for each path. It is safe for concurrent use.
+type watches struct {
+	mu     sync.Mutex
+	byPath map[string]watch
+}
+
+// add watches the inputs of a load. A change that the load has met is still reported, as other files may not know of it.
+func (ws *watches) add(r Request, in *inputs) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	w, known := ws.byPath[r.Path]
+	if !known {
+		w.seen = in.savedStamp()
 	}
-	found, err := list(files.Saved(), r.Path, r.Boundary, false, nil)
-	if err != nil {
-		return err.Error()
+	r.Files = r.Files.Saved() // lets go of the buffers
+	w.request, w.inputs = r, in
+	ws.byPath[r.Path] = w
+}
+
+func (ws *watches) all() map[string]watch {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	return maps.Clone(ws.byPath)
+}
+
+// see records a chart's stamp, and reports whether it is a new one.
+func (ws *watches) see(path string, now stamp) (changed bool) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	w, known := ws.byPath[path]
+	if !known || w.seen == now {
+		return false
 	}
-	if info, err := os.Stat(filepath.Join(r.Path, "values.yaml")); err == nil {
-		found.entries = append(found.entries, entry{"values.yaml", info.Size(), info.ModTime().UnixNano()})
+	w.seen = now
+	ws.byPath[path] = w
+	return true
+}
+
+func (ws *watches) keepOnly(paths map[string]bool) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	maps.DeleteFunc(ws.byPath, func(path string, _ watch) bool { return !paths[path] })
+}
+
+// Changed reports whether the saved files of any chart that was loaded have changed since the last call.
+// After a change the caller must load again the charts that it still needs, as only those in the cache stay watched.
+func (s *Store) Changed(files source.Files) (changed bool) {
+	for path, w := range s.watches.all() {
+		w.request.Files = files.Saved()
+		if s.watches.see(path, w.inputs.current(w.request).savedStamp()) {
+			changed = true
+		}
 	}
-	return fmt.Sprint(found.entries)
+	if changed {
+		s.changes.Add(1)
+		cached := map[string]bool{}
+		for _, slot := range s.slots.Values() {
+			cached[slot.path] = true
+		}
+		s.watches.keepOnly(cached)
+	}
+	return changed
 }

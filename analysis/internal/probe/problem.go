@@ -58,7 +58,7 @@ func (p Problem) madeUp() bool {
 	if p.Failure != nil {
 		text = p.Failure.Message
 	}
-	return strings.Contains(text, render.StubText) || strings.Contains(text, "valuesls-unknown")
+	return strings.Contains(text, render.StandInText) || strings.Contains(text, "valuesls-unknown")
 }
 
 // tally counts an outcome's problems by kind and by identity.

@@ -45,7 +45,7 @@ func capabilities(t Target, asked []string) *chartutil.Capabilities {
 var stableAPIs = sync.OnceValue(func() chartutil.VersionSet {
 	apis := map[string]bool{"apiregistration.k8s.io/v1": true, "apiregistration.k8s.io/v1/APIService": true}
 	for kind := range scheme.Scheme.AllKnownTypes() {
-		if !strings.ContainsAny(kind.Version, "ab_") {
+		if isStable := !strings.ContainsAny(kind.Version, "ab_"); isStable { // not v1alpha1, v1beta1 or __internal
 			apis[kind.GroupVersion().String()] = true
 			apis[kind.GroupVersion().String()+"/"+kind.Kind] = true
 		}

@@ -27,7 +27,7 @@ const (
 	TimedOut
 )
 
-// Failure is Helm's error, taken apart.
+// Failure is Helm's error, parsed.
 type Failure struct {
 	Kind FailureKind
 	// Trail leads from the file being rendered, through includes, to the failing expression.
@@ -62,8 +62,11 @@ func (f *Failure) Before(other *Failure) bool {
 
 // OnNothing reports whether the template failed on a value or definition that is absent.
 func (f *Failure) OnNothing() bool {
-	return f.Undefined() != "" || strings.Contains(f.Message, "nil") || strings.HasSuffix(f.Message, "got interface {}") || strings.Contains(f.Message, "invalid value")
+	return f.Undefined() != "" || absentValue.MatchString(f.Message)
 }
+
+// absentValue matches the ways in which text/template speaks of a value that is not set.
+var absentValue = regexp.MustCompile(`nil|invalid value|got interface \{\}$`)
 
 var undefined = regexp.MustCompile(`(?:no template|template) "([^"]*)" (?:associated|not defined)`)
 
@@ -76,7 +79,7 @@ func (f *Failure) Undefined() string {
 }
 
 var (
-	refusal    = regexp.MustCompile(`(?s)^(execution|parse) error at \((.*?):(\d+)(?::(\d+))?\): (.*)`)
+	helmError  = regexp.MustCompile(`(?s)^(execution|parse) error at \((.*?):(\d+)(?::(\d+))?\): (.*)`)
 	executing  = regexp.MustCompile(`(?s)^template: (.*?):(\d+):(\d+): executing ".*?" at <(.*?)>: (.*)`)
 	calling    = regexp.MustCompile(`(?s)^error calling (\w+): (.*)`)
 	withinTpl  = regexp.MustCompile(`(?s)^(?:error during tpl function execution for|cannot parse template) (".*)`)
@@ -87,8 +90,11 @@ var (
 // maxTrail cuts the thousand levels of an endless include short.
 const maxTrail = 20
 
+// parseFailure parses an error of Helm's engine, which wraps one message for each include around the cause:
+//
+//	template: c/templates/a.yaml:1:3: executing "..." at <include "h" .>: error calling include: template: ...
 func parseFailure(text string) *Failure {
-	if m := refusal.FindStringSubmatch(text); m != nil {
+	if m := helmError.FindStringSubmatch(text); m != nil {
 		f := &Failure{Kind: Refused, Trail: []Position{position(m[2], m[3], m[4])}, Message: m[5]}
 		if m[1] == "parse" {
 			f.Kind = Broken
@@ -111,7 +117,8 @@ func parseFailure(text string) *Failure {
 			break
 		}
 	}
-	if f.Message = tplContext.ReplaceAllString(text, ""); len(f.Trail) == maxTrail {
+	f.Message = tplContext.ReplaceAllString(text, "")
+	if len(f.Trail) == maxTrail {
 		f.Message = "templates include each other without end"
 	}
 	return f

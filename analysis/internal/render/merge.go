@@ -3,26 +3,21 @@ package render
 import (
 	"fmt"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Merger lays the user's values over a chart's defaults. It is safe for concurrent use.
 type Merger struct {
 	chart    *chart.Chart
-	switches []values.Path
-
-	mu sync.Mutex
-	// resolved caches Helm's dependency processing, which is slow and depends on the switches alone.
-	resolved map[string]*chart.Chart
+	switches []values.Path // the conditions and tags
+	// resolved holds the results of Helm's dependency processing, which is slow and depends on the switches alone.
+	resolved *cache.Table[string, *chart.Chart]
 }
-
-// maxResolved bounds the combinations of enabled subcharts that are kept.
-const maxResolved = 8
 
 // NewMerger returns a merger for the chart with the given defaults, following Helm 3 or 4.
 func NewMerger(c *chart.Chart, defaults values.Map, helm int) *Merger {
@@ -30,7 +25,7 @@ func NewMerger(c *chart.Chart, defaults values.Map, helm int) *Merger {
 	if top.Values = defaults; helm >= 4 {
 		top.Values = WithoutNulls(defaults)
 	}
-	return &Merger{chart: top, switches: switchesOf(top, nil), resolved: map[string]*chart.Chart{}}
+	return &Merger{chart: top, switches: switchesOf(top, nil), resolved: cache.NewTable[string, *chart.Chart]()}
 }
 
 // Merge returns the chart with only its enabled subcharts, and the values that its
@@ -46,20 +41,30 @@ func (m *Merger) Merge(user values.Map) (*chart.Chart, values.Map, error) {
 
 func (m *Merger) resolve(user values.Map) (*chart.Chart, error) {
 	key := m.switchState(user)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if resolved, ok := m.resolved[key]; ok {
+	if resolved, ok := m.resolved.Get(key); ok {
 		return resolved, nil
 	}
 	resolved := copyTree(m.chart)
 	if err := chartutil.ProcessDependenciesWithMerge(resolved, user); err != nil {
 		return nil, err
 	}
-	if len(m.resolved) >= maxResolved {
-		clear(m.resolved)
-	}
-	m.resolved[key] = resolved
+	size := 0
+	eachChart(resolved, func(c *chart.Chart) { size += bytesPerValue * countValues(c.Values) })
+	m.resolved.Put(key, resolved, size)
 	return resolved, nil
+}
+
+// bytesPerValue is about what an entry takes in the copy that dependency processing makes of the defaults.
+const bytesPerValue = 150
+
+func countValues(table values.Map) int {
+	count := len(table)
+	for _, value := range table {
+		if inner, ok := value.(values.Map); ok {
+			count += countValues(inner)
+		}
+	}
+	return count
 }
 
 // switchState describes all that the user's values say about conditions and tags.
@@ -68,7 +73,7 @@ func (m *Merger) switchState(user values.Map) string {
 	for _, path := range m.switches {
 		for i := range path {
 			v, ok := values.Get(user, path[:i+1])
-			if _, goesOn := v.(values.Map); !goesOn {
+			if _, isMap := v.(values.Map); !isMap {
 				fmt.Fprintf(&state, "%d %t %#v", i, ok, v)
 				break
 			}

@@ -1,5 +1,5 @@
 // Package render runs Helm's own engine on a chart: repeatably, on a chosen
-// subset of its files, and with its errors taken apart.
+// subset of its files, and with its errors parsed.
 //
 // Templates are programs that may never end, so a [Renderer] belongs in a worker process.
 package render
@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -43,48 +44,55 @@ type Result struct {
 
 // Renderer renders one chart many times. It is not safe for concurrent use.
 type Renderer struct {
-	chart   *chart.Chart
-	facts   map[*chart.File]*facts
-	apis    []string
-	library library
+	chart      *chart.Chart
+	outlines   map[*chart.File]*tmplindex.Outline
+	apis       []string // that the templates ask about
+	references references
+	missed     []string // the templates that were left out of a render that needed them
 
-	defaults   []byte
-	helm       int
-	merger     *Merger
-	inDefaults []string // the definitions that templates within the defaults include
+	// The merger is for these defaults and this version of Helm.
+	merger   *Merger
+	defaults []byte
+	helm     int
 }
 
-// New takes over a loaded chart and replaces its slow and random calls.
-func New(c *chart.Chart) *Renderer {
-	r := &Renderer{chart: c, facts: map[*chart.File]*facts{}, library: library{mentions: map[string][]string{}}}
-	eachTemplate(c, func(_ *chart.Chart, file *chart.File) {
-		file.Data = stub(file.Data)
-		r.facts[file] = study(file.Name, file.Data)
-		for _, d := range r.facts[file].definitions {
-			r.library.mentions[d.name] = append(r.library.mentions[d.name], d.mentions...)
+// New loads a prepared chart.
+func New(p *Prepared) (*Renderer, error) {
+	loaded, err := p.Bundle.Load()
+	if err != nil {
+		return nil, err
+	}
+	r := &Renderer{chart: loaded, outlines: map[*chart.File]*tmplindex.Outline{}, references: references{}}
+	remaining := p.Outlines
+	eachChart(loaded, func(c *chart.Chart) {
+		for _, file := range c.Templates {
+			outline := remaining[0][file.Name]
+			r.outlines[file] = outline
+			r.apis = append(r.apis, outline.APIs...)
+			for _, d := range outline.Definitions {
+				r.references[d.Name] = append(r.references[d.Name], d.References...)
+			}
 		}
-		r.apis = append(r.apis, r.facts[file].apis...)
+		remaining = remaining[1:]
 	})
-	delete(r.library.mentions, "") // the text before a partial's first definition
-	return r
+	return r, nil
 }
 
-// Render runs a job with the user's values.
-func (r *Renderer) Render(job Job, user values.Map) Result {
+// Render runs a job with the user's values. includedByValues names the definitions that templates
+// within those values or the defaults include. One that it lacks costs a second render.
+func (r *Renderer) Render(job Job, user values.Map, includedByValues []string) Result {
 	if r.merger == nil || r.helm != job.Helm || !bytes.Equal(r.defaults, job.Defaults) {
 		defaults, err := chartutil.ReadValues(job.Defaults)
 		if err != nil {
 			return Result{Failure: &Failure{Kind: Broken, Message: err.Error()}}
 		}
 		r.defaults, r.helm, r.merger = job.Defaults, job.Helm, NewMerger(r.chart, defaults, job.Helm)
-		r.inDefaults = nil
-		eachChart(r.merger.chart, func(c *chart.Chart) { r.inDefaults = append(r.inDefaults, namedInValues(c.Values)...) })
 	}
 	resolved, merged, err := r.merger.Merge(user)
 	if err != nil {
 		return Result{Failure: mergeFailure(err)}
 	}
-	output, err := engine.Render(r.selection(resolved, job, user), chartutil.Values{
+	output, err := engine.Render(r.selectTemplates(resolved, job, includedByValues), chartutil.Values{
 		"Values":       chartutil.Values(merged),
 		"Capabilities": capabilities(job.Target, r.apis),
 		"Release": map[string]any{
@@ -94,8 +102,8 @@ func (r *Renderer) Render(job Job, user values.Map) Result {
 	})
 	if err != nil {
 		failure := parseFailure(err.Error())
-		if r.learn(failure.Undefined()) {
-			return r.Render(job, user)
+		if r.addMissed(failure.Undefined()) {
+			return r.Render(job, user, includedByValues)
 		}
 		return Result{Failure: failure}
 	}

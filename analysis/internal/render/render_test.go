@@ -11,6 +11,9 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/testenv"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -22,10 +25,27 @@ func chartOf(templates map[string]string) *chart.Chart {
 	return c
 }
 
+func rendererOf(t *testing.T, templates map[string]string) *Renderer {
+	t.Helper()
+	files := map[string]string{"Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0"}
+	for name, text := range templates {
+		files["templates/"+name] = text
+	}
+	c, err := charts.NewStore().Load(charts.Request{Path: testenv.Tree(t, files)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := New(Prepare(c))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
 var whole = Job{Target: Target{Name: "r", KubeVersion: "1.34", Helm: 3}}
 
 // Each template checks its own output, once with Helm's functions and once with the stand-ins.
-func TestStubsChangeNoVerdict(t *testing.T) {
+func TestStandInsChangeNoVerdict(t *testing.T) {
 	for _, template := range []string{
 		`{{ $ca := genCA "a" 1 }}{{ $c := genSignedCert "b" nil (list "b") 1 $ca }}{{ and $ca.Cert $c.Key | empty }}`,
 		`{{ (genSelfSignedCert "a" nil nil 1).Cert | empty }} {{ genPrivateKey "ecdsa" | empty }}`,
@@ -38,41 +58,56 @@ func TestStubsChangeNoVerdict(t *testing.T) {
 	} {
 		files := map[string]string{"a.yaml": template}
 		want, err := engine.Render(chartOf(files), chartutil.Values{"Values": chartutil.Values{}})
-		got := New(chartOf(files)).Render(whole, nil)
+		got := rendererOf(t, files).Render(whole, nil, nil)
 		if err != nil {
 			if got.Failure == nil || got.Failure.Trail[0].Line != parseFailure(err.Error()).Trail[0].Line {
 				t.Errorf("%s: Helm says %v, and we %+v", template, err, got.Failure)
 			}
 		} else if diff := cmp.Diff(want, got.Files); diff != "" {
-			t.Errorf("%s: %+v (-helm +stubbed):\n%s", template, got.Failure, diff)
+			t.Errorf("%s: %+v (-helm +stand-ins):\n%s", template, got.Failure, diff)
 		}
 	}
 }
 
 func TestRendersRepeat(t *testing.T) {
-	r := New(chartOf(map[string]string{"a.yaml": `{{ randAlphaNum 9 }} {{ uuidv4 }} {{ now }} {{ keys (dict "a" 1 "b" 2 "c" 3 "d" 4) }}`}))
-	first := r.Render(whole, nil)
+	r := rendererOf(t, map[string]string{"a.yaml": `{{ randAlphaNum 9 }} {{ uuidv4 }} {{ now }} {{ keys (dict "a" 1 "b" 2 "c" 3 "d" 4) }}`})
+	first := r.Render(whole, nil, nil)
 	for range 10 {
-		if again := r.Render(whole, nil); !maps.Equal(first.Files, again.Files) || len(again.Files) != 1 {
+		if again := r.Render(whole, nil, nil); !maps.Equal(first.Files, again.Files) || len(again.Files) != 1 {
 			t.Fatalf("%v, then %v", first, again)
 		}
 	}
 }
 
 func TestSubsetKeepsWhatItNeeds(t *testing.T) {
-	r := New(chartOf(map[string]string{
+	r := rendererOf(t, map[string]string{
 		"_h.tpl": "{{/* {{ define \"fake\" }} */}}\n{{ define \"unused\" }}{{ end }}\n{{- define \"by.define\" -}}\n{{ include \"inner\" . }}{{ end }}\n" +
 			`{{ define "inner" }}1{{ end }}{{ define "computed" }}2{{ end }}{{ define "in.value" }}3{{ end }}`,
 		"a.yaml": `{{ include "by.define" . }}{{ include (print "comp" "uted") . }}{{ tpl .Values.t . }}{{ include "in.manifest" . }}` +
 			`{{ include (print .Template.BasePath "/b.yaml") . }}{{ include (printf "%s/%s" .Template.BasePath .Values.file) . }}`,
 		"b.yaml": "5", "c.yaml": "6",
 		"d.yaml": `{{ define "in.manifest" }}4{{ end }}{{ fail "not asked for" }}`,
-	}))
+	})
 	job := whole
 	job.Subset, job.Only = true, []string{"c/templates/a.yaml"}
-	got := r.Render(job, values.Map{"t": `{{ include "in.value" . }}`, "file": "c.yaml"})
+	got := r.Render(job, values.Map{"t": `{{ include "in.value" . }}`, "file": "c.yaml"}, nil)
 	if got.Files["c/templates/a.yaml"] != "123456" {
 		t.Errorf("got %v, %+v", got.Files, got.Failure)
+	}
+}
+
+func TestOnlyNeededDefinitionsReachHelm(t *testing.T) {
+	r := rendererOf(t, map[string]string{
+		// Helm cannot parse the unused definition. The stand-in moves the offsets of those after it.
+		"_h.tpl": `{{ define "a" }}{{ randAlpha 2 }}{{ template "b" }}{{ end }}{{ define "unused" }}{{ noSuchFunction }}{{ end }}` +
+			`{{ define "b" }}{{/* {{ define "c" }} */}}b{{ end }}{{ define "c" }}c{{ end }}{{ define "d" }}d{{ end }}`,
+		"_block.tpl": `{{ block "e" . }}e{{ end }}`,
+		"a.yaml":     `{{ include "a" . }}{{ tpl .Values.t . }}{{ tpl "{{ include \"d\" . }}" . }}{{ include "e" . }}{{/* include "unused" */}}`,
+	})
+	user := values.Map{"t": `{{ include "c" . }}`}
+	got := r.Render(whole, user, tmplindex.IncludesIn(user))
+	if got.Files["c/templates/a.yaml"] != "vlbcde" || len(r.missed) > 0 {
+		t.Errorf("got %v, %+v, and missed %v", got.Files, got.Failure, r.missed)
 	}
 }
 
@@ -90,7 +125,7 @@ func TestFailures(t *testing.T) {
 		},
 		"\n{{ if }}": {Kind: Broken, Trail: []Position{{"c/templates/a.yaml", 2, 0}}, Message: "missing value for if"},
 	} {
-		got := New(chartOf(map[string]string{"a.yaml": template, "_h.tpl": helpers})).Render(whole, values.Map{"n": "2"})
+		got := rendererOf(t, map[string]string{"a.yaml": template, "_h.tpl": helpers}).Render(whole, values.Map{"n": "2"}, nil)
 		if diff := cmp.Diff(&want, got.Failure); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", template, diff)
 		}
@@ -105,11 +140,11 @@ func TestMergerFollowsEverySwitch(t *testing.T) {
 	m := NewMerger(top, values.Map{}, 3)
 	for range 2 { // the second time from the cache
 		for text, want := range map[string]string{
-			"": "on", "db: {enabled: false}": "off", "db: {enabled: 'false'}": "on", "db: false": "refused", "db: {enabled: true}\ntags: {data: false}": "on",
+			"": "on", "db: {enabled: false}": "off", "db: {enabled: 'false'}": "on", "db: false": "an error", "db: {enabled: true}\ntags: {data: false}": "on",
 			"tags: {data: false}": "off", "global: {db: false}": "off",
 		} {
 			user, _ := chartutil.ReadValues([]byte(text))
-			got := "refused"
+			got := "an error"
 			if resolved, _, err := m.Merge(user); err == nil {
 				got = []string{"off", "on"}[len(resolved.Dependencies())]
 			}

@@ -112,7 +112,7 @@ func (l *Loader) chart(r Request, boundary source.Boundary) (*charts.Chart, *cha
 		}
 	}
 	chart, err := l.Store.Load(charts.Request{
-		Path: path, Files: r.Files, Boundary: boundary, Hurried: r.Prefetch == nil,
+		Path: path, Files: r.Files, Boundary: boundary, AllowStale: r.Prefetch == nil,
 		Locate: func(d charts.Dependency) string { return l.locateDependency(d, path, boundary) },
 	})
 	var defaults *charts.Defaults

@@ -43,7 +43,14 @@ func Build(c *chart.Chart) *Index {
 			t.reach(escapeAll(u.values, site{file: u.manifest}), arrival{})
 		}
 	}
-	return newCore(p, t.build()).index(sortSnippets(defaults), in)
+	shared := newCore(p, t.build())
+	x := shared.index(sortSnippets(defaults), in)
+	// Parse trees take several times the memory of the index. Templates in
+	// values will call helpers again, but hardly ever a rendered file.
+	for _, f := range p.roots {
+		release(f.text)
+	}
+	return x
 }
 
 // renderAll returns a frame for each rendered file.

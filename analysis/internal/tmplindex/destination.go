@@ -14,6 +14,7 @@ const (
 	toData                               // the data or stringData of a document whose kind the template does not give
 	toSecretData                         // the data or stringData of a Secret
 	toMerge                              // an operand of merge
+	notPrinted                           // the condition of an if, or an argument of lookup
 )
 
 // within returns where a helper's command ends up if the helper's own output goes to outer.
@@ -22,6 +23,9 @@ const (
 //	kind: Secret
 //	{{ include "body" . }}
 func (d destination) within(outer destination) destination {
+	if d&notPrinted != 0 {
+		return d & toMerge
+	}
 	if d&toData != 0 && outer&toSecret != 0 {
 		d |= toSecretData
 	}
@@ -38,6 +42,7 @@ func findDestinations(t *Template) destinations {
 		f.markDocuments(t.text, tree.Root)
 		f.markMerges(tree.Root)
 		f.markAssignments(tree.Root)
+		f.markNotPrinted(tree.Root)
 	}
 	return all
 }
@@ -107,6 +112,24 @@ func (f *flow) markAssignments(root *parse.ListNode) {
 				for _, variable := range pipe.Decl {
 					f.mark(pipe, f.variables[variable.Ident[0]])
 				}
+			}
+		}
+	}
+}
+
+// markNotPrinted marks what only steers a template. A helper for a Secret's data reads the namespace, and does not print it:
+//
+//	{{ (lookup "v1" "Secret" (include "namespace" .) "db").data.password }}
+func (f *flow) markNotPrinted(root *parse.ListNode) {
+	for node := range nodesOf(root) {
+		switch n := node.(type) {
+		case *parse.IfNode:
+			if len(n.Pipe.Decl) == 0 {
+				f.mark(n.Pipe, notPrinted)
+			}
+		case *parse.CommandNode:
+			if functionOf(n) == "lookup" {
+				f.mark(n, notPrinted)
 			}
 		}
 	}

@@ -39,6 +39,8 @@ func TestInSecret(t *testing.T) {
 		"kind: Secret\ndata:\n{{- range $k, $v := .Values.yes }}\n  {{ $k }}: {{ $v | quote }}\n{{- end }}",
 		"{{ if .Release.IsInstall }}kind: Secret\ndata:\n  a: " + yes + "\n{{ else }}\nkind: ConfigMap\ndata:\n  a: " + no + "\n{{ end }}",
 		`kind: {{ ternary "Secret" "ConfigMap" .Values.no }}` + "\ndata:\n  a: " + yes,
+		`{{ define "n" }}` + no + `{{ end }}{{ define "y" }}{{ if include "n" . }}{{ lookup "v1" "Secret" (include "n" .) "a" }}` + yes + "{{ end }}{{ end }}\n" +
+			"kind: Secret\ndata:\n  a: {{ include \"y\" . }}",
 		"kind: List\nitems:\n- kind: Secret\n  data:\n    a: " + yes + "\n- data:\n    a: " + no,
 		`{{ define "y" }}{{ include "z" . }}{{ end }}{{ define "z" }}` + yes + `{{ end }}{{ define "n" }}` + no + "{{ end }}\n" +
 			"kind: Secret\nmetadata:\n  a: {{ include \"n\" . }}{{ include \"y\" . }}\ndata:\n  a: {{ template \"y\" . }}",

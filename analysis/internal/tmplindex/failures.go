@@ -115,7 +115,7 @@ func (t *Template) isWrittenIn(node parse.Node, r source.Range) bool {
 // FilesIncluding lists the template files that include a definition whose name starts with prefix.
 func (x *Index) FilesIncluding(prefix string) (names []string) {
 	for _, f := range x.templates {
-		if slices.ContainsFunc(Parse(f.text).Includes(), func(name string) bool { return strings.HasPrefix(name, prefix) }) {
+		if slices.ContainsFunc(f.outline.Includes, func(name string) bool { return strings.HasPrefix(name, prefix) }) {
 			names = append(names, f.name)
 		}
 	}

@@ -104,7 +104,7 @@ func (in *interp) noteIn(s *scope, a atom, use Use, d depth) {
 		last := &in.frame.facts[n-1]
 		if f.continues(last) {
 			f.use, f.depth, f.guards = f.use|last.use, max(d, last.depth), last.guards
-			f.to |= last.to
+			f.to |= last.to &^ notPrinted
 			*last = f
 			return
 		}

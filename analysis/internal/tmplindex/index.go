@@ -9,6 +9,12 @@ import (
 // Index knows which values a chart's templates may read. It never changes and is safe for concurrent use.
 type Index struct {
 	*core
+	*view
+}
+
+// A view is the part of an index that depends on the templates within values.
+// It does not refer to the core, whose cache would then never become unreachable.
+type view struct {
 	snippets  []snippet
 	tables    []*table
 	links     []link
@@ -22,7 +28,7 @@ type mutation struct{ writers, observers rootSet }
 const maxWrites = 512
 
 func newIndex(c *core, snippets []snippet, tables ...*table) *Index {
-	x := &Index{core: c, snippets: snippets, tables: tables}
+	x := &Index{c, &view{snippets: snippets, tables: tables}}
 	for _, t := range tables {
 		x.links = append(x.links, t.aliases...)
 	}

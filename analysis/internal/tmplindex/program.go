@@ -76,6 +76,7 @@ func load(c *chart.Chart) (*program, map[*file]*Template) {
 	parsed := make(map[*file]*Template, len(p.templates))
 	for _, f := range byPrecedence {
 		parsed[f] = Parse(f.text)
+		f.outline = parsed[f].Outline
 		p.define(f, parsed[f].trees)
 	}
 	slices.SortFunc(p.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })

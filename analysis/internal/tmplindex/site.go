@@ -9,9 +9,10 @@ import (
 
 // A file is a text that may be run as a template.
 type file struct {
-	name  string // empty for a string, which has no place of its own
-	text  []byte
-	chart *unit // nil for a string
+	name    string // empty for a string, which has no place of its own
+	text    []byte
+	chart   *unit    // nil for a string
+	outline *Outline // nil unless it lies in templates/
 }
 
 // A site is an expression in a file.

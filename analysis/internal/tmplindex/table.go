@@ -10,6 +10,8 @@ type table struct {
 	tpls     []templating // the calls of tpl on text of unknown origin
 	literals []snippet
 	numbers  []numberUse
+
+	recordCount int
 }
 
 type node struct {
@@ -139,6 +141,7 @@ func (t *tabulator) build() *table {
 		}
 		t.addEffects(f, how)
 	}
+	t.table.recordCount = len(t.records)
 	t.markMerged()
 	t.table.trie.summarize()
 	return t.table

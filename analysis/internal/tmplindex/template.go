@@ -17,6 +17,8 @@ const (
 // Template is the parse of one text: a file of a chart, or a string in the values.
 // It never changes, and all that have the same text share it.
 type Template struct {
+	Outline *Outline
+
 	text []byte
 	// trees holds the definitions by name, and the rest under mainTree. It is nil if the text does not parse.
 	trees        map[string]*parse.Tree
@@ -41,6 +43,9 @@ func Parse(text []byte) *Template {
 	return templates.GetOrCompute(hashText(text), func() (*Template, int) { return parseText(text) })
 }
 
+// release takes the parse of a text out of the cache.
+func release(text []byte) { templates.Remove(hashText(text)) }
+
 // bytesPerNode is about what a node of a parse tree takes, with its share of the lists that hold it.
 const bytesPerNode = 100
 
@@ -49,7 +54,7 @@ func parseText(text []byte) (t *Template, size int) {
 	parser := parse.New(mainTree)
 	parser.Mode = parse.SkipFuncCheck
 	if _, err := parser.Parse(string(text), "", "", t.trees); err != nil {
-		return &Template{text: text}, len(text)
+		return &Template{Outline: &Outline{}, text: text}, len(text)
 	}
 	size = 2 * len(text) // the text, and the parser's copy of it
 	for node := range t.nodes() {
@@ -58,7 +63,7 @@ func parseText(text []byte) (t *Template, size int) {
 			n.Text = text[n.Pos:][:len(n.Text):len(n.Text)] // frees a further copy
 		}
 	}
-	t.destinations = findDestinations(t)
+	t.destinations, t.Outline = findDestinations(t), outlineOf(t)
 	return t, size
 }
 
@@ -137,20 +142,4 @@ func stringsIn(node parse.Node) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// Includes returns the strings that name what the template includes. Of a
-// computed name, as in `include (printf "common.%s" $kind) .`, it returns the constant parts.
-func (t *Template) Includes() (names []string) {
-	for node := range t.nodes() {
-		switch n := node.(type) {
-		case *parse.TemplateNode:
-			names = append(names, n.Name)
-		case *parse.CommandNode:
-			if functionOf(n) == "include" && len(n.Args) > 1 {
-				names = append(names, stringsIn(n.Args[1])...)
-			}
-		}
-	}
-	return names
 }

@@ -6,23 +6,26 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
+// maxRounds bounds the chain of templates in strings that pass further strings to tpl.
+const maxRounds = 8
+
+// About how much memory a view takes for each snippet and record, and a frame for each step that made it.
 const (
-	cachedIndexes = 16
-	cachedRuns    = 4096
-	maxRounds     = 8 // of templates in strings that pass further strings to tpl
+	bytesPerSnippet = 150
+	bytesPerRecord  = 400
+	bytesPerStep    = 30
 )
 
 // A core is what all the indexes of one chart share.
 type core struct {
 	*program
-	base    *table
-	indexes *lru.Cache[uint64, *Index]
-	runs    *lru.Cache[runKey, *frame]
+	base  *table
+	views *cache.Table[uint64, *view] // by the hash of their snippets
+	runs  *cache.Table[runKey, *frame]
 }
 
 type runKey struct {
@@ -38,10 +41,7 @@ type snippet struct {
 }
 
 func newCore(p *program, base *table) *core {
-	// Neither fails with a positive size.
-	indexes, _ := lru.New[uint64, *Index](cachedIndexes)
-	runs, _ := lru.New[runKey, *frame](cachedRuns)
-	return &core{program: p, base: base, indexes: indexes, runs: runs}
+	return &core{program: p, base: base, views: cache.NewTable[uint64, *view](), runs: cache.NewTable[runKey, *frame]()}
 }
 
 // With returns an index that also counts the templates inside the strings of these
@@ -59,12 +59,20 @@ func (x *Index) With(trees ...values.Map) *Index {
 	for _, s := range snippets {
 		key = mix(key, maphash.Comparable(seed, [2]string{s.text, string(s.path)}))
 	}
-	index, ok := x.indexes.Get(key)
+	v, ok := x.views.Get(key)
 	if !ok {
-		index = x.index(snippets, newInterp(x.program, map[*file]*Template{}))
-		x.indexes.Add(key, index)
+		v = x.index(snippets, newInterp(x.program, map[*file]*Template{})).view
+		x.views.Put(key, v, v.heapSize())
 	}
-	return index
+	return &Index{x.core, v}
+}
+
+func (v *view) heapSize() int {
+	size := bytesPerSnippet * len(v.snippets)
+	for _, t := range v.tables[1:] { // the first is the core's
+		size += bytesPerRecord * t.recordCount
+	}
+	return size
 }
 
 func appendSnippets(snippets []snippet, at []string, v any) []snippet {
@@ -130,12 +138,14 @@ func (c *core) index(snippets []snippet, in *interp) *Index {
 }
 
 func (c *core) runOnce(in *interp, key runKey, s *scope) *frame {
-	f, ok := c.runs.Get(key)
-	if !ok {
-		// A run that others left no steps for may do better next time.
-		if f = in.runString(in.stringFile(key.text), s); in.allowance > 0 {
-			c.runs.Add(key, f)
-		}
+	if f, ok := c.runs.Get(key); ok {
+		return f
+	}
+	before := in.allowance
+	f := in.runString(in.stringFile(key.text), s)
+	// A run that others left no steps for may do better next time.
+	if in.allowance > 0 {
+		c.runs.Put(key, f, len(key.text)+bytesPerStep*(before-in.allowance))
 	}
 	return f
 }

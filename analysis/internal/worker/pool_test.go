@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 func load(t *testing.T, template string) *charts.Chart {
 	t.Helper()
 	root := testenv.Tree(t, map[string]string{"Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0", "templates/a.yaml": template})
-	c, err := charts.NewStore(1).Load(charts.Request{Path: root, Boundary: source.Boundary{root}})
+	c, err := charts.NewStore().Load(charts.Request{Path: root, Boundary: source.Boundary{root}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func TestValuesKeepTheirTypes(t *testing.T) {
 func TestMoreChartsThanAWorkerKeeps(t *testing.T) {
 	p, first := newPool(t), load(t, "first")
 	wantOutput(t, p, first, nil, "first")
-	for range chartsKept {
+	for range 5 {
 		wantOutput(t, p, load(t, "other"), nil, "other")
 	}
 	wantOutput(t, p, first, nil, "first")
@@ -64,8 +64,8 @@ func TestMoreChartsThanAWorkerKeeps(t *testing.T) {
 func TestKilledWorkerIsReplaced(t *testing.T) {
 	p, c := newPool(t), load(t, "{{ range int .Values.spins }}{{ end }}done")
 	wantOutput(t, p, c, nil, "done")
-	doomed := p.idle[0]
-	go doomed.kill()
+	killed := p.idle[0]
+	go killed.kill()
 	wantOutput(t, p, c, values.Map{"spins": 2e6}, "done")
 }
 
@@ -75,7 +75,7 @@ func TestWorkerEndsWithItsInputEvenWhileRendering(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := load(t, "{{ range 100000000000 }}{{ end }}")
-	if err := errors.Join(send(w.in, request{Chart: c.ID, Bundle: c.Bundle}), w.in.Close(), w.cmd.Wait()); err != nil {
+	if err := errors.Join(send(w.in, request{Chart: c.ID, Prepared: render.Prepare(c)}), w.in.Close(), w.cmd.Wait()); err != nil {
 		t.Error(err)
 	}
 }

@@ -13,8 +13,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -30,13 +29,16 @@ const (
 // exitLimit is the exit status of a worker that passed maxHeap. The Go runtime uses it for its fatal errors too.
 const exitLimit = 2
 
-const chartsKept = 3
+// rendererSize is what a renderer is charged in the cache. Few take that much, but every worker
+// has a cache of its own and a chart is quickly sent again, so each should keep only a few.
+const rendererSize = 16 << 20
 
 // headroom is the garbage that may gather between two collections. A render makes many times
 // as much as a worker keeps, so the usual share of the live heap would have it collect all the time.
 const headroom = 20 << 20
 
-func paceCollector() {
+// tuneGC sets the garbage collector to run once per headroom, whatever the live heap is.
+func tuneGC() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(min(max(100*headroom/int(live[0].Value.Uint64()+1), 50), 400))
@@ -67,10 +69,7 @@ func Serve(in io.Reader, out io.Writer) error {
 }
 
 func answer(requests <-chan request, out io.Writer) error {
-	renderers, err := lru.New[uint64, *render.Renderer](chartsKept)
-	if err != nil {
-		return err
-	}
+	renderers := cache.NewTable[uint64, *render.Renderer]()
 	buffered := bufio.NewWriter(out)
 	for r := range requests {
 		stop := watchHeap()
@@ -79,26 +78,26 @@ func answer(requests <-chan request, out io.Writer) error {
 		if err := errors.Join(send(buffered, reply), buffered.Flush()); err != nil {
 			return err
 		}
-		paceCollector()
+		tuneGC()
 	}
 	return nil
 }
 
-func handle(r request, renderers *lru.Cache[uint64, *render.Renderer]) response {
+func handle(r request, renderers *cache.Table[uint64, *render.Renderer]) response {
 	renderer, ok := renderers.Get(r.Chart)
 	if !ok {
-		if r.Bundle == nil {
-			return response{NeedsBundle: true}
+		if r.Prepared == nil {
+			return response{NeedsChart: true}
 		}
-		loaded, err := r.Bundle.Load()
-		if err != nil {
+		var err error
+		if renderer, err = render.New(r.Prepared); err != nil {
 			return response{Result: failed(render.Broken, err.Error())}
 		}
-		renderer = render.New(loaded)
-		renderers.Add(r.Chart, renderer)
+		renderers.Put(r.Chart, renderer, rendererSize)
 	}
 	user, _ := r.Values.unpack().(values.Map)
-	result, size := renderer.Render(r.Job, user), 0
+	result := renderer.Render(r.Job, user, r.IncludedByValues)
+	size := 0
 	for _, text := range result.Files {
 		size += len(text)
 	}

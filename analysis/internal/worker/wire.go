@@ -5,7 +5,6 @@ import (
 	"encoding/gob"
 	"io"
 
-	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -17,15 +16,17 @@ func receive(in *bufio.Reader, message any) error { return gob.NewDecoder(in).De
 
 // Each request gets one response.
 type request struct {
-	Chart  uint64
-	Bundle *charts.Bundle // sent when the worker asks for it
-	Job    render.Job
-	Values wireValue
+	Chart    uint64
+	Prepared *render.Prepared // sent when the worker asks for it
+	Job      render.Job
+	Values   wireValue
+	// IncludedByValues names the definitions that templates within the values or the defaults include.
+	IncludedByValues []string
 }
 
 type response struct {
-	NeedsBundle bool
-	Result      render.Result
+	NeedsChart bool
+	Result     render.Result
 }
 
 // wireValue carries a value through gob, which cannot hold nil in an

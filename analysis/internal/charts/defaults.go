@@ -1,0 +1,84 @@
+package charts
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Defaults is one version of a chart's own values.yaml.
+type Defaults struct {
+	Text []byte
+	Own  values.Map
+	// All also has the defaults of every subchart, enabled or not.
+	All values.Map
+
+	includes []string // what the templates within Own include
+}
+
+// Defaults reads the chart's values.yaml as it is now.
+func (c *Chart) Defaults(files source.Files, boundary source.Boundary) (*Defaults, error) {
+	text := c.Parts[0].Bundle.Files[valuesFile]
+	if !Packed(c.Bundle.Origin) {
+		var err error
+		if text, err = readDefaults(files, c.Path, boundary); err != nil {
+			return nil, err
+		}
+	}
+	if last := c.defaults.Load(); last != nil && bytes.Equal(last.Text, text) {
+		return last, nil
+	}
+	own, err := chartutil.ReadValues(text)
+	if err != nil {
+		return nil, fmt.Errorf("values.yaml: %w", err)
+	}
+	d := &Defaults{Text: text, Own: own, All: values.Merge(c.WithoutDefaults().All, own), includes: tmplindex.IncludesIn(own)}
+	c.defaults.Store(d)
+	return d, nil
+}
+
+// WithoutDefaults returns the defaults that the subcharts alone provide.
+// Against these, the chart's own values.yaml can be checked like any override.
+func (c *Chart) WithoutDefaults() *Defaults {
+	type key struct{}
+	return Derive(c, key{}, func() *Defaults {
+		all := values.Map{}
+		for _, p := range slices.Backward(c.Parts[1:]) {
+			own := values.Merge(nil, p.Helm.Values)
+			all = values.Merge(all, values.Apply(nil, values.SetTo(p.Prefix, own)))
+		}
+		return &Defaults{All: all}
+	})
+}
+
+// IncludesInDefaults returns the names that templates within the defaults include:
+// in those of the subcharts, and in the chart's own as [Chart.Defaults] last read them.
+func (c *Chart) IncludesInDefaults() []string {
+	type key struct{}
+	inSubcharts := Derive(c, key{}, func() []string { return tmplindex.IncludesIn(c.WithoutDefaults().All) })
+	if own := c.defaults.Load(); own != nil {
+		return slices.Concat(inSubcharts, own.includes)
+	}
+	return slices.Clip(inSubcharts)
+}
+
+func readDefaults(files source.Files, dir string, boundary source.Boundary) ([]byte, error) {
+	file := filepath.Join(dir, valuesFile)
+	if !boundary.Allows(files, file) {
+		return nil, errors.New("values.yaml links to a place outside the workspace")
+	}
+	text, err := files.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}

@@ -1,0 +1,87 @@
+package charts
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+)
+
+// parseTemplates gives the bundle and its subcharts their outlines.
+// The first render waits for these, so the files are parsed in parallel.
+func (b *Bundle) parseTemplates() {
+	var (
+		parsing sync.WaitGroup
+		mu      sync.Mutex
+	)
+	b.Walk(func(b *Bundle) {
+		b.outlines = map[string]*tmplindex.Outline{}
+		for name, text := range b.Files {
+			if !strings.HasPrefix(name, "templates/") {
+				continue
+			}
+			parsing.Go(func() {
+				outline := tmplindex.Parse(text).Outline
+				mu.Lock()
+				defer mu.Unlock()
+				b.outlines[name] = outline
+			})
+		}
+	})
+	parsing.Wait()
+}
+
+// Outlines returns the outlines of the bundle's own templates, by name. The caller must not change them.
+func (b *Bundle) Outlines() map[string]*tmplindex.Outline { return b.outlines }
+
+// anyTemplate reports whether the test holds for a template of b or of a subchart.
+func (b *Bundle) anyTemplate(test func(*tmplindex.Outline) bool) bool {
+	for _, outline := range b.outlines {
+		if test(outline) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(b.Subcharts, func(sub *Bundle) bool { return sub.anyTemplate(test) })
+}
+
+func (b *Bundle) usesFiles() bool {
+	return b.anyTemplate(func(o *tmplindex.Outline) bool { return o.UsesFiles })
+}
+
+// asksForFiles reports whether a template gives .Files a name or glob that starts with prefix.
+func (b *Bundle) asksForFiles(prefix string) bool {
+	return b.anyTemplate(func(o *tmplindex.Outline) bool {
+		return slices.ContainsFunc(o.FileArguments, func(s string) bool { return strings.HasPrefix(s, prefix) })
+	})
+}
+
+// hasStringWith reports whether a string constant in a template contains text.
+func (b *Bundle) hasStringWith(text string) bool {
+	return b.anyTemplate(func(o *tmplindex.Outline) bool {
+		return slices.ContainsFunc(o.Strings, func(s string) bool { return strings.Contains(s, text) })
+	})
+}
+
+// ForRendering returns a copy of the bundle without the files that no render can see, which may be megabytes of CRDs.
+func (b *Bundle) ForRendering() *Bundle { return b.forRendering(b.usesFiles()) }
+
+func (b *Bundle) forRendering(usesFiles bool) *Bundle {
+	readsCRDs := usesFiles && (b.hasStringWith("crds/") || b.asksForFiles("*"))
+	isVisible := func(name string) bool {
+		switch {
+		case strings.HasPrefix(name, "crds/"):
+			return readsCRDs
+		case strings.HasPrefix(name, "values.schema."):
+			return usesFiles && b.hasStringWith(name)
+		}
+		return usesFiles || isStandard(name) || name == valuesFile
+	}
+	kept := &Bundle{Origin: b.Origin, Files: maps.Clone(b.Files), outlines: b.outlines}
+	maps.DeleteFunc(kept.Files, func(name string, _ []byte) bool { return !isVisible(name) })
+	for _, sub := range b.Subcharts {
+		kept.Subcharts = append(kept.Subcharts, sub.forRendering(usesFiles))
+	}
+	return kept
+}

@@ -1,0 +1,213 @@
+package tmplindex
+
+import (
+	"bytes"
+	"cmp"
+	pathpkg "path"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template/parse"
+	"unique"
+
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Outline is what loading and rendering need to know of a template. It takes
+// a small part of the memory of the parse trees, and does not refer to them.
+type Outline struct {
+	// Defines reports whether the template has a define or a block.
+	Defines bool
+	// Definitions lists its definitions in order. It is nil if one cannot be cut out, as a block cannot.
+	Definitions []Definition
+	// Includes lists the names that it includes. Of a computed name, as in
+	// `include (printf "common.%s" $kind) .`, it has the constant parts.
+	Includes []string
+	// IncludedFiles lists the base names of the files that it includes through .Template.BasePath.
+	IncludedFiles []string
+	// APIs lists what it asks .Capabilities.APIVersions.Has about.
+	APIs []string
+	// UsesFiles reports whether it may use .Files, and FileArguments lists the strings that it gives to Get or Glob.
+	UsesFiles     bool
+	FileArguments []string
+	// Strings lists all its string constants.
+	Strings []string
+	Calls   []Call
+}
+
+// Definition is one define.
+type Definition struct {
+	Name  string
+	Start int // the offset of its "{{"
+	// References lists its strings and the templates that it calls. Any of them may name another definition.
+	References []string
+}
+
+// Call is a call of a function.
+type Call struct {
+	Function string
+	// Start is the offset of the name, and End the offset after the last argument.
+	Start, End int32
+}
+
+func outlineOf(t *Template) *Outline {
+	o := &Outline{Defines: len(t.trees) > 1, Definitions: definitionsOf(t)}
+	for node := range t.nodes() {
+		switch n := node.(type) {
+		case *parse.TemplateNode:
+			o.Includes = append(o.Includes, n.Name)
+		case *parse.PipeNode:
+			o.addIncludedFiles(n)
+		case *parse.CommandNode:
+			o.addCommand(t.text, n)
+		case *parse.StringNode:
+			o.addString(n.Text)
+		default:
+			o.UsesFiles = o.UsesFiles || slices.Contains(fieldsOf(n), "Files")
+		}
+	}
+	for _, list := range []*[]string{&o.Includes, &o.IncludedFiles, &o.APIs, &o.FileArguments, &o.Strings} {
+		*list = distinct(*list)
+	}
+	o.Calls = slices.Clone(o.Calls)
+	return o
+}
+
+// distinct returns sorted copies of the texts. The parser's own strings keep their whole file in memory.
+func distinct(texts []string) []string {
+	slices.Sort(texts)
+	texts = slices.Clone(slices.Compact(texts))
+	for i, text := range texts {
+		texts[i] = strings.Clone(text)
+	}
+	return texts
+}
+
+// fieldsOf returns the names in a chain such as $.Files.Get.
+func fieldsOf(node parse.Node) []string {
+	switch n := node.(type) {
+	case *parse.FieldNode:
+		return n.Ident
+	case *parse.VariableNode:
+		return n.Ident[1:]
+	case *parse.ChainNode:
+		return n.Field
+	}
+	return nil
+}
+
+func endsInFields(node parse.Node, last ...string) bool {
+	fields := fieldsOf(node)
+	return slices.Equal(fields[max(len(fields)-len(last), 0):], last)
+}
+
+func (o *Outline) addCommand(text []byte, cmd *parse.CommandNode) {
+	for i, arg := range cmd.Args {
+		if chain, ok := arg.(*parse.ChainNode); ok {
+			arg, i = chain.Node, -1 // as in now.Year
+		}
+		fn, ok := arg.(*parse.IdentifierNode)
+		if !ok {
+			continue
+		}
+		end := int(fn.Pos) + len(fn.Ident)
+		if i == 0 {
+			end = endOf(text, cmd)
+		}
+		o.Calls = append(o.Calls, Call{unique.Make(fn.Ident).Value(), int32(fn.Pos), int32(end)})
+	}
+	if len(cmd.Args) < 2 {
+		return
+	}
+	switch callee, first := cmd.Args[0], cmd.Args[1]; {
+	case functionOf(cmd) == "include":
+		o.Includes = append(o.Includes, stringsIn(first)...)
+	case endsInFields(callee, "Get"), endsInFields(callee, "Glob"):
+		o.FileArguments = append(o.FileArguments, stringsIn(first)...)
+	case endsInFields(callee, "APIVersions", "Has"):
+		if api, ok := first.(*parse.StringNode); ok {
+			o.APIs = append(o.APIs, api.Text)
+		}
+	}
+}
+
+// addIncludedFiles finds the file in a pipeline such as `print $.Template.BasePath "/secret.yaml"`.
+func (o *Outline) addIncludedFiles(pipe *parse.PipeNode) {
+	isBasePath := func(arg parse.Node) bool { return endsInFields(arg, "BasePath") }
+	if !slices.ContainsFunc(pipe.Cmds, func(cmd *parse.CommandNode) bool { return slices.ContainsFunc(cmd.Args, isBasePath) }) {
+		return
+	}
+	for _, text := range stringsIn(pipe) {
+		if pathpkg.Ext(text) != "" {
+			o.IncludedFiles = append(o.IncludedFiles, pathpkg.Base(text))
+		}
+	}
+}
+
+func (o *Outline) addString(text string) {
+	o.Strings = append(o.Strings, text)
+	if strings.Contains(text, leftDelim) {
+		// It may go to tpl, perhaps only once printf has completed it: "{{ .Files.Get %q }}".
+		o.UsesFiles = o.UsesFiles || strings.Contains(text, ".Files")
+		o.Includes = append(o.Includes, IncludesIn(text)...)
+	}
+}
+
+func definitionsOf(t *Template) (all []Definition) {
+	for name, tree := range t.trees {
+		if name == mainTree {
+			continue
+		}
+		start := startOfDefine(t.text[:tree.Root.Pos], name)
+		if start < 0 {
+			return nil
+		}
+		var references []string
+		for node := range nodesOf(tree.Root) {
+			switch n := node.(type) {
+			case *parse.StringNode:
+				references = append(references, n.Text)
+			case *parse.TemplateNode:
+				references = append(references, n.Name)
+			}
+		}
+		all = append(all, Definition{strings.Clone(name), start, distinct(references)})
+	}
+	slices.SortFunc(all, func(a, b Definition) int { return cmp.Compare(a.Start, b.Start) })
+	return all
+}
+
+// startOfDefine returns the offset of the last `{{ define "name"` in text, or -1. The parser keeps no node for it.
+func startOfDefine(text []byte, name string) int {
+	const space = " \t\r\n"
+	for end := len(text); ; {
+		start := bytes.LastIndex(text[:end], []byte(leftDelim))
+		if start < 0 {
+			return -1
+		}
+		rest, isDefine := bytes.CutPrefix(bytes.TrimLeft(text[start+len(leftDelim):], "-"+space), []byte("define"))
+		if isDefine && bytes.HasPrefix(bytes.TrimLeft(rest, space), []byte(strconv.Quote(name))) {
+			return start
+		}
+		end = start
+	}
+}
+
+// IncludesIn returns the names that the templates within a value's strings include.
+func IncludesIn(v any) (names []string) {
+	switch v := v.(type) {
+	case string:
+		if strings.Contains(v, leftDelim) {
+			return slices.Clip(Parse([]byte(v)).Outline.Includes)
+		}
+	case []any:
+		for _, item := range v {
+			names = append(names, IncludesIn(item)...)
+		}
+	case values.Map:
+		for _, item := range v {
+			names = append(names, IncludesIn(item)...)
+		}
+	}
+	return names
+}

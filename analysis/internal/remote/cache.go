@@ -4,6 +4,12 @@
 // Registries are read with Helm's own client. Helm's repo and getter packages
 // are not used: they link kubectl and kustomize, which every start of the
 // program would pay for, and they take neither a context nor a size limit.
+//
+//   - cache.go has the [Cache]: its layout on disk, look-ups and downloads.
+//   - ref.go resolves a [Ref] to an address, and picks a version.
+//   - index.go downloads from an HTTP repository, and registry.go from an OCI registry.
+//   - http.go makes the requests, within limits and with credentials kept to their host.
+//   - helm.go reads Helm's list of repositories and the charts that Helm has downloaded.
 package remote
 
 import (
@@ -54,7 +60,7 @@ func Open(dir string) *Cache {
 	if user, err := os.UserCacheDir(); dir == "" && err == nil {
 		dir = filepath.Join(user, "valuesls")
 	}
-	c := &Cache{limits: defaultLimits}
+	c := &Cache{limits: defaultLimits, helm: newHelmCache()}
 	if abs, err := filepath.Abs(dir); dir != "" && err == nil {
 		c.dir = filepath.Join(abs, "v1")
 	}
@@ -76,7 +82,7 @@ func (c *Cache) Chart(ref Ref) (path string, ok bool) {
 	}
 	all := c.helm.archives(o)
 	maps.Copy(all, ours)
-	version, ok := best(slices.Sorted(maps.Keys(all)), o.version)
+	version, ok := bestVersion(slices.Sorted(maps.Keys(all)), o.version)
 	return all[version], ok
 }
 
@@ -114,7 +120,7 @@ func (c *Cache) FetchChart(ctx context.Context, ref Ref) (path string, err error
 	ctx, cancel := context.WithTimeout(ctx, c.limits.time)
 	defer cancel()
 	if path, err = c.fetchChart(ctx, ref); err != nil {
-		return "", fmt.Errorf("cannot download %s: %w", ref, c.plain(ctx, err))
+		return "", fmt.Errorf("cannot download %s: %w", ref, c.plainError(ctx, err))
 	}
 	return path, nil
 }
@@ -148,33 +154,34 @@ func (c *Cache) FetchSchema(ctx context.Context, url string) error {
 	ctx, cancel := context.WithTimeout(ctx, c.limits.time)
 	defer cancel()
 	if err := c.fetchSchema(ctx, url); err != nil {
-		return fmt.Errorf("cannot download the schema %s: %w", redact(url), c.plain(ctx, err))
+		return fmt.Errorf("cannot download the schema %s: %w", redact(url), c.plainError(ctx, err))
 	}
 	return nil
 }
 
 func (c *Cache) fetchSchema(ctx context.Context, address string) error {
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Host == "" || !isHTTP(u) {
 		return errors.New("its address is not an http or https URL")
 	}
-	web, err := newWeb(u, repository{})
+	session, err := newHTTPSession(u, repository{})
 	if err != nil {
 		return err
 	}
-	defer web.close()
-	data, err := web.get(ctx, u, c.limits.schema, nil)
+	defer session.close()
+	data, err := session.get(ctx, u, c.limits.schema, nil)
 	if err != nil {
 		return err
 	}
-	if data = bytes.TrimPrefix(data, []byte("\ufeff")); !json.Valid(data) {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if !json.Valid(data) {
 		return errors.New("the download is not JSON")
 	}
 	_, err = c.store(schemaFile(address), data)
 	return err
 }
 
-// Stamp changes whenever a download lands, also in another process.
+// Stamp changes whenever a download is stored, also in another process.
 func (c *Cache) Stamp() int64 {
 	info, err := os.Stat(filepath.Join(c.dir, "stamp"))
 	if c.dir == "" || err != nil {
@@ -200,7 +207,7 @@ func (c *Cache) store(name string, data []byte) (string, error) {
 }
 
 func writeAtomically(path string, data []byte) error {
-	// Private charts are for the user's eyes only.
+	// Charts may be private, so only the user can read the folder.
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

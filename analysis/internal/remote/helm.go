@@ -9,11 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"helm.sh/helm/v3/pkg/helmpath"
 	"sigs.k8s.io/yaml"
+
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 )
 
 // A repository is an entry of Helm's repositories.yaml.
@@ -78,14 +78,17 @@ func (rs repositories) serving(u *url.URL, archive bool) repository {
 
 // helmCache finds the archives that Helm has downloaded. It never writes.
 type helmCache struct {
-	once    sync.Once
-	entries *lru.Cache[fileQuery, []entry]
-	digests *lru.Cache[fileQuery, string]
+	entries *cache.Table[fileKey, []entry] // of one chart in an index
+	digests *cache.Table[fileKey, string]  // of an archive
 }
 
-// A fileQuery is a question about one state of a file.
-type fileQuery struct {
-	path, about    string
+func newHelmCache() helmCache {
+	return helmCache{entries: cache.NewTable[fileKey, []entry](), digests: cache.NewTable[fileKey, string]()}
+}
+
+// A fileKey identifies one state of a file, and for an index the chart that was looked up in it.
+type fileKey struct {
+	path, chart    string
 	size, modified int64
 }
 
@@ -95,10 +98,6 @@ type fileQuery struct {
 // version, and Helm 4 keeps them by digest. Its copy of the repository's index
 // tells which are this chart. Without one, only the exact version is trusted.
 func (h *helmCache) archives(o origin) map[string]string {
-	h.once.Do(func() {
-		h.entries, _ = lru.New[fileQuery, []entry](128)
-		h.digests, _ = lru.New[fileQuery, string](512)
-	})
 	byName := cmp.Or(os.Getenv("HELM_REPOSITORY_CACHE"), helmpath.CachePath("repository"))
 	byDigest := cmp.Or(os.Getenv("HELM_CONTENT_CACHE"), helmpath.CachePath("content"))
 	found := map[string]string{}
@@ -108,12 +107,12 @@ func (h *helmCache) archives(o origin) map[string]string {
 	}
 	for _, e := range entries {
 		digest := e.digest()
-		paths := []string{child(byName, o.name+"-"+e.Version+".tgz")}
+		paths := []string{fileIn(byName, o.name+"-"+e.Version+".tgz")}
 		if digest != "" {
-			paths = append(paths, child(filepath.Join(byDigest, digest[:2]), digest+".chart"))
+			paths = append(paths, fileIn(filepath.Join(byDigest, digest[:2]), digest+".chart"))
 		}
 		for _, path := range paths {
-			if actual, ok := remember(h.digests, path, "", digestOf); ok && (digest == "" || digest == actual) {
+			if actual, ok := h.digest(path); ok && (digest == "" || digest == actual) {
 				found[e.Version] = path
 				break
 			}
@@ -122,41 +121,50 @@ func (h *helmCache) archives(o origin) map[string]string {
 	return found
 }
 
+// digest returns the SHA-256 of a file, if it can be read.
+func (h *helmCache) digest(path string) (string, bool) {
+	return computeFromFile(h.digests, path, "", func(archive []byte) (string, int) {
+		digest := digestOf(archive)
+		return digest, len(digest)
+	})
+}
+
 // indexed returns the chart's entries in Helm's copy of its repository's index.
 func (h *helmCache) indexed(dir string, o origin) []entry {
 	if o.repo.Name == "" {
 		return nil
 	}
-	entries, _ := remember(h.entries, child(dir, helmpath.CacheIndexFile(o.repo.Name)), o.name, func(index []byte) []entry {
+	entries, _ := computeFromFile(h.entries, fileIn(dir, helmpath.CacheIndexFile(o.repo.Name)), o.name, func(index []byte) ([]entry, int) {
 		entries, _ := entriesOf(index, o.name)
-		return entries
+		return entries, heapSize(entries)
 	})
 	return entries
 }
 
-// child joins dir and a name that anyone may have chosen. It returns "" for a name that leads elsewhere.
-func child(dir, name string) string {
+// fileIn joins dir and a name from untrusted input. It returns "" for a name that leads outside dir.
+func fileIn(dir, name string) string {
 	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
 		return ""
 	}
 	return filepath.Join(dir, name)
 }
 
-// remember returns what compute makes of a file, and reads it again only once it has changed.
-func remember[T any](memo *lru.Cache[fileQuery, T], path, about string, compute func([]byte) T) (result T, ok bool) {
+// computeFromFile returns what compute makes of a file, and reads the file again only
+// once it has changed. The second result of compute is the size of its first.
+func computeFromFile[T any](table *cache.Table[fileKey, T], path, chart string, compute func([]byte) (T, int)) (result T, ok bool) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return result, false
 	}
-	query := fileQuery{path, about, info.Size(), info.ModTime().UnixNano()}
-	if result, ok = memo.Get(query); ok {
+	key := fileKey{path, chart, info.Size(), info.ModTime().UnixNano()}
+	if result, ok = table.Get(key); ok {
 		return result, true
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return result, false
 	}
-	result = compute(data)
-	memo.Add(query, result)
+	result, size := compute(data)
+	table.Put(key, result, size+len(path))
 	return result, true
 }

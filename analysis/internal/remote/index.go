@@ -24,6 +24,19 @@ type entry struct {
 	URLs    []string `json:"urls"`
 }
 
+// heapSize estimates the bytes of memory that entries take.
+func heapSize(entries []entry) int {
+	const stringHeader, entryHeader = 16, 56
+	size := cap(entries) * entryHeader
+	for _, e := range entries {
+		size += len(e.Version) + len(e.Digest)
+		for _, address := range e.URLs {
+			size += stringHeader + len(address)
+		}
+	}
+	return size
+}
+
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 // digest returns the archive's SHA-256 in hex, or "" if the index gives none.
@@ -44,7 +57,8 @@ func entriesOf(index []byte, name string) ([]entry, error) {
 	var file struct {
 		Entries map[string][]entry `json:"entries"`
 	}
-	if json.Unmarshal(index, &file) != nil && yaml.Unmarshal(index, &file) != nil || file.Entries == nil {
+	parsed := json.Unmarshal(index, &file) == nil || yaml.Unmarshal(index, &file) == nil
+	if !parsed || file.Entries == nil {
 		return nil, errors.New("the address is not a chart repository: its index.yaml lists no charts")
 	}
 	if len(file.Entries[name]) == 0 {
@@ -53,7 +67,11 @@ func entriesOf(index []byte, name string) ([]entry, error) {
 	return file.Entries[name], nil
 }
 
-// blockOf returns the lines under a chart's key in an index laid out as Helm writes it, or nil.
+// blockOf returns the lines under a chart's key in an index laid out as Helm writes it, or nil:
+//
+//	entries:
+//	  redis:
+//	  - version: 1.0.0
 func blockOf(index []byte, name string) []byte {
 	_, rest, ok := bytes.Cut(index, []byte("\n  "+name+":\n"))
 	if !ok {
@@ -71,12 +89,12 @@ func blockOf(index []byte, name string) []byte {
 	return rest[:size]
 }
 
-func pick(entries []entry, want string) (entry, error) {
+func bestEntry(entries []entry, want string) (entry, error) {
 	versions := make([]string, len(entries))
 	for i, e := range entries {
 		versions[i] = e.Version
 	}
-	version, ok := best(versions, want)
+	version, ok := bestVersion(versions, want)
 	if !ok {
 		return entry{}, noVersionError(versions, want)
 	}
@@ -85,18 +103,18 @@ func pick(entries []entry, want string) (entry, error) {
 
 // fromRepository downloads a chart from an HTTP repository or from its own URL.
 func (c *Cache) fromRepository(ctx context.Context, o origin) (version string, archive []byte, err error) {
-	web, err := newWeb(o.url, o.repo)
+	session, err := newHTTPSession(o.url, o.repo)
 	if err != nil {
 		return "", nil, err
 	}
-	defer web.close()
+	defer session.close()
 	// Some servers label a .tgz as gzip-encoded; unpacked in transit, it would fail its digest.
-	verbatim := http.Header{"Accept-Encoding": {"identity"}}
+	unencoded := http.Header{"Accept-Encoding": {"identity"}}
 	if o.name == "" {
-		archive, err = web.get(ctx, o.url, c.limits.chart, verbatim)
+		archive, err = session.get(ctx, o.url, c.limits.chart, unencoded)
 		return unversioned, archive, err
 	}
-	e, err := c.lookUp(ctx, web, o)
+	e, err := c.lookUp(ctx, session, o)
 	if err != nil {
 		return "", nil, err
 	}
@@ -105,16 +123,16 @@ func (c *Cache) fromRepository(ctx context.Context, o origin) (version string, a
 		return "", nil, err
 	}
 	if u.Scheme == "oci" {
-		// The index's digest is the archive's at some hosts and the manifest's at others; the registry's own is checked.
+		// The index's digest is the archive's in some repositories and the manifest's in others; the registry's own is checked.
 		inRegistry := origin{url: u, version: e.Version}
 		inRegistry.joinRegistryPath()
 		_, archive, err = c.fromRegistry(ctx, inRegistry)
 		return e.Version, archive, err
 	}
 	if o.repo.PassCredentialsAll {
-		web.trust(u)
+		session.trust(u)
 	}
-	if archive, err = web.get(ctx, u, c.limits.chart, verbatim); err != nil {
+	if archive, err = session.get(ctx, u, c.limits.chart, unencoded); err != nil {
 		return "", nil, err
 	}
 	if digest := e.digest(); digest != "" && digest != digestOf(archive) {
@@ -124,13 +142,13 @@ func (c *Cache) fromRepository(ctx context.Context, o origin) (version string, a
 }
 
 // lookUp finds the wanted version in the repository's index.
-func (c *Cache) lookUp(ctx context.Context, web *web, o origin) (entry, error) {
+func (c *Cache) lookUp(ctx context.Context, session *httpSession, o origin) (entry, error) {
 	find := func(index []byte) (entry, error) {
 		entries, err := entriesOf(index, o.name)
 		if err != nil {
 			return entry{}, err
 		}
-		return pick(entries, o.version)
+		return bestEntry(entries, o.version)
 	}
 	u := o.url.JoinPath("index.yaml")
 	if index := c.recent.get(u.String()); index != nil && isExact(o.version) {
@@ -138,7 +156,7 @@ func (c *Cache) lookUp(ctx context.Context, web *web, o origin) (entry, error) {
 			return e, nil
 		}
 	}
-	index, err := web.get(ctx, u, c.limits.index, nil)
+	index, err := session.get(ctx, u, c.limits.index, nil)
 	if err != nil {
 		return entry{}, err
 	}
@@ -157,7 +175,7 @@ func archiveURL(repo *url.URL, e entry) (*url.URL, error) {
 			u.RawQuery = repo.RawQuery // a signed address, as blob stores use
 		}
 	}
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "oci" {
+	if err != nil || u.Host == "" || !isChartScheme(u) {
 		return nil, errors.New("the repository's index gives an address that is not http, https or oci")
 	}
 	return u, nil

@@ -81,7 +81,8 @@ func resolve(ref Ref) (origin, error) {
 		if reposErr != nil {
 			return origin{}, reposErr
 		}
-		if repo = repos.named(name); repo.URL == "" {
+		repo = repos.named(name)
+		if repo.URL == "" {
 			return origin{}, fmt.Errorf("you have no Helm repository named %q: add it with helm repo add", name)
 		}
 		address = repo.URL
@@ -100,12 +101,15 @@ func resolve(ref Ref) (origin, error) {
 	return o, nil
 }
 
+// isChartScheme reports whether a chart can be downloaded from u without a Helm plugin.
+func isChartScheme(u *url.URL) bool { return isHTTP(u) || u.Scheme == "oci" }
+
 func parseAddress(address string) (*url.URL, error) {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
 		return nil, errors.New("its address is not a valid URL")
 	}
-	if u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "oci" {
+	if !isChartScheme(u) {
 		return nil, fmt.Errorf("%s:// needs a Helm plugin, and valuesls runs none: get the chart with helm pull", u.Scheme)
 	}
 	u.Host = strings.ToLower(u.Host)
@@ -139,8 +143,8 @@ func isExact(version string) bool {
 	return version != "" && err != nil
 }
 
-// best picks among versions as Helm does: the one spelt like want, else the highest in its range.
-func best(versions []string, want string) (string, bool) {
+// bestVersion picks among versions as Helm does: the one spelt like want, else the highest in its range.
+func bestVersion(versions []string, want string) (string, bool) {
 	if want == "" {
 		want = "*"
 	}
@@ -151,7 +155,8 @@ func best(versions []string, want string) (string, bool) {
 			return version, true
 		}
 		v, err := semver.NewVersion(version)
-		if err == nil && constraint != nil && constraint.Check(v) && (highest == nil || v.GreaterThan(highest)) {
+		inRange := err == nil && constraint != nil && constraint.Check(v)
+		if inRange && (highest == nil || v.GreaterThan(highest)) {
 			highest = v
 		}
 	}
@@ -162,7 +167,7 @@ func best(versions []string, want string) (string, bool) {
 }
 
 func noVersionError(versions []string, want string) error {
-	newest, ok := best(versions, "")
+	newest, ok := bestVersion(versions, "")
 	switch {
 	case ok:
 		return fmt.Errorf("no version matches; the newest is %s", newest)

@@ -48,7 +48,7 @@ func (c *Cache) pull(ctx context.Context, o origin, options ...registry.ClientOp
 			return "", nil, err
 		}
 		var ok bool
-		if version, ok = best(tags, o.version); !ok {
+		if version, ok = bestVersion(tags, o.version); !ok {
 			return "", nil, noVersionError(tags, o.version)
 		}
 	}
@@ -64,8 +64,10 @@ func (c *Cache) pull(ctx context.Context, o origin, options ...registry.ClientOp
 }
 
 func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback()
+	}
+	return host == "localhost"
 }
 
 // registryError puts the client's errors in the user's terms.

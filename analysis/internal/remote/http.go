@@ -18,22 +18,23 @@ import (
 	"sync/atomic"
 )
 
-// web makes the requests of one download. It adds a repository's password and
+// An httpSession makes the requests of one download. It adds a repository's password and
 // certificate to each request as it leaves, so no redirect can carry them elsewhere.
-type web struct {
-	user           *url.Userinfo
-	trusted        map[string]bool // by hostOf
-	own, anonymous *http.Transport
+type httpSession struct {
+	user                     *url.Userinfo
+	trusted                  map[string]bool // by hostOf
+	authenticated, anonymous *http.Transport // for trusted hosts, and for all others
 }
 
-func newWeb(base *url.URL, repo repository) (*web, error) {
-	w := &web{user: base.User, trusted: map[string]bool{}, own: newTransport(), anonymous: newTransport()}
-	w.trust(base)
-	if stored, err := url.Parse(repo.URL); w.user == nil && err == nil {
-		w.user = stored.User
+func newHTTPSession(base *url.URL, repo repository) (*httpSession, error) {
+	s := &httpSession{user: base.User, trusted: map[string]bool{}, authenticated: newTransport(), anonymous: newTransport()}
+	s.trust(base)
+	// Credentials in the chart's own URL win over the repository's username, and that over its URL.
+	if stored, err := url.Parse(repo.URL); s.user == nil && err == nil {
+		s.user = stored.User
 	}
 	if base.User == nil && repo.Username != "" {
-		w.user = url.UserPassword(repo.Username, repo.Password)
+		s.user = url.UserPassword(repo.Username, repo.Password)
 	}
 	config := &tls.Config{InsecureSkipVerify: repo.SkipTLSVerify}
 	if repo.CAFile != "" {
@@ -47,7 +48,7 @@ func newWeb(base *url.URL, repo repository) (*web, error) {
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("%s holds no certificate", repo.CAFile)
 		}
-		w.anonymous.TLSClientConfig = &tls.Config{RootCAs: config.RootCAs}
+		s.anonymous.TLSClientConfig = &tls.Config{RootCAs: config.RootCAs}
 	}
 	if repo.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(repo.CertFile, repo.KeyFile)
@@ -56,40 +57,40 @@ func newWeb(base *url.URL, repo repository) (*web, error) {
 		}
 		config.Certificates = []tls.Certificate{certificate}
 	}
-	w.own.TLSClientConfig = config
-	return w, nil
+	s.authenticated.TLSClientConfig = config
+	return s, nil
 }
 
 func newTransport() *http.Transport { return http.DefaultTransport.(*http.Transport).Clone() }
 
 // trust lets the host of u have the credentials.
-func (w *web) trust(u *url.URL) { w.trusted[hostOf(u)] = true }
+func (s *httpSession) trust(u *url.URL) { s.trusted[hostOf(u)] = true }
 
-func (w *web) close() {
-	w.own.CloseIdleConnections()
-	w.anonymous.CloseIdleConnections()
+func (s *httpSession) close() {
+	s.authenticated.CloseIdleConnections()
+	s.anonymous.CloseIdleConnections()
 }
 
-func (w *web) RoundTrip(req *http.Request) (*http.Response, error) {
-	if !w.trusted[hostOf(req.URL)] {
-		return w.anonymous.RoundTrip(req)
+func (s *httpSession) RoundTrip(req *http.Request) (*http.Response, error) {
+	if !s.trusted[hostOf(req.URL)] {
+		return s.anonymous.RoundTrip(req)
 	}
-	if w.user != nil {
-		password, _ := w.user.Password()
+	if s.user != nil {
+		password, _ := s.user.Password()
 		req = req.Clone(req.Context())
-		req.SetBasicAuth(w.user.Username(), password)
+		req.SetBasicAuth(s.user.Username(), password)
 	}
-	return w.own.RoundTrip(req)
+	return s.authenticated.RoundTrip(req)
 }
 
-func (w *web) get(ctx context.Context, u *url.URL, limit int64, header http.Header) ([]byte, error) {
+func (s *httpSession) get(ctx context.Context, u *url.URL, limit int64, header http.Header) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
 		return nil, err
 	}
 	req.Header.Set("User-Agent", "valuesls")
 	maps.Copy(req.Header, header)
-	resp, err := newClient(ctx, w, limit).Do(req)
+	resp, err := newClient(ctx, s, limit).Do(req)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,7 @@ func (w *web) get(ctx context.Context, u *url.URL, limit int64, header http.Head
 	case http.StatusOK:
 		return io.ReadAll(resp.Body)
 	case http.StatusUnauthorized, http.StatusForbidden:
-		if w.user != nil && w.trusted[hostOf(resp.Request.URL)] {
+		if s.user != nil && s.trusted[hostOf(resp.Request.URL)] {
 			return nil, fmt.Errorf("%s: it refused your credentials", status)
 		}
 		return nil, fmt.Errorf("%s: it needs credentials, which a repository takes from helm repo add --username", status)
@@ -107,15 +108,19 @@ func (w *web) get(ctx context.Context, u *url.URL, limit int64, header http.Head
 	return nil, errors.New(status)
 }
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+func isHTTP(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }
+
 // hostOf returns the scheme, host and port that credentials are tied to.
 func hostOf(u *url.URL) string {
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	port := cmp.Or(u.Port(), defaultPorts[u.Scheme])
 	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), port)
 }
 
 // newClient returns a client that stops when ctx ends, and once it has received limit bytes in all.
 func newClient(ctx context.Context, next http.RoundTripper, limit int64) *http.Client {
-	return &http.Client{Transport: &bounded{ctx: ctx, next: next, limit: limit}, CheckRedirect: checkRedirect}
+	return &http.Client{Transport: &limitedTransport{ctx: ctx, next: next, limit: limit}, CheckRedirect: checkRedirect}
 }
 
 func checkRedirect(req *http.Request, via []*http.Request) error {
@@ -135,36 +140,36 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// bounded is a transport with a deadline and a budget. Helm's registry client takes neither.
-type bounded struct {
+// limitedTransport is a transport with a deadline and a size limit. Helm's registry client takes neither.
+type limitedTransport struct {
 	ctx      context.Context
 	next     http.RoundTripper
 	limit    int64
 	received atomic.Int64
 }
 
-func (b *bounded) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := b.next.RoundTrip(req.WithContext(b.ctx))
+func (t *limitedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.next.RoundTrip(req.WithContext(t.ctx))
 	if err != nil {
 		return nil, err
 	}
-	if resp.ContentLength > b.limit {
+	if resp.ContentLength > t.limit {
 		_ = resp.Body.Close()
-		return nil, tooLargeError(b.limit)
+		return nil, tooLargeError(t.limit)
 	}
-	resp.Body = boundedBody{resp.Body, b}
+	resp.Body = limitedBody{resp.Body, t}
 	return resp, nil
 }
 
-type boundedBody struct {
+type limitedBody struct {
 	io.ReadCloser
-	budget *bounded
+	transport *limitedTransport
 }
 
-func (b boundedBody) Read(p []byte) (int, error) {
+func (b limitedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.budget.received.Add(int64(n)) > b.budget.limit {
-		return 0, tooLargeError(b.budget.limit)
+	if b.transport.received.Add(int64(n)) > b.transport.limit {
+		return 0, tooLargeError(b.transport.limit)
 	}
 	return n, err
 }
@@ -177,8 +182,8 @@ func (e tooLargeError) Error() string {
 
 var urlInText = regexp.MustCompile(`\w+://[^\s"]+`)
 
-// plain returns the cause of a failed download, free of the addresses, often signed, that libraries quote.
-func (c *Cache) plain(ctx context.Context, err error) error {
+// plainError returns the cause of a failed download, free of the addresses, often signed, that libraries quote.
+func (c *Cache) plainError(ctx context.Context, err error) error {
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		err = cause.Err
 	}

@@ -102,12 +102,16 @@ func retired(gv schema.GroupVersion) bool {
 // builtinShape returns the shape of a built-in kind, or nil.
 func builtinShape(gvk schema.GroupVersionKind) *shape {
 	t := scheme().AllKnownTypes()[gvk]
-	if t == nil || gvk.Version == runtime.APIVersionInternal || !reflect.PointerTo(t).Implements(reflect.TypeFor[metav1.Object]()) {
+	if t == nil || gvk.Version == runtime.APIVersionInternal {
+		return nil
+	}
+	if !reflect.PointerTo(t).Implements(reflect.TypeFor[metav1.Object]()) { // such as Status or ListOptions
 		return nil
 	}
 	return shapeOf(t)
 }
 
+// judgeBuiltin returns the violations in obj, and false if Kubernetes' code panicked.
 func judgeBuiltin(obj values.Map, gvk schema.GroupVersionKind, s *shape) (violations []values.Violation, judged bool) {
 	violations = check(obj, s)
 	if rejects(violations) { // the server validates only what it could decode
@@ -143,16 +147,16 @@ func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
 	return validation.ValidateObjectMetaAccessor(meta, namespaced, anyName, field.NewPath("metadata"))
 }
 
-// withDeclarative adds the errors of generated validation, which is taking over from the written kind.
-func withDeclarative(written field.ErrorList, internal runtime.Object, gvk schema.GroupVersionKind) field.ErrorList {
+// withDeclarative adds the errors of generated validation, to which Kubernetes is moving its handwritten rules.
+func withDeclarative(handwritten field.ErrorList, internal runtime.Object, gvk schema.GroupVersionKind) field.ErrorList {
 	versioned, err := scheme().ConvertToVersion(internal, gvk.GroupVersion())
 	if err != nil {
-		return written
+		return handwritten
 	}
 	const betaEnabled = true
 	ctx := context.Background()
 	generated := validate.FilterEnforcedDeclarativeErrors(ctx, scheme().Validate(ctx, featureGates(), versioned), betaEnabled)
-	return append(written, generated...)
+	return append(handwritten, generated...)
 }
 
 // withoutStatus leaves out the part of an object that the server discards on create.

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,47 +11,50 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// A refusal is a violation from validation, before it is weighed against the others.
-type refusal struct {
-	values.Violation
-	// echo marks one that may only repeat another: it concerns a value that the
-	// server copied from elsewhere, or a reference to something invalid.
-	echo bool
-}
-
-func (l locator) classify(err *field.Error) refusal {
+// classify turns an error of Kubernetes into a violation. A secondary one may
+// only repeat another: it concerns a value that the server copied from
+// elsewhere, or a reference to something invalid.
+func (l locator) classify(err *field.Error) (v values.Violation, secondary bool) {
 	path := l.locate(err)
 	got, _ := values.Get(l.obj, path)
-	bad := scalar(err.BadValue)
-	s := l.root.at(path)
-	if s == nil {
-		s = anyShape
-	}
-	r := refusal{Violation: values.Violation{Kind: values.Invalid, Detail: reword(err, got)}}
-	switch choices := choicesOf(err, s, got); {
-	case err.Type == field.ErrorTypeTypeInvalid && len(s.types) > 0 && !s.accepts(values.TypeOf(got)):
-		r.Violation = typeViolation(s)
+	s := cmp.Or(l.root.at(path), anyShape)
+	choices := choicesOf(err, s, got)
+	v = values.Violation{Kind: values.Invalid, Detail: reword(err, got)}
+	switch {
+	case err.Type == field.ErrorTypeTypeInvalid && !s.accepts(values.TypeOf(got)):
+		v = typeViolation(s)
 	case isQuotedNumber(got, s) && !involvesOthers(err, got):
-		r.Kind, r.Want, r.Detail = values.WrongType, []values.Type{values.Integer}, "must be a number without quotes"
+		v.Kind, v.Want, v.Detail = values.WrongType, []values.Type{values.Integer}, "must be a number without quotes"
 	case strings.HasSuffix(err.Detail, "is a forbidden property"):
-		r.Kind, r.Fields, r.Detail = values.UnknownField, l.root.at(path.Parent()).fieldNames(), "is not a known field"
+		v.Kind, v.Fields, v.Detail = values.UnknownField, l.root.at(path.Parent()).fieldNames(), "is not a known field"
 	case got == nil && err.Type == field.ErrorTypeRequired:
-		r.Kind = values.Missing
-	case got == nil && err.Type != field.ErrorTypeForbidden && (l.has(path) || bad != nil && !values.Truthy(bad)):
-		r.Kind, r.Detail = values.Missing, required // the zero that stands for it was refused
+		v.Kind = values.Missing
+	case got == nil && l.rejectsZeroValue(err, path):
+		v.Kind, v.Detail = values.Missing, required
 	case choices != nil:
-		r.Kind, r.Choices, r.Detail = values.NotAChoice, choices, oneOf(choices)
-	case err.Type == field.ErrorTypeRequired && !values.Truthy(got) && !involvesOthers(err, got):
-		r.Kind = values.Missing
-	case got == nil:
-		r.Kind, r.echo = values.Conflict, err.Type != field.ErrorTypeForbidden
+		v.Kind, v.Choices, v.Detail = values.NotAChoice, choices, oneOf(choices)
+	case err.Type == field.ErrorTypeRequired && !values.Truthy(got) && !involvesOthers(err, got): // as in name: ""
+		v.Kind = values.Missing
+	case got == nil: // the server filled the value in from another field
+		v.Kind, secondary = values.Conflict, err.Type != field.ErrorTypeForbidden
 	case involvesOthers(err, got):
-		r.Kind, r.echo = values.Conflict, l.refersToInvalid(err, path)
+		v.Kind, secondary = values.Conflict, l.refersToInvalid(err, path)
 	}
-	r.Path, r.Got = path, got
-	r.Quantity = s.format.isQuantity()
-	r.Bytes = r.Quantity && countsBytes(l.obj, path)
-	return r
+	v.Path, v.Got = path, got
+	v.Quantity = s.format.isQuantity()
+	v.Bytes = v.Quantity && countsBytes(l.obj, path)
+	return v, secondary
+}
+
+// rejectsZeroValue reports whether err is about the zero that a null or absent
+// field decodes to. A Service port without "port" is rejected as port 0.
+func (l locator) rejectsZeroValue(err *field.Error, path values.Path) bool {
+	if err.Type == field.ErrorTypeForbidden {
+		return false
+	}
+	bad := scalar(err.BadValue)
+	isZero := bad != nil && !values.Truthy(bad)
+	return isZero || l.has(path)
 }
 
 // refersToInvalid reports whether err only follows from a violation in what it refers to.
@@ -74,9 +78,10 @@ var relational = lazyRegexp(`(?i)\b(when|unless|if|both|simultaneously|together|
 	`unique|already|conflicting|duplicate|same as|requires?|indicated by|not found|referenced|overcommitable|cannot set|may only be|completions|is greater than|must equal)\b|` +
 	"(?-i)than (or equal to )?`?[a-z]+[A-Z]|than or equal to (port|`)|subset of")
 
-// selfContained matches those that seem to, or are of a type that does, but concern one value alone.
+// selfContained matches the messages that concern one value alone, although their words or their type suggest two.
 var selfContained = lazyRegexp(`regex used| in body |both inclusive|valid resource quantity|^if provided|^unknown time zone|^(expected exactly|failed to parse)`)
 
+// involvesOthers reports whether got is rejected only together with another field.
 func involvesOthers(err *field.Error, got any) bool {
 	switch {
 	case err.Origin == celOrigin:
@@ -84,11 +89,15 @@ func involvesOthers(err *field.Error, got any) bool {
 	case selfContained().MatchString(err.Detail):
 		return false
 	}
-	return err.Type == field.ErrorTypeDuplicate || err.Type == field.ErrorTypeNotFound || err.Type == field.ErrorTypeForbidden ||
-		relational().MatchString(err.Detail)
+	switch err.Type {
+	case field.ErrorTypeDuplicate, field.ErrorTypeNotFound, field.ErrorTypeForbidden:
+		return true
+	}
+	return relational().MatchString(err.Detail)
 }
 
-// isQuotedNumber reports whether got is digits in a field that takes a number, or else a name or percentage.
+// isQuotedNumber reports whether got is digits in a field that takes a number, or else
+// a name or percentage, as in targetPort: "8080".
 func isQuotedNumber(got any, s *shape) bool {
 	text, _ := got.(string)
 	_, err := strconv.ParseUint(text, 10, 31)
@@ -104,18 +113,18 @@ var (
 	quotedWord    = lazyRegexp(`"[^"]*"|'[^']*'`)
 )
 
-func refusesChoice(err *field.Error) bool {
+func rejectsChoice(err *field.Error) bool {
 	return err.Type == field.ErrorTypeNotSupported || listedChoices().MatchString(err.Detail)
 }
 
-// choicesOf returns the values that the field takes, if err refuses got for being none of them.
+// choicesOf returns the values that the field takes, if err rejects got for being none of them.
 func choicesOf(err *field.Error, s *shape, got any) []any {
 	_, isText := got.(string)
 	if list := listedChoices().FindStringSubmatch(err.Detail); list != nil && isText {
 		var choices []any
 		for _, word := range quotedWord().FindAllString(list[1], -1) {
-			choice, failed := strconv.Unquote(word)
-			if failed != nil {
+			choice, unquoteErr := strconv.Unquote(word)
+			if unquoteErr != nil {
 				choice = word[1 : len(word)-1]
 			}
 			if choice != "" {
@@ -127,8 +136,8 @@ func choicesOf(err *field.Error, s *shape, got any) []any {
 	if pattern := failedPattern().FindStringSubmatch(err.Detail); pattern != nil {
 		return patternChoices(pattern[1])
 	}
-	outside := isScalar(got) && !slices.ContainsFunc(s.choices, func(choice any) bool { return values.Equal(choice, got) })
-	if outside && err.Type != field.ErrorTypeForbidden {
+	notAChoice := isScalar(got) && !slices.ContainsFunc(s.choices, func(choice any) bool { return values.Equal(choice, got) })
+	if notAChoice && err.Type != field.ErrorTypeForbidden {
 		return s.choices
 	}
 	return nil

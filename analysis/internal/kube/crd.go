@@ -68,7 +68,7 @@ func (c *CRD) compile(version string) *customRules {
 	return rules
 }
 
-// withoutComputedMessages leaves rules their fixed messages, since computed ones may quote secrets.
+// withoutComputedMessages removes the messageExpression of CEL rules, since it may quote secrets.
 var withoutComputedMessages = structural.Visitor{Structural: func(s *structural.Structural) bool {
 	for i := range s.XValidations {
 		s.XValidations[i].MessageExpression = ""
@@ -99,9 +99,12 @@ func (c *CRD) definition(doc values.Map, version string) *definition {
 	ownStatus, _ := values.Get(entry, values.Keys("subresources", "status"))
 	sharedStatus, _ := values.Get(spec, values.Keys("subresources", "status"))
 	preserves, stated := spec["preserveUnknownFields"].(bool)
+	if !stated {
+		preserves = kindOf(crd).Version == "v1beta1"
+	}
 	def := &definition{
 		namespaced:  spec["scope"] != "Cluster",
-		prunes:      !preserves && (stated || kindOf(crd).Version != "v1beta1"),
+		prunes:      !preserves,
 		dropsStatus: ownStatus != nil || sharedStatus != nil,
 	}
 	if decodeInto(holder["openAPIV3Schema"], &def.schema) != nil || def.schema == nil {
@@ -110,6 +113,8 @@ func (c *CRD) definition(doc values.Map, version string) *definition {
 	return def
 }
 
+// versionEntry returns the item of spec.versions for a version, or nil.
+// A v1beta1 CRD may have only "version: v1", for which the item is empty.
 func versionEntry(spec values.Map, version string) values.Map {
 	entries, _ := spec["versions"].([]any)
 	for _, entry := range entries {

@@ -27,7 +27,9 @@ type customRules struct {
 	openAPI    validation.SchemaValidator
 	structural *structural.Structural // nil for the loose schemas that v1beta1 allowed
 
-	namespaced, prunes, dropsStatus bool
+	namespaced  bool
+	prunes      bool // the server drops unknown fields
+	dropsStatus bool // status is a subresource, which the server ignores on create
 
 	compileCEL sync.Once
 	cel        *cel.Validator
@@ -36,17 +38,18 @@ type customRules struct {
 // celOrigin marks the errors of a CRD's own rules.
 const celOrigin = "cel"
 
+// judge returns the violations in obj, and false if Kubernetes' code panicked.
 func (r *customRules) judge(obj values.Map) (violations []values.Violation, judged bool) {
 	if r.dropsStatus {
 		obj = withoutStatus(obj)
 	}
 	violations = check(obj, r.shape)
 	errs, judged := withoutPanic(func() field.ErrorList { return r.create(values.Clone(obj), rejects(violations)) })
-	return withValidationErrors(violations, obj, r.shape, slices.DeleteFunc(errs, blamesCRD)), judged
+	return withValidationErrors(violations, obj, r.shape, slices.DeleteFunc(errs, isSchemaError)), judged
 }
 
 // create takes obj, which it changes, through the steps that the API server takes before it stores a new object.
-func (r *customRules) create(obj values.Map, refused bool) field.ErrorList {
+func (r *customRules) create(obj values.Map, undecodable bool) field.ErrorList {
 	errs := validateMetadata(obj, r.namespaced, apivalidation.NameIsDNSSubdomain)
 	if meta, ok := obj["metadata"].(values.Map); ok {
 		if base, ok := meta["generateName"].(string); ok && meta["name"] == nil {
@@ -66,7 +69,10 @@ func (r *customRules) create(obj values.Map, refused bool) field.ErrorList {
 	}
 	errs = append(errs, objectmeta.Validate(context.Background(), nil, obj, r.structural, false)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, r.structural, obj)...)
-	if refused || slices.ContainsFunc(errs, stopsCEL) || !reachesCEL(obj, r.structural) || holdsHugeQuantity(obj) {
+	if undecodable || slices.ContainsFunc(errs, stopsCEL) { // the server runs no CEL rule then
+		return errs
+	}
+	if !reachesCEL(obj, r.structural) || holdsHugeQuantity(obj) {
 		return errs
 	}
 	return append(errs, r.validateCEL(obj)...)
@@ -100,8 +106,10 @@ func reachesCEL(v any, s *structural.Structural) bool {
 		return slices.ContainsFunc(v, func(item any) bool { return reachesCEL(item, s.Items) })
 	case values.Map:
 		for key, item := range v {
-			if property, ok := s.Properties[key]; ok && reachesCEL(item, &property) ||
-				s.AdditionalProperties != nil && reachesCEL(item, s.AdditionalProperties.Structural) {
+			if property, ok := s.Properties[key]; ok && reachesCEL(item, &property) {
+				return true
+			}
+			if s.AdditionalProperties != nil && reachesCEL(item, s.AdditionalProperties.Structural) {
 				return true
 			}
 		}
@@ -119,13 +127,14 @@ func holdsHugeQuantity(obj values.Map) bool {
 	return false
 }
 
-// blamesCRD reports whether err is about the schema, which a server would not have accepted.
-func blamesCRD(err *field.Error) bool {
+// isSchemaError reports whether err is about the schema, which a server would not have accepted.
+func isSchemaError(err *field.Error) bool {
 	return strings.Contains(err.Detail, "but pattern is invalid") ||
 		strings.HasPrefix(err.Detail, "rule compile error") || strings.HasPrefix(err.Detail, "rule compiler initialization error")
 }
 
-// dropNulls gives a null the benefit of the doubt where a schema does not prune: servers differed on it.
+// dropNulls removes the null entries of maps. Servers differed on whether a schema
+// that does not prune accepts them, so they are not reported.
 func dropNulls(v any) {
 	switch v := v.(type) {
 	case []any:

@@ -1,9 +1,3 @@
-// Package kube says, offline, what an API server would make of an object.
-//
-// Built-in types and CRD schemas both become a [shape], against which one walk
-// finds wrong types, bad quantities and unknown fields. Kubernetes' own code
-// then defaults and validates the object, and its errors are traced back to
-// the paths of the manifest and reworded for users.
 package kube
 
 import (
@@ -38,7 +32,7 @@ func (v *Validator) CRDFor(obj values.Map) *CRD {
 	return crd
 }
 
-// custom returns the CRD for a kind with the rules of its version, or neither.
+// custom returns the CRD for a kind and the rules of its version. Both are nil if either is missing.
 func (v *Validator) custom(gvk schema.GroupVersionKind) (*CRD, *customRules) {
 	crd := v.crds[gvk.GroupKind()]
 	if crd == nil || builtinGroup(gvk.Group) {
@@ -126,7 +120,7 @@ func (v *Validator) judgeList(list values.Map, items []any) Verdict {
 	return all
 }
 
-// identityViolations reports what keeps a client from knowing where to send obj.
+// identityViolations checks apiVersion and kind, without which a client cannot send obj.
 func identityViolations(obj values.Map) []values.Violation {
 	var violations []values.Violation
 	for _, key := range []string{"apiVersion", "kind"} {

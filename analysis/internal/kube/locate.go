@@ -13,15 +13,15 @@ import (
 )
 
 // A locator traces Kubernetes' errors to paths in a manifest. An error names a
-// field of an internal type, and often only a parent of the value at violation.
+// field of an internal type, and often only a parent of the wrong value.
 type locator struct {
 	obj  values.Map
 	root *shape
 	seen map[string]int // how often each error was searched for
 }
 
-// renamed pairs the ends of error fields with what a manifest may have in their place.
-var renamed = [][2]string{
+// renamedFields pairs the ends of error fields with what a manifest may have in their place.
+var renamedFields = [][2]string{
 	{"clusterIPs[0]", "clusterIP"},
 	{"metrics[0].resource.target.averageUtilization", "targetCPUUtilizationPercentage"},
 	{"resources[storage]", "resources.requests.storage"},
@@ -29,34 +29,53 @@ var renamed = [][2]string{
 	{"LoadBalancerSourceRanges", "loadBalancerSourceRanges"},
 }
 
+// locate returns the path of the value that err is about.
 func (l locator) locate(err *field.Error) values.Path {
-	bad := scalar(err.BadValue)
-	name := fieldName(err)
-	path, complete := l.follow(nil, name)
-	if !complete || !l.has(path) {
-		if other := l.elsewhere(name, complete); other != nil {
-			path = other
-		}
-	}
+	path := l.namedPath(err)
+	// "must be less than or equal to cpu limit" is said of requests as a whole.
 	if resource := namedResource().FindStringSubmatch(err.Detail); resource != nil && l.has(path.Child(resource[1])) {
 		return path.Child(resource[1])
 	}
-	if s := l.root.at(path.Child("type")); s != nil && s.choices != nil && bad == nil && refusesChoice(err) {
-		return path.Child("type") // a strategy is refused as a whole for its type
+	bad := scalar(err.BadValue)
+	// In "strategy: {type: recreate}", the whole strategy is rejected for its type.
+	if bad == nil && l.isEnum(path.Child("type")) && rejectsChoice(err) {
+		return path.Child("type")
 	}
-	got, _ := values.Get(l.obj, path)
-	if bad == nil || err.Type == field.ErrorTypeRequired || values.Equal(got, bad) || path.Key() == bad {
+	if bad == nil || err.Type == field.ErrorTypeRequired {
 		return path
 	}
-	if found := l.find(path, err); found != nil && (bad != "" || len(found) == len(path)+1) {
+	if got, _ := values.Get(l.obj, path); values.Equal(got, bad) || path.Key() == bad {
+		return path
+	}
+	// The error names a parent, such as labels. Empty strings are common, so only a direct child counts for one.
+	if found := l.findBadValue(path, err); found != nil && (bad != "" || len(found) == len(path)+1) {
 		return found
 	}
+	// The error for a toleration's value names its operator.
 	if bad != "" && path.Key() == "operator" {
-		if found := l.find(path.Parent(), err); found != nil { // a toleration's value is blamed on its operator
+		if found := l.findBadValue(path.Parent(), err); found != nil {
 			return found
 		}
 	}
 	return path
+}
+
+// namedPath returns the path of the field that err names.
+func (l locator) namedPath(err *field.Error) values.Path {
+	name := fieldName(err)
+	path, complete := l.follow(nil, name)
+	if complete && l.has(path) {
+		return path
+	}
+	if other := l.renamedPath(name, complete); other != nil {
+		return other
+	}
+	return path
+}
+
+func (l locator) isEnum(path values.Path) bool {
+	s := l.root.at(path)
+	return s != nil && s.choices != nil
 }
 
 var (
@@ -77,19 +96,20 @@ func (l locator) has(path values.Path) bool {
 	return ok
 }
 
-// elsewhere finds a field that internal types keep in another place than manifests do.
-func (l locator) elsewhere(name string, known bool) values.Path {
+// renamedPath finds a field that internal types keep in another place than manifests do.
+// With mustExist, it returns only a path that the manifest has.
+func (l locator) renamedPath(name string, mustExist bool) values.Path {
 	var candidates []string
 	if key, ok := strings.CutPrefix(name, "data["); ok {
 		candidates = append(candidates, "stringData["+key)
 	}
-	for _, pair := range renamed {
+	for _, pair := range renamedFields {
 		if strings.Contains(name, pair[0]) {
 			candidates = append(candidates, strings.Replace(name, pair[0], pair[1], 1))
 		}
 	}
 	for _, candidate := range candidates {
-		if path, complete := l.follow(nil, candidate); complete && (!known || l.has(path)) {
+		if path, complete := l.follow(nil, candidate); complete && (!mustExist || l.has(path)) {
 			return path
 		}
 	}
@@ -100,7 +120,7 @@ func (l locator) elsewhere(name string, known bool) values.Path {
 func (l locator) follow(at values.Path, name string) (path values.Path, complete bool) {
 	for name = strings.TrimPrefix(name, "."); name != "" && name != "<nil>"; name = strings.TrimPrefix(name, ".") {
 		step, rest := l.nextStep(at, name)
-		next := l.place(at, step)
+		next := l.resolveStep(at, step)
 		if next == nil {
 			return at, false
 		}
@@ -120,7 +140,7 @@ func (l locator) nextStep(at values.Path, name string) (step any, rest string) {
 		if ok && bracketed {
 			after, ok = strings.CutPrefix(after, "]")
 		}
-		if ok && len(key) > len(longest) && (after == "" || after[0] == '.' || after[0] == '[') {
+		if ok && len(key) > len(longest) && atStepBoundary(after) {
 			longest, rest = key, after
 		}
 	}
@@ -138,8 +158,11 @@ func (l locator) nextStep(at values.Path, name string) (step any, rest string) {
 	return name[:end], name[end:]
 }
 
-// place returns where a step from at leads, allowing for the levels that errors add and leave out.
-func (l locator) place(at values.Path, step any) values.Path {
+// atStepBoundary reports whether the rest of a field's name is empty or starts a new step.
+func atStepBoundary(rest string) bool { return rest == "" || rest[0] == '.' || rest[0] == '[' }
+
+// resolveStep returns where a step from at leads, allowing for the levels that errors add and leave out.
+func (l locator) resolveStep(at values.Path, step any) values.Path {
 	candidates := []values.Path{at.Child(step), at.Child("metadata", step), at.Child("spec", step)}
 	if at.Key() == "securityContext" { // internal types keep hostNetwork and its like there
 		candidates = append(candidates, at.Parent().Child(step))
@@ -152,12 +175,12 @@ func (l locator) place(at values.Path, step any) values.Path {
 	return nil
 }
 
-// maxSearches bounds the work on a huge map full of mistakes. The rest show once these are mended.
+// maxSearches bounds the work on a huge map full of mistakes. The rest show once these are fixed.
 const maxSearches = 100
 
-// find returns the place below at that holds the bad value of err, or has it as its key.
+// findBadValue returns the place below at that holds the bad value of err, or has it as its key.
 // It prefers the field that err names, then the nearest. Equal errors get one place each.
-func (l locator) find(at values.Path, err *field.Error) values.Path {
+func (l locator) findBadValue(at values.Path, err *field.Error) values.Path {
 	if len(l.seen) >= maxSearches {
 		return nil
 	}
@@ -165,7 +188,8 @@ func (l locator) find(at values.Path, err *field.Error) values.Path {
 	var found []values.Path
 	var search func(path values.Path, v any)
 	search = func(path values.Path, v any) {
-		if len(path) > len(at) && (values.Equal(v, bad) || bad != "" && path.Key() == bad) {
+		isBadKey := bad != "" && path.Key() == bad
+		if len(path) > len(at) && (isBadKey || values.Equal(v, bad)) {
 			found = append(found, slices.Clone(path))
 		}
 		switch v := v.(type) {

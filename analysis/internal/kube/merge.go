@@ -14,59 +14,79 @@ import (
 // maxErrors bounds the work of comparing the errors of one object with each other.
 const maxErrors = 1000
 
-// withValidationErrors adds validation errors to the violations of decoding, so that each mistake gives one violation.
+// withValidationErrors adds the errors of validation to the violations of decoding,
+// so that each mistake gives one violation.
 func withValidationErrors(decoding []values.Violation, obj values.Map, s *shape, errs field.ErrorList) []values.Violation {
 	l := locator{obj: obj, root: s, seen: map[string]int{}}
-	var refusals []refusal
+	var found, secondary []values.Violation
 	for _, err := range errs[:min(len(errs), maxErrors)] {
-		if err.Type != field.ErrorTypeInternal {
-			refusals = append(refusals, l.classify(err))
+		if err.Type == field.ErrorTypeInternal {
+			continue
+		}
+		if v, isSecondary := l.classify(err); isSecondary {
+			secondary = append(secondary, v)
+		} else {
+			found = append(found, v)
 		}
 	}
-	if rejects(decoding) || slices.ContainsFunc(refusals, func(r refusal) bool { return !r.echo }) {
-		refusals = slices.DeleteFunc(refusals, func(r refusal) bool { return r.echo })
+	// Secondary violations count only if nothing else explains why the object is rejected.
+	if len(found) == 0 && !rejects(decoding) {
+		found = secondary
 	}
-	refusals = slices.DeleteFunc(refusals, func(r refusal) bool {
-		return slices.ContainsFunc(decoding, func(f values.Violation) bool { return !f.Harmless && f.Path.Overlaps(r.Path) })
+	// A value that could not be decoded needs no second violation.
+	found = slices.DeleteFunc(found, func(v values.Violation) bool {
+		return slices.ContainsFunc(decoding, func(d values.Violation) bool { return !d.Harmless && d.Path.Overlaps(v.Path) })
 	})
-	merged := merge(refusals)
-	decoding = slices.DeleteFunc(decoding, func(f values.Violation) bool {
-		return slices.ContainsFunc(merged, func(m values.Violation) bool { return m.Path.Equal(f.Path) })
+	found = mostSpecific(found)
+	// What is rejected is no longer harmless.
+	decoding = slices.DeleteFunc(decoding, func(d values.Violation) bool {
+		return slices.ContainsFunc(found, func(v values.Violation) bool { return v.Path.Equal(d.Path) })
 	})
-	return append(decoding, merged...)
+	return append(decoding, found...)
 }
 
 var bySpecificity = []values.ViolationKind{
 	values.WrongType, values.UnknownField, values.NotAChoice, values.Missing, values.Invalid, values.Conflict,
 }
 
-// merge keeps the most specific violation of each value, and none for the parents of a faulty value.
-func merge(refusals []refusal) []values.Violation {
-	slices.SortFunc(refusals, func(a, b refusal) int {
+// mostSpecific keeps one violation for each value, and none for the parents of a value that has one.
+func mostSpecific(all []values.Violation) []values.Violation {
+	slices.SortFunc(all, func(a, b values.Violation) int {
 		return cmp.Or(
 			len(b.Path)-len(a.Path),
 			slices.Index(bySpecificity, a.Kind)-slices.Index(bySpecificity, b.Kind),
 			strings.Compare(a.Detail, b.Detail), // errors come in the order of Go maps
 		)
 	})
-	var violations []values.Violation
-	for _, r := range refusals {
-		i := slices.IndexFunc(violations, func(f values.Violation) bool { return f.Path.HasPrefix(r.Path) })
-		switch {
-		case i < 0 && !slices.ContainsFunc(refusals, r.followsFrom):
-			violations = append(violations, r.Violation)
-		case i >= 0 && r.Kind == values.Invalid && violations[i].Kind == r.Kind && violations[i].Path.Equal(r.Path):
-			violations[i].Detail = joinDetails(violations[i].Detail, r.Detail)
+	var kept []values.Violation
+	for _, v := range all {
+		i := slices.IndexFunc(kept, func(k values.Violation) bool { return k.Path.HasPrefix(v.Path) })
+		if i < 0 {
+			if !slices.ContainsFunc(all, func(cause values.Violation) bool { return followsFrom(v, cause) }) {
+				kept = append(kept, v)
+			}
+			continue
+		}
+		bothInvalid := v.Kind == values.Invalid && kept[i].Kind == values.Invalid
+		if bothInvalid && kept[i].Path.Equal(v.Path) {
+			kept[i].Detail = joinDetails(kept[i].Detail, v.Detail)
 		}
 	}
-	return violations
+	return kept
 }
 
-// followsFrom reports whether r is a conflict with a nearby field that is itself refused.
-func (r refusal) followsFrom(cause refusal) bool {
-	if r.Kind != values.Conflict || cause.Kind == values.Conflict || values.SharedPrefix(r.Path, cause.Path) < len(cause.Path)-2 {
+// followsFrom reports whether v is a conflict with a nearby field that is itself
+// rejected. Here the error of externalTrafficPolicy names type, which is the mistake:
+//
+//	type: Loadbalancer
+//	externalTrafficPolicy: Local
+func followsFrom(v, cause values.Violation) bool {
+	if v.Kind != values.Conflict || cause.Kind == values.Conflict {
 		return false
 	}
-	words := strings.FieldsFunc(r.Detail, func(c rune) bool { return !unicode.IsLetter(c) })
+	if nearby := values.SharedPrefix(v.Path, cause.Path) >= len(cause.Path)-2; !nearby {
+		return false
+	}
+	words := strings.FieldsFunc(v.Detail, func(c rune) bool { return !unicode.IsLetter(c) })
 	return slices.Contains(words, cause.Path.Key())
 }

@@ -30,7 +30,7 @@ func metadataViolations(obj values.Map) []values.Violation {
 	return withValidationErrors(violations, obj, s, validateMetadata(obj, true, anyName))
 }
 
-// anyName holds for every kind: a name must fit into a URL's path.
+// anyName checks the one rule for names that all kinds share: a name must fit into a URL's path.
 func anyName(name string, prefix bool) []string {
 	if prefix {
 		return content.IsPathSegmentPrefix(name)

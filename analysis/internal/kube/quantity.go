@@ -52,13 +52,16 @@ func ParseQuantity(s string) (*big.Rat, error) {
 	return n, nil
 }
 
+// suffixOf returns what follows the number in a quantity: "Gi" of "1.5Gi".
+func suffixOf(quantity string) string { return strings.TrimLeft(quantity, "+-.0123456789") }
+
 // outOfRange reports whether s looks like a quantity, but one too costly to compute with.
 func outOfRange(s string) bool {
-	suffix := strings.TrimLeft(s, "+-.0123456789")
+	suffix := suffixOf(s)
 	if len(s)-len(suffix) > maxQuantityLength {
 		return true
 	}
-	if suffix == "" || suffix[0] != 'e' && suffix[0] != 'E' {
+	if !strings.HasPrefix(suffix, "e") && !strings.HasPrefix(suffix, "E") {
 		return false
 	}
 	exponent, _ := strconv.ParseInt(suffix[1:], 10, 64) // 0 if malformed, clamped if too long
@@ -86,16 +89,17 @@ func (c *checker) quantity(v any, f format) {
 			violation.Detail = "must be a quantity such as 256Mi, 4Gi or 100M"
 		}
 	case err == nil:
-		violation.Kind, violation.Harmless, violation.Detail = values.OddQuantity, true, cmp.Or(oddity(text, n, violation.Bytes), wrongScale(text, n, c.path))
+		violation.Kind, violation.Harmless = values.OddQuantity, true
+		violation.Detail = cmp.Or(oddQuantityDetail(text, n, violation.Bytes), wrongScaleDetail(text, n, c.path))
 	}
 	if violation.Detail != "" {
 		c.report(v, violation)
 	}
 }
 
-// oddity says why a quantity that parses cannot be what was meant, or returns "".
-func oddity(text string, n *big.Rat, bytes bool) string {
-	suffix := strings.TrimLeft(text, "+-.0123456789")
+// oddQuantityDetail says why a quantity that parses cannot be what was meant, or returns "".
+func oddQuantityDetail(text string, n *big.Rat, bytes bool) string {
+	suffix := suffixOf(text)
 	number := strings.TrimSuffix(text, suffix)
 	switch {
 	case !strings.ContainsAny(number, "0123456789"):
@@ -110,19 +114,27 @@ func oddity(text string, n *big.Rat, bytes bool) string {
 	return ""
 }
 
-// wrongScale says why a container's resource is off by orders of magnitude, or returns "".
-func wrongScale(text string, n *big.Rat, path values.Path) string {
+// wrongScaleDetail says why a container's resource is off by orders of magnitude, or returns "":
+//
+//	limits: {cpu: 500M, memory: 512}
+func wrongScaleDetail(text string, n *big.Rat, path values.Path) string {
+	list, suffix := path.Parent().Key(), suffixOf(text)
+	if n.Sign() <= 0 || !isResourceList(list) {
+		return ""
+	}
 	const tinyMemory = 1 << 16 // runtimes need several MiB
-	suffix := strings.TrimLeft(text, "+-.0123456789")
-	switch block := path.Parent().Key(); {
-	case n.Sign() <= 0 || block != "limits" && block != "requests":
-	case path.Key() == "cpu" && suffix != "" && strings.ContainsAny(suffix[:1], "MGT"):
+	isMemoryLimit := path.Key() == "memory" && list == "limits"
+	switch {
+	case path.Key() == "cpu" && strings.IndexAny(suffix, "MGT") == 0:
 		return "counts millions of cores or more, as " + suffix + " is a suffix for sizes"
-	case path.Key() == "memory" && block == "limits" && suffix == "" && n.Cmp(big.NewRat(tinyMemory, 1)) < 0:
+	case isMemoryLimit && suffix == "" && n.Cmp(big.NewRat(tinyMemory, 1)) < 0:
 		return "counts bytes, as it has no suffix"
 	}
 	return ""
 }
+
+// isResourceList reports whether a field of this name maps resources to quantities.
+func isResourceList(field string) bool { return field == "limits" || field == "requests" }
 
 // countsBytes reports whether the quantity at path in root is an amount of memory or storage.
 func countsBytes(root any, path values.Path) bool {
@@ -131,6 +143,7 @@ func countsBytes(root any, path values.Path) bool {
 		target, _ := values.Get(root, path.Parent().Parent().Child("name"))
 		name, _ = target.(string)
 	}
+	// A quota has keys such as limits.memory and gold.storageclass.storage.k8s.io/requests.storage.
 	if _, quota, ok := strings.Cut(name, ".storageclass.storage.k8s.io/"); ok {
 		name = quota
 	}

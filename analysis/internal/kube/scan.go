@@ -16,7 +16,7 @@ func ScanCRDs(text []byte, source string) []*CRD {
 		if !bytes.Contains(doc, []byte(crdKind)) {
 			continue
 		}
-		for path, obj := range definitions(decodeWithout(doc, isSchema), nil) {
+		for path, obj := range crdsIn(decodeWithout(doc, isSchema), nil) {
 			crd := &CRD{Group: textAt(obj, "spec", "group"), Kind: textAt(obj, "spec", "names", "kind"), Source: source, text: doc, at: path}
 			if crd.Group != "" && crd.Kind != "" {
 				crds = append(crds, crd)
@@ -26,8 +26,8 @@ func ScanCRDs(text []byte, source string) []*CRD {
 	return crds
 }
 
-// definitions yields obj if it is a CRD, or the CRDs that it lists.
-func definitions(obj values.Map, at values.Path) iter.Seq2[values.Path, values.Map] {
+// crdsIn yields obj if it is a CRD, or the CRDs that it lists.
+func crdsIn(obj values.Map, at values.Path) iter.Seq2[values.Path, values.Map] {
 	return func(yield func(values.Path, values.Map) bool) {
 		if isCRD(kindOf(obj)) {
 			yield(at, obj)
@@ -36,7 +36,7 @@ func definitions(obj values.Map, at values.Path) iter.Seq2[values.Path, values.M
 		items, _ := listItems(obj)
 		for i, item := range items {
 			inner, _ := item.(values.Map)
-			for path, crd := range definitions(inner, at.Child("items", i)) {
+			for path, crd := range crdsIn(inner, at.Child("items", i)) {
 				if !yield(path, crd) {
 					return
 				}
@@ -73,26 +73,30 @@ type keyFilter func(key, rest []byte) bool
 
 func isSchema(key, rest []byte) bool { return string(key) == "openAPIV3Schema" && len(rest) == 0 }
 
-// isDescription leaves alone a property that is named description, which is a map.
+// isDescription picks a description that is text. It leaves alone a property of that name:
+//
+//	properties:
+//	  description:
+//	    type: string
 func isDescription(key, rest []byte) bool {
 	return string(key) == "description" && len(rest) > 0 && !bytes.ContainsAny(rest[:1], "{&*#!")
 }
 
-// decodeWithout parses a document in which the entries that drop picks hold a
-// dash, without the cost of parsing them. It returns nil if the document is broken.
+// decodeWithout parses a document, but saves the cost of the entries that drop
+// picks by giving them the value "-". It returns nil if the document is broken.
 func decodeWithout(doc []byte, drop keyFilter) values.Map {
 	var kept []byte
-	skipDeeperThan := -1
+	droppedIndent := -1 // of the key whose lines are being skipped
 	for line := range bytes.Lines(doc) {
 		content := bytes.TrimLeft(line, " ")
 		indent := len(line) - len(content)
-		if skipDeeperThan >= 0 && (indent > skipDeeperThan || len(bytes.TrimSpace(content)) == 0 || content[0] == '#') {
+		if droppedIndent >= 0 && (indent > droppedIndent || isBlankOrComment(content)) {
 			continue
 		}
-		skipDeeperThan = -1
+		droppedIndent = -1
 		if key, rest, ok := bytes.Cut(content, []byte(":")); ok && drop(key, bytes.TrimSpace(rest)) {
 			kept = append(append(kept, line[:indent+len(key)]...), ": '-'\n"...)
-			skipDeeperThan = indent
+			droppedIndent = indent
 			continue
 		}
 		kept = append(kept, line...)
@@ -102,4 +106,8 @@ func decodeWithout(doc []byte, drop keyFilter) values.Map {
 		obj, _ = Decode(doc)
 	}
 	return obj
+}
+
+func isBlankOrComment(line []byte) bool {
+	return len(bytes.TrimSpace(line)) == 0 || bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("#"))
 }

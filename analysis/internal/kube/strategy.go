@@ -145,22 +145,23 @@ func validateClaim(claim *core.PersistentVolumeClaim) field.ErrorList {
 func validateStatefulSet(set *apps.StatefulSet) field.ErrorList {
 	errs := appsvalidation.ValidateStatefulSet(set, appsvalidation.StatefulSetValidationOptions{}, preparePods(&set.Spec.Template))
 
-	// The volumes were numbered with one for each claim first, and without those that a claim replaces.
+	// Validation numbers the volumes differently from the manifest: first one
+	// for each claim template, then those that no claim of the same name replaces.
 	claimed := map[string]bool{}
 	for _, claim := range set.Spec.VolumeClaimTemplates {
 		claimed[claim.Name] = true
 	}
 	const volumeAt = "spec.template.spec.volumes[%d]"
-	written := slices.Repeat([]string{"spec.volumeClaimTemplates"}, len(claimed))
+	inManifest := slices.Repeat([]string{"spec.volumeClaimTemplates"}, len(claimed))
 	for i, volume := range set.Spec.Template.Spec.Volumes {
 		if !claimed[volume.Name] {
-			written = append(written, fmt.Sprintf(volumeAt, i))
+			inManifest = append(inManifest, fmt.Sprintf(volumeAt, i))
 		}
 	}
 	for _, err := range errs {
 		var i int
-		if _, failed := fmt.Sscanf(err.Field, volumeAt, &i); failed == nil && i < len(written) {
-			err.Field = strings.Replace(err.Field, fmt.Sprintf(volumeAt, i), written[i], 1)
+		if _, scanErr := fmt.Sscanf(err.Field, volumeAt, &i); scanErr == nil && i < len(inManifest) {
+			err.Field = strings.Replace(err.Field, fmt.Sprintf(volumeAt, i), inManifest[i], 1)
 		}
 	}
 	return errs

@@ -83,9 +83,9 @@ func TestOneMistake(t *testing.T) {
 		{"Service", "spec.ipFamilies", `[IPv4, IPv6]`, "spec.ipFamilyPolicy: conflict: must be PreferDualStack or RequireDualStack when there are two IP families"},
 		{"PodDisruptionBudget", "spec.maxUnavailable", `1`, "spec: conflict: may have only one of minAvailable and maxUnavailable"},
 
-		// Paths that the server names otherwise, and errors that only echo another.
-		{"Deployment", `spec.template.metadata.labels.example\.com/tier`, `a b`, "@: invalid: must hold only letters, digits, '-', '_' and '.'" + ends},
-		{"Deployment", "POD.tolerations[0].value", `a b`, "@: invalid: must hold only letters, digits, '-', '_' and '.'" + ends},
+		// Paths that the server names otherwise, and errors that only repeat another.
+		{"Deployment", `spec.template.metadata.labels.example\.com/tier`, `a b`, "@: invalid: must hold only letters, digits, '-', '_' and '.'" + alphanumericEnds},
+		{"Deployment", "POD.tolerations[0].value", `a b`, "@: invalid: must hold only letters, digits, '-', '_' and '.'" + alphanumericEnds},
 		{"Deployment", "CTR.volumeMounts[1].subPath", `/abs`, "@: invalid: must be a relative path"},
 		{"Deployment", "POD.volumes[1].configMap.defaultMode", `755`, "@: invalid: must be a file mode between 0 and 0777 in octal, which is 511 in decimal"},
 		{"StatefulSet", "POD.volumes[0].secret.secretName", `""`, "@: missing: is required"},

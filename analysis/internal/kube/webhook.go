@@ -109,7 +109,7 @@ func validateChoice[T ~string](v *T, at *field.Path) field.ErrorList {
 }
 
 func validateRange(n *int32, low, high int, at *field.Path) field.ErrorList {
-	if n == nil || low <= int(*n) && int(*n) <= high {
+	if n == nil || (low <= int(*n) && int(*n) <= high) {
 		return nil
 	}
 	return field.ErrorList{field.Invalid(at, *n, validation.InclusiveRangeError(low, high))}

@@ -1,26 +1,20 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
-	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // Entry is what a schema says of one path, over all its alternatives.
 type Entry struct {
-	Named   bool // the last key is listed as a property
-	Address string
+	Named   bool   // the last key is listed as a property
+	Address string // for [Schema.Locate]
 	Doc     string
 	Types   []values.Type
 	Choices []any
@@ -49,7 +43,7 @@ func (s *Schema) Describe(path values.Path) (e Entry) {
 			e.Types = append(e.Types, typesOf(part.Types.ToStrings())...)
 		}
 		if part.Enum != nil {
-			e.Choices = append(e.Choices, plainList(part.Enum.Values)...)
+			e.Choices = append(e.Choices, withFloats(part.Enum.Values)...)
 		}
 		for _, extension := range part.Extensions {
 			e.Syntax, _ = extension.(*Syntax)
@@ -72,6 +66,7 @@ func expand(s *jsonschema.Schema, found []*jsonschema.Schema) []*jsonschema.Sche
 	return found
 }
 
+// descend returns the schema one step below s, and whether s lists that step as a property.
 func descend(s *jsonschema.Schema, step any) (child *jsonschema.Schema, named bool) {
 	key, isKey := step.(string)
 	if !isKey {
@@ -98,55 +93,13 @@ func typesOf(names []string) []values.Type {
 	return types
 }
 
-// plainList turns the library's json.Number into the float64 that values hold.
-func plainList(list []any) []any {
-	plain := slices.Clone(list)
-	for i, item := range plain {
+// withFloats turns the library's json.Number into the float64 that values hold.
+func withFloats(list []any) []any {
+	converted := slices.Clone(list)
+	for i, item := range converted {
 		if number, ok := item.(json.Number); ok {
-			plain[i], _ = number.Float64()
+			converted[i], _ = number.Float64()
 		}
 	}
-	return plain
-}
-
-// Locate returns the range of the key at an address, or the start of the text if it lies elsewhere.
-func (s *Schema) Locate(address string) source.Range {
-	pointer, ok := strings.CutPrefix(address, base+"#/")
-	if !ok {
-		return source.Range{}
-	}
-	steps := strings.Split(pointer, "/")
-	for i, step := range steps {
-		step, _ = url.PathUnescape(step)
-		steps[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
-	}
-	if isJSON(s.Text) {
-		return locateJSON(json.NewDecoder(bytes.NewReader(s.Text)), steps)
-	}
-	root := yamldoc.Parse(s.Text).Documents[0].Root
-	if node := root.Find(pathIn(root.Value, steps)); node != nil {
-		return node.KeyRange
-	}
-	return source.Range{}
-}
-
-// locateJSON skips through the tokens, as schemas are too large to parse with positions for one lookup.
-func locateJSON(d *json.Decoder, steps []string) (at source.Range) {
-	for _, step := range steps {
-		open, err := d.Token()
-		for i := 0; err == nil && d.More(); i++ {
-			var name json.Token = strconv.Itoa(i)
-			if open == json.Delim('{') {
-				name, _ = d.Token()
-			}
-			if name == step {
-				if end := int(d.InputOffset()); open == json.Delim('{') {
-					at = source.Range{Start: max(end-len(step)-len(`""`), 0), End: end}
-				}
-				break
-			}
-			err = d.Decode(new(json.RawMessage))
-		}
-	}
-	return at
+	return converted
 }

@@ -1,5 +1,13 @@
 // Package schema validates values against JSON Schema as Helm does, but
-// offline, and reduces the outcome to one fault for each mistake.
+// offline, and reduces the outcome to one violation for each mistake.
+//
+//   - schema.go compiles a schema, and holds the extra schemas that are built in.
+//   - references.go resolves remote references from the download cache.
+//   - validate.go turns the library's errors into violations, and
+//     alternatives.go explains a failed anyOf or oneOf.
+//   - describe.go says what a schema knows of a path, for hover and completion.
+//   - locate.go finds a part of a schema in its text.
+//   - quantity.go adds the x-quantity keyword.
 package schema
 
 import (
@@ -7,16 +15,14 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 )
 
-// base is the address that Helm gives a chart's schema.
-const base = "file:///values.schema.json"
+// rootAddress is the address that Helm gives a chart's schema.
+const rootAddress = "file:///values.schema.json"
 
 // Schema is a compiled schema. It is safe for concurrent use.
 type Schema struct {
@@ -57,11 +63,11 @@ func Compile(path string, text []byte, o Options) (s *Schema, err error) {
 		compiler.RegisterVocabulary(quantityVocabulary)
 		compiler.AssertVocabs()
 	}
-	if err := compiler.AddResource(base, document); err != nil {
+	if err := compiler.AddResource(rootAddress, document); err != nil {
 		return nil, err
 	}
-	if s.root, err = compiler.Compile(base); err != nil {
-		return nil, errors.New(strings.ReplaceAll(strings.Join(strings.Fields(err.Error()), " "), base, ""))
+	if s.root, err = compiler.Compile(rootAddress); err != nil {
+		return nil, errors.New(strings.ReplaceAll(strings.Join(strings.Fields(err.Error()), " "), rootAddress, ""))
 	}
 	return s, nil
 }
@@ -80,80 +86,6 @@ func decode(text []byte) (any, error) {
 }
 
 func isJSON(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
-
-// loader serves references from the download cache alone.
-type loader struct {
-	schema     *Schema
-	downloaded func(string) ([]byte, bool)
-}
-
-func (l *loader) cached(address string) ([]byte, bool) {
-	if l.downloaded == nil || !Remote(address) {
-		return nil, false
-	}
-	return l.downloaded(address)
-}
-
-func (l *loader) Load(address string) (any, error) {
-	text, ok := l.cached(address)
-	if !ok {
-		l.unresolved(address)
-		return true, nil
-	}
-	document, err := decode(text)
-	l.dropUnresolved(document)
-	return document, err
-}
-
-func (l *loader) unresolved(address string) {
-	// Helm too lets an unknown URN accept anything.
-	if !strings.HasPrefix(address, "urn:") && !slices.Contains(l.schema.Unresolved, address) {
-		l.schema.Unresolved = append(l.schema.Unresolved, address)
-		slices.Sort(l.schema.Unresolved)
-	}
-}
-
-// dropUnresolved removes references into remote documents that are not at hand.
-// A stand-in for the whole document would lack the part that they point to.
-func (l *loader) dropUnresolved(document any) {
-	own := map[string]bool{}
-	eachObject(document, func(object map[string]any) {
-		id, _ := object["$id"].(string)
-		own[strings.TrimSuffix(id, "#")] = true
-	})
-	eachObject(document, func(object map[string]any) {
-		ref, _ := object["$ref"].(string)
-		address, _, _ := strings.Cut(ref, "#")
-		if !Remote(address) || own[address] || strings.Contains(address, "://json-schema.org/") {
-			return
-		}
-		if _, ok := l.cached(address); !ok {
-			l.unresolved(address)
-			// Before draft 2019 a reference hides its siblings, so they must not start to count.
-			clear(object)
-		}
-	})
-}
-
-func eachObject(document any, visit func(map[string]any)) {
-	switch document := document.(type) {
-	case map[string]any:
-		visit(document)
-		for _, item := range document {
-			eachObject(item, visit)
-		}
-	case []any:
-		for _, item := range document {
-			eachObject(item, visit)
-		}
-	}
-}
-
-// Remote reports whether a reference could be downloaded.
-func Remote(address string) bool {
-	parsed, err := url.Parse(address)
-	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
-}
 
 //go:embed builtin
 var builtin embed.FS

@@ -15,7 +15,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Violation is a fault with the part of the schema that states the rule.
+// Violation is a [values.Violation] with the part of the schema that states the rule.
 type Violation struct {
 	values.Violation
 	Address string  // for [Schema.Locate]
@@ -28,20 +28,21 @@ func (s *Schema) Validate(document values.Map) []Violation {
 	if !errors.As(s.root.Validate(document), &failure) {
 		return nil
 	}
-	found := s.reduce(failure, document)
+	found := s.violations(failure, document)
 	slices.SortStableFunc(found, func(a, b Violation) int {
 		return cmp.Or(cmp.Compare(a.Path.String(), b.Path.String()), cmp.Compare(a.Detail, b.Detail))
 	})
 	return slices.CompactFunc(found, func(a, b Violation) bool { return a.Path.Equal(b.Path) })
 }
 
-func (s *Schema) reduce(e *jsonschema.ValidationError, document values.Map) []Violation {
+// violations flattens the library's tree of errors.
+func (s *Schema) violations(e *jsonschema.ValidationError, document values.Map) []Violation {
 	at := pathIn(document, e.InstanceLocation)
 	violation := func(kind values.ViolationKind, path values.Path, detail string) Violation {
 		got, _ := values.Get(document, path)
 		return Violation{Violation: values.Violation{Kind: kind, Path: path, Got: got, Detail: detail}, Address: e.SchemaURL}
 	}
-	each := func(kind values.ViolationKind, keys []string) (found []Violation) {
+	forKeys := func(kind values.ViolationKind, keys []string) (found []Violation) {
 		for _, key := range keys {
 			v := violation(kind, at.Child(key), "")
 			v.Fields = s.Describe(at).Keys
@@ -54,7 +55,7 @@ func (s *Schema) reduce(e *jsonschema.ValidationError, document values.Map) []Vi
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		var found []Violation
 		for _, cause := range e.Causes {
-			found = append(found, s.reduce(cause, document)...)
+			found = append(found, s.violations(cause, document)...)
 		}
 		return found
 	case *kind.AnyOf, *kind.OneOf:
@@ -63,15 +64,15 @@ func (s *Schema) reduce(e *jsonschema.ValidationError, document values.Map) []Vi
 		}
 		v.Kind, v.Detail = values.Conflict, "must match only one of its alternatives"
 	case *kind.Required:
-		return each(values.Missing, k.Missing)
+		return forKeys(values.Missing, k.Missing)
 	case *kind.Dependency:
-		return each(values.Missing, k.Missing)
+		return forKeys(values.Missing, k.Missing)
 	case *kind.DependentRequired:
-		return each(values.Missing, k.Missing)
+		return forKeys(values.Missing, k.Missing)
 	case *kind.AdditionalProperties:
-		return each(values.UnknownField, k.Properties)
+		return forKeys(values.UnknownField, k.Properties)
 	case *kind.PropertyNames:
-		return each(values.UnknownField, []string{k.Property})
+		return forKeys(values.UnknownField, []string{k.Property})
 	case *kind.FalseSchema:
 		v.Kind, v.Fields = values.UnknownField, s.Describe(at.Parent()).Keys
 	case *kind.Type:
@@ -81,91 +82,22 @@ func (s *Schema) reduce(e *jsonschema.ValidationError, document values.Map) []Vi
 			v.Item = item.Types[0]
 		}
 	case *kind.Enum:
-		v.Kind, v.Choices = values.NotAChoice, plainList(k.Want)
+		v.Kind, v.Choices = values.NotAChoice, withFloats(k.Want)
 	case *kind.Const:
-		v.Kind, v.Choices = values.NotAChoice, plainList([]any{k.Want})
+		v.Kind, v.Choices = values.NotAChoice, withFloats([]any{k.Want})
 	case syntaxError:
 		v.Kind, v.Quantity, v.Bytes, v.Syntax = values.BadQuantity, true, k.Bytes, k.Syntax
 	default:
-		if v.Detail = constraint(k); values.TypeOf(v.Got).Collection() {
+		v.Detail = constraintDetail(k)
+		if values.TypeOf(v.Got).Collection() { // no single member is wrong
 			v.Kind = values.Conflict
 		}
 	}
 	return []Violation{v}
 }
 
-// closestBranch explains a failed anyOf or oneOf by the alternative that the user most likely meant.
-func (s *Schema) closestBranch(at values.Path, branches []*jsonschema.ValidationError, document values.Map) []Violation {
-	var (
-		outright   []Violation   // of alternatives that want another type or constant here
-		candidates [][]Violation // of the others
-	)
-	for _, branch := range branches {
-		found := s.reduce(branch, document)
-		if i := slices.IndexFunc(found, func(v Violation) bool {
-			return v.Path.Equal(at) && (v.Kind == values.WrongType || v.Kind == values.NotAChoice)
-		}); i >= 0 {
-			outright = append(outright, found[i])
-		} else if len(found) > 0 {
-			candidates = append(candidates, found)
-		}
-	}
-	if len(candidates) == 0 {
-		return combine(outright)
-	}
-	slices.SortStableFunc(candidates, func(a, b []Violation) int { return cmp.Compare(distance(a), distance(b)) })
-	best := candidates[0]
-	if len(best) != 1 {
-		return best
-	}
-	// Alternatives that each fail on one point are equally close: say what any of them would take.
-	same, names := []Violation{best[0]}, []string{best[0].Path.Key()}
-	for _, other := range candidates[1:] {
-		switch {
-		case len(other) != 1 || other[0].Kind != best[0].Kind:
-		case other[0].Path.Equal(best[0].Path):
-			same = append(same, other[0])
-		case other[0].Kind == values.Missing:
-			names = append(names, other[0].Path.Key())
-		}
-	}
-	if len(names) > 1 {
-		same[0].Detail = "one of " + strings.Join(names, ", ")
-	}
-	return combine(same)
-}
-
-// distance is larger the less an alternative fits. A wrong constant marks another variant altogether.
-func distance(found []Violation) (d int) {
-	for _, v := range found {
-		if d += 2; v.Kind == values.NotAChoice && len(v.Choices) == 1 {
-			d += 10
-		} else if v.Kind == values.UnknownField || v.Kind == values.Missing {
-			d++
-		}
-	}
-	return d
-}
-
-// combine joins violations at one path into one that lists all that would do.
-func combine(same []Violation) []Violation {
-	if len(same) == 0 {
-		return nil
-	}
-	joined := same[max(slices.IndexFunc(same, func(v Violation) bool { return v.Kind == values.NotAChoice }), 0)]
-	joined.Want, joined.Choices = nil, nil
-	for _, v := range same {
-		for _, t := range v.Want {
-			if !slices.Contains(joined.Want, t) {
-				joined.Want = append(joined.Want, t)
-			}
-		}
-		joined.Choices = append(joined.Choices, v.Choices...)
-	}
-	return []Violation{joined}
-}
-
-func constraint(k jsonschema.ErrorKind) string {
+// constraintDetail says what a keyword such as minimum or pattern demands.
+func constraintDetail(k jsonschema.ErrorKind) string {
 	number := func(r *big.Rat) string {
 		f, _ := r.Float64()
 		return strconv.FormatFloat(f, 'f', -1, 64)

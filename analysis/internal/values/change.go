@@ -24,12 +24,12 @@ const (
 	MergeDocuments
 )
 
-// Change is an intent. Probes apply it to values, and a layer turns it into text
-// edits in its own syntax.
+// Change says what to do to values, in no particular syntax. [Apply] makes it
+// in values, and a layer turns it into edits of its writable text.
 type Change struct {
 	Op   Op
 	Path Path
-	// Value is what Set sets. Its Go type is binding: float64 and int64 differ to templates.
+	// Value is what Set sets. Its Go type matters, as templates treat float64 and int64 differently.
 	Value any
 	// Spelling is how to write a number where the usual way will not do, as in 0755.
 	Spelling string
@@ -52,29 +52,33 @@ type hole struct{}
 // The merging operations concern text alone and change nothing here.
 func Apply(root Map, changes ...Change) Map {
 	var (
-		result any = root
-		holes  bool
-		d      = draft{}
+		result   any = root
+		hasHoles bool
+		copies   = copiedMaps{}
 	)
 	for _, c := range changes {
-		old, exists := Get(result, c.Path)
 		if c.Op == Set {
-			result = d.put(result, c.Path, c.Value)
-		}
-		if !exists || isHole(old) || c.Op != Remove && c.Op != Move {
+			result = copies.set(result, c.Path, c.Value)
 			continue
 		}
-		holes = holes || c.Path.InList()
-		result = d.cut(result, c.Path)
+		if c.Op != Remove && c.Op != Move {
+			continue
+		}
+		old, exists := Get(result, c.Path)
+		if !exists || isHole(old) {
+			continue
+		}
+		hasHoles = hasHoles || c.Path.InList()
+		result = copies.remove(result, c.Path)
 		if c.Op == Move {
-			there, _ := Get(result, c.To)
-			if lower, ok := there.(Map); ok && TypeOf(old) == Object {
+			target, _ := Get(result, c.To)
+			if lower, ok := target.(Map); ok && TypeOf(old) == Object {
 				old = Merge(lower, old.(Map))
 			}
-			result = d.put(result, c.To, old)
+			result = copies.set(result, c.To, old)
 		}
 	}
-	if holes {
+	if hasHoles {
 		result, _ = closeHoles(result)
 	}
 	if table, ok := result.(Map); ok && table != nil {
@@ -83,22 +87,24 @@ func Apply(root Map, changes ...Change) Map {
 	return Map{}
 }
 
-// draft holds the maps that have been copied already, and so may be changed in place.
+// copiedMaps holds the maps that have been copied already, and so may be changed in place.
 // Without it, many changes to one large map would take quadratic time.
-type draft map[any]bool
+type copiedMaps map[any]bool
 
-func (d draft) own(v any) Map {
+// writable returns v as a map that may be changed, which is empty if v is no map.
+func (copies copiedMaps) writable(v any) Map {
 	table, _ := v.(Map)
-	if table != nil && d[reflect.ValueOf(table).UnsafePointer()] {
+	if table != nil && copies[reflect.ValueOf(table).UnsafePointer()] {
 		return table
 	}
 	copied := make(Map, len(table)+1)
 	maps.Copy(copied, table)
-	d[reflect.ValueOf(copied).UnsafePointer()] = true
+	copies[reflect.ValueOf(copied).UnsafePointer()] = true
 	return copied
 }
 
-func (d draft) put(into any, p Path, value any) any {
+// set returns into with value at p, and adds the parents that are missing.
+func (copies copiedMaps) set(into any, p Path, value any) any {
 	if len(p) == 0 {
 		return value
 	}
@@ -106,27 +112,27 @@ func (d draft) put(into any, p Path, value any) any {
 		old, _ := into.([]any)
 		list := make([]any, max(len(old), i+1))
 		copy(list, old)
-		list[i] = d.put(list[i], p[1:], value)
+		list[i] = copies.set(list[i], p[1:], value)
 		return list
 	}
-	table, key := d.own(into), p[:1].Key()
-	table[key] = d.put(table[key], p[1:], value)
+	table, key := copies.writable(into), p[:1].Key()
+	table[key] = copies.set(table[key], p[1:], value)
 	return table
 }
 
-// cut removes the existing path p, and returns a hole if nothing is left.
-func (d draft) cut(from any, p Path) any {
+// remove removes the existing path p, and returns a hole if nothing is left.
+func (copies copiedMaps) remove(from any, p Path) any {
 	if len(p) == 0 {
 		return hole{}
 	}
 	if list, ok := from.([]any); ok {
 		list = slices.Clone(list)
 		i := p[0].(int)
-		list[i] = d.cut(list[i], p[1:])
+		list[i] = copies.remove(list[i], p[1:])
 		return list
 	}
-	table, key := d.own(from), p[:1].Key()
-	table[key] = d.cut(table[key], p[1:])
+	table, key := copies.writable(from), p[:1].Key()
+	table[key] = copies.remove(table[key], p[1:])
 	if isHole(table[key]) {
 		delete(table, key)
 	}

@@ -3,6 +3,12 @@
 //
 // A value is nil, bool, string, float64, int64, []any or map[string]any, as
 // templates receive it, or else [Unknown]. Values are shared freely and never changed in place.
+//
+//   - value.go compares, copies and merges values, and path.go addresses them.
+//   - node.go holds a value together with where it was written.
+//   - unknown.go stands for a value that only the deploy tool knows.
+//   - change.go describes and applies changes.
+//   - violation.go is what a validator reports about a value.
 package values
 
 import (
@@ -129,7 +135,8 @@ func SharedSuffix(p, q Path) int {
 	n := 0
 	for ; n < len(p) && n < len(q); n++ {
 		a, b := p[len(p)-1-n], q[len(q)-1-n]
-		if a != b && (!IsIndex(a) || !IsIndex(b)) {
+		bothIndexes := IsIndex(a) && IsIndex(b)
+		if a != b && !bothIndexes {
 			break
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Map is a table of values.
+// Map is a YAML map of values.
 type Map = map[string]any
 
 // Type is the type of a value, named as JSON Schema names it.
@@ -104,7 +104,8 @@ func Get(root any, p Path) (any, bool) {
 			root, ok = table[step]
 		case int:
 			list, _ := root.([]any)
-			if ok = step >= 0 && step < len(list); ok {
+			ok = step >= 0 && step < len(list)
+			if ok {
 				root = list[step]
 			}
 		}

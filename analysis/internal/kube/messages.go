@@ -17,18 +17,18 @@ import (
 const (
 	required  = "is required"
 	aDuration = "a duration such as 30s, 5m or 1h30m"
-	// ends finishes the description of most kinds of name.
-	ends = ", and start and end with a letter or digit"
+	// alphanumericEnds finishes the description of most kinds of name.
+	alphanumericEnds = ", and start and end with a letter or digit"
 )
 
 // rewordings replace the messages that hold regular expressions, jargon or the
 // value itself. The first whose pattern is found replaces the whole message.
 var rewordings = [][2]string{
-	{`RFC 1123 subdomain`, "must hold only lower-case letters, digits, '-' and '.'" + ends},
-	{`RFC 1123 label`, "must hold only lower-case letters, digits and '-'" + ends},
+	{`RFC 1123 subdomain`, "must hold only lower-case letters, digits, '-' and '.'" + alphanumericEnds},
+	{`RFC 1123 label`, "must hold only lower-case letters, digits and '-'" + alphanumericEnds},
 	{`DNS-1035 label`, "must hold only lower-case letters, digits and '-', start with a letter and end with a letter or digit"},
 	{`wildcard DNS-1123`, "must be a DNS name in lower case, in which only the first label may be '*'"},
-	{`^a valid label must`, "must hold only letters, digits, '-', '_' and '.'" + ends},
+	{`^a valid label must`, "must hold only letters, digits, '-', '_' and '.'" + alphanumericEnds},
 	{`^name part must be no more than (\d+)`, "must have a name of at most $1 characters after any prefix"},
 	{`^(name|prefix) part|^a (qualified name|valid label key)`, "must have a name of letters, digits, '-', '_' and '.', with an optional prefix such as example.com/"},
 	{`^a valid config key`, "must have a name of letters, digits, '-', '_' and '.'"},
@@ -106,7 +106,7 @@ func reword(err *field.Error, got any) string {
 		}
 	}
 	if err.Detail == "" {
-		return bareDetail(err, got)
+		return defaultDetail(err, got)
 	}
 	detail := err.Detail
 	if text, _ := got.(string); text != "" {
@@ -122,8 +122,8 @@ func reword(err *field.Error, got any) string {
 	return "is refused: " + detail
 }
 
-// bareDetail words an error that comes without a message.
-func bareDetail(err *field.Error, got any) string {
+// defaultDetail describes an error that comes without a message.
+func defaultDetail(err *field.Error, got any) string {
 	switch err.Type {
 	case field.ErrorTypeRequired:
 		if values.Truthy(got) {
@@ -143,17 +143,19 @@ func bareDetail(err *field.Error, got any) string {
 	return "is not valid"
 }
 
-var aside = lazyRegexp(`,? \((e\.g|regex used).*$`)
+var parenthesis = lazyRegexp(`,? \((e\.g|regex used).*$`)
 
+// tidy removes examples, regular expressions and markup from a message, and shortens its comparisons.
 func tidy(message string) string {
-	message = aside().ReplaceAllString(strings.Join(strings.Fields(message), " "), "")
+	message = parenthesis().ReplaceAllString(strings.Join(strings.Fields(message), " "), "")
 	message = strings.NewReplacer("`", "", "greater than or equal to", "at least", "less than or equal to", "at most").Replace(message)
 	return strings.TrimSuffix(message, ".")
 }
 
 // withoutValue takes a value, which may be a secret, out of a message.
 func withoutValue(message, value string) string {
-	if len(value) < 8 && !strings.ContainsFunc(value, unicode.IsDigit) || len(value) < 4 {
+	isShortWord := len(value) < 8 && !strings.ContainsFunc(value, unicode.IsDigit)
+	if isShortWord || len(value) < 4 {
 		// Unless it is quoted, so short a word is more likely part of the sentence.
 		return strings.ReplaceAll(message, strconv.Quote(value), "the value")
 	}
@@ -164,7 +166,7 @@ func withoutValue(message, value string) string {
 func patternDetail(pattern string) string {
 	re, err := regexp.Compile(pattern)
 	switch {
-	case err != nil || re.MatchString("word"):
+	case err != nil || re.MatchString("word"): // too wide for the samples below to say anything
 	case re.MatchString("30s") && re.MatchString("5m") && re.MatchString("1h30m"):
 		return "must be " + aDuration
 	case re.MatchString("512MB") && re.MatchString("10GiB"):
@@ -175,6 +177,7 @@ func patternDetail(pattern string) string {
 	return "does not match the pattern that its CRD sets"
 }
 
+// oneOf lists the choices: "must be a, b or c".
 func oneOf(choices []any) string {
 	const most = 12
 	words := make([]string, 0, most+1)
@@ -191,11 +194,11 @@ func oneOf(choices []any) string {
 	return "must be " + strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
-// joinDetails words two violations of one value as one. Further ones show once those are mended.
+// joinDetails joins two details about one value. Further ones show once those are fixed.
 func joinDetails(first, second string) string {
-	const joint = "; it "
-	if first == second || strings.Contains(first, joint) || len(first)+len(second) > 140 {
+	const separator = "; it "
+	if first == second || strings.Contains(first, separator) || len(first)+len(second) > 140 {
 		return first
 	}
-	return first + joint + second
+	return first + separator + second
 }

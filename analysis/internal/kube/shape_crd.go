@@ -10,7 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// shape returns the shape of the version's objects. Descriptions are most of a CRD's weight, so they are optional.
+// shape returns the shape of the version's objects. Descriptions are most of a CRD's size, so they are optional.
 func (d *definition) shape(documented bool) *shape {
 	s := shapeBuilder{keepUnknown: !d.prunes, documented: documented}.build(d.schema, false)
 	addResourceFields(s)
@@ -21,7 +21,9 @@ type shapeBuilder struct{ keepUnknown, documented bool }
 
 // build converts a schema. The items of a list that keeps unknown fields are open too.
 func (b shapeBuilder) build(schema *apiextensionsv1.JSONSchemaProps, open bool) *shape {
-	open = open || schema.XPreserveUnknownFields != nil && *schema.XPreserveUnknownFields
+	if preserves := schema.XPreserveUnknownFields; preserves != nil && *preserves {
+		open = true
+	}
 	s := &shape{types: schemaTypes(schema), choices: schemaChoices(schema), open: open || b.keepUnknown}
 	if schema.Pattern == quantityPattern {
 		s.format = quantityPatternFormat
@@ -34,9 +36,8 @@ func (b shapeBuilder) build(schema *apiextensionsv1.JSONSchemaProps, open bool) 
 	}
 	for name, property := range schema.Properties {
 		field := b.build(&property, false)
-		if entries := field.entries; (name == "limits" || name == "requests") && field.accepts(values.Object) &&
-			entries != nil && entries.format == plain && slices.Contains(entries.types, values.String) {
-			entries.format = quantityTextFormat
+		if isResourceList(name) && isMapOfStrings(field) {
+			field.entries.format = quantityTextFormat
 		}
 		s.fields[name] = field
 	}
@@ -52,6 +53,17 @@ func (b shapeBuilder) build(schema *apiextensionsv1.JSONSchemaProps, open bool) 
 		addResourceFields(s)
 	}
 	return s
+}
+
+// isMapOfStrings reports whether s is a map whose values may be any string,
+// which is how CRDs that were written by hand declare resources:
+//
+//	limits: {type: object, additionalProperties: {type: string}}
+func isMapOfStrings(s *shape) bool {
+	if !s.accepts(values.Object) || s.entries == nil {
+		return false
+	}
+	return s.entries.format == noFormat && slices.Contains(s.entries.types, values.String)
 }
 
 // addResourceFields gives s the apiVersion, kind and metadata that the server knows whatever the schema says.

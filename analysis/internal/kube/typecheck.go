@@ -15,13 +15,14 @@ import (
 )
 
 // check finds every place where v, which lies at the given steps, does not fit
-// s. It refuses what the server's decoder refuses, but does not stop at the first.
+// s. It reports what the server's decoder rejects, but does not stop at the first.
 func check(v any, s *shape, steps ...any) []values.Violation {
 	c := checker{root: v, path: append(make(values.Path, 0, 16), steps...)}
 	c.value(v, s)
 	return c.violations
 }
 
+// A checker walks a value and its shape together.
 type checker struct {
 	root       any
 	path       values.Path
@@ -57,8 +58,8 @@ func (c *checker) value(v any, s *shape) {
 	default:
 		if s.format.isQuantity() {
 			c.quantity(v, s.format)
-		} else if problem := formatProblem(v, s.format); problem != "" {
-			c.report(v, values.Violation{Kind: values.Invalid, Detail: problem})
+		} else if detail := formatDetail(v, s.format); detail != "" {
+			c.report(v, values.Violation{Kind: values.Invalid, Detail: detail})
 		}
 	}
 }
@@ -111,11 +112,11 @@ var typeNames = map[values.Type]string{
 	values.String: "a string", values.Array: "a list", values.Object: "a map",
 }
 
-// formatProblem says why a scalar of the right type cannot be decoded, or returns "".
-func formatProblem(v any, f format) string {
+// formatDetail says why a scalar of the right type cannot be decoded, or returns "".
+func formatDetail(v any, f format) string {
 	text, isText := v.(string)
 	if !isText {
-		return rangeProblem(v, f)
+		return rangeDetail(v, f)
 	}
 	var (
 		err  error
@@ -141,7 +142,8 @@ func formatProblem(v any, f format) string {
 	return "must be " + want
 }
 
-func rangeProblem(v any, f format) string {
+// rangeDetail says why a number does not fit an integer type, or returns "".
+func rangeDetail(v any, f format) string {
 	var low, high int64
 	switch f {
 	case byteFormat:

@@ -1,0 +1,25 @@
+// Package kube says, offline, what an API server would make of an object.
+//
+// An object is judged in two steps, as the server does it. First it is checked
+// against the shape of its kind, which finds wrong types, bad quantities and
+// unknown fields. Then Kubernetes' own code defaults and validates it, and the
+// errors of that code are turned into violations at paths of the manifest.
+//
+// The entry points:
+//   - kube.go has the [Validator], which picks the rules for an object's kind.
+//   - describe.go documents a field, for hover and completion.
+//   - decode.go parses a manifest, and kind.go tells kinds apart.
+//   - scan.go finds the CRDs in a YAML stream, and crd.go compiles one on first use.
+//
+// The first step:
+//   - shape.go defines a shape. shape_builtin.go and enums.go derive it from a
+//     Go type, and shape_crd.go from the schema of a CRD.
+//   - typecheck.go checks a value against a shape, and quantity.go checks quantities.
+//
+// The second step:
+//   - builtin.go validates built-in kinds, with strategy.go and webhook.go.
+//   - custom.go validates custom resources, and metadata.go the metadata of any kind.
+//   - locate.go finds the path that an error is about, classify.go picks the kind
+//     of violation, and messages.go rewords the error for users.
+//   - merge.go reduces the violations to one for each mistake.
+package kube

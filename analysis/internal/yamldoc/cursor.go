@@ -3,7 +3,6 @@ package yamldoc
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -37,18 +36,23 @@ func CursorAt(data []byte, offset int) (Cursor, bool) {
 	rows := outline(text, docs[index])
 	at := sort.Search(len(rows), func(i int) bool { return rows[i].End >= offset })
 	r := rows[at]
-	if offset < r.Start || r.comment >= 0 && offset > r.comment || inBlockScalar(rows, at, offset) ||
-		r.Start == docs[index].marker.End && !docs[index].marker.Empty() && r.empty() {
+	if offset < r.Start || inBlockScalar(rows, at, offset) {
 		return Cursor{}, false
 	}
-	w := walker{text: text, rows: rows}
+	marker := docs[index].marker
+	inComment := r.comment >= 0 && offset > r.comment
+	besideMarker := !marker.Empty() && r.Start == marker.End && r.empty()
+	if inComment || besideMarker {
+		return Cursor{}, false
+	}
+	w := blockWalker{text: text, rows: rows}
 	c, ok := w.cursor(at, offset)
 	c.Document = index
 	return c, ok
 }
 
-// inBlockScalar reports whether offset is in the content of one. A blank line
-// is not, to the left of the content.
+// inBlockScalar reports whether offset is in the content of a block scalar. On a blank
+// line after the content it is not, if it is no further right than the scalar's key.
 func inBlockScalar(rows []row, at, offset int) bool {
 	if r := rows[at]; !r.verbatim || r.first < r.End {
 		return r.verbatim
@@ -58,7 +62,8 @@ func inBlockScalar(rows []row, at, offset int) bool {
 		header--
 	}
 	next := slices.IndexFunc(rows[at:], func(r row) bool { return r.first < r.End })
-	return offset-rows[at].Start > rows[header].owner() || next >= 0 && rows[at+next].verbatim
+	contentFollows := next >= 0 && rows[at+next].verbatim
+	return contentFollows || offset-rows[at].Start > rows[header].owner()
 }
 
 // level is an open block map or list, and its latest entry.
@@ -68,22 +73,23 @@ type level struct {
 	keys   []string
 }
 
-// walker follows the indentation of rows.
-type walker struct {
+// blockWalker follows the indentation of rows.
+type blockWalker struct {
 	text   string
 	rows   []row
 	levels []level
 }
 
 // open closes the levels that a dash or key in the given column ends, and returns the level that it joins.
-func (w *walker) open(column int, dash bool) *level {
+func (w *blockWalker) open(column int, dash bool) *level {
 	for len(w.levels) > 0 {
 		top := &w.levels[len(w.levels)-1]
 		inList := values.IsIndex(top.step)
 		if top.column == column && inList == dash {
 			return top
 		}
-		if top.column < column || top.column == column && dash {
+		listBelowKey := top.column == column && dash
+		if top.column < column || listBelowKey {
 			break
 		}
 		w.levels = w.levels[:len(w.levels)-1]
@@ -93,7 +99,7 @@ func (w *walker) open(column int, dash bool) *level {
 }
 
 // passDashes passes the dashes of a row that lie before offset.
-func (w *walker) passDashes(r row, offset int) {
+func (w *blockWalker) passDashes(r row, offset int) {
 	for _, dash := range r.dashes {
 		if dash < offset {
 			list := w.open(dash-r.Start, true)
@@ -106,14 +112,14 @@ func (w *walker) passDashes(r row, offset int) {
 	}
 }
 
-func (w *walker) passKey(r row) {
+func (w *blockWalker) passKey(r row) {
 	if r.hasKey() {
 		table, key := w.open(r.content-r.Start, false), readKey(slice(w.text, r.key))
 		table.step, table.keys = key, append(table.keys, key)
 	}
 }
 
-func (w *walker) path(depth int) values.Path {
+func (w *blockWalker) path(depth int) values.Path {
 	var path values.Path
 	for _, l := range w.levels[:depth] {
 		path = append(path, l.step)
@@ -134,13 +140,14 @@ func readKey(written string) string {
 	return e.keyName(written)
 }
 
-func (w *walker) cursor(at, offset int) (Cursor, bool) {
+// cursor walks down to rows[at], which holds offset.
+func (w *blockWalker) cursor(at, offset int) (Cursor, bool) {
 	flowEnd := 0
 	for i, r := range w.rows[:at+1] {
 		if r.empty() || r.Start < flowEnd {
 			continue
 		}
-		opensFlow := !r.value.Empty() && r.value.Start < offset && strings.IndexByte("[{", w.text[r.value.Start]) >= 0
+		opensFlow := !r.value.Empty() && r.value.Start < offset && isOneOf(w.text[r.value.Start], "[{")
 		if i == at && !opensFlow {
 			break
 		}
@@ -150,7 +157,8 @@ func (w *walker) cursor(at, offset int) (Cursor, bool) {
 			continue
 		}
 		f := flowWalker{text: w.text[:w.flowLimit(i, at)], offset: offset}
-		if flowEnd = f.walk(r.value.Start); f.found {
+		flowEnd = f.walk(r.value.Start)
+		if f.found {
 			f.cursor.Parent = w.path(len(w.levels)).Child(f.cursor.Parent...)
 			return f.cursor, !f.inComment
 		}
@@ -162,21 +170,27 @@ func (w *walker) cursor(at, offset int) (Cursor, bool) {
 }
 
 // flowLimit returns where the flow collection that opens in rows[i] ends at the latest, closed or not.
-func (w *walker) flowLimit(i, at int) int {
+func (w *blockWalker) flowLimit(i, at int) int {
 	head := w.rows[i]
-	if !head.hasKey() && len(head.dashes) == 0 {
+	if !head.hasKey() && !head.isItem() {
 		return w.rows[len(w.rows)-1].End
 	}
 	for k := i + 1; k < len(w.rows); k++ {
 		r := w.rows[k]
-		if (!r.empty() || k == at) && r.indent() <= head.owner() && (r.empty() || strings.IndexByte("]}", w.text[r.first]) < 0) {
+		if r.empty() && k != at {
+			continue
+		}
+		// Only the closing bracket may stand as far left as the key.
+		closes := !r.empty() && isOneOf(w.text[r.first], "]}")
+		if r.indent() <= head.owner() && !closes {
 			return w.rows[k-1].End
 		}
 	}
 	return w.rows[len(w.rows)-1].End
 }
 
-func (w *walker) blockCursor(at, offset int) Cursor {
+// blockCursor describes an offset in rows[at] that lies in no flow collection.
+func (w *blockWalker) blockCursor(at, offset int) Cursor {
 	r, c := w.rows[at], Cursor{Word: span(offset, offset)}
 	w.passDashes(r, offset)
 	indent := r.content - r.Start
@@ -205,14 +219,14 @@ func (w *walker) blockCursor(at, offset int) Cursor {
 }
 
 // keysBelow returns the keys that follow rows[at] in the map in the given column.
-func (w *walker) keysBelow(at, column int) []string {
+func (w *blockWalker) keysBelow(at, column int) []string {
 	var keys []string
 	for _, r := range w.rows[at+1:] {
 		switch {
 		case r.empty():
 		case r.indent() < column:
 			return keys
-		case r.indent() == column && r.hasKey() && len(r.dashes) == 0:
+		case r.indent() == column && r.hasKey() && !r.isItem():
 			keys = append(keys, readKey(slice(w.text, r.key)))
 		}
 	}

@@ -23,24 +23,25 @@ type flowWalker struct {
 
 	found, inComment bool
 	cursor           Cursor     // with a Parent that starts at the collection
-	home             *flowLevel // the level that the cursor is in
+	cursorLevel      *flowLevel // the level that the cursor is in
 }
 
 // walk passes the collection that opens at i, and returns its end.
 func (f *flowWalker) walk(i int) int {
 	for i < len(f.text) {
 		if i == f.offset {
-			f.settle(span(i, f.wordEnd(i)))
+			f.recordCursor(span(i, f.wordEnd(i)))
 		}
-		if i = f.step(i); len(f.levels) == 0 || len(f.levels) > maxDepth {
+		i = f.step(i)
+		if len(f.levels) == 0 || len(f.levels) > maxDepth {
 			break
 		}
 	}
 	if i == f.offset && len(f.levels) > 0 {
-		f.settle(span(i, i))
+		f.recordCursor(span(i, i))
 	}
 	if f.found {
-		f.cursor.Siblings = f.home.keys
+		f.cursor.Siblings = f.cursorLevel.keys
 	}
 	return i
 }
@@ -62,7 +63,7 @@ func (f *flowWalker) step(i int) int {
 	case c == '#':
 		end := lineEnd(f.text, i)
 		if i < f.offset && f.offset <= end {
-			f.settle(span(f.offset, f.offset))
+			f.recordCursor(span(f.offset, f.offset))
 			f.inComment = true
 		}
 		return end
@@ -72,12 +73,14 @@ func (f *flowWalker) step(i int) int {
 	return i + 1
 }
 
+// word passes the scalar at r.
 func (f *flowWalker) word(r source.Range, top *flowLevel) int {
 	if r.Contains(f.offset) {
-		f.settle(r)
+		f.recordCursor(r)
 	}
 	isKey := strings.HasPrefix(f.text[skipBlanks(f.text, r.End):], ":")
-	if isKey || !top.inValue && !top.list {
+	expectsKey := !top.inValue && !top.list
+	if isKey || expectsKey {
 		top.key, top.inValue = readKey(slice(f.text, r)), false
 		if isKey && !r.Contains(f.offset) {
 			top.keys = append(top.keys, top.key)
@@ -89,7 +92,7 @@ func (f *flowWalker) word(r source.Range, top *flowLevel) int {
 // wordEnd returns the end of the scalar at i, which is i if there is none.
 func (f *flowWalker) wordEnd(i int) int {
 	text, start := f.text, i
-	if strings.IndexByte(" \t\r\n:#", text[i]) >= 0 {
+	if isOneOf(text[i], " \t\r\n:#") {
 		return i
 	}
 	if isQuote(text[i]) {
@@ -97,30 +100,40 @@ func (f *flowWalker) wordEnd(i int) int {
 			return end
 		}
 	}
-	for ; i < len(text) && strings.IndexByte(",[]{}\r\n", text[i]) < 0; i++ {
-		if text[i] == ':' && (spaceAt(text, i+1) || strings.IndexByte(",]}", text[i+1]) >= 0) || text[i] == '#' && isSpace(text[i-1]) {
-			break
-		}
+	for i < len(text) && !endsFlowScalar(text, i) {
+		i++
 	}
 	return max(start, backOverBlanks(text, i))
 }
 
-// settle records the cursor, the first time that the walk reaches it.
-func (f *flowWalker) settle(word source.Range) {
+// endsFlowScalar reports whether the character at i ends a plain scalar in a flow
+// collection. The colon and "#" in [http://host#top] do not.
+func endsFlowScalar(text string, i int) bool {
+	switch text[i] {
+	case ':':
+		return spaceAt(text, i+1) || isOneOf(text[i+1], ",]}")
+	case '#':
+		return isSpace(text[i-1])
+	}
+	return isOneOf(text[i], ",[]{}\r\n")
+}
+
+// recordCursor records the cursor, the first time that the walk reaches it.
+func (f *flowWalker) recordCursor(word source.Range) {
 	if f.found {
 		return
 	}
-	f.found, f.home = true, f.levels[len(f.levels)-1]
-	f.cursor = Cursor{Word: word, InFlow: true, InValue: f.home.inValue || f.home.list}
+	f.found, f.cursorLevel = true, f.levels[len(f.levels)-1]
+	f.cursor = Cursor{Word: word, InFlow: true, InValue: f.cursorLevel.inValue || f.cursorLevel.list}
 	for _, l := range f.levels {
 		if l.list {
 			f.cursor.Parent = append(f.cursor.Parent, l.index)
-		} else if l != f.home {
+		} else if l != f.cursorLevel {
 			f.cursor.Parent = append(f.cursor.Parent, l.key)
 		}
 	}
-	if f.home.inValue {
-		f.cursor.Key = f.home.key
+	if f.cursorLevel.inValue {
+		f.cursor.Key = f.cursorLevel.key
 	} else {
 		f.cursor.HasColon = strings.HasPrefix(f.text[skipBlanks(f.text, word.End):], ":")
 	}

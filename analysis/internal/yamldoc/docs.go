@@ -19,10 +19,10 @@ type Docs struct {
 // and plain comments above or beside a key, without banners, @schema blocks and commented-out YAML.
 func (f *File) Docs() Docs {
 	d := docReader{Docs: Docs{ByPath: map[string]string{}, Commented: values.Map{}}}
-	if len(f.parts) == 0 {
+	if len(f.parsed) == 0 {
 		return d.Docs
 	}
-	d.part = f.parts[0]
+	d.parsedDoc = f.parsed[0]
 	d.readExamples()
 	for n := range d.root.All() {
 		if _, isKey := n.Step.(string); !isKey {
@@ -30,22 +30,23 @@ func (f *File) Docs() Docs {
 		}
 		doc := prose(n.KeyText, d.linesAbove(n))
 		if doc == "" {
-			doc = prose(n.KeyText, []string{besideText(n.LineComment)})
+			doc = prose(n.KeyText, []string{withoutSchemaAnnotation(n.LineComment)})
 		}
 		if doc != "" {
 			d.ByPath[n.Path().String()] = doc
 		}
 	}
-	d.readNamed()
+	d.readNamedAnnotations()
 	return d.Docs
 }
 
+// docReader collects the Docs of one document.
 type docReader struct {
 	Docs
-	*part
-	code      map[int]bool // the offsets of the comments that are commented-out YAML
-	runs      []*run       // of each comment
-	proseSeen bool         // in the run that is being read
+	*parsedDoc
+	code      map[int]bool    // the offsets of the comments that are commented-out YAML
+	blocks    []*commentBlock // the block that each comment is in
+	proseSeen bool            // in the block that is being read
 }
 
 // linesAbove returns the comment lines above a key, without commented-out YAML and what describes that.
@@ -63,21 +64,32 @@ func (d *docReader) linesAbove(n *values.Node) []string {
 		case !d.code[comment.Range.Start]:
 			out = append(out, words)
 		case slices.ContainsFunc(out, helmDocs.MatchString):
-		case describesOther(out, words, n.KeyText), i+1 < len(comments) && !d.code[comments[i+1].Range.Start] && startsAfresh(comments[i+1:]):
+			// What helm-docs' "--" marks is about the key, whatever examples follow.
+		case describesOther(out, words, n.KeyText), d.describesKeyAlone(comments[i+1:]):
 			out = nil
 		}
 	}
 	return out
 }
 
-// describesOther reports whether lines are about the commented-out entry, rather than about key.
+// describesOther reports whether lines are about the commented-out entry, rather than about key:
+//
+//	# The nodePort to ask for.
+//	# nodePort: 30080
+//	type: ClusterIP
 func describesOther(lines []string, entry, key string) bool {
 	other, _, isKey := strings.Cut(entry, ":")
-	return isKey && isWord(other) && mentions(lines, other) && !mentions(lines, key)
+	if !isKey || !isWord(other) {
+		return false
+	}
+	return mentions(lines, other) && !mentions(lines, key)
 }
 
-// startsAfresh reports whether the comments after an example describe a key by themselves.
-func startsAfresh(comments []Comment) bool {
+// describesKeyAlone reports whether the comments after an example describe a key by themselves.
+func (d *docReader) describesKeyAlone(comments []Comment) bool {
+	if len(comments) == 0 || d.code[comments[0].Range.Start] {
+		return false
+	}
 	return slices.ContainsFunc(comments, func(c Comment) bool {
 		words := strings.TrimSpace(commentWords(c.Text))
 		return words != "" && !strings.HasPrefix(words, "@") && !reference.MatchString(words)
@@ -85,15 +97,16 @@ func startsAfresh(comments []Comment) bool {
 }
 
 var (
-	reference  = regexp.MustCompile(`(?i)^(refs?|see|note|more info\w*)\b|^https?:`)
-	banner     = regexp.MustCompile(`^[-=#*~_+ ]{4,}$|^[-=#*~_]{3,}.*[-=#*~_]{3,}$`)
-	leadIn     = regexp.MustCompile(`(?i)^(e\.?g\.?|(for )?examples?|such as|like):?$`)
-	helmDocs   = regexp.MustCompile(`^\s*(?:([\w.\-/"\[\]]+) +)?--(?:\s+|$)(?:\([\w/]+\)\s*)?(.*)`)
-	bitnami    = regexp.MustCompile(`^\s*@(?:param|extra) +(\S+) *(?:\[[^\]]*\] *)?(.*)`)
-	annotation = regexp.MustCompile(`^(@\w+|valuesls:|yaml-language-server:|yamllint |renovate:|\+docs:|prettier-ignore)`)
+	reference    = regexp.MustCompile(`(?i)^(refs?|see|note|more info\w*)\b|^https?:`)
+	banner       = regexp.MustCompile(`^[-=#*~_+ ]{4,}$|^[-=#*~_]{3,}.*[-=#*~_]{3,}$`)
+	exampleIntro = regexp.MustCompile(`(?i)^(e\.?g\.?|(for )?examples?|such as|like):?$`)
+	helmDocs     = regexp.MustCompile(`^\s*(?:([\w.\-/"\[\]]+) +)?--(?:\s+|$)(?:\([\w/]+\)\s*)?(.*)`)
+	bitnami      = regexp.MustCompile(`^\s*@(?:param|extra) +(\S+) *(?:\[[^\]]*\] *)?(.*)`)
+	annotation   = regexp.MustCompile(`^(@\w+|valuesls:|yaml-language-server:|yamllint |renovate:|\+docs:|prettier-ignore)`)
 )
 
-func besideText(comment string) string {
+// withoutSchemaAnnotation returns the comment beside a key without its @schema annotation.
+func withoutSchemaAnnotation(comment string) string {
 	words, _, _ := strings.Cut(comment, "@schema")
 	return words
 }
@@ -118,28 +131,31 @@ func prose(key string, lines []string) string {
 			out, marked = []string{match[2]}, true
 		case strings.HasPrefix(words, "@default -- "):
 			out = append(out, "", "Default: "+strings.TrimPrefix(words, "@default -- "))
-		case annotation.MatchString(words), leadIn.MatchString(words):
-		case words != "" || len(out) > 0 && out[len(out)-1] != "":
+		case annotation.MatchString(words), exampleIntro.MatchString(words):
+		case words != "":
 			out = append(out, words)
+		case len(out) > 0 && out[len(out)-1] != "":
+			out = append(out, "") // one blank line between paragraphs
 		}
 	}
 	return strings.TrimSpace(strings.Join(out, "\n"))
 }
 
-// readNamed reads the annotations that name their key, and so may stand anywhere.
-func (d *docReader) readNamed() {
+// readNamedAnnotations reads the annotations that name their key, and so may stand anywhere:
+//
+//	## @param image.tag The version
+//	# image.tag -- The version
+func (d *docReader) readNamedAnnotations() {
 	for i, comment := range d.comments {
-		words := commentWords(comment.Text)
-		match := bitnami.FindStringSubmatch(words)
-		if match == nil {
-			if match = helmDocs.FindStringSubmatch(words); match == nil || match[1] == "" || d.root.Find(namedPath(match[1])) == nil {
-				continue
-			}
+		path, firstLine, ok := d.namedAnnotation(commentWords(comment.Text))
+		if !ok {
+			continue
 		}
-		lines := []string{match[2]}
+		lines := []string{firstLine}
 		for k := i + 1; k < len(d.comments) && d.adjacent(k); k++ {
 			next := commentWords(d.comments[k].Text)
-			if bitnami.MatchString(next) || helmDocs.MatchString(next) && !strings.HasPrefix(next, "@") {
+			startsHelmDocs := helmDocs.MatchString(next) && !strings.HasPrefix(next, "@")
+			if startsHelmDocs || bitnami.MatchString(next) {
 				break
 			}
 			if !d.code[d.comments[k].Range.Start] {
@@ -147,9 +163,23 @@ func (d *docReader) readNamed() {
 			}
 		}
 		if doc := prose("", lines); doc != "" {
-			d.ByPath[namedPath(match[1]).String()] = doc
+			d.ByPath[path.String()] = doc
 		}
 	}
+}
+
+// namedAnnotation reads a comment that starts with the path of a key.
+func (d *docReader) namedAnnotation(words string) (path values.Path, text string, ok bool) {
+	if match := bitnami.FindStringSubmatch(words); match != nil {
+		return namedPath(match[1]), match[2], true
+	}
+	match := helmDocs.FindStringSubmatch(words)
+	if match == nil || match[1] == "" {
+		return nil, "", false
+	}
+	// Prose may have "--" after its first word too, so the key must exist.
+	path = namedPath(match[1])
+	return path, match[2], d.root.Find(path) != nil
 }
 
 // namedPath reads a path in which quotes keep the dots of a key.
@@ -159,10 +189,4 @@ func namedPath(name string) values.Path {
 		pieces[i] = strings.ReplaceAll(pieces[i], ".", `\.`)
 	}
 	return values.ParsePath(strings.Join(pieces, ""))
-}
-
-// adjacent reports whether comments[i] is a comment line right below another.
-func (p *part) adjacent(i int) bool {
-	above, comment := p.comments[i-1], p.comments[i]
-	return above.OwnLine && comment.OwnLine && nextLine(p.text, above.Range.End) == lineStart(p.text, comment.Range.Start)
 }

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	errUnclean = errors.New("the change cannot be made without changing other values")
-	errOrphan  = errors.New("the change would remove an anchor that an alias still uses")
+	errChangesOthers = errors.New("the change cannot be made without changing other values")
+	errAnchorInUse   = errors.New("the change would remove an anchor that an alias still uses")
 )
 
 // Edits turns changes into the smallest edits of f.Text that make them. Their
@@ -31,13 +31,15 @@ func (f *File) Edits(base *values.Node, changes ...values.Change) ([]source.Edit
 		return nil, errors.New("the value is not in this file")
 	}
 	var err error
-	for _, cautious := range []bool{false, true} {
+	// If the result does not read back right, a second attempt keeps less of the original layout.
+	for _, conservative := range []bool{false, true} {
 		e := &editor{original: f, doc: doc, base: path, newline: f.newline()}
 		e.load(f)
-		e.style = e.manner()
-		e.style.cautious = cautious
+		e.style = e.detectStyle()
+		e.style.conservative = conservative
 		if err = e.run(changes); err == nil {
-			return slices.DeleteFunc(e.edits, func(edit source.Edit) bool { return edit.Text == string(f.Text[edit.Start:edit.End]) }), nil
+			changesNothing := func(edit source.Edit) bool { return edit.Text == string(f.Text[edit.Start:edit.End]) }
+			return slices.DeleteFunc(e.edits, changesNothing), nil
 		}
 	}
 	return nil, err
@@ -71,23 +73,24 @@ type editor struct {
 	doc      int
 	base     values.Path
 	newline  string
-	style    speller
+	style    formatter
 
 	file *File // as it stands now
-	*part
-	root  *values.Node
-	sites map[*values.Node]site
+	*parsedDoc
+	root *values.Node
+	refs map[*values.Node]entryRef
 
 	edits   []source.Edit // from original to file, in order and apart
 	targets []values.Path // that changes still to come will write to
-	holes   []values.Path // list items that go last, so that indexes keep their meaning
+	holes   []values.Path // removed list items, which stay until the end so that indexes keep their meaning
 }
 
 func (e *editor) load(f *File) {
-	e.file, e.part, e.sites = f, f.parts[e.doc], map[*values.Node]site{}
-	e.root, _ = e.build(e.sites)
+	e.file, e.parsedDoc, e.refs = f, f.parsed[e.doc], map[*values.Node]entryRef{}
+	e.root, _ = e.build(e.refs)
 }
 
+// run makes the changes, and checks the result.
 func (e *editor) run(changes []values.Change) error {
 	if !e.exact {
 		return errors.New("the file uses YAML that cannot be edited safely")
@@ -160,18 +163,18 @@ func (e *editor) find(path values.Path) *values.Node {
 	return e.root.Find(path)
 }
 
-// commit makes edits of the present text.
+// commit applies edits to the present text, and reads the result.
 func (e *editor) commit(edits ...source.Edit) error {
 	text, err := source.Apply(e.file.Text, edits)
 	if err != nil {
-		return errUnclean
+		return errChangesOthers
 	}
 	for _, edit := range slices.Backward(source.Sorted(edits)) {
 		e.edits = compose(e.edits, edit)
 	}
 	f := Reparse(e.file, text)
-	if f.Err != nil || e.doc >= len(f.parts) || !f.parts[e.doc].exact {
-		return errUnclean
+	if f.Err != nil || e.doc >= len(f.parsed) || !f.parsed[e.doc].exact {
+		return errChangesOthers
 	}
 	e.load(f)
 	return nil
@@ -198,83 +201,4 @@ func compose(edits []source.Edit, next source.Edit) []source.Edit {
 		}
 	}
 	return slices.Replace(edits, first, last, joined)
-}
-
-// expected returns the value of the document once the changes are made. Base stays, even if empty.
-func (e *editor) expected(root any, changes []values.Change) any {
-	const key = "" // Apply wants a map at the top
-	rebased := slices.Clone(changes)
-	for i, c := range rebased {
-		rebased[i].Path, rebased[i].To = values.Keys(key).Child(c.Path[len(e.base):]...), values.Keys(key).Child(c.To[len(e.base):]...)
-	}
-	old, _ := values.Get(root, e.base)
-	base, ok := values.Apply(values.Map{key: old}, rebased...)[key]
-	if !ok {
-		base = emptyLike(old)
-	}
-	return withValue(root, e.base, base)
-}
-
-func withValue(root any, path values.Path, v any) any {
-	return values.Apply(values.Map{"": root}, values.SetTo(values.Keys("").Child(path...), v))[""]
-}
-
-func emptyLike(v any) any {
-	if values.TypeOf(v) == values.Array {
-		return []any{}
-	}
-	return values.Map{}
-}
-
-// verify checks that the document now has the wanted value. Away from the
-// changed paths, what is shared through an alias may have changed along.
-func (e *editor) verify(before *values.Node, want any, changes []values.Change) error {
-	if e.root.Value == nil && !needsLines(want) && values.TypeOf(want).Collection() {
-		return nil // Helm takes an empty file for an empty map
-	}
-	for _, path := range differences(nil, e.root.Value, want) {
-		asked := slices.ContainsFunc(changes, func(c values.Change) bool {
-			return c.Path.Overlaps(path) || c.Op == values.Move && c.To.Overlaps(path)
-		})
-		if asked || !shared(before, path) && !shared(e.root, path) {
-			return errUnclean
-		}
-	}
-	return nil
-}
-
-// differences returns the deepest paths at which two values differ.
-func differences(at values.Path, a, b any) []values.Path {
-	if values.Equal(a, b) {
-		return nil
-	}
-	x, _ := a.([]any)
-	y, _ := b.([]any)
-	if !values.TypeOf(a).Collection() || values.TypeOf(a) != values.TypeOf(b) || len(x) != len(y) {
-		return []values.Path{at}
-	}
-	var paths []values.Path
-	for step, item := range members(a) {
-		if other, ok := values.Get(b, values.Path{step}); ok {
-			paths = append(paths, differences(at.Child(step), item, other)...)
-		} else {
-			paths = append(paths, at.Child(step))
-		}
-	}
-	for step := range members(b) {
-		if _, ok := values.Get(a, values.Path{step}); !ok {
-			paths = append(paths, at.Child(step))
-		}
-	}
-	return paths
-}
-
-// shared reports whether path leads through an alias, or through what one repeats.
-func shared(n *values.Node, path values.Path) bool {
-	for _, step := range path {
-		if n = n.Child(step); n != nil && (n.Origin != nil || n.Aliased) {
-			return true
-		}
-	}
-	return false
 }

@@ -53,10 +53,12 @@ func (d *docReader) exampleAt(first int) (example, bool) {
 	for i := first + 1; i < len(d.comments) && d.adjacent(i); i++ {
 		line, inner := uncomment(d.comments[i])
 		inner += column(d.text, d.comments[i].Range.Start) - ex.column
-		if line == "" || strings.HasPrefix(d.comments[i].Text, "#") && !strings.HasPrefix(head.Text, "#") {
-			continue // a comment within the example
+		// "##" below "#" is a comment within the example.
+		isInnerComment := strings.HasPrefix(d.comments[i].Text, "#") && !strings.HasPrefix(head.Text, "#")
+		if line == "" || isInnerComment {
+			continue
 		}
-		if inner < 0 || inner == 0 && (!opensList || !strings.HasPrefix(line, "- ")) && strings.Trim(line, "]}") != "" {
+		if !continuesExample(line, inner, opensList) {
 			break
 		}
 		body, ex.next = append(body, spaces(inner)+line), i+1
@@ -67,9 +69,22 @@ func (d *docReader) exampleAt(first int) (example, bool) {
 	return ex, ex.value != nil || len(body) > 1
 }
 
+// continuesExample reports whether a line, indented so far from an example's key, is part of
+// the example. In the key's own column that holds for its list, and for a closing bracket:
+//
+//	# hosts:
+//	# - a.example.com
+func continuesExample(line string, indent int, opensList bool) bool {
+	if indent != 0 {
+		return indent > 0
+	}
+	isItem := opensList && strings.HasPrefix(line, "- ")
+	return isItem || strings.Trim(line, "]}") == ""
+}
+
 // readExamples finds the commented-out YAML, and the keys that only it has.
 func (d *docReader) readExamples() {
-	d.code, d.runs = map[int]bool{}, d.commentRuns()
+	d.code, d.blocks = map[int]bool{}, d.commentBlocks()
 	var keys []*values.Node
 	for n := range d.root.All() {
 		if n.Origin == nil && !n.Merged {
@@ -85,30 +100,36 @@ func (d *docReader) readExamples() {
 		if i > 0 && !d.adjacent(i) {
 			above, inSchema, d.proseSeen = nil, false, false
 		}
-		inSchema = inSchema != (words == "@schema")
+		if words == "@schema" { // opens and closes a block
+			inSchema = !inSchema
+		}
 		ex, ok := example{}, false
 		if !inSchema {
 			ex, ok = d.exampleAt(i)
 		}
-		// A list of words is prose, unless it fills in a key.
-		start := d.comments[i].Range.Start
-		before := sort.Search(len(keys), func(k int) bool { return keys[k].KeyRange.Start > start })
-		if _, isList := ex.value.([]any); !ok || isList && !strings.Contains(words, ": ") && len(above) > 0 {
+		// Below prose, a list of words is more prose:
+		//
+		//	# Choose one of:
+		//	# - fast
+		_, isList := ex.value.([]any)
+		isProseList := isList && !strings.Contains(words, ": ") && len(above) > 0
+		if !ok || isProseList {
 			above, d.proseSeen = append(above, words), true
 			continue
 		}
 		for _, comment := range d.comments[ex.first:ex.next] {
 			d.code[comment.Range.Start] = true
 		}
-		d.record(ex, neighbourhood(keys, before), above)
+		d.record(ex, entriesAround(keys, d.comments[i].Range.Start), above)
 		above, i = nil, ex.next-1
 	}
 }
 
-// surroundings are the entries written before and after a comment. Either may be nil.
-type surroundings struct{ previous, next *values.Node }
+// adjacentEntries are the entries written before and after a comment. Either may be nil.
+type adjacentEntries struct{ previous, next *values.Node }
 
-func neighbourhood(keys []*values.Node, i int) (s surroundings) {
+func entriesAround(keys []*values.Node, offset int) (s adjacentEntries) {
+	i := sort.Search(len(keys), func(k int) bool { return keys[k].KeyRange.Start > offset })
 	if i > 0 {
 		s.previous = keys[i-1]
 	}
@@ -119,7 +140,7 @@ func neighbourhood(keys []*values.Node, i int) (s surroundings) {
 }
 
 // record adds the keys of an example to Commented, if it is clear which map they belong to.
-func (d *docReader) record(ex example, around surroundings, above []string) {
+func (d *docReader) record(ex example, around adjacentEntries, above []string) {
 	table, _ := ex.value.(values.Map)
 	for key, value := range table {
 		owner := d.ownerOf(ex, key, around, above)
@@ -127,9 +148,9 @@ func (d *docReader) record(ex example, around surroundings, above []string) {
 			continue
 		}
 		path := owner.Path().Child(key)
-		if missing, ok := without(value, owner.Child(key)); ok {
-			if _, known := values.Get(d.Commented, path); !known || needsLines(missing) {
-				store(d.Commented, path, missing)
+		if missing, ok := keysMissingFrom(value, owner.Child(key)); ok {
+			if _, known := values.Get(d.Commented, path); !known || hasMembers(missing) {
+				mergeAt(d.Commented, path, missing)
 			}
 		}
 		if doc := prose(key, above); doc != "" && owner.Child(key) == nil && d.ByPath[path.String()] == "" {
@@ -139,11 +160,11 @@ func (d *docReader) record(ex example, around surroundings, above []string) {
 }
 
 // ownerOf returns the map that a commented-out key would join, or nil.
-func (d *docReader) ownerOf(ex example, key string, around surroundings, above []string) *values.Node {
+func (d *docReader) ownerOf(ex example, key string, around adjacentEntries, above []string) *values.Node {
 	previous, next := around.previous, around.next
 	keyColumn := func(n *values.Node) int { return column(d.text, n.KeyRange.Start) }
 	at := ex.hash + max(ex.column-ex.hash-1, 0) // where the key would be, without "# "
-	attached := next != nil && d.runs[ex.first].next == lineStart(d.text, next.KeyRange.Start)
+	attached := next != nil && d.blocks[ex.first].next == lineStart(d.text, next.KeyRange.Start)
 	switch {
 	case attached && next.Step == key:
 		return next.Parent
@@ -153,27 +174,39 @@ func (d *docReader) ownerOf(ex example, key string, around surroundings, above [
 		return nil
 	case previous == nil:
 		return d.root
-	case previous.Value == nil || isMap(previous) && len(previous.Children) == 0:
-		// "{}" is often followed by its content in the column of the key.
-		follows := isMap(previous) && d.followsKey(ex, previous)
-		if at > keyColumn(previous) || follows && at == keyColumn(previous) {
+	case previous.Value == nil && at > keyColumn(previous):
+		return previous
+	case isMap(previous) && len(previous.Children) == 0:
+		// "{}" is often followed by its content in the column of the key:
+		//
+		//	labels: {}
+		//	# team: web
+		followsInColumn := at == keyColumn(previous) && d.followsKey(ex, previous)
+		if at > keyColumn(previous) || followsInColumn {
 			return previous
 		}
 	}
 	for n := previous; n.Parent != nil; n = n.Parent {
-		if isMap(n.Parent) && (keyColumn(n) == at || keyColumn(n) == ex.hash && at == ex.hash+1) {
+		oneSpaceOff := keyColumn(n) == ex.hash && at == ex.hash+1 // as in "#  key: 1"
+		if isMap(n.Parent) && (keyColumn(n) == at || oneSpaceOff) {
 			return n.Parent
 		}
 	}
-	if next != nil && next.Parent == previous && isMap(previous) && at == keyColumn(next) {
+	// The example stands between a key and its first entry.
+	beforeFirstEntry := next != nil && next.Parent == previous && isMap(previous)
+	if beforeFirstEntry && at == keyColumn(next) {
 		return previous
 	}
 	return nil
 }
 
-// illustrates reports whether a commented-out key, under the given prose, is an example of what n may hold.
+// illustrates reports whether a commented-out key, under the given prose, is an example of what n may hold:
+//
+//	# Example:
+//	# disk: ssd
+//	nodeSelector: {}
 func illustrates(above []string, key string, n *values.Node) bool {
-	if slices.ContainsFunc(above, func(line string) bool { return leadIn.MatchString(line) || strings.HasSuffix(line, ":") }) {
+	if slices.ContainsFunc(above, func(line string) bool { return exampleIntro.MatchString(line) || strings.HasSuffix(line, ":") }) {
 		return true
 	}
 	return mentions(above, n.KeyText) && !mentions(above, key)
@@ -185,43 +218,43 @@ func mentions(lines []string, key string) bool {
 
 // followsKey reports whether an example lies right below n, or below other examples that do.
 func (d *docReader) followsKey(ex example, n *values.Node) bool {
-	return nextLine(d.text, n.Range.End) == d.runs[ex.first].first && !d.proseSeen
+	return nextLine(d.text, n.Range.End) == d.blocks[ex.first].first && !d.proseSeen
 }
 
-// run is a stretch of comment lines: the start of its first line, and of the line after it.
-type run struct{ first, next int }
+// commentBlock is a stretch of comment lines: the start of its first line, and of the line after it.
+type commentBlock struct{ first, next int }
 
-// commentRuns returns the run of each comment.
-func (p *part) commentRuns() []*run {
-	runs := make([]*run, len(p.comments))
+// commentBlocks returns the block of each comment.
+func (p *parsedDoc) commentBlocks() []*commentBlock {
+	blocks := make([]*commentBlock, len(p.comments))
 	for i, comment := range p.comments {
 		if i > 0 && p.adjacent(i) {
-			runs[i] = runs[i-1]
+			blocks[i] = blocks[i-1]
 		} else {
-			runs[i] = &run{first: lineStart(p.text, comment.Range.Start)}
+			blocks[i] = &commentBlock{first: lineStart(p.text, comment.Range.Start)}
 		}
-		runs[i].next = nextLine(p.text, comment.Range.End)
+		blocks[i].next = nextLine(p.text, comment.Range.End)
 	}
-	return runs
+	return blocks
 }
 
-// without returns the part of v that n, which may be nil, has no keys for.
-func without(v any, n *values.Node) (any, bool) {
+// keysMissingFrom returns the part of v that n, which may be nil, has no keys for.
+func keysMissingFrom(v any, n *values.Node) (any, bool) {
 	if n == nil {
 		return v, true
 	}
 	table, _ := v.(values.Map)
 	rest := values.Map{}
 	for key, item := range table {
-		if missing, ok := without(item, n.Child(key)); ok && (n.Value == nil || isMap(n)) {
+		if missing, ok := keysMissingFrom(item, n.Child(key)); ok && (n.Value == nil || isMap(n)) {
 			rest[key] = missing
 		}
 	}
 	return rest, len(rest) > 0
 }
 
-// store merges v into table at a path of keys, in place.
-func store(table values.Map, path values.Path, v any) {
+// mergeAt merges v into table at a path of keys, in place.
+func mergeAt(table values.Map, path values.Path, v any) {
 	for _, step := range path.Parent() {
 		inner, ok := table[step.(string)].(values.Map)
 		if !ok {

@@ -1,9 +1,3 @@
-// Package yamldoc reads YAML as Helm does, with the place of every key and
-// value, and changes it by editing as few bytes as it can.
-//
-// Helm's reader decides whether a text is valid and what its values are.
-// goccy's lexer only says where the tokens lie, and the tree that is made from
-// them is checked against Helm's values before anyone sees it.
 package yamldoc
 
 import (
@@ -21,13 +15,14 @@ type File struct {
 	// the first document, and a second one leaves it empty, as it does for Helm.
 	Documents []Document
 	Comments  []Comment
-	// Err is the first reason that Helm's reader refuses a document. Documents
-	// then hold what could be saved, with the broken entries left out.
+	// Err is the first reason that Helm's reader rejects a document. Documents
+	// then hold what could be recovered, with the broken entries left out.
 	Err *SyntaxError
 
-	parts  []*part // one for each document
-	styled sync.Once
-	style  speller
+	parsed []*parsedDoc // one for each document
+
+	detectOnce sync.Once
+	style      formatter // of the first document
 }
 
 // Document is one YAML document of a stream.
@@ -66,16 +61,16 @@ func Reparse(previous *File, text []byte) *File {
 	}
 	whole := string(text)
 	for i, span := range splitDocuments(whole) {
-		var old *part
-		if previous != nil && i < len(previous.parts) {
-			old = previous.parts[i]
+		var old *parsedDoc
+		if previous != nil && i < len(previous.parsed) {
+			old = previous.parsed[i]
 		}
 		r := reader{span: span, old: old}
-		p, err := r.readOrSalvage(whole[:span.End])
+		p, err := r.readOrRecover(whole[:span.End])
 		if err != nil && f.Err == nil {
 			f.Err, err.Document = err, i
 		}
-		f.parts = append(f.parts, p)
+		f.parsed = append(f.parsed, p)
 		f.Documents = append(f.Documents, Document{Root: p.root, Marker: span.marker})
 		f.Comments = append(f.Comments, p.comments...)
 	}

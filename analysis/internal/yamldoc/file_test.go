@@ -151,11 +151,11 @@ func TestReparseReadsOnlyTheChangedEntry(t *testing.T) {
 	text := bigFile(600)
 	old := Parse([]byte(text))
 	next := strings.Replace(text, "replicas: 50", "replicas: 500", 1)
-	if p, _ := old.parts[0].patch(next, splitDocuments(next)[0]); p == nil {
+	if p, _ := old.parsed[0].patch(next, splitDocuments(next)[0]); p == nil {
 		t.Error("a changed value needs the whole file")
 	}
 	next = strings.Replace(text, "replicas: 50", "replicas", 1)
-	if _, refused := old.parts[0].patch(next, splitDocuments(next)[0]); refused == nil {
+	if _, failure := old.parsed[0].patch(next, splitDocuments(next)[0]); failure == nil {
 		t.Error("half a key needs the whole file")
 	}
 }

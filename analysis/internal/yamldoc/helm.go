@@ -24,7 +24,7 @@ func helmRead(text string) (value any, err error) {
 
 // ReadPlain returns what Helm makes of text written without quotes after a key.
 func ReadPlain(text string) (any, error) {
-	if value, ok := evident(text); ok && isWord(text) {
+	if value, ok := quickValue(text); ok && isWord(text) {
 		return value, nil
 	}
 	f := Parse([]byte("k: " + text))
@@ -41,15 +41,15 @@ func ReadPlain(text string) (any, error) {
 // isWord reports whether s has only characters that mean nothing to YAML's syntax.
 func isWord(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; !isLetter(c) && !isDigit(c) && strings.IndexByte("-_./", c) < 0 {
+		if c := s[i]; !isNameChar(c) && !isOneOf(c, "./") {
 			return false
 		}
 	}
 	return true
 }
 
-// evident returns the value of a plain scalar of one line, where there is no need to ask Helm.
-func evident(plain string) (value any, ok bool) {
+// quickValue returns the value of a plain scalar of one line, where there is no need to ask Helm.
+func quickValue(plain string) (value any, ok bool) {
 	switch plain {
 	case "", "null":
 		return nil, true
@@ -60,12 +60,21 @@ func evident(plain string) (value any, ok bool) {
 		// Only short words are booleans or null.
 		return strings.Clone(plain), len(plain) > len("false") || !isKeyword(plain)
 	}
-	whole, _, _ := strings.Cut(plain, ".")
-	if !isDigit(plain[0]) || plain[0] == '0' && whole != "0" || strings.TrimLeft(plain, "0123456789.") != "" || strings.Count(plain, ".") > 1 {
+	if !isDecimal(plain) {
 		return nil, false
 	}
 	n, err := strconv.ParseFloat(plain, 64)
 	return n, err == nil
+}
+
+// isDecimal reports whether s is a number such as 12 or 0.5, and not octal as 0755 is.
+func isDecimal(s string) bool {
+	whole, _, _ := strings.Cut(s, ".")
+	leadingZero := s[0] == '0' && whole != "0"
+	if !isDigit(s[0]) || leadingZero {
+		return false
+	}
+	return strings.TrimLeft(s, "0123456789.") == "" && strings.Count(s, ".") <= 1
 }
 
 func isKeyword(word string) bool {
@@ -76,12 +85,12 @@ func isKeyword(word string) bool {
 	return false
 }
 
-// resolve returns what Helm makes of the scalar e, read alone. That the results
-// add up to Helm's reading of the whole document proves the ranges right.
+// resolve returns what Helm makes of the scalar e, read alone. If the scalars so read
+// give the same values as Helm's reading of the whole document, their ranges are right.
 func (e *element) resolve(text string, indent int) any {
 	written := slice(text, e.Range)
 	if e.tag.Empty() && !multiline(written) {
-		if value, ok := evident(written); ok && e.style == values.Plain {
+		if value, ok := quickValue(written); ok && e.style == values.Plain {
 			return value
 		}
 		if inner := e.text(text); e.quoted() && !strings.ContainsAny(inner, `\'`) {

@@ -22,6 +22,7 @@ type row struct {
 
 func (r row) indent() int  { return r.first - r.Start }
 func (r row) hasKey() bool { return r.colon >= 0 }
+func (r row) isItem() bool { return len(r.dashes) > 0 }
 
 // empty reports whether the line plays no part in the structure.
 func (r row) empty() bool { return r.verbatim || r.first == r.End || r.first == r.comment }
@@ -34,7 +35,7 @@ func outline(text string, doc documentSpan) []row {
 	for line := range lines(text, doc.body.Start) {
 		first := skipBlanks(text, line.Start)
 		indent := first - line.Start
-		if owner >= 0 && (first == line.End || indent > owner && (indent >= inner || text[first] != '#')) {
+		if owner >= 0 && continuesBlockScalar(text[first:line.End], indent, owner, inner) {
 			if inner < 0 && first < line.End {
 				inner = indent
 			}
@@ -54,16 +55,31 @@ func outline(text string, doc documentSpan) []row {
 	return rows
 }
 
+// continuesBlockScalar reports whether a line with this content and indentation belongs to a
+// block scalar, whose key is in column owner and whose content is in column inner.
+//
+//	script: |
+//	    # content
+//	  # a comment, as it is left of the content
+func continuesBlockScalar(content string, indent, owner, inner int) bool {
+	if content == "" {
+		return true
+	}
+	isComment := content[0] == '#' && indent < inner
+	return indent > owner && !isComment
+}
+
 // owner returns the column of the key or dash that the row's value belongs to.
 func (r row) owner() int {
-	if !r.hasKey() && len(r.dashes) > 0 {
+	if !r.hasKey() && r.isItem() {
 		return r.dashes[len(r.dashes)-1] - r.Start
 	}
 	return r.content - r.Start
 }
 
+// isBlockHeader reports whether value starts a block scalar, as |, >- and |2 do.
 func isBlockHeader(value string) bool {
-	return value != "" && (value[0] == '|' || value[0] == '>') && strings.Trim(value[1:], "+-123456789") == ""
+	return value != "" && isOneOf(value[0], "|>") && strings.Trim(value[1:], "+-123456789") == ""
 }
 
 // scanRow takes apart the last line of text, which begins at start.
@@ -87,6 +103,7 @@ func scanRow(text string, start int) row {
 	return r
 }
 
+// skipProperties returns the offset after the anchor and tag at i.
 func skipProperties(line string, i int) int {
 	for i < len(line) && (line[i] == '&' || line[i] == '!') {
 		for !spaceAt(line, i) {
@@ -99,11 +116,12 @@ func skipProperties(line string, i int) int {
 
 // keyColon returns the offset of the colon that ends the key at i, or -1.
 func keyColon(line string, i int) int {
-	if i == len(line) || strings.IndexByte("[{#", line[i]) >= 0 {
+	if i == len(line) || isOneOf(line[i], "[{#") {
 		return -1
 	}
 	if isQuote(line[i]) {
-		if i = closingQuote(line, i); i < 0 || !strings.HasPrefix(line[skipBlanks(line, i):], ":") {
+		i = closingQuote(line, i)
+		if i < 0 || !strings.HasPrefix(line[skipBlanks(line, i):], ":") {
 			return -1
 		}
 		return skipBlanks(line, i)
@@ -121,15 +139,19 @@ func keyColon(line string, i int) int {
 
 // commentStart returns where the comment after the value at start begins, or the end of the line.
 func commentStart(line string, start int) int {
-	flow := start < len(line) && (line[start] == '[' || line[start] == '{')
+	flow := start < len(line) && isOneOf(line[start], "[{")
+	// A quote counts only at the start of a scalar: in ["a # b"], but not in it's.
+	startsScalar := func(i int) bool { return i == start || (flow && isOneOf(line[i-1], " [{,:")) }
 	for i := start; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '#' && (i == start || isSpace(line[i-1])):
 			return i
-		case isQuote(c) && (i == start || flow && strings.IndexByte(" [{,:", line[i-1]) >= 0):
-			if i = closingQuote(line, i) - 1; i < 0 {
+		case isQuote(c) && startsScalar(i):
+			end := closingQuote(line, i)
+			if end < 0 {
 				return len(line)
 			}
+			i = end - 1
 		}
 	}
 	return len(line)
@@ -138,9 +160,6 @@ func commentStart(line string, start int) int {
 // extent returns the range of rows[i] and of the rows that belong to it, even if its own indentation is off.
 func extent(text string, rows []row, i int) source.Range {
 	head, r := rows[i], rows[i].Range
-	entry := head.hasKey() && len(head.dashes) == 0
-	finished := entry && !head.value.Empty() &&
-		(strings.IndexByte("[{", text[head.value.Start]) < 0 || strings.IndexByte("]}", text[head.value.End-1]) >= 0)
 	var first *row // below the head
 	for k := i + 1; k < len(rows); k++ {
 		below := &rows[k]
@@ -151,15 +170,37 @@ func extent(text string, rows []row, i int) source.Range {
 			continue
 		}
 		first = cmp.Or(first, below)
-		switch item := len(below.dashes) > 0; {
-		case finished && (below.hasKey() || item),
-			below.indent() < head.indent(),
-			below.indent() == head.indent() && (!entry || !item),
-			len(head.dashes) == 0 && below.indent() < first.indent(),
-			len(head.dashes) == 0 && below.indent() == first.indent() && len(first.dashes) > 0 && !item:
+		if !belongsTo(text, &head, first, below) {
 			return r
 		}
 		r.End = below.End
 	}
 	return r
+}
+
+// belongsTo reports whether r is part of the entry that head starts. first is the first row below head.
+func belongsTo(text string, head, first, r *row) bool {
+	isMapEntry := head.hasKey() && !head.isItem()
+	startsEntry := r.hasKey() || r.isItem()
+	switch {
+	case isMapEntry && startsEntry && hasWholeValue(text, head.value):
+		return false // "a: 1" has no entries below it, however they are indented
+	case r.indent() < head.indent():
+		return false
+	case r.indent() == head.indent() && (!isMapEntry || !r.isItem()):
+		return false // only a list may stand in the column of its key
+	case head.isItem():
+		return true
+	case r.indent() == first.indent():
+		return r.isItem() || !first.isItem() // a key ends a list in its column
+	}
+	return r.indent() > first.indent()
+}
+
+// hasWholeValue reports whether the value of a row is there, and is not an open bracket or brace.
+func hasWholeValue(text string, value source.Range) bool {
+	if value.Empty() {
+		return false
+	}
+	return !isOneOf(text[value.Start], "[{") || isOneOf(text[value.End-1], "]}")
 }

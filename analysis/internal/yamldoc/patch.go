@@ -10,23 +10,22 @@ import (
 
 // patcher reads a changed document by replacing a run of entries in the old one.
 type patcher struct {
-	old      *part
-	text     string
-	changed  source.Range // in the old text
-	growth   int
-	comments []Comment
-	attempts int
-	broken   bool   // Helm refuses the changed entries
-	trail    []site // the entries that lead to them
+	old       *parsedDoc
+	text      string
+	changed   source.Range // in the old text
+	growth    int
+	comments  []Comment
+	attempts  int
+	broken    bool       // Helm rejects the changed entries
+	ancestors []entryRef // the entries that lead to them
 }
 
 // maxPatchAttempts is how many levels are tried, from the innermost, before the whole document is read.
 const maxPatchAttempts = 3
 
 // patch reads the document in text if that takes only a few entries of p. Otherwise both results are nil.
-func (p *part) patch(text string, doc documentSpan) (*part, *refusal) {
-	if p == nil || !p.exact || p.span.Start != doc.Start || p.span.body.Start != doc.body.Start ||
-		p.span.body.End != p.span.End || doc.body.End != doc.End {
+func (p *parsedDoc) patch(text string, doc documentSpan) (*parsedDoc, *readError) {
+	if p == nil || !p.exact || !sameMarkers(p.span, doc) {
 		return nil, nil
 	}
 	if p.text == text {
@@ -37,14 +36,14 @@ func (p *part) patch(text string, doc documentSpan) (*part, *refusal) {
 	}
 	prefix, suffix := sharedEnds(p.text, text)
 	w := patcher{old: p, text: text, changed: span(prefix, len(p.text)-suffix), growth: len(text) - len(p.text)}
-	syntax := w.within(p.syntax, len(p.text), 0)
+	syntax := w.patchElement(p.syntax, len(p.text), 0)
 	if w.broken {
-		return nil, w.refusal(doc)
+		return nil, w.helmError(doc)
 	}
 	if syntax == nil {
 		return nil, nil
 	}
-	patched := &part{text: text, span: doc, syntax: syntax, comments: w.comments, exact: true}
+	patched := &parsedDoc{text: text, span: doc, syntax: syntax, comments: w.comments, exact: true}
 	var limit *SyntaxError
 	if patched.root, limit = patched.build(nil); limit != nil {
 		return nil, nil
@@ -52,37 +51,43 @@ func (p *part) patch(text string, doc documentSpan) (*part, *refusal) {
 	return patched, nil
 }
 
-// refusal returns the syntax error that Helm finds in the whole text, if there is
-// one. To save time, one short entry stands in for the sound ones before the change.
-func (w *patcher) refusal(doc documentSpan) *refusal {
+// sameMarkers reports whether two versions of a document start at the same place, and neither ends in "...".
+func sameMarkers(a, b documentSpan) bool {
+	sameStart := a.Start == b.Start && a.body.Start == b.body.Start
+	return sameStart && a.body.End == a.End && b.body.End == b.End
+}
+
+// helmError returns the syntax error that Helm finds in the whole text, if there is one.
+// To save time, one short entry replaces the valid ones before the change, and keeps their line breaks.
+func (w *patcher) helmError(doc documentSpan) *readError {
 	var b strings.Builder
 	done := doc.Start
-	for _, at := range w.trail {
+	for _, at := range w.ancestors {
 		if at.index == 0 {
 			continue
 		}
-		standIn := "k: 0"
+		placeholder := "k: 0"
 		if at.owner.kind == listElement {
-			standIn = "- 0"
+			placeholder = "- 0"
 		}
 		start, end := at.owner.Start, lineStart(w.text, at.entry().start)
 		skipped := w.text[start:end]
 		breaks := strings.Count(skipped, "\n") + strings.Count(skipped, "\r") - strings.Count(skipped, "\r\n")
-		b.WriteString(w.text[done:start] + standIn + strings.Repeat("\n", breaks))
+		b.WriteString(w.text[done:start] + placeholder + strings.Repeat("\n", breaks))
 		done = end
 	}
 	_, err := helmRead(b.String() + w.text[done:])
 	if err == nil || forbiddenCharacter(w.text[:lineEnd(w.text, w.changed.End+w.growth)], done) >= 0 {
 		return nil
 	}
-	if refused := newRefusal(err, w.text, doc); refused.offset >= 0 && refused.limit == nil {
-		return refused
+	if failure := newReadError(err, w.text, doc); failure.offset >= 0 && failure.limit == nil {
+		return failure
 	}
 	return nil
 }
 
-// within returns e with the change made, or nil. The lines of e run up to end.
-func (w *patcher) within(e *element, end, depth int) *element {
+// patchElement returns e with the change made, or nil. The lines of e run up to end.
+func (w *patcher) patchElement(e *element, end, depth int) *element {
 	if !e.isBlock() {
 		return nil
 	}
@@ -95,17 +100,19 @@ func (w *patcher) within(e *element, end, depth int) *element {
 	if next < len(e.entries) {
 		end = lineStart(w.old.text, e.entries[next].start)
 	}
-	w.trail = append(w.trail, site{e, first})
+	w.ancestors = append(w.ancestors, entryRef{e, first})
 	var run []entry
 	if item := e.entries[first]; next == first+1 {
-		if item.value = w.within(item.value, end, depth+1); item.value != nil {
+		item.value = w.patchElement(item.value, end, depth+1)
+		if item.value != nil {
 			run = []entry{item}
 		}
 	}
 	if run == nil {
-		if run = w.reread(e, e.entries[first:next], end, depth); run == nil {
-			return nil
-		}
+		run = w.reread(e, e.entries[first:next], end, depth)
+	}
+	if run == nil {
+		return nil
 	}
 	patched := *e
 	patched.entries = slices.Concat(e.entries[:first], run, e.entries[next:])
@@ -122,21 +129,26 @@ func (w *patcher) reread(owner *element, run []entry, end, depth int) []entry {
 	}
 	w.attempts++
 	start, text := lineStart(w.old.text, run[0].start), w.text[:end+w.growth]
-	if findIndicator(w.old.text[:end], '&', start) >= 0 || findIndicator(w.old.text[:end], '*', start) >= 0 ||
-		findIndicator(text, '&', start) >= 0 || findIndicator(text, '*', start) >= 0 || strings.Contains(text[start:], bom) {
+	if mayHaveAnchorOrAlias(w.old.text[:end], start) || mayHaveAnchorOrAlias(text, start) || strings.Contains(text[start:], bom) {
 		return nil
 	}
 	want, err := helmRead(text[start:])
-	if w.broken = err != nil; w.broken {
+	if err != nil {
+		w.broken = true
 		return nil
 	}
 	ts := tokenize(text, start)
-	e, whole, limit := nest(ts, depth)
-	if !whole || limit != nil || !e.isBlock() || e.kind != owner.kind || e.outer().Start != run[0].start || e.Start != run[0].start {
+	e, whole, limit := parseTokens(ts, depth)
+	if !whole || limit != nil {
 		return nil
 	}
-	alone := part{text: text, syntax: e}
-	if root, _ := alone.build(nil); !agrees(root, want) {
+	sameKind := e.isBlock() && e.kind == owner.kind
+	sameColumn := e.Start == run[0].start && e.outer().Start == run[0].start
+	if !sameKind || !sameColumn {
+		return nil
+	}
+	alone := parsedDoc{text: text, syntax: e}
+	if root, _ := alone.build(nil); !matchesHelm(root, want) {
 		return nil
 	}
 	old := w.old.comments

@@ -188,9 +188,9 @@ func checkAgainstHelm(t *testing.T, f *File) {
 	t.Helper()
 	var want any
 	err := yaml.Unmarshal(f.Text, &want)
-	switch refused := f.Err != nil && f.Err.Document == 0; {
-	case f.Err != nil && (f.Err.Limit || !refused):
-	case refused != (err != nil) && (len(f.Documents) == 1 || refused):
+	switch failure := f.Err != nil && f.Err.Document == 0; {
+	case f.Err != nil && (f.Err.Limit || !failure):
+	case failure != (err != nil) && (len(f.Documents) == 1 || failure):
 		t.Fatalf("%q: got error %+v, Helm has %v", f.Text, f.Err, err)
 	case err == nil && !values.Equal(f.Documents[0].Root.Value, want) && !leftToChance(f):
 		t.Fatalf("%q: got %v, Helm has %v", f.Text, f.Documents[0].Root.Value, want)
@@ -214,7 +214,7 @@ func TestParseAgreesWithHelm(t *testing.T) {
 		f := Parse([]byte(newAuthor(seed, true).document()))
 		checkFile(t, f)
 		checkAgainstHelm(t, f)
-		if f.Err == nil && !f.parts[0].exact {
+		if f.Err == nil && !f.parsed[0].exact {
 			t.Errorf("seed %d: not all of %q was located", seed, f.Text)
 		}
 	}
@@ -260,18 +260,18 @@ func checkEdits(t *testing.T, text string, changes []values.Change) error {
 }
 
 func TestEditsEqualApply(t *testing.T) {
-	var refused uint64
+	var failure uint64
 	for seed := range rounds {
 		a := newAuthor(seed, false)
 		text := a.document()
 		changes := a.changes(Parse([]byte(text)).Documents[0].Root.Value)
 		if err := checkEdits(t, text, changes); err != nil {
-			refused++
+			failure++
 			t.Logf("seed %d: %q with %v: %v", seed, text, changes, err)
 		}
 	}
-	if refused > rounds/100 {
-		t.Errorf("%d of %d edits were refused", refused, rounds)
+	if failure > rounds/100 {
+		t.Errorf("%d of %d edits were refused", failure, rounds)
 	}
 }
 

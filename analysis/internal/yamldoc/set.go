@@ -10,7 +10,7 @@ import (
 
 // set gives path the value v. A new entry goes after the one that leads to near, if it is in the same map.
 func (e *editor) set(path values.Path, v any, near values.Path) error {
-	if i := slices.IndexFunc(e.holes, path.HasPrefix); i >= 0 {
+	if i := slices.IndexFunc(e.holes, path.HasPrefix); i >= 0 { // a removed list item is replaced whole
 		path, v = e.holes[i], wrap(path[len(e.holes[i]):], v)
 	}
 	e.holes = slices.DeleteFunc(e.holes, func(hole values.Path) bool { return hole.HasPrefix(path) })
@@ -23,39 +23,40 @@ func (e *editor) set(path values.Path, v any, near values.Path) error {
 	if len(rest) == 0 {
 		return e.update(path, n, v)
 	}
-	if !needsLines(n.Value) || values.IsIndex(rest[0]) != (values.TypeOf(n.Value) == values.Array) {
+	stepFits := values.IsIndex(rest[0]) == (values.TypeOf(n.Value) == values.Array)
+	if !hasMembers(n.Value) || !stepFits {
 		return e.overwrite(n, wrap(rest, v))
 	}
-	if i, ok := rest[0].(int); ok && i > len(n.Children) {
+	if i, ok := rest[0].(int); ok && i > len(n.Children) { // nulls fill the list up to the index
 		if err := e.set(path[:depth].Child(i-1), nil, nil); err != nil {
 			return err
 		}
 		return e.set(path, v, near)
 	}
-	owner := e.written(n)
+	owner := e.valueElement(n)
 	after := len(owner.entries) - 1
 	if len(near) > depth && near.HasPrefix(path[:depth]) && owner.kind == mapElement {
-		if at := e.sites[n.Child(near[depth])]; at.owner == owner {
+		if at := e.refs[n.Child(near[depth])]; at.owner == owner {
 			after = at.index
 		}
 	}
-	return e.add(site{owner, after}, rest[0], wrap(rest[1:], v))
+	return e.add(entryRef{owner, after}, rest[0], wrap(rest[1:], v))
 }
 
 // wrap returns the smallest value that holds v at path.
 func wrap(path values.Path, v any) any { return withValue(nil, path, v) }
 
-// siteOfValue returns the entry whose text gives n its value.
-func (e *editor) siteOfValue(n *values.Node) site {
+// valueRef returns the entry whose text gives n its value.
+func (e *editor) valueRef(n *values.Node) entryRef {
 	if n.Origin != nil {
 		n = n.Origin
 	}
-	return e.sites[n]
+	return e.refs[n]
 }
 
-// written returns the text that gives n its value.
-func (e *editor) written(n *values.Node) *element {
-	if at := e.siteOfValue(n); at.owner != nil {
+// valueElement returns the text that gives n its value.
+func (e *editor) valueElement(n *values.Node) *element {
+	if at := e.valueRef(n); at.owner != nil {
 		return at.entry().value
 	}
 	return e.syntax
@@ -63,10 +64,13 @@ func (e *editor) written(n *values.Node) *element {
 
 // update changes only the members that differ where a map stays a map or a list a list.
 func (e *editor) update(path values.Path, n *values.Node, v any) error {
-	if !values.TypeOf(v).Numeric() && values.TypeOf(v) != values.Boolean && values.Equal(n.Value, v) {
+	// An equal number or boolean is still written, as the change may be from "yes" to "true".
+	alwaysWritten := values.TypeOf(v).Numeric() || values.TypeOf(v) == values.Boolean
+	if !alwaysWritten && values.Equal(n.Value, v) {
 		return nil
 	}
-	if !needsLines(v) || !needsLines(n.Value) || values.TypeOf(v) != values.TypeOf(n.Value) || !n.MergeKey.Empty() {
+	sameCollection := hasMembers(v) && hasMembers(n.Value) && values.TypeOf(v) == values.TypeOf(n.Value)
+	if !sameCollection || !n.MergeKey.Empty() {
 		return e.overwrite(n, v)
 	}
 	for step, item := range members(v) {
@@ -90,43 +94,48 @@ func (e *editor) update(path values.Path, n *values.Node, v any) error {
 
 // overwrite replaces the whole text of a value.
 func (e *editor) overwrite(n *values.Node, v any) error {
-	at, old, s := e.siteOfValue(n), e.written(n), e.style
-	if e.orphans(old.Range) {
-		return errOrphan
+	at, old, s := e.valueRef(n), e.valueElement(n), e.style
+	if e.holdsUsedAnchor(old.Range) {
+		return errAnchorInUse
 	}
 	s.flow = at.owner != nil && !at.owner.isBlock()
-	if text, ok := v.(string); ok && old.quoted() && !s.json && !multiline(text) {
+	keepsQuotes := old.quoted() && !s.json
+	if text, ok := v.(string); ok && keepsQuotes && !multiline(text) {
 		v = verbatim(quoteLike(old.style, text))
 	}
+	// [a, b] stays in brackets, while [] and {} give way to a block.
+	staysFlow := old.style == values.Flow && len(old.entries) > 0 && values.TypeOf(v).Collection()
 	switch {
-	case s.flow || s.json || old.style == values.Flow && len(old.entries) > 0 && values.TypeOf(v).Collection():
-		return e.write(at, old, spelling{head: s.inline(v)})
+	case s.flow || s.json || staysFlow:
+		return e.write(at, old, valueText{head: s.inline(v)})
 	case at.owner == nil:
 		return e.writeRoot(v)
-	case at.owner.kind == listElement && needsLines(v) && old.anchor.Empty():
-		item := s.entry(0, v)
-		return e.write(at, old, spelling{head: item[0][len("- "):], below: item[1:]})
+	case at.owner.kind == listElement && hasMembers(v) && old.anchor.Empty():
+		item := s.entry(0, v) // starts on the line of the dash
+		return e.write(at, old, valueText{head: item[0][len("- "):], below: item[1:]})
 	case at.owner.kind == listElement:
 		s.listIndent = s.step
 	}
 	head, below := s.value(v)
-	return e.write(at, old, spelling{head: head, below: below})
+	return e.write(at, old, valueText{head: head, below: below})
 }
 
-// quoteLike spells text in the given quotes if they can hold it.
+// quoteLike puts text in the given quotes if they can hold it.
 func quoteLike(style values.Style, text string) string {
-	return speller{single: style == values.SingleQuoted}.quote(text)
+	return formatter{single: style == values.SingleQuoted}.quote(text)
 }
 
-// spelling is the text of a value as it follows a key or dash.
-type spelling struct {
+// valueText is the text of a value as it follows a key or dash.
+type valueText struct {
 	head    string   // on the line of the key
 	comment string   // beside it, with the space before its "#"
 	below   []string // indented from the key
 }
 
-// write puts a spelling in the place of old, keeping its anchor and the comment beside its key.
-func (e *editor) write(at site, old *element, s spelling) error {
+func (s valueText) isOnlyHead() bool { return s.head != "" && len(s.below) == 0 && s.comment == "" }
+
+// write puts s in the place of old, keeping its anchor and the comment beside its key.
+func (e *editor) write(at entryRef, old *element, s valueText) error {
 	if at.owner == nil {
 		return e.commit(source.Edit{Range: old.Range, Text: s.head})
 	}
@@ -139,7 +148,7 @@ func (e *editor) write(at site, old *element, s spelling) error {
 	start := skipBlanks(e.text, lead)
 	if !at.owner.isBlock() {
 		start = max(lead, old.outer().Start)
-		if item.key != nil && item.mark == item.key.End {
+		if item.key != nil && item.mark == item.key.End { // {key} has no colon yet
 			s.head = ": " + s.head
 		} else if start == lead && item.key != nil && !e.style.json {
 			s.head = " " + s.head
@@ -147,8 +156,7 @@ func (e *editor) write(at site, old *element, s spelling) error {
 		return e.commit(append(edits, replace(start, max(start, old.End), s.head))...)
 	}
 
-	if old.kind == scalarElement && old.style != values.Block && !old.Empty() && old.tag.Empty() &&
-		s.head != "" && len(s.below) == 0 && s.comment == "" {
+	if old.isSimpleScalar() && s.isOnlyHead() {
 		return e.commit(source.Edit{Range: old.Range, Text: s.head})
 	}
 
@@ -172,15 +180,6 @@ func (e *editor) write(at site, old *element, s spelling) error {
 	return e.commit(edits...)
 }
 
-// commentOn returns where the comment on the line of i starts, or else the end of that line.
-func (p *part) commentOn(i int) int {
-	end := lineEnd(p.text, i)
-	if k := p.commentsBefore(i); k < len(p.comments) {
-		return min(end, p.comments[k].Range.Start)
-	}
-	return end
-}
-
 // joinBelow returns lines in the given column, each after a line break.
 func (e *editor) joinBelow(lines []string, column int) string {
 	if len(lines) == 0 {
@@ -192,7 +191,7 @@ func (e *editor) joinBelow(lines []string, column int) string {
 // writeRoot replaces the value of the whole document, in block style.
 func (e *editor) writeRoot(v any) error {
 	lines := []string{e.style.inline(v)}
-	if needsLines(v) {
+	if hasMembers(v) {
 		lines = e.style.lines(v)
 	}
 	text, old := strings.Join(lines, e.newline), e.syntax.outer()
@@ -208,23 +207,28 @@ func (e *editor) writeRoot(v any) error {
 }
 
 // add writes a new entry after another.
-func (e *editor) add(after site, step, v any) error {
+func (e *editor) add(after entryRef, step, v any) error {
 	item := after.entry()
 	indent := column(e.text, item.start)
 	if after.owner.isBlock() {
 		lines := e.style.entry(step, v)
-		if after.owner.kind == mapElement && e.needsItsEnding(item.value) {
+		if after.owner.kind == mapElement && e.mustStayLast(item.value) {
 			// The first line takes over the indentation or dash of the entry.
-			start := e.top(item)
+			start := e.entryStart(item)
 			return e.commit(insert(start, lines[0]+e.joinBelow(lines[1:], indent)+e.newline+spaces(indent)))
 		}
-		return e.commit(insert(e.bottom(item), e.joinBelow(lines, indent)))
+		return e.commit(insert(e.entryEnd(item), e.joinBelow(lines, indent)))
 	}
+	return e.addToFlow(item, step, v)
+}
+
+// addToFlow writes a new entry after item, on a line of its own if item has one.
+func (e *editor) addToFlow(item entry, step, v any) error {
 	s := e.style
 	s.flow = true
 	text, end := s.flowEntry(step, v), item.value.End
 	separator := ","
-	if e.text[end-1] == ':' {
+	if e.text[end-1] == ':' { // in {a:, b: 1} the colon would become part of the key
 		separator = " ,"
 	}
 	comma, lead := e.commaAfter(end), e.newline+e.text[backOverBlanks(e.text, item.start):item.start]
@@ -238,66 +242,22 @@ func (e *editor) add(after site, step, v any) error {
 }
 
 // commaAfter returns the offset of the comma that follows i in a flow collection, or -1.
-func (p *part) commaAfter(i int) int {
+func (p *parsedDoc) commaAfter(i int) int {
 	gap := tokens{text: p.text, at: i}
-	if gap.skipGap(); !strings.HasPrefix(p.text[gap.at:], ",") {
+	gap.skipGap()
+	if !strings.HasPrefix(p.text[gap.at:], ",") {
 		return -1
 	}
 	return gap.at
 }
 
-// needsItsEnding reports whether e ends in a block scalar whose value would change with a line after it.
-func (p *part) needsItsEnding(e *element) bool {
+// mustStayLast reports whether e ends in a block scalar whose value would change with a line after it.
+// That holds for |+, which keeps the blank lines below, and for | at the end of a file without a final newline.
+func (p *parsedDoc) mustStayLast(e *element) bool {
 	for e.isBlock() {
 		e = e.entries[len(e.entries)-1].value
 	}
 	header := p.text[e.Start:min(e.End, e.Start+len("|2+"))]
-	return e.style == values.Block && (strings.Contains(header, "+") || e.End == len(p.text) && !strings.Contains(header, "-"))
-}
-
-// top returns the start of an entry, with the comments above it that are its own.
-func (p *part) top(item entry) int {
-	start := item.start
-	for _, comment := range slices.Backward(p.commentsAbove(item.start)) {
-		if column(p.text, comment.Range.Start) != column(p.text, item.start) || isDirective(comment.Text) {
-			break
-		}
-		start = comment.Range.Start
-	}
-	if start < item.start && lineStart(p.text, start) <= len(bom) {
-		return item.start // they head the file
-	}
-	return start
-}
-
-// isDirective reports whether a comment tells a tool about the whole file.
-func isDirective(comment string) bool {
-	return strings.Contains(comment, "valuesls: chart") || strings.Contains(comment, "yaml-language-server:")
-}
-
-// bottom returns the end of the last line of a block entry, with the comments that are indented below it.
-func (p *part) bottom(item entry) int {
-	end := lineEnd(p.text, item.value.End)
-	for _, comment := range p.comments[p.commentsBefore(end):] {
-		start := comment.Range.Start
-		if !comment.OwnLine || lineStart(p.text, start) != nextLine(p.text, end) || column(p.text, start) <= column(p.text, item.start) {
-			break
-		}
-		end = comment.Range.End
-	}
-	return end
-}
-
-// orphans reports whether r holds an anchor that an alias after it uses.
-func (p *part) orphans(r source.Range) bool {
-	doomed := map[string]bool{}
-	for e := range p.syntax.all() {
-		if !e.anchor.Empty() {
-			doomed[slice(p.text, e.anchor)[1:]] = r.Start <= e.anchor.Start && e.anchor.End <= r.End
-		}
-		if e.kind == aliasElement && e.Start >= r.End && doomed[slice(p.text, e.Range)[1:]] {
-			return true
-		}
-	}
-	return false
+	gainsNewline := e.End == len(p.text) && !strings.Contains(header, "-")
+	return e.style == values.Block && (strings.Contains(header, "+") || gainsNewline)
 }

@@ -13,8 +13,14 @@ const (
 	whitespace = " \t\r\n"
 )
 
-func isBreak(c byte) bool { return c == '\n' || c == '\r' }
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || isBreak(c) }
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' }
+func isBreak(c byte) bool  { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool  { return c == ' ' || c == '\t' || isBreak(c) }
+
+// isOneOf reports whether chars holds c.
+func isOneOf(c byte, chars string) bool { return strings.IndexByte(chars, c) >= 0 }
 
 // spaceAt reports whether whitespace or the end of the text is at i.
 func spaceAt(text string, i int) bool { return i >= len(text) || isSpace(text[i]) }
@@ -29,12 +35,17 @@ func replace(start, end int, with string) source.Edit {
 
 func insert(at int, text string) source.Edit { return replace(at, at, text) }
 
-// lineStart returns the start of the line that holds i, after a byte order mark.
+// atLineStart reports whether a line starts at i. The first line starts after a byte order mark.
+func atLineStart(text string, i int) bool {
+	return i == 0 || isBreak(text[i-1]) || afterBOM(text, i)
+}
+
+func afterBOM(text string, i int) bool { return i == len(bom) && text[:i] == bom }
+
+// lineStart returns the start of the line that holds i.
 func lineStart(text string, i int) int {
-	for ; i > 0; i-- {
-		if isBreak(text[i-1]) || i == len(bom) && text[:i] == bom {
-			break
-		}
+	for !atLineStart(text, i) {
+		i--
 	}
 	return i
 }
@@ -98,10 +109,7 @@ func backOverBlanks(text string, i int) int {
 }
 
 // startsLine reports whether only indentation precedes i.
-func startsLine(text string, i int) bool {
-	i = backOverBlanks(text, i)
-	return i == 0 || isBreak(text[i-1]) || i == len(bom) && text[:i] == bom
-}
+func startsLine(text string, i int) bool { return atLineStart(text, backOverBlanks(text, i)) }
 
 func multiline(s string) bool { return strings.ContainsAny(s, "\r\n") }
 
@@ -133,6 +141,7 @@ func blank(text []byte, r source.Range) {
 	}
 }
 
+// blankOut returns a copy of text in which r is blank.
 func blankOut(text string, r source.Range) string {
 	clean := []byte(text)
 	blank(clean, r)

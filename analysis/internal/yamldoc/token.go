@@ -28,6 +28,9 @@ const (
 	closeToken
 )
 
+// isPunctuation reports whether k is a dash or one of the kinds listed after it.
+func (k tokenKind) isPunctuation() bool { return k >= dashToken }
+
 var tokenKinds = map[goccy.Type]tokenKind{
 	goccy.SingleQuoteType: quotedToken, goccy.DoubleQuoteType: quotedToken,
 	goccy.LiteralType: blockToken, goccy.FoldedType: blockToken,
@@ -42,22 +45,22 @@ type token struct {
 	source.Range
 	column int
 	kind   tokenKind
-	first  bool // on its line
+	first  bool // it is the first token on its line
 }
 
 // tokens is a text cut into tokens and comments.
 type tokens struct {
-	text     string
-	list     []token
-	comments []Comment
-	at       int  // how far the text is accounted for
-	lost     bool // the lexer's tokens stopped matching the text
+	text      string
+	list      []token
+	comments  []Comment
+	at        int  // how far the text is accounted for
+	outOfSync bool // the lexer's tokens stopped matching the text
 }
 
 var (
 	lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// lexable leaves only the whitespace that goccy handles well, and hides the one escape that it does not know.
-	lexable = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ", `\\`, `\\`, `\'`, `/'`)
+	forLexer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ", `\\`, `\\`, `\'`, `/'`)
 )
 
 // tokenize cuts text[from:] into tokens. goccy's positions are unreliable, so
@@ -65,17 +68,17 @@ var (
 // misjudges where block scalars end, so it only sees the stretches between them.
 func tokenize(text string, from int) *tokens {
 	ts := &tokens{text: text, at: from}
-	for ts.at < len(text) && !ts.lost {
+	for ts.at < len(text) && !ts.outOfSync {
 		lexed, end := ts.lex()
 		ts.list = slices.Grow(ts.list, len(lexed))
-		for i := 0; i < len(lexed) && ts.at < end && !ts.lost; i++ {
+		for i := 0; i < len(lexed) && ts.at < end && !ts.outOfSync; i++ {
 			if lexed[i].Type != goccy.CommentType && strings.Trim(lexed[i].Origin, whitespace) != "" {
 				i += ts.add(lexed[i], lexed[i+1:])
 			}
 		}
-		if ts.at < end && !ts.lost {
+		if ts.at < end && !ts.outOfSync {
 			ts.skipGap()
-			ts.lost = ts.at < end
+			ts.outOfSync = ts.at < end
 		}
 	}
 	return ts
@@ -88,7 +91,7 @@ func (ts *tokens) lex() (lexed goccy.Tokens, end int) {
 	end = ts.at
 	for range maxFalseHeaders {
 		end = nextBlockHeader(ts.text, end)
-		lexed = lexer.Tokenize(spaces(column(ts.text, ts.at)) + lexable.Replace(ts.text[ts.at:end]) + "\n")
+		lexed = lexer.Tokenize(spaces(column(ts.text, ts.at)) + forLexer.Replace(ts.text[ts.at:end]) + "\n")
 		if last := len(lexed) - 1; end == len(ts.text) || last < 0 || lexed[last].Type != goccy.InvalidType {
 			break
 		}
@@ -115,7 +118,8 @@ func nextBlockHeader(text string, i int) int {
 func (ts *tokens) add(lexed *goccy.Token, rest goccy.Tokens) (used int) {
 	ts.skipGap()
 	t := token{Range: span(ts.at, ts.at), kind: max(tokenKinds[lexed.Type], plainToken)}
-	if t.first = len(ts.list) == 0 || multiline(ts.text[ts.list[len(ts.list)-1].End:ts.at]); t.first {
+	t.first = len(ts.list) == 0 || multiline(ts.text[ts.list[len(ts.list)-1].End:ts.at])
+	if t.first {
 		t.column = column(ts.text, t.Start)
 	} else {
 		previous := ts.list[len(ts.list)-1]
@@ -126,7 +130,8 @@ func (ts *tokens) add(lexed *goccy.Token, rest goccy.Tokens) (used int) {
 		ts.matchQuoted()
 	case anchorToken, aliasToken:
 		ts.match(lexed.Origin)
-		if used = min(1, len(rest)); used > 0 {
+		if len(rest) > 0 { // the name is a token of its own
+			used = 1
 			ts.match(rest[0].Origin)
 		}
 	case blockToken:
@@ -134,7 +139,8 @@ func (ts *tokens) add(lexed *goccy.Token, rest goccy.Tokens) (used int) {
 	default:
 		ts.match(lexed.Origin)
 	}
-	if t.End = ts.at; !ts.lost {
+	t.End = ts.at
+	if !ts.outOfSync {
 		ts.push(t)
 	}
 	return used
@@ -143,7 +149,8 @@ func (ts *tokens) add(lexed *goccy.Token, rest goccy.Tokens) (used int) {
 // push appends t, and joins what goccy splits but Helm reads as one scalar, such as the b:1 of {b:1}.
 func (ts *tokens) push(t token) {
 	if n := len(ts.list); n > 0 && ts.list[n-1].kind == plainToken && ts.list[n-1].End == t.Start {
-		if t.kind == plainToken || t.kind == colonToken && !spaceAt(ts.text, t.End) {
+		colonInWord := t.kind == colonToken && !spaceAt(ts.text, t.End)
+		if t.kind == plainToken || colonInWord {
 			ts.list[n-1].End = t.End
 			return
 		}
@@ -179,8 +186,10 @@ func (ts *tokens) match(origin string) {
 		for ts.at < len(ts.text) && isSpace(ts.text[ts.at]) {
 			ts.at++
 		}
-		if ts.at == len(ts.text) || ts.text[ts.at] != origin[i] && ts.text[ts.at] != '\\' {
-			ts.lost = true
+		// A backslash matches anything, as the lexer may have been given "/" for it.
+		matches := ts.at < len(ts.text) && (ts.text[ts.at] == origin[i] || ts.text[ts.at] == '\\')
+		if !matches {
+			ts.outOfSync = true
 			return
 		}
 		ts.at++
@@ -188,20 +197,19 @@ func (ts *tokens) match(origin string) {
 }
 
 func (ts *tokens) matchQuoted() {
-	if ts.lost = ts.at == len(ts.text) || !isQuote(ts.text[ts.at]); ts.lost {
+	if ts.at == len(ts.text) || !isQuote(ts.text[ts.at]) {
+		ts.outOfSync = true
 		return
 	}
 	end := closingQuote(ts.text, ts.at)
-	ts.at, ts.lost = max(ts.at, end), end < 0
+	ts.at, ts.outOfSync = max(ts.at, end), end < 0
 }
-
-func isQuote(c byte) bool { return c == '"' || c == '\'' }
 
 // matchBlock passes the header and the content of a block scalar.
 func (ts *tokens) matchBlock() {
 	parent, indent := ts.ownerColumn(), 0
 	for ; !spaceAt(ts.text, ts.at) && ts.text[ts.at] != '#'; ts.at++ {
-		if c := ts.text[ts.at]; isDigit(c) {
+		if c := ts.text[ts.at]; isDigit(c) { // the header states the indentation, as in |2
 			indent = parent + int(c-'0')
 		}
 	}
@@ -215,12 +223,14 @@ func (ts *tokens) matchBlock() {
 		if content != "" && width < indent {
 			break
 		}
-		if content != "" || indent > 0 && width > indent {
+		hasExtraSpaces := indent > 0 && width > indent // which are content, even on a blank line
+		if content != "" || hasExtraSpaces {
 			end = line.End
 		}
 	}
 	if end > header {
-		if ts.at = skipBlanks(ts.text, header); ts.text[ts.at] == '#' {
+		ts.at = skipBlanks(ts.text, header)
+		if ts.text[ts.at] == '#' {
 			ts.takeComment()
 		}
 	}
@@ -237,7 +247,7 @@ func (ts *tokens) ownerColumn() int {
 		return 0
 	}
 	if ts.list[i].kind == colonToken {
-		for !ts.list[i].first && ts.list[i-1].kind < dashToken {
+		for !ts.list[i].first && !ts.list[i-1].kind.isPunctuation() {
 			i--
 		}
 	}

@@ -2,18 +2,27 @@ package yamldoc
 
 import (
 	"encoding/json"
-	"iter"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// manner returns a speller that writes as the document is written.
-func (p *part) manner() speller {
+// firstStyle returns the style of the first document.
+func (f *File) firstStyle() formatter {
+	f.detectOnce.Do(func() {
+		if f.Err == nil && f.parsed[0].exact {
+			f.style = f.parsed[0].detectStyle()
+		}
+	})
+	return f.style
+}
+
+// detectStyle returns a formatter with the quotes and indentation that the document uses most.
+func (p *parsedDoc) detectStyle() formatter {
 	var (
 		quotes      = map[values.Style]int{}
-		steps       = tally{}
-		listIndents = tally{}
+		mapIndents  = widthCounts{}
+		listIndents = widthCounts{}
 	)
 	for e := range p.syntax.all() {
 		// An empty string says little, as "" is the usual way to write one.
@@ -29,49 +38,31 @@ func (p *part) manner() speller {
 			}
 			indent := column(p.text, item.value.Start) - column(p.text, item.start)
 			if item.value.kind == mapElement {
-				steps[indent]++
+				mapIndents[indent]++
 			} else {
 				listIndents[indent]++
 			}
 		}
 	}
-	step := steps.commonest(2)
-	return speller{
+	step := mapIndents.mostFrequent(2)
+	return formatter{
 		single: quotes[values.SingleQuoted] > quotes[values.DoubleQuoted],
 		json:   p.syntax.style == values.Flow && json.Valid([]byte(slice(p.text, p.span.body))),
-		step:   step, listIndent: listIndents.commonest(step),
+		step:   step, listIndent: listIndents.mostFrequent(step),
 	}
 }
 
-// tally counts how often each width occurs.
-type tally map[int]int
+// widthCounts counts how often each width occurs.
+type widthCounts map[int]int
 
-func (t tally) commonest(otherwise int) int {
+// mostFrequent returns the most frequent width, and the smaller one of a tie.
+func (t widthCounts) mostFrequent(otherwise int) int {
 	best := otherwise
 	for width, n := range t {
-		if n > t[best] || n == t[best] && width < best {
+		winsTie := n == t[best] && width < best
+		if n > t[best] || winsTie {
 			best = width
 		}
 	}
 	return best
-}
-
-// all yields e and every key and value in it, in the order written.
-func (e *element) all() iter.Seq[*element] {
-	return func(yield func(*element) bool) { e.walk(yield) }
-}
-
-func (e *element) walk(yield func(*element) bool) bool {
-	if e == nil {
-		return true
-	}
-	if !yield(e) {
-		return false
-	}
-	for _, item := range e.entries {
-		if !item.key.walk(yield) || !item.value.walk(yield) {
-			return false
-		}
-	}
-	return true
 }

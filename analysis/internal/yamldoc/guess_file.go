@@ -7,47 +7,53 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// fileWideSuspect returns a mistake that is mended in all lines at once.
-func fileWideSuspect(text string, rows []row, at int, problem string) (suspect, bool) {
+// fileWideGuess returns a cause that is removed from all lines at once: forbidden characters, or tabs.
+func fileWideGuess(text string, rows []row, at int, problem string) (guess, bool) {
 	if i := forbiddenCharacter(text[:rows[at].End], rows[at].Start); i >= 0 && isEncodingProblem(problem) {
 		_, size := utf8.DecodeRuneInString(text[i:])
-		err := mistake(span(i, i+size), "YAML does not allow this character: it is a control character, or the file is not UTF-8")
-		return suspect{err, func() string { return withoutForbidden(text, i) }}, true
+		err := syntaxError(span(i, i+size), "YAML does not allow this character: it is a control character, or the file is not UTF-8")
+		return guess{err, func() string { return withoutForbidden(text, i) }}, true
 	}
+	mayBeTab := strings.Contains(problem, "tab") || strings.Contains(problem, "cannot start")
 	for _, r := range rows[max(at-1, 0):min(at+2, len(rows))] {
-		if tabs := tabbed(text, r); !tabs.Empty() && (strings.Contains(problem, "tab") || strings.Contains(problem, "cannot start")) {
-			return tabSuspect(text, rows, tabs), true
+		if tabs := tabIndentation(text, r); mayBeTab && !tabs.Empty() {
+			return tabGuess(text, rows, tabs), true
 		}
 	}
-	return suspect{}, false
+	return guess{}, false
 }
 
-// tabbed returns the indentation of r, dashes included, if it holds a tab.
-func tabbed(text string, r row) source.Range {
+// tabIndentation returns the indentation of r, dashes included, if it holds a tab.
+func tabIndentation(text string, r row) source.Range {
 	lead := span(r.Start, max(r.first, r.content))
-	if r.verbatim && !strings.HasPrefix(slice(text, lead), "\t") || !strings.Contains(slice(text, lead), "\t") {
+	tab := strings.IndexByte(slice(text, lead), '\t')
+	isContent := r.verbatim && tab > 0 // in a block scalar, a tab may follow the spaces
+	if tab < 0 || isContent {
 		return source.Range{}
 	}
 	return lead
 }
 
-func tabSuspect(text string, rows []row, first source.Range) suspect {
-	err := mistake(first, "YAML does not allow tabs as indentation: use spaces")
+// tabGuess reports the tabs at first, with a repair for all rows.
+func tabGuess(text string, rows []row, first source.Range) guess {
+	err := syntaxError(first, "YAML does not allow tabs as indentation: use spaces")
 	err.Title = "Indent with spaces"
 	spaced, mixed := []byte(text), false
 	for _, r := range rows {
-		lead := tabbed(text, r)
+		lead := tabIndentation(text, r)
 		if lead.Empty() {
-			mixed = mixed || !r.empty() && r.indent() > 0
+			if !r.empty() && r.indent() > 0 {
+				mixed = true
+			}
 			continue
 		}
 		wide := strings.ReplaceAll(strings.ReplaceAll(slice(text, lead), "-\t", "- "), "\t", "  ")
 		err.Repair = append(err.Repair, source.Edit{Range: lead, Text: wide})
 		copy(spaced[lead.Start:], strings.ReplaceAll(slice(text, lead), "\t", " "))
 	}
-	// Among spaces, how deep a tab goes is anyone's guess, so those entries are left out.
+	// In a file that also indents with spaces, the width of a tab is unknown, so those entries are left out.
 	for i, done := 0, 0; mixed && i < len(rows); i++ {
-		if whole := rows[i].Range; whole.Start >= done && !tabbed(text, rows[i]).Empty() {
+		if whole := rows[i].Range; whole.Start >= done && !tabIndentation(text, rows[i]).Empty() {
 			if !rows[i].empty() {
 				whole = extent(text, rows, i)
 			}
@@ -55,22 +61,35 @@ func tabSuspect(text string, rows []row, first source.Range) suspect {
 			done = whole.End
 		}
 	}
-	return suspect{err, func() string { return string(spaced) }}
+	return guess{err, func() string { return string(spaced) }}
 }
 
 func isEncodingProblem(problem string) bool {
-	return strings.Contains(problem, "control characters") || strings.Contains(problem, "UTF-") || strings.Contains(problem, "invalid Unicode character") && !strings.Contains(problem, "escape")
+	invalidCharacter := strings.Contains(problem, "invalid Unicode character") && !strings.Contains(problem, "escape")
+	return invalidCharacter || strings.Contains(problem, "control characters") || strings.Contains(problem, "UTF-")
 }
 
 // forbiddenCharacter returns the offset of the first character from start on that YAML does not allow, or -1.
 func forbiddenCharacter(text string, start int) int {
 	for i, r := range text[start:] {
 		invalid := r == utf8.RuneError && !strings.HasPrefix(text[start+i:], "\ufffd")
-		if invalid || r < ' ' && !isSpace(byte(r)) || 0x7f <= r && r < 0xa0 && r != 0x85 || r == 0xfffe || r == 0xffff {
+		if invalid || isForbidden(r) {
 			return start + i
 		}
 	}
 	return -1
+}
+
+// isForbidden reports whether r is outside the characters that YAML calls printable.
+func isForbidden(r rune) bool {
+	const unicodeNextLine = 0x85
+	switch {
+	case r < ' ':
+		return !isSpace(byte(r))
+	case r < 0xa0:
+		return r >= 0x7f && r != unicodeNextLine
+	}
+	return r == 0xfffe || r == 0xffff
 }
 
 // withoutForbidden blanks the lines that hold a forbidden character, or only their comments if it is there.

@@ -18,5 +18,10 @@ type Result struct {
 	// without a chart gets one with a zero Chart, and other files get none.
 	Releases []*release.Release
 	Findings []finding.Finding // in the file
-	Config   *config.Config    // in force for the file; never nil
+	// Gaps are the parts of the file that may declare releases and are not followed. Each release has its own gaps too.
+	Gaps []release.Gap
+	// MayHoldValues reports a file without releases that is not plainly something
+	// else, such as a manifest or a workflow. It goes unchecked if the user names it.
+	MayHoldValues bool
+	Config        *config.Config // in force for the file; never nil
 }

@@ -21,9 +21,14 @@ type ID struct {
 
 // Release is a chart with the values that it is installed with. It is immutable once a finder has returned it.
 type Release struct {
-	ID              ID
-	Name, Namespace string   // "" if unknown
-	Chart           ChartRef // zero if there is none, or it cannot be evaluated
+	ID ID
+	// Name and Namespace are as the files state them, and "" if unknown. They are never made up,
+	// so whatever a render uses in the place of "" is an assumption that no finding may rest on.
+	Name, Namespace string
+	// Chart is zero if there is none, or it cannot be worked out. For a declared release, Unfollowed then says why.
+	Chart ChartRef
+	// Unfollowed lists what goes unchecked apart from the layers. [Release.Gaps] lists everything.
+	Unfollowed []Gap
 	// Layers come lowest first. The chart's defaults lie below them all.
 	Layers []*Layer
 	// Guessed reports a link by convention, so that other layers may exist.
@@ -60,7 +65,9 @@ type Layer struct {
 	// Later holds the documents after the first, for a layer that is a YAML stream.
 	Later []yamldoc.Document
 	// Opaque reports that the layer may set keys that we cannot see.
-	Opaque    bool
+	Opaque bool
+	// Gaps says why it is opaque. It is empty for an optional layer that is not at hand.
+	Gaps      []Gap
 	Sensitive bool
 
 	// Defaults marks the chart's own values.yaml, in the release that checks that file against its chart.
@@ -90,7 +97,7 @@ func (l *Layer) Edits(changes ...values.Change) (source.Edits, error) {
 	return l.Editor(changes...)
 }
 
-// OpaqueLayer returns a layer that stands for values which cannot be read.
+// OpaqueLayer returns a layer that stands for values which cannot be read, and is no gap.
 func OpaqueLayer(at source.Span, name string) *Layer {
 	return &Layer{Name: name, Root: &values.Node{Value: values.Map{}, File: at.File, Range: at.Range}, Opaque: true}
 }

@@ -25,6 +25,14 @@ const (
 	Typed
 )
 
+// Cause says why something cannot be worked out. Its texts hold nothing of the user's, so a summary can count by it.
+type Cause struct {
+	Name string // a singular noun phrase, such as "Terraform variable"
+	Cure string // what would get it checked, such as "give the variable a default"; "" if nothing would
+	// Encrypted reports that it is hidden on purpose, which does not make a file partly checked.
+	Encrypted bool
+}
+
 // Node is a value as the user wrote it: what Helm receives, and where it stands.
 // The tree has the shape of the values, so aliases and merge keys are expanded.
 type Node struct {
@@ -41,6 +49,7 @@ type Node struct {
 	KeyRange source.Range // with quotes; empty for a list item
 
 	Value any    // what Helm receives, children included; [Unknown] where that cannot be worked out
+	Cause *Cause // why the value is unknown, or nil
 	Text  string // a scalar as written, without quotes
 	Style Style
 	Range source.Range // the value with its quotes, without anchor or tag; empty after "key:"

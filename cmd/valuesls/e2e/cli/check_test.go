@@ -36,6 +36,11 @@ func TestCIFormatsStartPathsAtTheRepository(t *testing.T) {
 	p.run(1, "check", "--format=sarif").says(`"uri": "web/values-prod.yaml"`, `"text": "\"8080\""`, `"shortDescription"`)
 }
 
+func TestSARIFShowsAFlagAtItsChart(t *testing.T) {
+	newProject(t, web).run(1, "check", "--format", "sarif", "--chart", "web", "--set", "replicas=-1").
+		says(`"name": "--set"`, `"uri": "web/Chart.yaml"`)
+}
+
 func TestSeverities(t *testing.T) {
 	p := newProject(t, web, files{"web/values-typo.yaml": "replicsa: 2\n"})
 	p.run(0, "check", "web/values-typo.yaml").says("1 warning")

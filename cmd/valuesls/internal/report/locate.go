@@ -59,6 +59,15 @@ func (l *Locator) document(path string) *document {
 	return l.files[path]
 }
 
+// chartFile returns the Chart.yaml of a chart's folder, or else the chart's archive.
+func (l *Locator) chartFile(chart string) string {
+	file := filepath.Join(chart, "Chart.yaml")
+	if _, err := l.read(file); err != nil {
+		return chart
+	}
+	return file
+}
+
 const bom = "\ufeff"
 
 type document struct {

@@ -39,6 +39,7 @@ type Report struct {
 
 	options   Options
 	fetchable bool
+	flagFile  string // stands in for flags such as --set where a format needs a file
 }
 
 type diagnostic struct {
@@ -93,6 +94,7 @@ var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "
 // New assembles a report. failures are the reasons why the command could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
 	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Failures: append([]string{}, failures...), options: o}
+	r.flagFile = r.fileForFlags(files, l)
 	firstIndex := map[[2]string]int{}
 	for _, f := range files {
 		r.addFile(f, l)

@@ -155,6 +155,9 @@ func TestSARIF(t *testing.T) {
 		if err := schema.Validate(parse(t, text)); err != nil {
 			t.Error(err)
 		}
+		if strings.Count(text, `"physicalLocation"`) < strings.Count(text, `"ruleId"`) {
+			t.Errorf("a result has no file in\n%s", text)
+		}
 		for _, part := range parts {
 			if !strings.Contains(text, part) {
 				t.Errorf("%s is not in\n%s", part, text)

@@ -92,10 +92,39 @@ func (r *Report) sarifFix(f fix) object {
 }
 
 func (r *Report) sarifLocation(s span) object {
-	if !filepath.IsAbs(s.file) {
-		return object{"logicalLocations": []object{{"name": s.file, "kind": "parameter"}}}
+	if filepath.IsAbs(s.file) {
+		return object{"physicalLocation": object{"artifactLocation": r.sarifArtifact(s.file), "region": sarifRegion(s)}}
 	}
-	return object{"physicalLocation": object{"artifactLocation": r.sarifArtifact(s.file), "region": sarifRegion(s)}}
+	// GitHub rejects a whole upload for one location without a file, so a flag borrows one.
+	file := cmp.Or(r.flagFile, filepath.Join(r.options.Top, s.file))
+	return object{
+		"physicalLocation": object{"artifactLocation": r.sarifArtifact(file), "region": object{"startLine": 1}},
+		"logicalLocations": []object{{"name": s.file, "kind": "parameter"}},
+	}
+}
+
+// fileForFlags returns the file at which SARIF shows the findings about flags such as --set:
+// the chart, or else a checked file. One in the repository is preferred.
+func (r *Report) fileForFlags(files []File, l *Locator) string {
+	var charts, checked []string
+	for _, f := range files {
+		if filepath.IsAbs(f.Path) {
+			checked = append(checked, f.Path)
+			continue
+		}
+		for _, rel := range f.Releases {
+			if rel.Path != "" {
+				charts = append(charts, l.chartFile(rel.Path))
+			}
+		}
+	}
+	candidates := slices.Concat(charts, checked)
+	for _, file := range candidates {
+		if _, ok := r.inRepository(file); ok {
+			return file
+		}
+	}
+	return cmp.Or(candidates...)
 }
 
 func (r *Report) sarifArtifact(file string) object {

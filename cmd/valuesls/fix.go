@@ -1,18 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/textfile"
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 type fixFlags struct {
@@ -51,27 +54,40 @@ func (f *fixFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if stdin == nil || f.diff {
-		return f.fix(ctx, args, stdin, func(path string, before, after []byte) error {
-			if f.diff {
-				return nil
-			}
-			return textfile.Replace(path, before, after)
-		})
+	if stdin != nil && !f.diff {
+		return f.filter(ctx, args, stdin)
 	}
-	// An editor replaces its buffer with a filter's output, so the text is printed even after an error.
-	result := stdin
-	err = f.fix(ctx, args, stdin, func(_ string, _, after []byte) error {
+	return f.fix(ctx, args, stdin, func(path string, before, after []byte) error {
+		if f.diff {
+			return nil
+		}
+		replacingFile.Lock()
+		defer replacingFile.Unlock()
+		return textfile.Replace(path, before, after)
+	})
+}
+
+// filter prints standard input with its fixes. An editor replaces its buffer with
+// a filter's output, so the text is printed even after an error or an interrupt.
+func (f *fixFlags) filter(ctx context.Context, args []string, stdin []byte) error {
+	var result atomic.Pointer[[]byte]
+	result.Store(&stdin)
+	save := func(_ string, _, after []byte) error {
 		data, err := textfile.Encode(after, stdin)
 		if err == nil {
-			result = data
+			result.Store(&data)
 		}
 		return err
-	})
-	if outputErr := output(string(result)); outputErr != nil {
-		return outputErr
 	}
-	return err
+	done := make(chan error, 1)
+	go func() { done <- panics.Catch(func() error { return f.fix(ctx, args, stdin, save) }) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	return cmp.Or(output(string(*result.Load())), err)
 }
 
 func (f *fixFlags) fix(ctx context.Context, args []string, stdin []byte, save saveFunc) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/textfile"
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // An invocation is one command's work on a workspace.
@@ -130,9 +131,11 @@ func (inv *invocation) forEachTarget(ctx context.Context, label string, do func(
 			break
 		}
 		group.Go(func() error {
-			do(i, path)
-			step()
-			return ctx.Err()
+			defer step()
+			return panics.Catch(func() error {
+				do(i, path)
+				return ctx.Err()
+			})
 		})
 	}
 	return cmp.Or(group.Wait(), ctx.Err())

@@ -4,7 +4,7 @@
 //
 // Each command has a file of its name: check.go, fix.go, explain.go, fetch.go, serve.go and version.go.
 // The other files are shared:
-//   - main.go chooses the exit status, and root.go assembles the commands.
+//   - main.go chooses the exit status, interrupt.go handles signals, and root.go assembles the commands.
 //   - flags.go defines the flags that several commands take, and input.go reads standard input and pipes.
 //   - invocation.go opens the workspace and finds the files to work on. workspace.go chooses its folders.
 //   - fixall.go applies fixes to many files until none is left.
@@ -19,9 +19,7 @@ import (
 	"io"
 	"log"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
@@ -57,9 +55,7 @@ func run() error {
 	if len(os.Args) == 2 && os.Args[1] == "worker" {
 		return analysis.RunWorker(os.Stdin, os.Stdout)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills at once
-	cmd, err := rootCommand().ExecuteContextC(ctx)
+	cmd, err := rootCommand().ExecuteContextC(interruptible())
 	if isUsageError(err) {
 		printErrors(strings.Join(strings.Fields(err.Error()), " "))
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())

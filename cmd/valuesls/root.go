@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 func rootCommand() *cobra.Command {
@@ -34,7 +36,7 @@ read, downloaded or written, or a flag is wrong.`,
 // action adapts a command's function to cobra.
 func action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		if err := run(cmd.Context(), args); err != nil {
+		if err := panics.Catch(func() error { return run(cmd.Context(), args) }); err != nil {
 			return runError{err}
 		}
 		return nil

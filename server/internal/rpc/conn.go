@@ -15,20 +15,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // codeRequestFailed is LSP's code for a well-formed request that did not succeed.
 const codeRequestFailed jsonrpc2.Code = -32803
 
-// closeTimeout is how long a closing connection waits for its last replies.
-const closeTimeout = 2 * time.Second
+// How long a closing connection waits for its last replies.
+const (
+	closeTimeout     = 2 * time.Second
+	interruptTimeout = 300 * time.Millisecond // once the context of Run has ended
+)
 
 // Work computes the result of a request, on a goroutine of its own.
 type Work func(ctx context.Context) (any, error)
@@ -72,9 +76,10 @@ func (c *Conn) Run(ctx context.Context, handle Handler) error {
 	select {
 	case <-ctx.Done():
 		c.Stop(nil)
+		c.finish(interruptTimeout)
 	case <-c.ended.Done():
+		c.finish(closeTimeout)
 	}
-	c.finish()
 	err := context.Cause(c.ended)
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
@@ -85,7 +90,7 @@ func (c *Conn) Run(ctx context.Context, handle Handler) error {
 // Stop makes [Conn.Run] return err.
 func (c *Conn) Stop(err error) { c.end(err) }
 
-func (c *Conn) finish() {
+func (c *Conn) finish(timeout time.Duration) {
 	c.mu.Lock()
 	c.closing = true
 	c.mu.Unlock()
@@ -97,7 +102,7 @@ func (c *Conn) finish() {
 	}()
 	select {
 	case <-done:
-	case <-time.After(closeTimeout):
+	case <-time.After(timeout):
 	}
 }
 
@@ -261,10 +266,12 @@ func (c *Conn) Call(ctx context.Context, method string, params, result any) (err
 
 // Recover calls f and turns a panic into an error, so that a bug fails one request and not the whole session.
 func Recover[T any](f func() (T, error)) (result T, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = jsonrpc2.Errorf(jsonrpc2.InternalError, "internal error: %v\n%s", r, debug.Stack())
-		}
-	}()
-	return f()
+	err = panics.Catch(func() (err error) {
+		result, err = f()
+		return err
+	})
+	if bug, ok := errors.AsType[*panics.Error](err); ok {
+		err = jsonrpc2.NewError(jsonrpc2.InternalError, bug.Error())
+	}
+	return result, err
 }

@@ -49,18 +49,20 @@ func TestKilledWorkerLeavesNoStaleDiagnostic(t *testing.T) {
 
 func TestNoWorkerOutlivesTheServer(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-		e := start(t, `{"window": {"workDoneProgress": true}}`)
-		e.spin()
-		e.open(prod, "spin: true\n")
-		e.await("$/progress", "begin")
-		worker := e.worker()
-		e.must(e.process.Signal(signal))
-		if err := e.Wait(e.ctx); signal == syscall.SIGTERM && err != nil {
-			t.Errorf("the server did not end by itself: %v", err)
-		}
-		e.until("the worker to end", func() bool {
-			stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", worker))
-			return err != nil || strings.Contains(string(stat), ") Z ")
+		t.Run(signal.String(), func(t *testing.T) {
+			e := start(t, `{"window": {"workDoneProgress": true}}`)
+			e.spin()
+			e.open(prod, "spin: true\n")
+			e.await("$/progress", "begin")
+			worker := e.worker()
+			e.must(e.process.Signal(signal))
+			if err := e.Wait(e.ctx); signal == syscall.SIGTERM && err != nil {
+				t.Errorf("the server did not end by itself: %v", err)
+			}
+			e.until("the worker to end", func() bool {
+				stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", worker))
+				return err != nil || strings.Contains(string(stat), ") Z ")
+			})
 		})
 	}
 }

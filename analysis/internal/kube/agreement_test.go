@@ -95,7 +95,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 
 	var tried, refused, excused int
 	for m := range mutations(objects) {
-		answer, violations := server.dryRun(t, m.obj), validator.Validate(m.obj).Violations
+		answer, violations := server.dryRun(t, m.obj), verdictOf(t, validator, m.obj).Violations
 		dropped := slices.ContainsFunc(violations, func(f values.Violation) bool { return f.Kind == values.UnknownField })
 		tried++
 		if !answer.accepted {
@@ -127,7 +127,7 @@ func TestFaultsPointAtTheMistake(t *testing.T) {
 	objects, validator := fixtures(t)
 	for m := range mutations(objects) {
 		before := values.Clone(m.obj)
-		violations := validator.Validate(m.obj).Violations
+		violations := verdictOf(t, validator, m.obj).Violations
 		if !values.Equal(before, m.obj) {
 			t.Fatalf("%v: the object was changed", m)
 		}

@@ -19,7 +19,7 @@ func BenchmarkValidate(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				validator.Validate(obj)
+				verdictOf(b, validator, obj)
 			}
 		})
 	}
@@ -32,7 +32,7 @@ func BenchmarkManyViolations(b *testing.B) {
 	}
 	obj := values.Map{"apiVersion": "v1", "kind": "Secret", "metadata": values.Map{"name": "s", "labels": labels}}
 	for b.Loop() {
-		NewValidator().Validate(obj)
+		verdictOf(b, NewValidator(), obj)
 	}
 }
 

@@ -49,6 +49,7 @@ import (
 	"k8s.io/kubernetes/pkg/capabilities"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // scheme knows the types, defaults, conversions and generated validation of the stable API versions.
@@ -111,14 +112,15 @@ func builtinShape(gvk schema.GroupVersionKind) *shape {
 	return shapeOf(t)
 }
 
-// judgeBuiltin returns the violations in obj, and false if Kubernetes' code panicked.
-func judgeBuiltin(obj values.Map, gvk schema.GroupVersionKind, s *shape) (violations []values.Violation, judged bool) {
-	violations = check(obj, s)
+// judgeBuiltin returns the violations in obj, and the cause if there may be more.
+func judgeBuiltin(obj values.Map, gvk schema.GroupVersionKind, s *shape) ([]values.Violation, Cause) {
+	violations := check(obj, s)
 	if rejects(violations) { // the server validates only what it could decode
-		return violations, true
+		return violations, judged
 	}
-	errs, judged := withoutPanic(func() field.ErrorList { return create(obj, gvk) })
-	return withValidationErrors(violations, obj, s, errs), judged
+	var errs field.ErrorList
+	err := panics.Catch(func() error { errs = create(obj, gvk); return nil })
+	return withValidationErrors(violations, obj, s, errs), causeOf(err)
 }
 
 // create takes obj through the steps that the API server takes before it stores a new object.

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"cmp"
+	"context"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -8,6 +10,7 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -20,24 +23,36 @@ type CRD struct {
 	at   values.Path // its place in that document
 
 	mu       sync.Mutex
-	compiled map[string]*customRules // by version; nil for one that judges nothing
+	compiled map[string]compiledVersion
 }
 
-// rules returns the compiled schema of a version, or nil if there is none that a server would accept.
-func (c *CRD) rules(version string) *customRules {
+// compiledVersion holds the rules of a version, or else the cause for which there are none.
+type compiledVersion struct {
+	rules *customRules
+	cause Cause
+}
+
+// rules returns the compiled schema of a version, or else nil and the cause.
+func (c *CRD) rules(version string) (*customRules, Cause) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	rules, done := c.compiled[version]
+	known, done := c.compiled[version]
 	if !done {
-		rules, _ = withoutPanic(func() *customRules { return c.compile(version) })
-		if c.compiled == nil {
-			c.compiled = map[string]*customRules{}
+		// The result is shared, so it must not depend on one caller's context.
+		rules, err := timelimit.Run(context.Background(), new(timelimit.Guard), maxTime, func(context.Context) *customRules { return c.compile(version) })
+		known.rules = rules
+		if rules == nil {
+			known.cause = cmp.Or(causeOf(err), UnusableCRD)
 		}
-		c.compiled[version] = rules
+		if c.compiled == nil {
+			c.compiled = map[string]compiledVersion{}
+		}
+		c.compiled[version] = known
 	}
-	return rules
+	return known.rules, known.cause
 }
 
+// compile returns nil if the version has no schema that a server would accept.
 func (c *CRD) compile(version string) *customRules {
 	def := c.definition(decodeWithout(c.text, isDescription), version)
 	if def == nil {

@@ -67,7 +67,7 @@ func TestScanCRDs(t *testing.T) {
 		crds := ScanCRDs([]byte(text), "here")
 		if len(crds) != 1 || crds[0].Group != "example.com" || crds[0].Kind != "Model" || crds[0].Source != "here" {
 			t.Errorf("%s: found %v", name, crds)
-		} else if got := summarize(NewValidator(crds...).Validate(model(t, "text")).Violations...); got != "spec: type: must be a whole number" {
+		} else if got := summarize(verdictOf(t, NewValidator(crds...), model(t, "text")).Violations...); got != "spec: type: must be a whole number" {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
@@ -76,7 +76,7 @@ func TestScanCRDs(t *testing.T) {
 func TestFirstCRDJudges(t *testing.T) {
 	crds := ScanCRDs([]byte(modelCRD("{type: integer}")+"---"+modelCRD("{type: string}")), "")
 	validator, obj := NewValidator(crds...), model(t, "1")
-	if validator.CRDFor(obj) != crds[0] || validator.Validate(obj).Violations != nil {
+	if validator.CRDFor(obj) != crds[0] || verdictOf(t, validator, obj).Violations != nil {
 		t.Error("the first CRD is not in force")
 	}
 	if obj["apiVersion"] = "example.com/v2"; validator.CRDFor(obj) != nil {
@@ -111,7 +111,7 @@ func TestSchemas(t *testing.T) {
 	}
 	for _, test := range tests {
 		validator := NewValidator(ScanCRDs([]byte(test.crd), "")...)
-		if got := summarize(validator.Validate(model(t, test.spec)).Violations...); got != test.want {
+		if got := summarize(verdictOf(t, validator, model(t, test.spec)).Violations...); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
 		}
 	}
@@ -122,7 +122,7 @@ func TestQuantityDeclaredAsString(t *testing.T) {
 		Kind: values.WrongType, Path: values.ParsePath("spec.limits.cpu"), Got: int64(4),
 		Want: []values.Type{values.String}, Quantity: true, Detail: "must be a string",
 	}}
-	got := NewValidator(ScanCRDs([]byte(legacyCRD("")), "")...).Validate(model(t, "{limits: {cpu: 4}}")).Violations
+	got := verdictOf(t, NewValidator(ScanCRDs([]byte(legacyCRD("")), "")...), model(t, "{limits: {cpu: 4}}")).Violations
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

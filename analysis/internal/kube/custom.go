@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -31,6 +33,7 @@ type customRules struct {
 	prunes      bool // the server drops unknown fields
 	dropsStatus bool // status is a subresource, which the server ignores on create
 
+	guard      timelimit.Guard
 	compileCEL sync.Once
 	cel        *cel.Validator
 }
@@ -38,18 +41,28 @@ type customRules struct {
 // celOrigin marks the errors of a CRD's own rules.
 const celOrigin = "cel"
 
-// judge returns the violations in obj, and false if Kubernetes' code panicked.
-func (r *customRules) judge(obj values.Map) (violations []values.Violation, judged bool) {
+// outcome holds the errors of Kubernetes' code, and the cause if a part of it was not run.
+type outcome struct {
+	errs  field.ErrorList
+	cause Cause
+}
+
+// judge returns the violations in obj, and the cause if there may be more.
+func (r *customRules) judge(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
 	if r.dropsStatus {
 		obj = withoutStatus(obj)
 	}
-	violations = check(obj, r.shape)
-	errs, judged := withoutPanic(func() field.ErrorList { return r.create(values.Clone(obj), rejects(violations)) })
-	return withValidationErrors(violations, obj, r.shape, slices.DeleteFunc(errs, isSchemaError)), judged
+	violations := check(obj, r.shape)
+	undecodable, created := rejects(violations), values.Clone(obj)
+	o, err := timelimit.Run(ctx, &r.guard, maxTime, func(ctx context.Context) outcome { return r.create(ctx, created, undecodable) })
+	if slices.ContainsFunc(o.errs, isSchemaError) {
+		o.errs, o.cause = slices.DeleteFunc(o.errs, isSchemaError), UnusableCRD
+	}
+	return withValidationErrors(violations, obj, r.shape, o.errs), cmp.Or(causeOf(err), o.cause)
 }
 
 // create takes obj, which it changes, through the steps that the API server takes before it stores a new object.
-func (r *customRules) create(obj values.Map, undecodable bool) field.ErrorList {
+func (r *customRules) create(ctx context.Context, obj values.Map, undecodable bool) outcome {
 	errs := validateMetadata(obj, r.namespaced, apivalidation.NameIsDNSSubdomain)
 	if meta, ok := obj["metadata"].(values.Map); ok {
 		if base, ok := meta["generateName"].(string); ok && meta["name"] == nil {
@@ -65,22 +78,24 @@ func (r *customRules) create(obj values.Map, undecodable bool) field.ErrorList {
 	}
 	errs = append(errs, validation.ValidateCustomResource(nil, obj, r.openAPI)...)
 	if r.structural == nil {
-		return errs
+		return outcome{errs: errs}
 	}
-	errs = append(errs, objectmeta.Validate(context.Background(), nil, obj, r.structural, false)...)
+	errs = append(errs, objectmeta.Validate(ctx, nil, obj, r.structural, false)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, r.structural, obj)...)
-	if undecodable || slices.ContainsFunc(errs, stopsCEL) { // the server runs no CEL rule then
-		return errs
+	serverSkipsCEL := undecodable || slices.ContainsFunc(errs, stopsCEL)
+	switch {
+	case serverSkipsCEL || !reachesCEL(obj, r.structural):
+		return outcome{errs: errs}
+	case holdsHugeQuantity(obj):
+		return outcome{errs, LimitPassed}
 	}
-	if !reachesCEL(obj, r.structural) || holdsHugeQuantity(obj) {
-		return errs
-	}
-	return append(errs, r.validateCEL(obj)...)
+	return outcome{errs: append(errs, r.validateCEL(ctx, obj)...)}
 }
 
-func (r *customRules) validateCEL(obj values.Map) field.ErrorList {
+// validateCEL runs the rules within the API server's own cost limits.
+func (r *customRules) validateCEL(ctx context.Context, obj values.Map) field.ErrorList {
 	r.compileCEL.Do(func() { r.cel = cel.NewValidator(r.structural, true, celconfig.PerCallLimit) })
-	errs, _ := r.cel.Validate(context.Background(), nil, r.structural, obj, nil, celconfig.RuntimeCELCostBudget)
+	errs, _ := r.cel.Validate(ctx, nil, r.structural, obj, nil, celconfig.RuntimeCELCostBudget)
 	return errs.WithOrigin(celOrigin)
 }
 

@@ -42,7 +42,7 @@ func (v *Validator) Describe(obj values.Map, path values.Path) (Field, bool) {
 
 func (v *Validator) documentedShape(obj values.Map) *shape {
 	gvk := kindOf(obj)
-	if _, rules := v.custom(gvk); rules != nil {
+	if _, rules, _ := v.custom(gvk); rules != nil {
 		return rules.documented()
 	}
 	if s := builtinShape(gvk); s != nil {

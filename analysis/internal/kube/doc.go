@@ -7,6 +7,7 @@
 //
 // The entry points:
 //   - kube.go has the [Validator], which picks the rules for an object's kind.
+//   - verdict.go has its answer, with the causes for which an object is not judged.
 //   - describe.go documents a field, for hover and completion.
 //   - decode.go parses a manifest, and kind.go tells kinds apart.
 //   - scan.go finds the CRDs in a YAML stream, and crd.go compiles one on first use.

@@ -81,3 +81,12 @@ func summarize(violations ...values.Violation) string {
 	}
 	return strings.Join(lines, " | ")
 }
+
+func verdictOf(t testing.TB, v *Validator, obj values.Map) Verdict {
+	t.Helper()
+	verdict, err := v.Validate(t.Context(), obj)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verdict
+}

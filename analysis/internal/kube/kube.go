@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,78 +29,79 @@ func NewValidator(crds ...*CRD) *Validator {
 
 // CRDFor returns the CRD that judges obj, or nil for built-in and unknown kinds.
 func (v *Validator) CRDFor(obj values.Map) *CRD {
-	crd, _ := v.custom(kindOf(obj))
+	crd, _, _ := v.custom(kindOf(obj))
 	return crd
 }
 
-// custom returns the CRD for a kind and the rules of its version. Both are nil if either is missing.
-func (v *Validator) custom(gvk schema.GroupVersionKind) (*CRD, *customRules) {
+// custom returns the CRD for a kind and the rules of its version. If either is missing, both are nil and the cause is set.
+func (v *Validator) custom(gvk schema.GroupVersionKind) (*CRD, *customRules, Cause) {
+	if builtinGroup(gvk.Group) {
+		return nil, nil, UnknownKind
+	}
 	crd := v.crds[gvk.GroupKind()]
-	if crd == nil || builtinGroup(gvk.Group) {
-		return nil, nil
+	if crd == nil {
+		return nil, nil, NoCRD
 	}
-	rules := crd.rules(gvk.Version)
+	rules, cause := crd.rules(gvk.Version)
 	if rules == nil {
-		return nil, nil
+		return nil, nil, cause
 	}
-	return crd, rules
-}
-
-// Verdict is what a [Validator] says of an object.
-type Verdict struct {
-	// Violations holds, sorted by path, every reason that the API server would
-	// refuse to create the object, drop a field of it, or accept an absurd quantity.
-	Violations []values.Violation
-	// NotJudged names each kind whose content nothing judged, as "Widget (example.com/v1)":
-	// a custom resource without a usable CRD, a retired API version, or an object
-	// on which Kubernetes' code panicked. Only a List can have several.
-	NotJudged []string
+	return crd, rules, judged
 }
 
 // Validate judges obj, which it does not change. Of an unknown kind, it judges only the metadata.
-func (v *Validator) Validate(obj values.Map) Verdict {
+// The only error is that of ctx.
+func (v *Validator) Validate(ctx context.Context, obj values.Map) (Verdict, error) {
 	if len(obj) == 0 {
-		return Verdict{}
+		return Verdict{}, nil
 	}
-	verdict := v.judge(obj)
+	verdict := v.judge(ctx, obj)
+	if err := ctx.Err(); err != nil {
+		return Verdict{}, err
+	}
 	slices.SortStableFunc(verdict.Violations, func(a, b values.Violation) int { return comparePaths(a.Path, b.Path) })
-	slices.Sort(verdict.NotJudged)
+	slices.SortFunc(verdict.NotJudged, func(a, b NotJudged) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause)) })
 	verdict.NotJudged = slices.Compact(verdict.NotJudged)
-	return verdict
+	return verdict, nil
 }
 
-func (v *Validator) judge(obj values.Map) Verdict {
-	if violations := identityViolations(obj); len(violations) > 0 {
+func (v *Validator) judge(ctx context.Context, obj values.Map) Verdict {
+	if violations := identityViolations(obj); len(violations) > 0 || ctx.Err() != nil {
 		return Verdict{Violations: violations}
 	}
 	if items, ok := listItems(obj); ok {
-		return v.judgeList(obj, items)
+		return v.judgeList(ctx, obj, items)
 	}
-	violations, judged := v.judgeObject(obj)
-	if !judged {
-		return Verdict{Violations: violations, NotJudged: []string{kindName(obj)}}
+	violations, cause := v.judgeObject(ctx, obj)
+	if cause != judged {
+		return Verdict{Violations: violations, NotJudged: []NotJudged{{kindName(obj), cause}}}
 	}
 	return Verdict{Violations: violations}
 }
 
 // judgeObject picks the rules for an object that is not a List.
-func (v *Validator) judgeObject(obj values.Map) (violations []values.Violation, judged bool) {
+func (v *Validator) judgeObject(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
 	gvk := kindOf(obj)
-	if _, rules := v.custom(gvk); rules != nil {
-		return rules.judge(obj)
+	_, rules, cause := v.custom(gvk)
+	if rules != nil {
+		return rules.judge(ctx, obj)
 	}
 	if s := builtinShape(gvk); s != nil {
 		return judgeBuiltin(obj, gvk, s)
 	}
-	if retired(gvk.GroupVersion()) {
-		return nil, false
+	switch {
+	case retired(gvk.GroupVersion()):
+		return nil, UnknownKind
+	case isCRD(gvk): // a chart's values reach only the metadata of a CRD, so nothing is missed there
+		cause = judged
+	case cause == NoCRD && !IsCustom(obj):
+		cause = UnknownKind
 	}
-	// A chart's values reach only the metadata of a CRD, so nothing is missed there.
-	return metadataViolations(obj), isCRD(gvk)
+	return metadataViolations(obj), cause
 }
 
 // judgeList judges the items of a List, which Helm creates one by one.
-func (v *Validator) judgeList(list values.Map, items []any) Verdict {
+func (v *Validator) judgeList(ctx context.Context, list values.Map, items []any) Verdict {
 	var all Verdict
 	for i, item := range items {
 		obj, _ := item.(values.Map)
@@ -107,10 +109,10 @@ func (v *Validator) judgeList(list values.Map, items []any) Verdict {
 			continue
 		}
 		if obj["kind"] == nil { // the item inherits its kind from a list such as ConfigMapList
-			all.NotJudged = append(all.NotJudged, kindName(list))
+			all.NotJudged = append(all.NotJudged, NotJudged{kindName(list), UnknownKind})
 			continue
 		}
-		verdict := v.judge(obj)
+		verdict := v.judge(ctx, obj)
 		for _, violation := range verdict.Violations {
 			violation.Path = values.Path{"items", i}.Child(violation.Path...)
 			all.Violations = append(all.Violations, violation)
@@ -146,11 +148,4 @@ func comparePaths(p, q values.Path) int {
 		y, _ := b.(string)
 		return cmp.Or(cmp.Compare(i, j), cmp.Compare(x, y))
 	})
-}
-
-// withoutPanic runs Kubernetes' code, which may panic on input that a server
-// would have stopped earlier. After a panic it returns the zero result and false.
-func withoutPanic[T any](run func() T) (result T, ok bool) {
-	defer func() { _ = recover() }()
-	return run(), true
 }

@@ -68,9 +68,16 @@ var rewordings = [][2]string{
 	{`^not a valid selector operator`, "must be a selector operator"},
 	{`^unknown time zone|^timeZone must be`, "must be a time zone such as Europe/Berlin"},
 	{`^(invalid character|unexpected end of JSON|json: )`, "must be a JSON object"},
-	{`^(expected exactly 5 fields|failed to parse|end of range|beginning of range|too many (hyphens|slashes)|unrecognized descriptor|step of range|negative number|invalid schedule format)`, "must be a cron schedule of five fields, such as 0 3 * * *"},
+	{`^(expected exactly 5 fields|provided bad location|failed to parse|end of range|beginning of range|too many (hyphens|slashes)|unrecognized descriptor|step of range|negative number|invalid schedule format)`, "must be a cron schedule of five fields, such as 0 3 * * *"},
 	{`^(?:error converting fieldPath|field label not supported)`, "must be a field of the pod that the downward API offers"},
 	{`^must have at most (\d+) characters and match regex`, "must be the name of a kernel parameter, such as net.core.somaxconn"},
+	{`^PVC name "`, "must be short and plain enough to end the name of its PersistentVolumeClaim"},
+	{`^must be the same as serviceAccountName`, "must be the same as serviceAccountName"},
+	{`^may not be unspecified`, "must not be the unspecified address"},
+	{`is disallowed from being an owner$`, "names a kind that cannot be an owner"},
+	{`^can only use minDomains`, "may only be set when whenUnsatisfiable is DoNotSchedule"},
+	{`^error parsing succeededIndexes`, "must list indexes below completions in rising order, such as 1,3-5"},
+	{`^only "(\w+)" is supported (when .*)`, "must be $1 $2"},
 
 	// The OpenAPI validator of custom resources.
 	{`in body should be greater than or equal to (\S+)`, "must be at least $1"},
@@ -84,7 +91,7 @@ var rewordings = [][2]string{
 	{`must validate (at least one|all the) schema|must not validate the schema`, "does not have a form that its CRD allows"},
 	{`^failed rule:`, "breaks a rule of its CRD"},
 	{`cost (limit|budget)|exceeds limit`, "is too large for the rules of its CRD to be evaluated"},
-	{`evaluating rule:`, "cannot be evaluated by a rule of its CRD"},
+	{`evaluating rule:|macro signature for rule:`, "cannot be evaluated by a rule of its CRD"},
 }
 
 var rewordingRegexps = sync.OnceValue(func() []*regexp.Regexp {
@@ -109,8 +116,8 @@ func reword(err *field.Error, got any) string {
 		return defaultDetail(err, got)
 	}
 	detail := err.Detail
-	if text, _ := got.(string); text != "" {
-		detail = withoutValue(detail, text)
+	if err.Origin != celOrigin { // a rule's message is the CRD's own text
+		detail = withoutValues(detail, got)
 	}
 	detail = tidy(detail)
 	switch verb, _, _ := strings.Cut(detail, " "); {
@@ -152,14 +159,24 @@ func tidy(message string) string {
 	return strings.TrimSuffix(message, ".")
 }
 
-// withoutValue takes a value, which may be a secret, out of a message.
-func withoutValue(message, value string) string {
-	isShortWord := len(value) < 8 && !strings.ContainsFunc(value, unicode.IsDigit)
-	if isShortWord || len(value) < 4 {
-		// Unless it is quoted, so short a word is more likely part of the sentence.
-		return strings.ReplaceAll(message, strconv.Quote(value), "the value")
+var quotedValue = lazyRegexp(`"(?:[^"\\]|\\.)*"`)
+
+// withoutValues takes the user's strings, which may be secrets, out of a message about got.
+// Kubernetes puts those in double quotes, and its own constants in single quotes or backticks.
+func withoutValues(message string, got any) string {
+	text, _ := got.(string)
+	message = quotedValue().ReplaceAllStringFunc(message, func(quoted string) string {
+		if quoted == strconv.Quote(text) {
+			return "the value"
+		}
+		return `"..."`
+	})
+	// Without quotes, a short word is more likely part of the sentence.
+	isShortWord := len(text) < 8 && !strings.ContainsFunc(text, unicode.IsDigit)
+	if isShortWord || len(text) < 4 {
+		return message
 	}
-	return strings.NewReplacer(strconv.Quote(value), "the value", value, "the value").Replace(message)
+	return strings.ReplaceAll(message, text, "the value")
 }
 
 // patternDetail describes a CRD's pattern by what it accepts.

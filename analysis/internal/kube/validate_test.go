@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -26,7 +27,7 @@ func TestFixturesAreClean(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, obj := range append(objects, objects...) {
 		wg.Go(func() {
-			if violations := validator.Validate(obj).Violations; len(violations) > 0 {
+			if violations := verdictOf(t, validator, obj).Violations; len(violations) > 0 {
 				t.Errorf("%s: %s", label(obj), summarize(violations...))
 			}
 		})
@@ -136,7 +137,7 @@ func TestOneMistake(t *testing.T) {
 		path := expand(test.path)
 		obj := with(named(t, objects, test.object), values.ParsePath(path), mustDecode(t, "v: "+expand(test.yaml))["v"])
 		want := strings.ReplaceAll(expand(test.want), "@", path)
-		if got := summarize(validator.Validate(obj).Violations...); got != want {
+		if got := summarize(verdictOf(t, validator, obj).Violations...); got != want {
 			t.Errorf("%s with %s: %s\n got %s\nwant %s", test.object, path, test.yaml, got, want)
 		}
 	}
@@ -158,7 +159,7 @@ spec:
 		{Kind: values.BadQuantity, Path: values.ParsePath("spec.overhead.cpu"), Got: "1 core", Quantity: true},
 		{Kind: values.WrongType, Path: values.ParsePath("spec.overhead.memory"), Got: true, Want: []values.Type{values.String, values.Number}, Quantity: true, Bytes: true},
 	}
-	if diff := cmp.Diff(want, NewValidator().Validate(obj).Violations, cmpopts.IgnoreFields(values.Violation{}, "Detail")); diff != "" {
+	if diff := cmp.Diff(want, verdictOf(t, NewValidator(), obj).Violations, cmpopts.IgnoreFields(values.Violation{}, "Detail")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -178,7 +179,7 @@ func TestKinds(t *testing.T) {
 		`{apiVersion: v1, kind: ConfigMapList, items: []}`:                                             "",
 		`{apiVersion: v1, kind: List, items: [null, {apiVersion: v1, kind: Secret, data: 1}]}`:         "items[1].data: type: must be a map",
 	} {
-		if got := summarize(NewValidator().Validate(mustDecode(t, manifest)).Violations...); got != want {
+		if got := summarize(verdictOf(t, NewValidator(), mustDecode(t, manifest)).Violations...); got != want {
 			t.Errorf("%s\n got %s\nwant %s", manifest, got, want)
 		}
 	}
@@ -241,6 +242,42 @@ func TestDescribe(t *testing.T) {
 	for _, path := range []string{"spec.nothing", "spec[0]", "spec.engine.below", "spec.config.anything"} {
 		if got, ok := validator.Describe(named(t, objects, "Cache"), values.ParsePath(path)); ok {
 			t.Errorf("%s is described as %v", path, got)
+		}
+	}
+}
+
+// The planted text takes the place of every string in turn, in forms that make Kubernetes' parsers fail in different ways.
+func TestDetailsHoldNoValue(t *testing.T) {
+	objects, validator := fixtures(t)
+	for _, obj := range objects {
+		for path, old := range values.All(obj) {
+			if _, ok := old.(string); !ok {
+				continue
+			}
+			for _, planted := range []string{"qzx", "qzx.A b/qzx", "/qzx/../:", "qzx['qzx']", "0 0 * qzx *", old.(string) + "qzx"} {
+				for _, v := range verdictOf(t, validator, with(obj, path, planted)).Violations {
+					if strings.Contains(fmt.Sprint(v.Detail, v.Choices, v.Fields), "qzx") {
+						t.Errorf("%s with %s: %s gives %q", label(obj), path, planted, summarize(v))
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestDetailsHoldNoOtherValue(t *testing.T) {
+	const pod = "restartPolicy: Never, containers: [{name: a, image: a}]"
+	for _, manifest := range []string{
+		`{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {container.apparmor.security.beta.kubernetes.io/a: qzx}}, spec: {POD}}`,
+		`{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {POD, topologySpreadConstraints: [{minDomains: 1, whenUnsatisfiable: qzx}]}}`,
+		`{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {POD, volumes: [{name: qzx_, ephemeral: {volumeClaimTemplate: {}}}]}}`,
+		`{apiVersion: batch/v1, kind: CronJob, metadata: {name: a}, spec: {schedule: "TZ=qzx 0 0 * * *", jobTemplate: {spec: {template: {spec: {POD}}}}}}`,
+		`{apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {completionMode: Indexed, completions: 2,
+			successPolicy: {rules: [{succeededIndexes: "0,qzx"}]}, template: {spec: {POD}}}}`,
+	} {
+		got := summarize(verdictOf(t, NewValidator(), mustDecode(t, strings.ReplaceAll(manifest, "POD", pod))).Violations...)
+		if got == "" || strings.Contains(got, "qzx") {
+			t.Errorf("%s gives %q", manifest, got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"context"
 	"path"
 	"regexp"
 	"strconv"
@@ -130,7 +131,8 @@ func (m *manifest) validate(v *kube.Validator) (*kube.CRD, []values.Violation) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.validated || m.crd != crd {
-		m.validated, m.crd, m.faults = true, crd, v.Validate(m.object).Violations
+		verdict, _ := v.Validate(context.Background(), m.object) // the verdict is shared, so no caller may cancel it
+		m.validated, m.crd, m.faults = true, crd, verdict.Violations
 	}
 	return crd, m.faults
 }

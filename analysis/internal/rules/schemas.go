@@ -32,7 +32,11 @@ func (e *exam) breaches(user values.Map) (all []breach) {
 	for _, s := range e.Schemas {
 		scope, _ := values.Get(merged, s.Part.Prefix)
 		if table, ok := scope.(values.Map); ok && applies(s) && enabled[s.Part.Name] {
-			for _, v := range s.Validate(table) {
+			found, err := s.Validate(e.ctx, table)
+			if err != nil {
+				e.schemaNotApplied(s, err)
+			}
+			for _, v := range found {
 				if v.Path = slices.Concat(s.Part.Prefix, v.Path); !strings.Contains(fmt.Sprint(v.Got), "valuesls-unknown") {
 					all = append(all, breach{v, s})
 				}
@@ -40,6 +44,15 @@ func (e *exam) breaches(user values.Map) (all []breach) {
 		}
 	}
 	return all
+}
+
+func (e *exam) schemaNotApplied(s subject.Schema, err error) {
+	message := fmt.Sprintf("a schema of %s is not applied: %v", s.Part.Helm.Name(), err)
+	if e.ctx.Err() != nil {
+		e.err = err
+	} else if !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Message == message }) {
+		e.unchecked(uncheckedSchema, message)
+	}
 }
 
 // schemas validates the merged values. What is wrong with a value itself comes first,

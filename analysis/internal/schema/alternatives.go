@@ -35,7 +35,7 @@ func (s *Schema) closestBranch(at values.Path, branches []*jsonschema.Validation
 	if len(best) != 1 {
 		return best
 	}
-	// Alternatives that forKeys fail on one point are equally close: say what any of them would take.
+	// Alternatives that each fail on one point are equally close: say what any of them would take.
 	//
 	//	anyOf: [{required: [password]}, {required: [existingSecret]}]
 	same, names := []Violation{best[0]}, []string{best[0].Path.Key()}

@@ -5,6 +5,7 @@
 //   - references.go resolves remote references from the download cache.
 //   - validate.go turns the library's errors into violations, and
 //     alternatives.go explains a failed anyOf or oneOf.
+//   - limits.go bounds the work of compiling and validating.
 //   - describe.go says what a schema knows of a path, for hover and completion.
 //   - locate.go finds a part of a schema in its text.
 //   - quantity.go adds the x-quantity keyword.
@@ -12,13 +13,17 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
+
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 )
 
 // rootAddress is the address that Helm gives a chart's schema.
@@ -31,7 +36,11 @@ type Schema struct {
 	// Unresolved lists the references that could not be followed, and that accept anything.
 	Unresolved []string
 
-	root *jsonschema.Schema
+	root  *jsonschema.Schema
+	guard timelimit.Guard
+
+	validating sync.Mutex // the compiled schema has one budget, so validations take turns
+	budget     budget
 }
 
 // Options says how to compile a schema.
@@ -43,20 +52,23 @@ type Options struct {
 }
 
 // Compile compiles a schema, written as JSON or YAML. It opens no file and no connection.
-func Compile(path string, text []byte, o Options) (s *Schema, err error) {
-	defer func() {
-		// Helm guards the library in the same way.
-		if r := recover(); r != nil {
-			s, err = nil, fmt.Errorf("%v", r)
-		}
-	}()
-	document, err := decode(text)
-	if err != nil {
+// The error is [ErrLimit] if that takes too long.
+func Compile(path string, text []byte, o Options) (*Schema, error) {
+	s := &Schema{Path: path, Text: text}
+	invalid, err := timelimit.Run(context.Background(), &s.guard, maxTime, func(context.Context) error { return s.compile(o) })
+	if err := cmp.Or(limitedError(err), invalid); err != nil {
 		return nil, err
 	}
-	s = &Schema{Path: path, Text: text}
+	return s, nil
+}
+
+func (s *Schema) compile(o Options) error {
+	document, err := decode(s.Text)
+	if err != nil {
+		return err
+	}
 	l := &loader{schema: s, downloaded: o.Downloaded}
-	l.dropUnresolved(document)
+	l.dropUnresolvedFragments(document, rootAddress)
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(l)
 	if o.Extra {
@@ -64,12 +76,17 @@ func Compile(path string, text []byte, o Options) (s *Schema, err error) {
 		compiler.AssertVocabs()
 	}
 	if err := compiler.AddResource(rootAddress, document); err != nil {
-		return nil, err
+		return err
 	}
 	if s.root, err = compiler.Compile(rootAddress); err != nil {
-		return nil, errors.New(strings.ReplaceAll(strings.Join(strings.Fields(err.Error()), " "), rootAddress, ""))
+		return errors.New(strings.ReplaceAll(strings.Join(strings.Fields(err.Error()), " "), rootAddress, ""))
 	}
-	return s, nil
+	all := reachable(s.root)
+	s.relaxAroundUnresolved(all)
+	for _, part := range all {
+		s.budget.charge(part)
+	}
+	return nil
 }
 
 // Title returns the schema's own name for what it describes.

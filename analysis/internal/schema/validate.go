@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math/big"
@@ -12,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -22,8 +24,22 @@ type Violation struct {
 	Syntax  *Syntax // for a BadQuantity
 }
 
-// Validate returns the violations in document, in the order of their paths.
-func (s *Schema) Validate(document values.Map) []Violation {
+// Validate returns the violations in document, in the order of their paths. After an error
+// nothing is known of document. It is [ErrLimit], that of ctx, or a failure of the library.
+func (s *Schema) Validate(ctx context.Context, document values.Map) ([]Violation, error) {
+	var found []Violation
+	overBudget, err := timelimit.Run(ctx, &s.guard, maxTime, func(ctx context.Context) error {
+		s.validating.Lock()
+		defer s.validating.Unlock()
+		return s.budget.within(ctx, func() { found = s.validate(document) })
+	})
+	if err := cmp.Or(limitedError(err), overBudget); err != nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+func (s *Schema) validate(document values.Map) []Violation {
 	var failure *jsonschema.ValidationError
 	if !errors.As(s.root.Validate(document), &failure) {
 		return nil
@@ -37,15 +53,17 @@ func (s *Schema) Validate(document values.Map) []Violation {
 
 // violations flattens the library's tree of errors.
 func (s *Schema) violations(e *jsonschema.ValidationError, document values.Map) []Violation {
+	s.budget.spend(1)
 	at := pathIn(document, e.InstanceLocation)
 	violation := func(kind values.ViolationKind, path values.Path, detail string) Violation {
 		got, _ := values.Get(document, path)
 		return Violation{Violation: values.Violation{Kind: kind, Path: path, Got: got, Detail: detail}, Address: e.SchemaURL}
 	}
 	forKeys := func(kind values.ViolationKind, keys []string) (found []Violation) {
+		fields := s.Describe(at).Keys
 		for _, key := range keys {
 			v := violation(kind, at.Child(key), "")
-			v.Fields = s.Describe(at).Keys
+			v.Fields = fields
 			found = append(found, v)
 		}
 		return found

@@ -31,8 +31,8 @@ type Violation struct {
 	// Quantity reports that the field holds a resource quantity, and Bytes that it counts bytes.
 	Quantity, Bytes bool
 
-	// Detail finishes a sentence about the value, in the user's terms and
-	// without repeating it: "must be between 1 and 65535".
+	// Detail finishes a sentence about the value, in the user's terms: "must be between 1 and 65535".
+	// It repeats no string of the document, which may be a secret; only Got does.
 	Detail string
 	// Harmless reports that the document is accepted all the same: the field is dropped, or merely absurd.
 	Harmless bool

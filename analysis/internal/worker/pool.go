@@ -43,7 +43,7 @@ func (p *Pool) Close() {
 }
 
 // Render runs a job. A limit that it passes is a failure in the result, not an
-// error. When ctx ends, the worker finishes all the same and its answer is dropped.
+// error. When ctx ends, Render returns at once, and the worker is stopped unless it is nearly done.
 func (p *Pool) Render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
 	if err := ctx.Err(); err != nil {
 		return render.Result{}, err
@@ -62,8 +62,8 @@ func (p *Pool) Render(ctx context.Context, c *charts.Chart, job render.Job, user
 		defer close(done)
 		defer func() { <-p.busy }()
 		r := request{Chart: c.ID, Job: job, Values: pack(user), IncludedByValues: append(tmplindex.IncludesIn(user), c.IncludesInDefaults()...)}
-		if result, err = p.attempt(r, c); errors.Is(err, errWorkerEnded) {
-			result, err = p.attempt(r, c)
+		if result, err = p.attempt(ctx, r, c); errors.Is(err, errWorkerEnded) {
+			result, err = p.attempt(ctx, r, c)
 		}
 	}()
 	select {
@@ -76,22 +76,30 @@ func (p *Pool) Render(ctx context.Context, c *charts.Chart, job render.Job, user
 
 var errWorkerEnded = errors.New("the process that renders charts ended unexpectedly")
 
-func (p *Pool) attempt(r request, c *charts.Chart) (render.Result, error) {
+// gracePeriod is how long a cancelled render may go on. Each keystroke cancels
+// one, and most end sooner than a new worker could start and load the chart.
+const gracePeriod = 250 * time.Millisecond
+
+// attempt runs a request in one worker.
+func (p *Pool) attempt(ctx context.Context, r request, c *charts.Chart) (render.Result, error) {
 	w, err := p.take(r.Chart)
 	if err != nil {
 		return render.Result{}, fmt.Errorf("starting the process that renders charts: %w", err)
 	}
-	deadline := time.AfterFunc(maxTime, w.kill)
+	allowed, end := context.WithTimeout(context.WithoutCancel(ctx), maxTime)
+	defer end()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(gracePeriod, end) })()
+	spare := context.AfterFunc(allowed, w.kill)
 	result, err := w.exchange(r, c)
-	inTime := deadline.Stop()
+	inTime := spare()
 	if err == nil && inTime {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.idle = append(p.idle, w)
+		p.putBack(w)
 		return result, nil
 	}
 	status := w.stop()
 	switch {
+	case ctx.Err() != nil:
+		return render.Result{}, ctx.Err()
 	case !inTime:
 		return failed(render.TimedOut, fmt.Sprintf("the templates ran for more than the limit of %d seconds", int(maxTime.Seconds()))), nil
 	case status == exitLimit:
@@ -111,6 +119,16 @@ func (p *Pool) take(chart uint64) (*process, error) {
 	w := p.idle[i]
 	p.idle = slices.Delete(p.idle, i, i+1)
 	return w, nil
+}
+
+func (p *Pool) putBack(w *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if closed := p.ctx.Err() != nil; closed {
+		w.stop()
+		return
+	}
+	p.idle = append(p.idle, w)
 }
 
 // Warm starts the first worker ahead of need, so that its start-up overlaps with loading a chart.

@@ -3,9 +3,12 @@ package worker
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/render"
@@ -19,7 +22,25 @@ func TestMain(m *testing.M) {
 		_ = Serve(os.Stdin, os.Stdout)
 		return
 	}
+	if len(os.Args) == 3 && os.Args[1] == "parent" {
+		renderForEver(os.Args[2])
+		return
+	}
 	os.Exit(m.Run())
+}
+
+const endless = "{{ range 100000000000 }}{{ end }}"
+
+// renderForEver is a parent process whose worker is busy, and shares its standard output.
+func renderForEver(chart string) {
+	c, _ := charts.NewStore().Load(charts.Request{Path: chart})
+	cmd := exec.Command(os.Args[0], "worker")
+	in, _ := cmd.StdinPipe()
+	cmd.Stderr = os.Stdout
+	_ = cmd.Start()
+	_ = send(in, request{Chart: c.ID, Prepared: render.Prepare(c)})
+	_, _ = os.Stdout.WriteString("!")
+	_ = cmd.Wait()
 }
 
 func load(t *testing.T, template string) *charts.Chart {
@@ -74,7 +95,7 @@ func TestWorkerEndsWithItsInputEvenWhileRendering(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := load(t, "{{ range 100000000000 }}{{ end }}")
+	c := load(t, endless)
 	if err := errors.Join(send(w.in, request{Chart: c.ID, Prepared: render.Prepare(c)}), w.in.Close(), w.cmd.Wait()); err != nil {
 		t.Error(err)
 	}
@@ -90,4 +111,36 @@ func TestErrors(t *testing.T) {
 	if _, err := closed.Render(t.Context(), c, render.Job{}, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("a closed pool gives %v", err)
 	}
+}
+
+func TestWorkerEndsWithAParentThatIsKilled(t *testing.T) {
+	parent := exec.Command(os.Args[0], "parent", load(t, endless).Path)
+	out, err := parent.StdoutPipe()
+	if err = errors.Join(err, parent.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := out.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	if err := parent.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	// The pipe ends only when the worker has ended too.
+	if rest, err := io.ReadAll(out); err != nil || len(rest) > 0 {
+		t.Errorf("got %q, %v", rest, err)
+	}
+	_ = parent.Wait()
+}
+
+func TestCancelledRenderIsStopped(t *testing.T) {
+	p := newPool(t)
+	p.Warm()
+	w, c := p.idle[0], load(t, endless)
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	_, err := p.attempt(ctx, request{Chart: c.ID}, c)
+	if !errors.Is(err, context.DeadlineExceeded) || w.cmd.ProcessState == nil {
+		t.Errorf("got %v, and the worker is %v", err, w.cmd.ProcessState)
+	}
+	wantOutput(t, p, load(t, "next"), nil, "next")
 }

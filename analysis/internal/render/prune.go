@@ -2,6 +2,11 @@ package render
 
 import (
 	"bytes"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 )
@@ -45,4 +50,11 @@ func prune(text []byte, definitions []tmplindex.Definition, needed map[string]bo
 		done = end
 	}
 	return pruned
+}
+
+// helmHas reports whether all the functions exist. Helm refuses a chart that calls another, even in a definition that nothing uses.
+func helmHas(functions []string) bool {
+	calls := &chart.File{Name: "templates/_calls.tpl", Data: []byte("{{ list " + strings.Join(functions, " ") + " }}")}
+	_, err := engine.Render(&chart.Chart{Metadata: &chart.Metadata{}, Templates: []*chart.File{calls}}, chartutil.Values{})
+	return err == nil
 }

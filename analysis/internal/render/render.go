@@ -48,6 +48,8 @@ type Renderer struct {
 	outlines   map[*chart.File]*tmplindex.Outline
 	apis       []string // that the templates ask about
 	references references
+	// unprunable says that a definition calls a function that does not exist, which Helm must get to see.
+	unprunable bool
 	missed     []string // the templates that were left out of a render that needed them
 
 	// The merger is for these defaults and this version of Helm.
@@ -56,25 +58,29 @@ type Renderer struct {
 	helm     int
 }
 
-// New loads a prepared chart.
+// New loads a prepared chart. It replaces sprig's slow and random functions in the whole process.
 func New(p *Prepared) (*Renderer, error) {
+	installStandIns()
 	loaded, err := p.Bundle.Load()
 	if err != nil {
 		return nil, err
 	}
 	r := &Renderer{chart: loaded, outlines: map[*chart.File]*tmplindex.Outline{}, references: references{}}
 	remaining := p.Outlines
+	var functions []string
 	eachChart(loaded, func(c *chart.Chart) {
 		for _, file := range c.Templates {
 			outline := remaining[0][file.Name]
 			r.outlines[file] = outline
 			r.apis = append(r.apis, outline.APIs...)
+			functions = append(functions, outline.Functions...)
 			for _, d := range outline.Definitions {
 				r.references[d.Name] = append(r.references[d.Name], d.References...)
 			}
 		}
 		remaining = remaining[1:]
 	})
+	r.unprunable = !helmHas(functions)
 	return r, nil
 }
 

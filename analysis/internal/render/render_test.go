@@ -2,6 +2,7 @@ package render
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -44,33 +45,73 @@ func rendererOf(t *testing.T, templates map[string]string) *Renderer {
 
 var whole = Job{Target: Target{Name: "r", KubeVersion: "1.34", Helm: 3}}
 
-// Each template checks its own output, once with Helm's functions and once with the stand-ins.
+// renderWithRealFunctions runs Helm's engine as it is without the stand-ins.
+func renderWithRealFunctions(templates map[string]string, user values.Map) Result {
+	maps.Copy(sprigFunctions, realFunctions)
+	defer maps.Copy(sprigFunctions, standIns)
+	files, err := engine.Render(chartOf(templates), chartutil.Values{"Values": chartutil.Values(user)})
+	if err != nil {
+		return Result{Failure: parseFailure(err.Error())}
+	}
+	return Result{Files: files}
+}
+
+// Each template checks its own output, or fails, once with Helm's functions and once with the stand-ins.
 func TestStandInsChangeNoVerdict(t *testing.T) {
-	for _, template := range []string{
-		`{{ $ca := genCA "a" 1 }}{{ $c := genSignedCert "b" nil (list "b") 1 $ca }}{{ and $ca.Cert $c.Key | empty }}`,
-		`{{ (genSelfSignedCert "a" nil nil 1).Cert | empty }} {{ genPrivateKey "ecdsa" | empty }}`,
-		`{{ randAlphaNum 10 | len }} {{ 3 | randAlpha | len }} {{ len (randAscii (int "200")) }} {{ randNumeric 5 | regexMatch "^[0-9]{5}$" }}`,
-		`{{ randBytes 4 | b64dec | empty }} {{ lt (randInt 1 5) 6 }} {{ shuffle "aaa" }} {{ len uuidv4 }}`,
-		`{{ now | date "2006" | len }} {{ date "2006" now | len }} {{ gt now.Year 2000 }} {{ htpasswd "a" "b" | empty }}`,
-		`{{ keys (dict "b" 1 "a" 2) | len }} {{ range keys (dict "|)" 1) -}} {{ . }} {{- end }} {{ len (keys (dict "a" 1)) }} {{ dict "a" 1 | keys }}`,
-		`{{ $now := 1 }}{{ $now }} {{ "now keys" }} {{ (dict "now" 2).now }} genCA {{/* randAlpha */}}`,
-		`{{ randAlpha 5 | len }}` + "\n" + `{{ fail "on line two" }}`,
+	user := values.Map{"n": 32.0, "hosts": []any{"web.example.test"}, "numbers": []any{1.0}, "ips": []any{"192.0.2.1"}}
+	for template, fails := range map[string]bool{
+		`{{ $ca := genCA "a" 1 }}{{ $c := genSignedCert "b" .Values.ips .Values.hosts 1 $ca }}{{ and $ca.Cert $c.Key | empty }}`:                    false,
+		`{{ $ca := genCAWithKey "a" 1 (genPrivateKey "ecdsa") }}{{ (buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key)).Cert | empty }}`:            false,
+		`{{ randAlphaNum 10 | len }} {{ 3 | randAlpha | len }} {{ len (randAscii 900) }} {{ randNumeric 5 | regexMatch "^[0-9]{5}$" }}`:             false,
+		`{{ randBytes 4 | b64dec | len }} {{ lt (randInt 1 5) 5 }} {{ shuffle "aaa" }} {{ len uuidv4 }} {{ randAlpha -1 }}`:                         false,
+		`{{ now | date "2006" | len }} {{ gt now.Year 2000 }} {{ htpasswd "a" "b" | hasPrefix "a:" }}`:                                              false,
+		`{{ keys (dict "b" 1) (dict "a" 2) }} {{ values (dict "a" 1) }} {{ keys dict | toJson }} {{ encryptAES "k" "a" | decryptAES "k" | empty }}`: false,
+
+		`{{ htpasswd "admin" .Values.n }}`:                  true,
+		`{{ .Values.absent | bcrypt }}`:                     true,
+		`{{ randAlphaNum .Values.n }}`:                      true,
+		`{{ randAlpha }}`:                                   true,
+		`{{ randBytes -1 }}`:                                true,
+		`{{ genCA "a" .Values.n }}`:                         true,
+		`{{ genCAWithKey "a" 1 "no key" }}`:                 true,
+		`{{ genSelfSignedCert "a" .Values.hosts nil 1 }}`:   true,
+		`{{ genSelfSignedCert "a" nil .Values.numbers 1 }}`: true,
+		`{{ buildCustomCert "?" "?" }}`:                     true,
+		`{{ derivePassword .Values.n "long" "a" "b" "c" }}`: true,
+		`{{ decryptAES "k" "?" }}`:                          true,
+		`{{ tpl "{{ randNumeric .Values.n }}" . }}`:         true,
 	} {
 		files := map[string]string{"a.yaml": template}
-		want, err := engine.Render(chartOf(files), chartutil.Values{"Values": chartutil.Values{}})
-		got := rendererOf(t, files).Render(whole, nil, nil)
-		if err != nil {
-			if got.Failure == nil || got.Failure.Trail[0].Line != parseFailure(err.Error()).Trail[0].Line {
-				t.Errorf("%s: Helm says %v, and we %+v", template, err, got.Failure)
-			}
-		} else if diff := cmp.Diff(want, got.Files); diff != "" {
-			t.Errorf("%s: %+v (-helm +stand-ins):\n%s", template, got.Failure, diff)
+		want := renderWithRealFunctions(files, user)
+		if (want.Failure != nil) != fails {
+			t.Errorf("%s: Helm gives %+v", template, want.Failure)
+		}
+		if diff := cmp.Diff(want, rendererOf(t, files).Render(whole, user, nil)); diff != "" {
+			t.Errorf("%s (-helm +stand-ins):\n%s", template, diff)
+		}
+	}
+	if got := rendererOf(t, map[string]string{"a.yaml": `{{ randInt 5 5 }}`}).Render(whole, nil, nil); got.Failure == nil {
+		t.Error("randInt takes an empty range")
+	}
+}
+
+func TestStandInsHaveTheRealParameters(t *testing.T) {
+	parameters := func(function any) (list []string) {
+		for in := range reflect.TypeOf(function).Ins() {
+			list = append(list, strings.Replace(in.String(), "render.", "sprig.", 1))
+		}
+		return list
+	}
+	for name, standIn := range standIns {
+		if got, want := parameters(standIn), parameters(realFunctions[name]); !slices.Equal(got, want) {
+			t.Errorf("%s takes %v, want %v", name, got, want)
 		}
 	}
 }
 
 func TestRendersRepeat(t *testing.T) {
-	r := rendererOf(t, map[string]string{"a.yaml": `{{ randAlphaNum 9 }} {{ uuidv4 }} {{ now }} {{ keys (dict "a" 1 "b" 2 "c" 3 "d" 4) }}`})
+	r := rendererOf(t, map[string]string{"a.yaml": `{{ randAlphaNum 9 }} {{ uuidv4 }} {{ now }} {{ $d := dict "a" 1 "b" 2 "c" 3 "d" 4 }}` +
+		`{{ keys $d }} {{ values $d }} {{ encryptAES "k" "a" }} {{ tpl "{{ randAlpha 9 }}" . }}`})
 	first := r.Render(whole, nil, nil)
 	for range 10 {
 		if again := r.Render(whole, nil, nil); !maps.Equal(first.Files, again.Files) || len(again.Files) != 1 {
@@ -98,8 +139,7 @@ func TestSubsetKeepsWhatItNeeds(t *testing.T) {
 
 func TestOnlyNeededDefinitionsReachHelm(t *testing.T) {
 	r := rendererOf(t, map[string]string{
-		// Helm cannot parse the unused definition. The stand-in moves the offsets of those after it.
-		"_h.tpl": `{{ define "a" }}{{ randAlpha 2 }}{{ template "b" }}{{ end }}{{ define "unused" }}{{ noSuchFunction }}{{ end }}` +
+		"_h.tpl": `{{ define "a" }}{{ randAlpha 2 }}{{ template "b" }}{{ end }}{{ define "unused" }}unused{{ end }}` +
 			`{{ define "b" }}{{/* {{ define "c" }} */}}b{{ end }}{{ define "c" }}c{{ end }}{{ define "d" }}d{{ end }}`,
 		"_block.tpl": `{{ block "e" . }}e{{ end }}`,
 		"a.yaml":     `{{ include "a" . }}{{ tpl .Values.t . }}{{ tpl "{{ include \"d\" . }}" . }}{{ include "e" . }}{{/* include "unused" */}}`,
@@ -109,6 +149,11 @@ func TestOnlyNeededDefinitionsReachHelm(t *testing.T) {
 	if got.Files["c/templates/a.yaml"] != "vlbcde" || len(r.missed) > 0 {
 		t.Errorf("got %v, %+v, and missed %v", got.Files, got.Failure, r.missed)
 	}
+	eachTemplate(r.selectTemplates(r.chart, whole, nil), func(_ *chart.Chart, file *chart.File) {
+		if strings.Contains(string(file.Data), `define "unused"`) {
+			t.Errorf("%s is not pruned", file.Name)
+		}
+	})
 }
 
 func TestFailures(t *testing.T) {
@@ -159,5 +204,23 @@ func TestCapabilitiesAreThoseOfACluster(t *testing.T) {
 	apis := capabilities(whole.Target, nil).APIVersions
 	if !apis.Has("policy/v1/PodDisruptionBudget") || slices.ContainsFunc(apis, func(api string) bool { return strings.Contains(api, "beta") }) {
 		t.Errorf("got %v", apis)
+	}
+}
+
+func TestHelmRefusesWhatNothingUses(t *testing.T) {
+	for _, definition := range []string{`{{ noSuchFunction }}`, `{{ env "HOME" }}`, `{{ if }}`, `{{ $undefined }}`, `{{ .a }`} {
+		files := map[string]string{"a.yaml": "a", "_h.tpl": "{{ define \"unused\" }}\n" + definition + "{{ end }}"}
+		got := rendererOf(t, files).Render(whole, nil, nil)
+		if got.Failure == nil || got.Failure.Kind != Broken || got.Failure.Trail[0] != (Position{File: "c/templates/_h.tpl", Line: 2}) {
+			t.Errorf("%s: got %+v", definition, got.Failure)
+		}
+	}
+}
+
+func TestIsTestHook(t *testing.T) {
+	for events, want := range map[any]bool{"test": true, "Test-Success, test": true, "test,post-install": false, "pre-install": false, "": false, nil: false} {
+		if IsTestHook(values.Map{"metadata": values.Map{"annotations": values.Map{"helm.sh/hook": events}}}) != want {
+			t.Errorf("%v: want %t", events, want)
+		}
 	}
 }

@@ -58,7 +58,7 @@ func (r *Renderer) selectTemplates(c *chart.Chart, job Job, includedByValues []s
 // filesFor returns what Helm gets in the place of a template file.
 func (s selection) filesFor(name string, file *chart.File) (files []*chart.File) {
 	outline := s.outlines[file]
-	canPrune := outline.Definitions != nil && len(s.missed) < maxMissed
+	canPrune := outline.Definitions != nil && !s.unprunable && len(s.missed) < maxMissed
 	skipped := slices.Contains(s.skip, name)
 	switch {
 	case canPrune && !s.runs(name):

@@ -1,49 +1,112 @@
 package render
 
 import (
+	"encoding/base64"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
+	"sync"
+	"time"
+	_ "unsafe" // for go:linkname
 
-	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/Masterminds/sprig/v3"
 )
 
-// StandInText occurs in the output of the calls that are replaced. Nothing is known about a field that holds it.
+// StandInText occurs in the output of the functions that are replaced. Nothing is known about a field that holds it.
 const StandInText = "vlsstub"
 
-// standIns replace calls that are slow (key generation takes seconds) or random,
-// so that two renders differ only where the values do. Each takes
-// the arguments of the call, and stays on its line.
-var standIns = func() map[string]string {
-	const (
-		text        = `coalesce "` + StandInText + `"`
-		certificate = `coalesce (dict "Cert" "` + StandInText + `" "Key" "` + StandInText + `")`
-	)
-	letters := `printf "%.[2]*[1]s" "` + strings.Repeat(StandInText, 80) + `"`
-	return map[string]string{
-		"genCA": certificate, "genCAWithKey": certificate, "buildCustomCert": certificate,
-		"genSelfSignedCert": certificate, "genSelfSignedCertWithKey": certificate,
-		"genSignedCert": certificate, "genSignedCertWithKey": certificate,
-		"genPrivateKey": text, "derivePassword": text, "htpasswd": text, "bcrypt": text,
-		"randAlphaNum": letters, "randAlpha": letters, "randAscii": letters,
-		"randNumeric": `printf "%.[2]*[1]s" "` + strings.Repeat("7", 560) + `"`,
-		"randBytes":   `coalesce (b64enc "` + StandInText + `")`,
-		"randInt":     "coalesce",
-		"shuffle":     "print",
-		"uuidv4":      `"a0000000-0000-4000-8000-000000000000"`,
-		"now":         `(toDate "2006-01-02" "2030-01-01")`,
-	}
-}()
+// sprigFunctions is the table that Helm's engine copies for each render. The engine has no option
+// to replace a function, and rewriting the calls would miss those in values and change Helm's errors.
+//
+//go:linkname sprigFunctions github.com/Masterminds/sprig/v3.genericMap
+var sprigFunctions map[string]any
 
-// standInEdits returns the edits that put stand-ins into a template. They add no line.
-func standInEdits(calls []tmplindex.Call) (edits []source.Edit) {
-	for _, call := range calls {
-		start, end := int(call.Start), int(call.End)
-		if standIn, ok := standIns[call.Function]; ok {
-			edits = append(edits, source.Edit{Range: source.Range{Start: start, End: start + len(call.Function)}, Text: standIn})
-		} else if call.Function == "keys" {
-			// Its order is random.
-			edits = append(edits, source.Edit{Range: source.Range{Start: end, End: end}, Text: " | sortAlpha "})
-		}
+// realFunctions is that table without the stand-ins.
+var realFunctions = sprig.GenericFuncMap()
+
+// installStandIns changes the functions for the whole process, which is a worker.
+var installStandIns = sync.OnceFunc(func() { maps.Copy(sprigFunctions, standIns) })
+
+// standIns replace the functions that are slow (key generation takes seconds) or random, so that two renders
+// differ only where the values do. Each has the parameters of the real one, and refuses what that refuses.
+var standIns = map[string]any{
+	"genCA":                    genCA,
+	"genCAWithKey":             genCAWithKey,
+	"genSelfSignedCert":        genSelfSignedCert,
+	"genSelfSignedCertWithKey": genSelfSignedCertWithKey,
+	"genSignedCert":            genSignedCert,
+	"genSignedCertWithKey":     genSignedCertWithKey,
+	"buildCustomCert":          buildCustomCert,
+
+	"genPrivateKey":  func(string) string { return StandInText },
+	"derivePassword": func(_ uint32, _, _, _, _ string) string { return StandInText },
+	"htpasswd":       func(user, _ string) string { return user + ":" + StandInText },
+	"bcrypt":         func(string) string { return StandInText },
+	"encryptAES":     encryptAES,
+	"decryptAES":     decryptAES,
+
+	"randAlphaNum": randAlpha,
+	"randAlpha":    randAlpha,
+	"randAscii":    randAlpha,
+	"randNumeric":  func(count int) string { return strings.Repeat("7", max(count, 0)) },
+	"randBytes":    randBytes,
+	"randInt":      randInt,
+	"shuffle":      func(text string) string { return text },
+	"uuidv4":       func() string { return "a0000000-0000-4000-8000-000000000000" },
+	"now":          func() time.Time { return time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC) },
+
+	// The real ones follow the random order of a map.
+	"keys":   sortedKeys,
+	"values": valuesByKey,
+}
+
+func randAlpha(count int) string {
+	count = max(count, 0)
+	return strings.Repeat(StandInText, count/len(StandInText)+1)[:count]
+}
+
+// randBytes returns the base64 of count bytes.
+func randBytes(count int) string {
+	zeros := base64.StdEncoding.EncodeToString(make([]byte, count))
+	digits := strings.Count(zeros, "A")
+	return randAlpha(digits) + zeros[digits:]
+}
+
+func randInt(least, limit int) int {
+	rand.IntN(limit - least) // panics for an empty range, as the real one does
+	return least + (limit-least)/2
+}
+
+// encrypted is what encryptAES makes of any text.
+var encrypted = randBytes(32)
+
+func encryptAES(_, text string) string {
+	if text == "" {
+		return ""
 	}
-	return edits
+	return encrypted
+}
+
+func decryptAES(password, text string) (string, error) {
+	if text == encrypted {
+		return StandInText, nil
+	}
+	return realFunctions["decryptAES"].(func(string, string) (string, error))(password, text)
+}
+
+func sortedKeys(dicts ...map[string]any) []string {
+	keys := []string{}
+	for _, dict := range dicts {
+		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+	}
+	return keys
+}
+
+func valuesByKey(dict map[string]any) []any {
+	items := []any{}
+	for _, key := range sortedKeys(dict) {
+		items = append(items, dict[key])
+	}
+	return items
 }

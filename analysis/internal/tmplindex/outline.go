@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"text/template/parse"
-	"unique"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -32,7 +31,8 @@ type Outline struct {
 	FileArguments []string
 	// Strings lists all its string constants.
 	Strings []string
-	Calls   []Call
+	// Functions lists the functions that it calls.
+	Functions []string
 }
 
 // Definition is one define.
@@ -41,13 +41,6 @@ type Definition struct {
 	Start int // the offset of its "{{"
 	// References lists its strings and the templates that it calls. Any of them may name another definition.
 	References []string
-}
-
-// Call is a call of a function.
-type Call struct {
-	Function string
-	// Start is the offset of the name, and End the offset after the last argument.
-	Start, End int32
 }
 
 func outlineOf(t *Template) *Outline {
@@ -59,17 +52,18 @@ func outlineOf(t *Template) *Outline {
 		case *parse.PipeNode:
 			o.addIncludedFiles(n)
 		case *parse.CommandNode:
-			o.addCommand(t.text, n)
+			o.addCommand(n)
+		case *parse.IdentifierNode:
+			o.Functions = append(o.Functions, n.Ident)
 		case *parse.StringNode:
 			o.addString(n.Text)
 		default:
 			o.UsesFiles = o.UsesFiles || slices.Contains(fieldsOf(n), "Files")
 		}
 	}
-	for _, list := range []*[]string{&o.Includes, &o.IncludedFiles, &o.APIs, &o.FileArguments, &o.Strings} {
+	for _, list := range []*[]string{&o.Includes, &o.IncludedFiles, &o.APIs, &o.FileArguments, &o.Strings, &o.Functions} {
 		*list = distinct(*list)
 	}
-	o.Calls = slices.Clone(o.Calls)
 	return o
 }
 
@@ -101,21 +95,7 @@ func endsInFields(node parse.Node, last ...string) bool {
 	return slices.Equal(fields[max(len(fields)-len(last), 0):], last)
 }
 
-func (o *Outline) addCommand(text []byte, cmd *parse.CommandNode) {
-	for i, arg := range cmd.Args {
-		if chain, ok := arg.(*parse.ChainNode); ok {
-			arg, i = chain.Node, -1 // as in now.Year
-		}
-		fn, ok := arg.(*parse.IdentifierNode)
-		if !ok {
-			continue
-		}
-		end := int(fn.Pos) + len(fn.Ident)
-		if i == 0 {
-			end = endOf(text, cmd)
-		}
-		o.Calls = append(o.Calls, Call{unique.Make(fn.Ident).Value(), int32(fn.Pos), int32(end)})
-	}
+func (o *Outline) addCommand(cmd *parse.CommandNode) {
 	if len(cmd.Args) < 2 {
 		return
 	}

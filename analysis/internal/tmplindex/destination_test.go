@@ -32,7 +32,7 @@ func TestInSecret(t *testing.T) {
 		"data:\n  a: " + yes + "\nkind: 'Secret'\n---\ndata:\n  a: " + no + "\nkind: ConfigMap",
 		"kind: ConfigMap\ndata:\n  a: " + no + "\n---\nkind: Secret\ndata:\n{{- toYaml .Values.yes | nindent 2 }}",
 		"kind: SecretStore\ndata:\n  a: " + no,
-		"# kind: Secret\n{{/*\nkind: Secret\n*/}}\ndata:\n  a: " + no,
+		"# kind: Secret\n{{/*\nkind: Secret\n*/}}\ndata:\n  a: " + no + "\nkind: ConfigMap",
 		"kind: Gateway\nref:\n  kind: Secret\n  name: " + no + "\ndata:\n  a: " + no,
 		"kind: Secret\nmetadata:\n  annotations:\n    data: " + no,
 		"kind: Secret\ndata:\n{{- if .Values.no -}}\n  a: " + yes + "\n{{- end }}",
@@ -41,6 +41,12 @@ func TestInSecret(t *testing.T) {
 		`kind: {{ ternary "Secret" "ConfigMap" .Values.no }}` + "\ndata:\n  a: " + yes,
 		`{{ define "n" }}` + no + `{{ end }}{{ define "y" }}{{ if include "n" . }}{{ lookup "v1" "Secret" (include "n" .) "a" }}` + yes + "{{ end }}{{ end }}\n" +
 			"kind: Secret\ndata:\n  a: {{ include \"y\" . }}",
+		`{{ define "k" }}Secret{{ end }}` + "\nkind: {{ include \"k\" . | quote }}\ntype: " + no + "\nstringData:\n  a: " + yes,
+		"data:\n  a: " + yes + "\nkind: \"{{ .Values.kind }}\"\n---\nkind: ConfigMap\n{{ include \"k\" . }}\ndata:\n  a: " + no,
+		`{{ define "head" }}kind: Secret{{ end }}` + "\nkind: ConfigMap\ndata:\n  a: " + no + "\n---\n{{ include \"head\" . }}\ndata:\n  a: " + yes,
+		"{{ define \"body\" }}\ndata:\n  a: " + no + "\n{{ end }}\nkind: ConfigMap\n{{ include \"body\" . }}",
+		"{{ range list 1 2 }}\n--- # two\nkind: Secret\ndata:\n  a: {{ $.Values.yes }}\n{{ end }}\n---\nkind: Service\nspec:\n  a: " + no,
+		"{\n  \"kind\": \"Secret\",\n  \"type\": " + no + ",\n  \"data\": {\n    \"a\": " + yes + "\n  }\n}",
 		"kind: List\nitems:\n- kind: Secret\n  data:\n    a: " + yes + "\n- data:\n    a: " + no,
 		`{{ define "y" }}{{ include "z" . }}{{ end }}{{ define "z" }}` + yes + `{{ end }}{{ define "n" }}` + no + "{{ end }}\n" +
 			"kind: Secret\nmetadata:\n  a: {{ include \"n\" . }}{{ include \"y\" . }}\ndata:\n  a: {{ template \"y\" . }}",

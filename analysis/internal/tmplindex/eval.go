@@ -80,7 +80,7 @@ func (in *interp) operand(dot value, n parse.Node) value {
 	switch n := n.(type) {
 	case *parse.StringNode:
 		if strings.Contains(n.Text, leftDelim) {
-			in.frame.literals = append(in.frame.literals, in.stringFile(n.Text))
+			in.noteLiteral(in.stringFile(n.Text))
 		}
 		return in.textValue(in.detached(n.Text))
 	case *parse.NumberNode:

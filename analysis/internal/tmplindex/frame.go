@@ -7,7 +7,8 @@ type frame struct {
 	aliases  []alias
 	writes   []write
 	tpls     []tplCall
-	literals []*file // template text from the chart that went where it cannot be followed
+	literals []literalText
+	requests []fileRequest
 	numbers  []numberUse
 	merged   []mergeOperand
 
@@ -16,6 +17,12 @@ type frame struct {
 	running  bool // it has not returned yet
 	recursed bool // it was called while running
 	impure   bool // it changed a dict of its caller's
+}
+
+// A literalText is template text from the chart that went where it cannot be followed.
+type literalText struct {
+	file *file
+	to   destination
 }
 
 type call struct {
@@ -57,9 +64,32 @@ type reach uint8
 
 const (
 	direct    reach = iota
+	keysOnly        // only the keys of from turn up
 	nested          // only the keys of maps inside from turn up
 	filesOnly       // nothing turns up, but from decides what lies at to
 )
+
+// below returns the reach of what lies under a key of something that has reach r.
+func (r reach) below() reach {
+	switch r {
+	case nested:
+		return keysOnly
+	case keysOnly:
+		return direct
+	}
+	return r
+}
+
+// minDepth returns how far below from a value must lie to turn up.
+func (r reach) minDepth() int {
+	switch r {
+	case nested:
+		return 2
+	case keysOnly:
+		return 1
+	}
+	return 0
+}
 
 // A write is a change to what lies at a path, or to a copy of it.
 type write struct {
@@ -100,6 +130,9 @@ func (in *interp) noteIn(s *scope, a atom, use Use, d depth) {
 		a.use, a.pipe, use = 0, nil, use&Templated // the use may be of anything below
 	}
 	f := fact{path: a.path, site: a.site, at: in.at, use: a.use | use, depth: d, to: in.destination(), pipe: a.pipe, guards: in.guards, scope: s}
+	if a.use&Templated != 0 {
+		f.to &^= toRewrite // its actions have run
+	}
 	if n := len(in.frame.facts); n > 0 {
 		last := &in.frame.facts[n-1]
 		if f.continues(last) {

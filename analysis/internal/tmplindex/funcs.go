@@ -118,9 +118,12 @@ func (in *interp) generic(c invocation, use Use) value {
 		return unknown
 	case c.name == "toString", c.name == "trim":
 		out.cond = c.arg(0).cond
-	case c.name == "replace" && slices.ContainsFunc(c.arg(1).atoms, holdsTemplate) && !slices.ContainsFunc(c.arg(0).atoms, holdsTemplate):
-		// The chart has delimiters of its own, so any text may become an action.
-		return in.join(out, in.textValue(leftDelim+hole+rightDelim))
+	case makesActions(c):
+		in.noteLiteral(in.stringFile(leftDelim)) // for a helper's output, which does not keep the pattern
+		return in.join(out, in.textValue(anyAction))
+	case out.has(filesKind) && c.cmd != nil && rewrites(c.cmd):
+		in.noteFiles(out)
+		return in.join(out, unknown)
 	}
 	return out
 }

@@ -1,6 +1,7 @@
 package tmplindex_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -48,6 +49,12 @@ var grammar = map[string][]string{
 		`(printf "%s-%v" <text> <bool>)`, `(default <text> <text>)`, `(upper <key>)`, `(toJson <map>)`, `(len <map> | toString)`,
 		`(keys <map> | sortAlpha | join ",")`, `(tpl <text> $c)`, `(tpl $c.Values.template $c)`, `(tpl "{{ .<s> }}" <map>)`,
 		`(tpl ($c.Files.Get "file.txt") $c)`, `(include "<helper>" (dict "c" $c "m" <map> "k" <key>))`,
+		`(tpl <rewritten> $c)`,
+	},
+	"rewritten": {
+		`(replace "KEY" <key> $c.Values.pattern)`, `($c.Files.Get "pattern.txt" | replace "KEY" <key>)`,
+		`(regexReplaceAll "K.Y" "{{ .Values.<m>.KEY }}" <key>)`, `(b64dec $c.Values.encoded)`, `(printf $c.Values.format <key>)`,
+		`(include "wrap" <rewritten>)`, `(include "rewrite" (list $c <key>))`,
 	},
 	"key": {
 		`"<s>"`, `"<s>"`, `$k`, `(ternary "s" "t" <bool>)`, `(lower "T")`, `$c.Values.key`, `($c.key | default "s")`,
@@ -106,12 +113,15 @@ func (g generator) chart() files {
 		"Chart.yaml": manifest("top", "dependencies:\n- {name: sub, version: 1.0.0, condition: m.g}\n"),
 		"templates/_h.tpl": g.helper("h0") + g.helper("h1") + `
 			{{ define "leaf" }}{{ index .m .k }}{{ end }}
+			{{ define "wrap" }}<{{ . }}>{{ end }}
+			{{ define "rewrite" }}<{{ replace "KEY" (last .) (first .).Values.pattern }}>{{ end }}
 			{{ define "key" }}{{ if . }}s{{ else }}t{{ end }}{{ end }}
 			{{ define "setter" }}{{ $_ := set .map "t" .text }}{{ end }}
 			{{ define "either" }}{{ if first . }}{{ index . 1 | toJson }}{{ else }}{{ last . | toJson }}{{ end }}{{ end }}`,
 		"templates/a.yaml":            g.template(),
 		"templates/b.yaml":            g.template(),
 		"templates/c.yaml":            g.template(),
+		"pattern.txt":                 g.expand(`{{ .Values.<m>.KEY }}`, 1),
 		"file.txt":                    g.expand(`{{ .Values.<m>.<m>.<s> }}`, 1),
 		"charts/sub/templates/s.yaml": g.template(),
 	}
@@ -122,6 +132,8 @@ func (g generator) values() values.Map {
 	v := g.tree(2)
 	v["global"], v["key"] = g.tree(1), g.expand(`<s>`, 1)
 	v["template"] = g.expand(`{{ .Values.<m>.<s> }}`, 1)
+	v["pattern"], v["format"] = g.expand(`{{ .Values.<m>.KEY }}`, 1), g.expand(`{{ index .Values.<m> "%s" }}`, 1)
+	v["encoded"] = base64.StdEncoding.EncodeToString([]byte(g.expand(`{{ .Values.<m>.<s> }}`, 1)))
 	return v
 }
 

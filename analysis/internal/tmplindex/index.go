@@ -22,7 +22,10 @@ type view struct {
 }
 
 // A mutation is a change to shared data: the files that make it, and those that may see it.
-type mutation struct{ writers, observers rootSet }
+type mutation struct {
+	writers, observers rootSet
+	incidental         bool // as in a write
+}
 
 // maxWrites is how many changes are traced to their observers. Any file may see the rest.
 const maxWrites = 512
@@ -41,9 +44,9 @@ func newIndex(c *core, snippets []snippet, tables ...*table) *Index {
 			if n < maxWrites {
 				observers = x.readers(w.steps)
 			}
-			i := slices.IndexFunc(x.mutations, func(m mutation) bool { return slices.Equal(m.writers, w.roots) })
+			i := slices.IndexFunc(x.mutations, func(m mutation) bool { return m.incidental == w.incidental && slices.Equal(m.writers, w.roots) })
 			if i < 0 {
-				i, x.mutations = len(x.mutations), append(x.mutations, mutation{writers: w.roots})
+				i, x.mutations = len(x.mutations), append(x.mutations, mutation{writers: w.roots, incidental: w.incidental})
 			}
 			x.mutations[i].observers = x.mutations[i].observers.union(observers)
 		}
@@ -119,8 +122,9 @@ func (n *node) keys(keys []string) []string {
 }
 
 // Files lists the rendered files whose output or failure may depend on the value at path.
+// With [Index.Mutators], they are all that must be rendered again when it changes.
 func (x *Index) Files(path values.Path) []string {
-	return x.withObservers(x.readers(stepsOf(path))).names(x.roots)
+	return x.withMergers(x.withObservers(x.readers(stepsOf(path)))).names(x.roots)
 }
 
 func (x *Index) readers(steps []string) rootSet {
@@ -164,5 +168,26 @@ func (x *Index) Mutators() []string {
 			}
 		}
 	}
-	return roots.names(x.roots)
+	return x.withMergers(roots).names(x.roots)
+}
+
+// withMergers adds the files whose merges may change what the given ones read. Too many
+// files have one for all of them to count as mutators. This one may add keys to .Values.a.inner:
+//
+//	{{ merge (dict) .Values.a .Values.b }}
+func (x *Index) withMergers(roots rootSet) rootSet {
+	for grew := true; grew; {
+		grew = false
+		for _, m := range x.mutations {
+			if m.incidental && !roots.covers(m.writers) && !roots.intersect(m.observers).empty() {
+				roots, grew = roots.union(m.writers), true
+			}
+		}
+	}
+	return roots
+}
+
+// FilesReadingRelease lists the rendered files whose output or failure may depend on a field of .Release, such as "Name".
+func (x *Index) FilesReadingRelease(field string) []string {
+	return x.withObservers(x.readers(releaseRoot.child(field).steps())).names(x.roots)
 }

@@ -162,6 +162,19 @@ func TestFiles(t *testing.T) {
 	}
 }
 
+func TestFilesHoldTheMergesThatTheySee(t *testing.T) {
+	x := files{
+		"templates/a.yaml": `{{ .Values.seen }}{{ .Values.a.inner.key }}`,
+		"templates/b.yaml": `{{ .Values.unseen }}`,
+		"templates/c.yaml": `{{ $_ := merge (dict) .Values.a .Values.b }}`,
+	}.index(t)
+	for path, want := range map[string]string{"seen": "a c", "unseen": "b"} {
+		if got := short(x.Files(values.Keys(path))); got != want {
+			t.Errorf("Files(%s) = %q, want %q", path, got, want)
+		}
+	}
+}
+
 func TestMutators(t *testing.T) {
 	for call, want := range map[string]bool{
 		`set . "k" 1`:                                     true,
@@ -270,10 +283,26 @@ func TestNumberUses(t *testing.T) {
 		if again := fixed.index(t).NumberUses(); len(again) > 0 {
 			t.Errorf("%s: still has %+v", tt.fixed, again)
 		}
-		fromFile, err := render(fixed.load(t), values.Map{"n": 2.0})
-		fromSet, setErr := render(fixed.load(t), values.Map{"n": int64(2)})
+		fromFile, err := renderWithHelm(fixed.load(t), values.Map{"n": 2.0})
+		fromSet, setErr := renderWithHelm(fixed.load(t), values.Map{"n": int64(2)})
 		if err != nil || setErr != nil || !cmp.Equal(fromFile, fromSet) {
 			t.Errorf("%s: renders %v, %v and %v, %v", tt.fixed, fromFile, err, fromSet, setErr)
+		}
+	}
+}
+
+func TestFilesReadingRelease(t *testing.T) {
+	x := files{
+		"values.yaml":      `t: "{{ .Release.Namespace }}"`,
+		"templates/_h.tpl": `{{ define "name" }}{{ .Release.Name }}{{ end }}`,
+		"templates/a.yaml": `{{ if gt (len (include "name" .)) 9 }}{{ fail "too long" }}{{ end }}`,
+		"templates/b.yaml": `{{ tpl .Values.t . }}`,
+		"templates/c.yaml": `{{ toYaml .Release }}`,
+		"templates/d.yaml": `{{ .Release.Service }}{{/* .Release.Name */}}`,
+	}.index(t)
+	for field, want := range map[string]string{"Name": "a c", "Namespace": "b c"} {
+		if got := short(x.FilesReadingRelease(field)); got != want {
+			t.Errorf("%s: got %s, want %s", field, got, want)
 		}
 	}
 }

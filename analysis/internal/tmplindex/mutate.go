@@ -85,10 +85,10 @@ func (in *interp) store(to path, v value, r reach) {
 			in.inside(val, func() {
 				for _, f := range val.fields {
 					if !val.fixed || f.key != "Subcharts" { // whose values lie within Values
-						in.store(to.child(f.key), f.value, r)
+						in.store(to.child(f.key), f.value, r.below())
 					}
 				}
-				in.store(to.child(anyStep), val.rest, r)
+				in.store(to.child(anyStep), val.rest, r.below())
 				in.store(to, val.bases, r)
 			})
 		case *list:
@@ -105,13 +105,7 @@ func (in *interp) store(to path, v value, r reach) {
 }
 
 // lose notes that v goes where it cannot be followed.
-func (in *interp) lose(v value) {
-	for _, a := range in.consume(v, 0, "").atoms {
-		if group, ok := a.val.(*fileGroup); ok {
-			in.frame.literals = append(in.frame.literals, group.files...)
-		}
-	}
-}
+func (in *interp) lose(v value) { in.noteFiles(in.consume(v, 0, "")) }
 
 // merge evaluates merge and mergeOverwrite, which change their first argument.
 func (in *interp) merge(c invocation) value {

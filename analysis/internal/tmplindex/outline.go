@@ -128,7 +128,7 @@ func (o *Outline) addString(text string) {
 	o.Strings = append(o.Strings, text)
 	if strings.Contains(text, leftDelim) {
 		// It may go to tpl, perhaps only once printf has completed it: "{{ .Files.Get %q }}".
-		o.UsesFiles = o.UsesFiles || strings.Contains(text, ".Files")
+		o.UsesFiles = o.UsesFiles || mentionsFiles(text)
 		o.Includes = append(o.Includes, IncludesIn(text)...)
 	}
 }
@@ -175,19 +175,31 @@ func startOfDefine(text []byte, name string) int {
 
 // IncludesIn returns the names that the templates within a value's strings include.
 func IncludesIn(v any) (names []string) {
+	eachTemplateIn(v, func(text string) { names = append(names, Parse([]byte(text)).Outline.Includes...) })
+	return names
+}
+
+// UsesFilesIn reports whether a template within a value's strings may use .Files. It need not parse on its own.
+func UsesFilesIn(v any) (uses bool) {
+	eachTemplateIn(v, func(text string) { uses = uses || mentionsFiles(text) })
+	return uses
+}
+
+func mentionsFiles(text string) bool { return strings.Contains(text, ".Files") }
+
+func eachTemplateIn(v any, visit func(text string)) {
 	switch v := v.(type) {
 	case string:
 		if strings.Contains(v, leftDelim) {
-			return slices.Clip(Parse([]byte(v)).Outline.Includes)
+			visit(v)
 		}
 	case []any:
 		for _, item := range v {
-			names = append(names, IncludesIn(item)...)
+			eachTemplateIn(item, visit)
 		}
 	case values.Map:
 		for _, item := range v {
-			names = append(names, IncludesIn(item)...)
+			eachTemplateIn(item, visit)
 		}
 	}
-	return names
 }

@@ -28,7 +28,7 @@ func (x *Index) places(steps []string, widest reach) []place {
 				continue
 			}
 			rest := p.steps[min(len(l.from), len(p.steps)):]
-			if l.reach == nested && widest == nested && len(rest) < 2 {
+			if widest == nested && len(rest) < l.reach.minDepth() {
 				continue
 			}
 			next := place{

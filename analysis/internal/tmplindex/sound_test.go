@@ -18,8 +18,8 @@ import (
 
 var seeds = flag.Uint64("seeds", 150, "how many random charts to check against Helm's engine")
 
-// render runs Helm's engine, which changes c.
-func render(c *chart.Chart, v values.Map) (map[string]string, error) {
+// renderWithHelm runs Helm's engine, which changes c.
+func renderWithHelm(c *chart.Chart, v values.Map) (map[string]string, error) {
 	v = values.Clone(v)
 	if err := chartutil.ProcessDependenciesWithMerge(c, v); err != nil {
 		return nil, err
@@ -64,14 +64,14 @@ func TestAgreesWithHelm(t *testing.T) {
 		g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 		fs, v := g.chart(), g.values()
 		v["sub"] = g.values()
-		before, err := render(fs.load(t), v)
+		before, err := renderWithHelm(fs.load(t), v)
 		if err != nil {
 			continue
 		}
 		rendered++
 		x := tmplindex.Build(fs.load(t)).With(v)
 
-		after, err := render(fs.load(t), altered(v, nil, func(p values.Path) bool {
+		after, err := renderWithHelm(fs.load(t), altered(v, nil, func(p values.Path) bool {
 			if all++; x.IsRead(p) {
 				return false
 			}
@@ -83,7 +83,7 @@ func TestAgreesWithHelm(t *testing.T) {
 		}
 
 		for name := range before {
-			after, err := render(fs.load(t), altered(v, nil, func(p values.Path) bool { return !slices.Contains(x.Files(p), name) }).(values.Map))
+			after, err := renderWithHelm(fs.load(t), altered(v, nil, func(p values.Path) bool { return !slices.Contains(x.Files(p), name) }).(values.Map))
 			// Another file may fail.
 			if err == nil && after[name] != before[name] {
 				t.Fatalf("seed %d: %s changes with values whose files omit it\nbefore: %q\nafter:  %q\n%s", seed, name, before[name], after[name], fs)

@@ -9,6 +9,7 @@ type table struct {
 	writes   []written
 	tpls     []templating // the calls of tpl on text of unknown origin
 	literals []snippet
+	requests []fileRequest
 	numbers  []numberUse
 
 	recordCount int
@@ -240,11 +241,14 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 		known.add(arrival{roots: how.roots, to: c.to.within(how.to)})
 	}
 	for _, text := range f.literals {
-		known := intern(t, &table.literals, text, snippet{})
+		known := intern(t, &table.literals, literalText{text.file, text.to.within(how.to)}, snippet{to: text.to.within(how.to)})
 		if known.text == "" {
-			known.text = string(text.text)
+			known.text = string(text.file.text)
 		}
 		known.roots = known.roots.union(how.roots)
+	}
+	for _, r := range f.requests {
+		intern(t, &table.requests, r, r)
 	}
 	for _, n := range f.numbers {
 		intern(t, &table.numbers, recordKey{n.path, n.site}, n)

@@ -2,7 +2,6 @@ package tmplindex
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -109,44 +108,4 @@ func (in *interp) runFragment(f *file, context value) {
 		}
 		in.lose(v)
 	}
-}
-
-// selectFiles evaluates a method of .Files that takes a name or a glob.
-func (in *interp) selectFiles(receiver value, c invocation) value {
-	name := c.arg(0)
-	in.consume(name, Printed, c.name)
-	var selected []*file
-	for _, a := range receiver.atoms {
-		group, ok := a.val.(*fileGroup)
-		if !ok {
-			continue
-		}
-		in.spend(len(group.files))
-		for _, f := range group.files {
-			if mayName(name, f, c.name == "Glob") {
-				selected = append(selected, f)
-			}
-		}
-	}
-	if receiver.only(filesKind) {
-		return filesValue(selected)
-	}
-	return in.join(filesValue(selected), unknown)
-}
-
-func mayName(name value, f *file, isGlob bool) bool {
-	relative := strings.TrimPrefix(f.name, f.chart.dir+"/")
-	return slices.ContainsFunc(name.atoms, func(a atom) bool {
-		if group, ok := a.val.(*fileGroup); ok {
-			return slices.Contains(group.files, f)
-		}
-		text := spellings(single(a))[0]
-		if !isGlob {
-			return matches(text, relative)
-		}
-		if i := strings.IndexAny(text, `?[{\`); i >= 0 {
-			text = text[:i] + hole
-		}
-		return matches(strings.ReplaceAll(text, "*", hole), relative)
-	})
 }

@@ -36,8 +36,9 @@ type runKey struct {
 // A snippet is a string that holds a template.
 type snippet struct {
 	text  string
-	path  path    // where it lies, if it is a value
-	roots rootSet // the files that have it, if it is not
+	path  path        // where it lies, if it is a value
+	roots rootSet     // the files that have it, if it is not
+	to    destination // of the command that has it, likewise
 }
 
 func newCore(p *program, base *table) *core {
@@ -110,21 +111,18 @@ func (c *core) index(snippets []snippet, in *interp) *Index {
 	started := map[runKey]*frame{}
 	for round := 0; ; round++ {
 		grew := false
-		open := x.openTemplatings()
-		for _, s := range x.allSnippets() {
-			for _, how := range x.templatings(s, open) {
-				key := runKey{s.text, how.scope.id}
-				f := started[key]
-				if f == nil {
-					f = c.runOnce(in, key, how.scope)
-					started[key] = f
-				}
-				if !f.idle() && !t.arrivals[f].covers(how.arrival) {
-					t.reach(f, how.arrival)
-					grew = true
-					if round == maxRounds {
-						t.reach(escapeAll(valuesRoot, how.site), arrival{roots: how.roots})
-					}
+		for _, r := range x.snippetRuns() {
+			key := runKey{r.text, r.scope.id}
+			f := started[key]
+			if f == nil {
+				f = c.runOnce(in, key, r.scope)
+				started[key] = f
+			}
+			if !f.idle() && !t.arrivals[f].covers(r.arrival) {
+				t.reach(f, r.arrival)
+				grew = true
+				if round == maxRounds {
+					t.reach(escapeAll(valuesRoot, r.site), arrival{roots: r.roots})
 				}
 			}
 		}
@@ -135,6 +133,31 @@ func (c *core) index(snippets []snippet, in *interp) *Index {
 			return x
 		}
 	}
+}
+
+// A snippetRun is a text that a call of tpl may be given.
+type snippetRun struct {
+	text string
+	templating
+}
+
+func (x *Index) snippetRuns() (runs []snippetRun) {
+	open := x.openTemplatings()
+	for _, s := range x.allSnippets() {
+		ways := x.templatings(s, open)
+		if len(ways) == 0 {
+			continue
+		}
+		rewriters := x.rewritersOf(s)
+		for _, how := range ways {
+			how.to &^= toTpl | toRewrite // those are about the snippet, not about its output
+			runs = append(runs, snippetRun{s.text, how})
+			if how.roots = how.roots.intersect(rewriters); !how.roots.empty() {
+				runs = append(runs, snippetRun{anyAction, how})
+			}
+		}
+	}
+	return runs
 }
 
 func (c *core) runOnce(in *interp, key runKey, s *scope) *frame {
@@ -151,7 +174,7 @@ func (c *core) runOnce(in *interp, key runKey, s *scope) *frame {
 }
 
 func (f *frame) idle() bool {
-	return len(f.facts)+len(f.calls)+len(f.writes)+len(f.tpls)+len(f.literals) == 0
+	return len(f.facts)+len(f.calls)+len(f.writes)+len(f.tpls)+len(f.literals)+len(f.requests) == 0
 }
 
 func (x *Index) allSnippets() []snippet {

@@ -1,9 +1,7 @@
 package charts
 
 import (
-	"fmt"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +21,10 @@ type Bundle struct {
 	Files     map[string][]byte
 	Subcharts []*Bundle
 
-	outlines map[string]*tmplindex.Outline // of its templates; not sent
+	// These are not sent.
+	outlines map[string]*tmplindex.Outline // of its templates
+	// valuesUseFiles says that a template within the values may ask .Files for any file.
+	valuesUseFiles bool
 }
 
 // PathOf returns where the named file is: on disk, or as a member of an archive.
@@ -43,7 +44,7 @@ func (b *Bundle) Load() (*chart.Chart, error) {
 	for _, sub := range b.Subcharts {
 		loaded, err := sub.Load()
 		if err != nil {
-			return nil, fmt.Errorf("subchart %s: %w", path.Base(filepath.ToSlash(sub.Origin)), err)
+			return nil, err
 		}
 		c.AddDependency(loaded)
 	}
@@ -57,12 +58,19 @@ func (b *Bundle) loadOwn(names []string) (*chart.Chart, error) {
 			files = append(files, &loader.BufferedFile{Name: name, Data: data})
 		}
 	}
-	return loader.LoadFiles(files)
+	c, err := loader.LoadFiles(files)
+	if err != nil {
+		return nil, b.loaderError(err)
+	}
+	return c, nil
 }
 
 func (b *Bundle) metadata() (*chart.Metadata, error) {
 	c, err := b.loadOwn([]string{"Chart.yaml", "requirements.yaml"})
-	return c.Metadata, err
+	if err != nil {
+		return nil, err
+	}
+	return c.Metadata, nil
 }
 
 // Size returns the bytes of all files.

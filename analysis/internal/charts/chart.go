@@ -76,28 +76,37 @@ func (c *Chart) addPart(p *Part) error {
 		return fmt.Errorf("it has more than the limit of %d subcharts", maxParts)
 	}
 	declared, subcharts := p.Helm.Metadata.Dependencies, p.Helm.Dependencies()
+	present := make([]Identity, len(subcharts))
 	for i, sub := range subcharts {
-		var names []string
-		for _, d := range declared {
-			if d.Name == sub.Name() && chartutil.IsCompatibleRange(d.Version, sub.Metadata.Version) {
-				names = append(names, cmp.Or(d.Alias, d.Name))
-			}
-		}
-		if names == nil {
-			names = []string{sub.Name()}
-		}
-		for _, name := range names {
+		present[i] = Identity{Name: sub.Name(), Version: sub.Metadata.Version}
+		for _, name := range namesOf(present[i], present[:i], declared) {
 			if err := c.addPart(&Part{p.Name + "/charts/" + name, p.Prefix.Child(name), p.Bundle.Subcharts[i], sub}); err != nil {
 				return err
 			}
 		}
 	}
 	for _, d := range declared {
-		if !slices.ContainsFunc(subcharts, func(sub *chart.Chart) bool { return sub.Name() == d.Name }) {
+		if !isProvided(d, declared, present) {
 			c.Missing = append(c.Missing, Missing{dependencyOf(p.Bundle, d), p.Prefix.Child(cmp.Or(d.Alias, d.Name))})
 		}
 	}
 	return nil
+}
+
+// namesOf returns the names that Helm gives a subchart. An entry takes the first chart that fits it.
+func namesOf(sub Identity, earlier []Identity, declared []*chart.Dependency) (names []string) {
+	fitsAnEntry := false
+	for _, d := range declared {
+		fits := func(id Identity) bool { return d.Name == id.Name && chartutil.IsCompatibleRange(d.Version, id.Version) }
+		fitsAnEntry = fitsAnEntry || fits(sub)
+		if fits(sub) && !slices.ContainsFunc(earlier, fits) {
+			names = append(names, cmp.Or(d.Alias, d.Name))
+		}
+	}
+	if !fitsAnEntry {
+		return []string{sub.Name}
+	}
+	return names
 }
 
 // Title returns the chart's name and version.
@@ -112,6 +121,18 @@ func (c *Chart) File(name string) (path string, text []byte, ok bool) {
 		}
 	}
 	return "", nil, false
+}
+
+// ReadsFile reports whether a template copies the file at path through .Files, given the values with their defaults.
+func (c *Chart) ReadsFile(path string, v values.Map) bool {
+	for _, p := range c.Parts {
+		for _, file := range p.Helm.Files {
+			if p.Bundle.PathOf(file.Name) == path && c.Index().With(v).ReadsFile(p.Name+"/"+file.Name, v) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Derive computes a value once for the lifetime of the chart. key must be of the caller's own type.
@@ -134,6 +155,10 @@ type Identity struct {
 	Name         string     `json:"name"`
 	Version      string     `json:"version"`
 	Dependencies []Identity `json:"dependencies"`
+}
+
+func (id Identity) isSameChart(other Identity) bool {
+	return id.Name == other.Name && id.Version == other.Version
 }
 
 // Wraps reports whether the chart depends on another of its own name.

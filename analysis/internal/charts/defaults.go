@@ -3,7 +3,6 @@ package charts
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -27,23 +26,44 @@ type Defaults struct {
 
 // Defaults reads the chart's values.yaml as it is now.
 func (c *Chart) Defaults(files source.Files, boundary source.Boundary) (*Defaults, error) {
-	text := c.Parts[0].Bundle.Files[valuesFile]
-	if !Packed(c.Bundle.Origin) {
-		var err error
-		if text, err = readDefaults(files, c.Path, boundary); err != nil {
-			return nil, err
-		}
+	text, err := c.defaultsText(files, boundary)
+	if err != nil {
+		return nil, err
 	}
 	if last := c.defaults.Load(); last != nil && bytes.Equal(last.Text, text) {
 		return last, nil
 	}
 	own, err := chartutil.ReadValues(text)
 	if err != nil {
-		return nil, fmt.Errorf("values.yaml: %w", err)
+		return nil, newFileError(c.Bundle.PathOf(valuesFile), err.Error())
 	}
 	d := &Defaults{Text: text, Own: own, All: values.Merge(c.WithoutDefaults().All, own), includes: tmplindex.IncludesIn(own)}
 	c.defaults.Store(d)
 	return d, nil
+}
+
+func (c *Chart) defaultsText(files source.Files, boundary source.Boundary) ([]byte, error) {
+	if Packed(c.Bundle.Origin) {
+		return c.Parts[0].Bundle.Files[valuesFile], nil
+	}
+	return readDefaults(files, c.Path, boundary)
+}
+
+// valuesUseFiles reports whether a template within the user's values or any defaults may use .Files:
+//
+//	port: '{{ .Files.Get "files/port.txt" }}'
+func (c *Chart) valuesUseFiles(r Request) bool {
+	type key struct{}
+	inSubcharts := Derive(c, key{}, func() bool { return tmplindex.UsesFilesIn(c.WithoutDefaults().All) })
+	if inSubcharts || tmplindex.UsesFilesIn(r.Values) {
+		return true
+	}
+	// Most defaults lack the word, and need not be parsed while the user types in them.
+	if text, _ := c.defaultsText(r.Files, r.Boundary); !bytes.Contains(text, []byte("Files")) {
+		return false
+	}
+	defaults, err := c.Defaults(r.Files, r.Boundary)
+	return err == nil && tmplindex.UsesFilesIn(defaults.Own)
 }
 
 // WithoutDefaults returns the defaults that the subcharts alone provide.

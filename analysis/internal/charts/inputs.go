@@ -87,6 +87,11 @@ func looksLikeOverride(name string) bool {
 	return path.Dir(name) == "." && strings.Contains(name, "values")
 }
 
+// mayNameOverride reports whether an argument of .Files may reach such a file, as "agent-values.yaml" and "*.yaml" do.
+func mayNameOverride(argument string) bool {
+	return looksLikeOverride(argument) || startsWithWildcard(argument)
+}
+
 // bufferVersions returns the versions of the buffers that are among the inputs. It reads no saved file.
 func (in *inputs) bufferVersions(files source.Files) map[string]uint64 {
 	versions := map[string]uint64{}

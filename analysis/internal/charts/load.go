@@ -42,6 +42,7 @@ func (l *loading) read(at string, depth int) (*Bundle, error) {
 			return nil, err
 		}
 	}
+	bundle.valuesUseFiles = l.allFiles
 	bundle.parseTemplates()
 	if err := l.addDependencies(bundle, depth); err != nil {
 		return nil, err
@@ -54,7 +55,7 @@ func (l *loading) read(at string, depth int) (*Bundle, error) {
 
 // addOtherFiles reads the rest of a chart's folder, which its templates can reach through .Files.
 func (l *loading) addOtherFiles(bundle *Bundle, found *listing) error {
-	l.readsValuesFiles = l.readsValuesFiles || bundle.asksForFiles("values")
+	l.readsValuesFiles = l.readsValuesFiles || bundle.mayAskFor(mayNameOverride)
 	found.allFiles = true
 	all := found.list(l.Files, l.Boundary)
 	if all.err != nil {
@@ -77,15 +78,15 @@ func (l *loading) addDependencies(bundle *Bundle, depth int) error {
 	if err != nil {
 		return err
 	}
-	var present []string
+	var present []Identity
 	for _, sub := range bundle.Subcharts {
-		present = append(present, Peek(sub.Files["Chart.yaml"]).Name)
+		present = append(present, Peek(sub.Files["Chart.yaml"]))
 		if err := l.addDependencies(sub, depth+1); err != nil {
 			return err
 		}
 	}
 	for _, d := range declared.Dependencies {
-		if slices.Contains(present, d.Name) {
+		if isProvided(d, declared.Dependencies, present) {
 			continue
 		}
 		wanted := dependencyOf(bundle, d)
@@ -98,10 +99,26 @@ func (l *loading) addDependencies(bundle *Bundle, depth int) error {
 		if err != nil {
 			return err
 		}
-		present = append(present, d.Name)
-		bundle.Subcharts = append(bundle.Subcharts, sub)
+		id := Peek(sub.Files["Chart.yaml"])
+		if !slices.ContainsFunc(present, id.isSameChart) {
+			present, bundle.Subcharts = append(present, id), append(bundle.Subcharts, sub)
+		}
 	}
 	return nil
+}
+
+// isProvided reports whether one of the present charts stands for d. Two aliases may need two:
+//
+//   - {name: web, alias: old, version: 1.0.0}
+//   - {name: web, alias: new, version: 2.0.0}
+//
+// Helm also installs a chart whose version fits no entry, so that one stands for all of its name.
+func isProvided(d *chart.Dependency, declared []*chart.Dependency, present []Identity) bool {
+	return slices.ContainsFunc(present, func(id Identity) bool {
+		accepts := func(d *chart.Dependency) bool { return Dependency{Name: d.Name, Version: d.Version}.Accepts(id) }
+		fitsNoEntry := !slices.ContainsFunc(declared, accepts)
+		return accepts(d) || (id.Name == d.Name && fitsNoEntry)
+	})
 }
 
 func dependencyOf(bundle *Bundle, d *chart.Dependency) Dependency {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Request says which chart to load and what it may reach.
@@ -16,11 +17,23 @@ type Request struct {
 	Path     string // a folder or an archive
 	Files    source.Files
 	Boundary source.Boundary
+	// Values are the user's. A template within them may need files that the chart's own do not.
+	Values values.Map
 	// Locate finds a dependency that is not under charts/, or returns "".
 	Locate func(Dependency) string
 	// AllowStale accepts a chart whose saved files were last looked at up to two seconds ago. Buffers always count.
 	AllowStale bool
+
+	allFiles bool // loads every file of the chart, whatever its templates ask for
 }
+
+// A variant is one way to load a chart.
+type variant struct {
+	path     string
+	allFiles bool
+}
+
+func (r Request) variant() variant { return variant{r.Path, r.allFiles} }
 
 // Dependency is a subchart that a chart declares.
 type Dependency struct {
@@ -36,15 +49,15 @@ func (d Dependency) Fetchable() bool {
 // Store loads charts, and keeps them in the cache for as long as their files are unchanged.
 // It is safe for concurrent use.
 type Store struct {
-	slots   *cache.Table[string, *slot]
+	slots   *cache.Table[variant, *slot]
 	watches watches
 	changes atomic.Uint64 // counts the times that Changed was true
 }
 
-// A slot holds the chart at one path.
+// A slot holds one variant of a chart.
 type slot struct {
-	path  string
-	chart atomic.Pointer[Chart]
+	variant variant
+	chart   atomic.Pointer[Chart]
 
 	mu sync.Mutex // is held during a load, and guards the rest
 	// These describe the last time that the chart was compared with its files.
@@ -55,7 +68,7 @@ type slot struct {
 
 // NewStore returns an empty store.
 func NewStore() *Store {
-	return &Store{slots: cache.NewTable[string, *slot](), watches: watches{byPath: map[string]watch{}}}
+	return &Store{slots: cache.NewTable[variant, *slot](), watches: watches{byVariant: map[variant]watch{}}}
 }
 
 // maxStaleness is how long [Request.AllowStale] goes without looking at the saved files.
@@ -63,7 +76,16 @@ const maxStaleness = 2 * time.Second
 
 // Load returns the chart as its files are now.
 func (s *Store) Load(r Request) (*Chart, error) {
-	slot := s.slots.GetOrCompute(r.Path, func() (*slot, int) { return &slot{path: r.Path}, 0 })
+	c, err := s.loadVariant(r)
+	if err != nil || !c.valuesUseFiles(r) {
+		return c, err
+	}
+	r.allFiles = true
+	return s.loadVariant(r)
+}
+
+func (s *Store) loadVariant(r Request) (*Chart, error) {
+	slot := s.slots.GetOrCompute(r.variant(), func() (*slot, int) { return &slot{variant: r.variant()}, 0 })
 	slot.mu.Lock()
 	defer slot.mu.Unlock()
 	c := slot.chart.Load()
@@ -91,10 +113,10 @@ func (s *Store) loadInto(slot *slot, r Request) (*Chart, error) {
 	slot.chart.Store(c)
 	if err != nil {
 		s.watches.add(r, in) // so that its repair is noticed
-		s.slots.Resize(r.Path, 0)
+		s.slots.Resize(r.variant(), 0)
 		return nil, err
 	}
-	s.slots.Put(r.Path, slot, c.heapSize())
+	s.slots.Put(r.variant(), slot, c.heapSize())
 	return c, nil
 }
 

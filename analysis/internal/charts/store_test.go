@@ -1,8 +1,10 @@
 package charts
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -71,5 +73,98 @@ func TestMember(t *testing.T) {
 	}
 	if _, ok := NewStore().Member(source.Files{}, archive+"!/c/absent"); ok {
 		t.Error("found a member that does not exist")
+	}
+}
+
+func TestLoadErrorsNameTheFile(t *testing.T) {
+	const sub = "apiVersion: v2\nname: sub\nversion: 1.0.0\n"
+	for want, files := range map[string]map[string]string{
+		"c/Chart.yaml:4: mapping values are not allowed in this context":    {"c/Chart.yaml": chartFile + "a: b: c"},
+		"c/Chart.yaml: chart.metadata.version is required":                  {"c/Chart.yaml": "name: c"},
+		"c/Chart.yaml: dependencies has the wrong type":                     {"c/Chart.yaml": chartFile + "dependencies: {a: b}"},
+		"c/values.yaml: it is not a map of keys":                            {"c/Chart.yaml": chartFile, "c/values.yaml": "- a"},
+		"sub/values.yaml:2: mapping values are not allowed in this context": {"c/Chart.yaml": chartFile, "c/charts/sub/Chart.yaml": sub, "c/charts/sub/values.yaml": "a: 1\nb: c: d"},
+		"sub/Chart.yaml: Chart.yaml file is missing":                        {"c/Chart.yaml": chartFile, "c/charts/sub/values.yaml": ""},
+	} {
+		root := testenv.Tree(t, files)
+		c, err := NewStore().Load(Request{Path: filepath.Join(root, "c"), Boundary: source.Boundary{root}})
+		if err == nil {
+			_, err = c.Defaults(source.Files{}, source.Boundary{root})
+		}
+		if e, ok := errors.AsType[*FileError](err); !ok || e.Error() != want || !source.Under(root, e.Path) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAliasesTakeTheirOwnVersions(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{
+		"c/Chart.yaml": chartFile + "dependencies:\n- {name: web, alias: old, version: 1.0.0}\n- {name: web, alias: new, version: 2.0.0}\n" +
+			"- {name: web, alias: any, version: '*'}\n- {name: web, alias: next, version: 3.0.0}",
+		"1.0.0/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0",
+		"2.0.0/Chart.yaml": "apiVersion: v2\nname: web\nversion: 2.0.0",
+	})
+	c := mustLoad(t, NewStore(), Request{Path: filepath.Join(root, "c"), Boundary: source.Boundary{root}, Locate: func(d Dependency) string {
+		if at := filepath.Join(root, d.Version); (source.Files{}).Exists(at) {
+			return at
+		}
+		return ""
+	}})
+	var got []string
+	for _, p := range c.Parts[1:] {
+		got = append(got, p.Prefix.String()+" "+p.Helm.Metadata.Version)
+	}
+	for _, m := range c.Missing {
+		got = append(got, m.Prefix.String()+" missing")
+	}
+	if want := []string{"old 1.0.0", "any 1.0.0", "new 2.0.0", "next missing"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestFilesAreLoadedForTemplatesInValues(t *testing.T) {
+	const get = `{{ .Files.Get "port.txt" }}`
+	s, r := NewStore(), requestFor(t, "{{ tpl .Values.port . }}")
+	write(t, r.Path, "port.txt", "80")
+	port := func(user values.Map) string {
+		r.Values = user
+		return string(mustLoad(t, s, r).Bundle.ForRendering().Files["port.txt"])
+	}
+	if with, without := port(values.Map{"port": get}), port(nil); with != "80" || without != "" {
+		t.Errorf("got %q with the template, and %q without", with, without)
+	}
+	write(t, r.Path, "port.txt", "8080")
+	write(t, r.Path, "values.yaml", "port: '"+get+"'")
+	if got := port(nil); got != "8080" {
+		t.Errorf("got %q with the template in the defaults", got)
+	}
+}
+
+func TestReadsFile(t *testing.T) {
+	user := values.Map{"list": []any{values.Map{"file": "agent-values.yaml"}}, "other": "values-prod.yaml"}
+	for template, want := range map[string]bool{
+		`{{ .Files.Get "agent-values.yaml" }}`:                                          true,
+		`{{ $name := printf "agent-%s.yaml" .Values.a }}{{ $name | $.Files.Get }}`:      true,
+		`{{ range $name, $_ := .Files.Glob "agent*" }}{{ $.Files.Get $name }}{{ end }}`: true,
+		`{{ range .Values.list }}{{ $.Files.Lines .file }}{{ end }}`:                    true,
+		`{{ .Files.Get .Values.unset }}{{/* .Files.Get "agent-values.yaml" */}}`:        false,
+	} {
+		r := requestFor(t, template)
+		write(t, r.Path, "agent-values.yaml", "a: 1")
+		write(t, r.Path, "values-prod.yaml", "a: 1")
+		c := mustLoad(t, NewStore(), r)
+		if c.ReadsFile(filepath.Join(r.Path, "agent-values.yaml"), user) != want || c.ReadsFile(filepath.Join(r.Path, "values-prod.yaml"), user) {
+			t.Errorf("%s: want %t for the agent's file alone", template, want)
+		}
+	}
+}
+
+func TestCopiedValuesFileIsWatched(t *testing.T) {
+	s, r := NewStore(), requestFor(t, `{{ .Files.Get "agent-values.yaml" }}`)
+	for _, text := range []string{"a: 1", "a: 22"} {
+		write(t, r.Path, "agent-values.yaml", text)
+		if got := mustLoad(t, s, r).Bundle.Files["agent-values.yaml"]; string(got) != text {
+			t.Errorf("got %q, want %q", got, text)
+		}
 	}
 }

@@ -47,15 +47,15 @@ func (b *Bundle) anyTemplate(test func(*tmplindex.Outline) bool) bool {
 }
 
 func (b *Bundle) usesFiles() bool {
-	return b.anyTemplate(func(o *tmplindex.Outline) bool { return o.UsesFiles })
+	return b.valuesUseFiles || b.anyTemplate(func(o *tmplindex.Outline) bool { return o.UsesFiles })
 }
 
-// asksForFiles reports whether a template gives .Files a name or glob that starts with prefix.
-func (b *Bundle) asksForFiles(prefix string) bool {
-	return b.anyTemplate(func(o *tmplindex.Outline) bool {
-		return slices.ContainsFunc(o.FileArguments, func(s string) bool { return strings.HasPrefix(s, prefix) })
-	})
+// mayAskFor reports whether the test may hold for a name or glob that .Files is given, or for a constant part of one.
+func (b *Bundle) mayAskFor(test func(argument string) bool) bool {
+	return b.valuesUseFiles || b.anyTemplate(func(o *tmplindex.Outline) bool { return slices.ContainsFunc(o.FileArguments, test) })
 }
+
+func startsWithWildcard(glob string) bool { return strings.HasPrefix(glob, "*") }
 
 // hasStringWith reports whether a string constant in a template contains text.
 func (b *Bundle) hasStringWith(text string) bool {
@@ -65,12 +65,14 @@ func (b *Bundle) hasStringWith(text string) bool {
 }
 
 // ForRendering returns a copy of the bundle without the files that no render can see, which may be megabytes of CRDs.
-func (b *Bundle) ForRendering() *Bundle { return b.forRendering(b.usesFiles()) }
+func (b *Bundle) ForRendering() *Bundle { return b.forRendering(b.usesFiles(), b.valuesUseFiles) }
 
-func (b *Bundle) forRendering(usesFiles bool) *Bundle {
-	readsCRDs := usesFiles && (b.hasStringWith("crds/") || b.asksForFiles("*"))
+func (b *Bundle) forRendering(usesFiles, keepAll bool) *Bundle {
+	readsCRDs := usesFiles && (b.hasStringWith("crds/") || b.mayAskFor(startsWithWildcard))
 	isVisible := func(name string) bool {
 		switch {
+		case keepAll:
+			return true
 		case strings.HasPrefix(name, "crds/"):
 			return readsCRDs
 		case strings.HasPrefix(name, "values.schema."):
@@ -81,7 +83,7 @@ func (b *Bundle) forRendering(usesFiles bool) *Bundle {
 	kept := &Bundle{Origin: b.Origin, Files: maps.Clone(b.Files), outlines: b.outlines}
 	maps.DeleteFunc(kept.Files, func(name string, _ []byte) bool { return !isVisible(name) })
 	for _, sub := range b.Subcharts {
-		kept.Subcharts = append(kept.Subcharts, sub.forRendering(usesFiles))
+		kept.Subcharts = append(kept.Subcharts, sub.forRendering(usesFiles, keepAll))
 	}
 	return kept
 }

@@ -15,64 +15,64 @@ type watch struct {
 	seen    stamp // at the last call of Changed, or else at the first load
 }
 
-// watches holds a watch for each path. It is safe for concurrent use.
+// watches holds a watch for each variant of a chart. It is safe for concurrent use.
 type watches struct {
-	mu     sync.Mutex
-	byPath map[string]watch
+	mu        sync.Mutex
+	byVariant map[variant]watch
 }
 
 // add watches the inputs of a load. A change that the load has met is still reported, as other files may not know of it.
 func (ws *watches) add(r Request, in *inputs) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	w, known := ws.byPath[r.Path]
+	w, known := ws.byVariant[r.variant()]
 	if !known {
 		w.seen = in.savedStamp()
 	}
-	r.Files = r.Files.Saved() // lets go of the buffers
+	r.Files, r.Values = r.Files.Saved(), nil // lets go of the buffers and the values
 	w.request, w.inputs = r, in
-	ws.byPath[r.Path] = w
+	ws.byVariant[r.variant()] = w
 }
 
-func (ws *watches) all() map[string]watch {
+func (ws *watches) all() map[variant]watch {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	return maps.Clone(ws.byPath)
+	return maps.Clone(ws.byVariant)
 }
 
 // see records a chart's stamp, and reports whether it is a new one.
-func (ws *watches) see(path string, now stamp) (changed bool) {
+func (ws *watches) see(v variant, now stamp) (changed bool) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	w, known := ws.byPath[path]
+	w, known := ws.byVariant[v]
 	if !known || w.seen == now {
 		return false
 	}
 	w.seen = now
-	ws.byPath[path] = w
+	ws.byVariant[v] = w
 	return true
 }
 
-func (ws *watches) keepOnly(paths map[string]bool) {
+func (ws *watches) keepOnly(kept map[variant]bool) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	maps.DeleteFunc(ws.byPath, func(path string, _ watch) bool { return !paths[path] })
+	maps.DeleteFunc(ws.byVariant, func(v variant, _ watch) bool { return !kept[v] })
 }
 
 // Changed reports whether the saved files of any chart that was loaded have changed since the last call.
 // After a change the caller must load again the charts that it still needs, as only those in the cache stay watched.
 func (s *Store) Changed(files source.Files) (changed bool) {
-	for path, w := range s.watches.all() {
+	for v, w := range s.watches.all() {
 		w.request.Files = files.Saved()
-		if s.watches.see(path, w.inputs.current(w.request).savedStamp()) {
+		if s.watches.see(v, w.inputs.current(w.request).savedStamp()) {
 			changed = true
 		}
 	}
 	if changed {
 		s.changes.Add(1)
-		cached := map[string]bool{}
+		cached := map[variant]bool{}
 		for _, slot := range s.slots.Values() {
-			cached[slot.path] = true
+			cached[slot.variant] = true
 		}
 		s.watches.keepOnly(cached)
 	}

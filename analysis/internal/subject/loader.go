@@ -73,7 +73,7 @@ func (l *Loader) Load(r Request) *Subject {
 		return s
 	}
 	s.Boundary = l.Finder.Boundary(files, r.Path)
-	chart, defaults, err := l.chart(r, s.Boundary)
+	chart, defaults, err := l.chart(r, s.Values, s.Boundary)
 	if err != nil {
 		s.Trouble = err
 		return s
@@ -103,7 +103,7 @@ func indexOf(c *charts.Chart) *tmplindex.Index {
 	return charts.Derive(c, key{}, func() *tmplindex.Index { return tmplindex.Build(c.Helm) })
 }
 
-func (l *Loader) chart(r Request, boundary source.Boundary) (*charts.Chart, *charts.Defaults, error) {
+func (l *Loader) chart(r Request, user values.Map, boundary source.Boundary) (*charts.Chart, *charts.Defaults, error) {
 	release, path := r.Release, r.Release.Chart.Path
 	if path == "" {
 		ref := remote.Ref{Repo: release.Chart.Repo, Name: release.Chart.Name, Version: release.Chart.Version}
@@ -112,7 +112,7 @@ func (l *Loader) chart(r Request, boundary source.Boundary) (*charts.Chart, *cha
 		}
 	}
 	chart, err := l.Store.Load(charts.Request{
-		Path: path, Files: r.Files, Boundary: boundary, AllowStale: r.Prefetch == nil,
+		Path: path, Files: r.Files, Boundary: boundary, Values: user, AllowStale: r.Prefetch == nil,
 		Locate: func(d charts.Dependency) string { return l.locateDependency(d, path, boundary) },
 	})
 	var defaults *charts.Defaults

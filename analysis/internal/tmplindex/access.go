@@ -27,7 +27,7 @@ func (in *interp) fieldOf(a atom, key string, s site) value {
 	switch {
 	case a.kind == ref && len(a.path) > maxPathLength:
 		return single(in.blurLeaf(a))
-	case a.kind == ref && !a.vague:
+	case a.isExactRef():
 		return single(atom{kind: ref, path: a.path.child(key), site: s, copied: a.copied})
 	case a.kind == ref, a.isNil():
 		return single(a)
@@ -92,10 +92,14 @@ func (in *interp) lookup(v, key value, fn string) value {
 func itemAt(a atom, index value) (value, bool) {
 	c, _ := index.constant()
 	i, isInt := c.(int)
-	if l, ok := a.val.(*list); ok && isInt && l.exact && 0 <= i && i < len(l.items) {
-		return l.items[i], true
+	l, isList := a.val.(*list)
+	if !isInt || !isList || !l.exact {
+		return value{}, false
 	}
-	return value{}, false
+	if i < 0 || i >= len(l.items) {
+		return value{}, false
+	}
+	return l.items[i], true
 }
 
 // items returns what the items of a list or map may be.

@@ -152,7 +152,9 @@ func (x *Index) read(r *record, steps []string, s site) Read {
 func (x *Index) isCollection(p path) bool {
 	steps, found := p.steps(), false
 	x.visit(steps, func(n *node, length int, named bool) {
-		found = found || named && length == len(steps) && len(n.children) > 0
+		if named && length == len(steps) && len(n.children) > 0 {
+			found = true
+		}
 	})
 	return found
 }

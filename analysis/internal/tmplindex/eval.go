@@ -105,8 +105,10 @@ func (in *interp) operand(dot value, n parse.Node) value {
 // numberValue types a number as text/template does.
 func numberValue(n *parse.NumberNode) value {
 	isHex := strings.ContainsAny(n.Text, "xX") && !strings.ContainsAny(n.Text, "pP")
+	isCharacter := n.Text[0] == '\''
+	looksLikeFloat := !isHex && !isCharacter && strings.ContainsAny(n.Text, ".eEpP")
 	switch {
-	case n.IsFloat && !isHex && n.Text[0] != '\'' && strings.ContainsAny(n.Text, ".eEpP"):
+	case n.IsFloat && looksLikeFloat:
 		return constant(n.Float64)
 	case n.IsInt:
 		return constant(int(n.Int64))
@@ -152,7 +154,8 @@ func (in *interp) follow(v value, names []string, s site) value {
 	}
 	// A read is placed where the value is last mentioned, unless a pipeline has begun or it is a helper's argument.
 	v = v.mapped(func(a atom) atom {
-		if a.kind == ref && a.pipe == nil && (a.site.file == nil || a.site.sameBody(s)) {
+		isArgument := a.site.file != nil && !a.site.sameBody(s)
+		if a.kind == ref && a.pipe == nil && !isArgument {
 			a.site = s
 		}
 		return a

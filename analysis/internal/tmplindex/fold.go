@@ -33,7 +33,10 @@ func (in *interp) fold(c invocation) (value, bool) {
 				val, ok = last.val, true
 			}
 			text, _ := val.(string)
-			if args[i] = reflect.ValueOf(val); !ok || val == nil || len(text) > maxText || !args[i].Type().AssignableTo(fn.Type().In(i)) {
+			if !ok || val == nil || len(text) > maxText {
+				return value{}, false
+			}
+			if args[i] = reflect.ValueOf(val); !args[i].Type().AssignableTo(fn.Type().In(i)) {
 				return value{}, false
 			}
 		}

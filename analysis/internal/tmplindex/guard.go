@@ -53,7 +53,7 @@ func condOf(v value) cond {
 	}
 	var c cond
 	for _, a := range v.atoms {
-		if a.kind != ref || !a.path.isSpecific() || a.whole || a.vague {
+		if !a.isExactRef() || !a.path.isSpecific() || a.whole {
 			continue
 		}
 		if c.whenTrue == nil {
@@ -93,7 +93,8 @@ func equalityCond(v value, c any) cond {
 		return cond{}
 	}
 	for _, a := range v.atoms {
-		if !a.path.isSpecific() || a.kind == derived && !keepsText(a.pipe) {
+		isAltered := a.kind == derived && !keepsText(a.pipe)
+		if !a.path.isSpecific() || isAltered {
 			continue
 		}
 		if a.kind == derived && (c == "true" || c == "false") {

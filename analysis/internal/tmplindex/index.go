@@ -81,7 +81,12 @@ func (x *Index) IsNamed(path values.Path) bool {
 	for _, p := range x.places(stepsOf(path), direct) {
 		isItem := p.steps[len(p.steps)-1] == indexStep
 		x.visit(p.steps, func(n *node, length int, named bool) {
-			found = found || length == len(p.steps) && (named || isItem && len(n.keys(nil)) > 0)
+			if length < len(p.steps) {
+				return
+			}
+			// An item has no name, so its keys count: `range .Values.ports` with `.port`.
+			isItemWithKeys := isItem && len(n.keys(nil)) > 0
+			found = found || named || isItemWithKeys
 		})
 	}
 	return found

@@ -57,7 +57,9 @@ func (in *interp) shrink(atoms []atom) value {
 		switch {
 		case a.kind == listKind && count[listKind] > maxLists:
 			items = append(items, a.val.(*list).items...)
-		case (a.kind == literal || a.kind == pattern) && count[a.kind] > maxConstants, a.kind == derived && count[derived] > maxDerived:
+		case (a.kind == literal || a.kind == pattern) && count[a.kind] > maxConstants:
+			lost = true
+		case a.kind == derived && count[derived] > maxDerived:
 			lost = true
 		case a.kind == ref && count[ref] > maxAtoms:
 			in.note(a, 0, escaping)

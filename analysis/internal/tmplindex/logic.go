@@ -59,11 +59,12 @@ func (in *interp) compare(c invocation) value {
 	in.checkComparison(c)
 	left, leftKnown := c.arg(0).constant()
 	right, rightKnown := c.arg(1).constant()
+	twoConstants := leftKnown && rightKnown && len(c.args) == 2
 	var equal cond
 	switch {
 	case c.name != "eq" && c.name != "ne":
 		return unknown
-	case leftKnown && rightKnown && len(c.args) == 2 && reflect.TypeOf(left) == reflect.TypeOf(right):
+	case twoConstants && reflect.TypeOf(left) == reflect.TypeOf(right):
 		return constant((left == right) == (c.name == "eq"))
 	case leftKnown:
 		equal = equalityCond(c.arg(1), left)

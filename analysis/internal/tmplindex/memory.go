@@ -43,7 +43,10 @@ func (in *interp) recall(v value) value {
 func (m memory) only(p path) (value, bool) {
 	stored, ok := m.stored[p]
 	steps := p.steps()
-	if !ok || len(steps) != 2 || steps[1] == anyStep || steps[1] == "Chart" || steps[0] == string(releaseRoot) {
+	if !ok || len(steps) != 2 || steps[1] == anyStep {
+		return value{}, false
+	}
+	if setByHelm := steps[1] == "Chart" || steps[0] == string(releaseRoot); setByHelm {
 		return value{}, false
 	}
 	context := path(steps[0])

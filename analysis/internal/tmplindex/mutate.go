@@ -187,7 +187,8 @@ func (in *interp) mergeDict(d *dict, source value) {
 	}
 	// Maps inside an earlier source are taken over as they are, so a later one is merged into them.
 	for _, base := range d.bases.atoms {
-		if base.kind == ref && !base.copied && base.path.inValues() && !without(source, base).none() {
+		isOriginal := base.kind == ref && !base.copied && base.path.inValues()
+		if isOriginal && !without(source, base).none() {
 			in.frame.writes = append(in.frame.writes, write{path: base.path.child(anyStep).child(anyStep), incidental: true})
 			in.store(base.path, source, nested)
 		}
@@ -220,7 +221,9 @@ func (in *interp) ownField(v value, key string) value {
 func mapsOf(v value) value {
 	var out value
 	for _, a := range v.atoms {
-		if a.kind != literal && a.kind != pattern && a.kind != listKind && a.kind != encoded {
+		switch a.kind {
+		case literal, pattern, listKind, encoded:
+		default:
 			out.atoms = append(out.atoms, a)
 		}
 	}

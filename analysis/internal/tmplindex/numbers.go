@@ -96,8 +96,7 @@ func (in *interp) checkComparison(c invocation) {
 		if f, ok := number.(float64); ok {
 			kind = "float64"
 			node, written := c.node(i).(*parse.NumberNode)
-			// Truncation would change how a fraction compares with zero.
-			if keepFloat = keepFloat || !written || f != math.Trunc(f) || f == 0 || math.Abs(f) > math.MaxInt32; !keepFloat {
+			if keepFloat = keepFloat || !written || !comparesLikeInt(f); !keepFloat {
 				wholes = append(wholes, source.Edit{Range: in.rangeOf(node), Text: strconv.Itoa(int(f))})
 			}
 		} else if _, ok := number.(int); !ok {
@@ -114,6 +113,12 @@ func (in *interp) checkComparison(c invocation) {
 	}
 }
 
+// comparesLikeInt reports whether a comparison with f may be made between integers instead.
+// Truncation would change how a fraction compares with zero: `gt 0.5 0.0`.
+func comparesLikeInt(f float64) bool {
+	return f == math.Trunc(f) && f != 0 && math.Abs(f) <= math.MaxInt32
+}
+
 // checkVerb notes a printf verb that garbles one kind of number.
 func (in *interp) checkVerb(c invocation, arg int, verb string) {
 	switch verb[len(verb)-1] {
@@ -127,7 +132,8 @@ func (in *interp) checkVerb(c invocation, arg int, verb string) {
 func (in *interp) noteNumber(c invocation, arg int, wants, conversion string, more []source.Edit) {
 	for _, a := range c.arg(arg).atoms {
 		// A copy may have been through YAML, after which all numbers are float64.
-		if a.kind != ref || a.vague || a.copied || !a.path.inValues() || !in.at.placed() || in.kindChecked[a.path] {
+		isUsersNumber := a.isExactRef() && !a.copied && a.path.inValues()
+		if !isUsersNumber || !in.at.placed() || in.kindChecked[a.path] {
 			continue
 		}
 		fix := source.Sorted(append(in.convert(c, arg, conversion), more...))

@@ -51,6 +51,11 @@ func (p place) origin(own, read []string) []string {
 	return slices.Concat(prefix, read[min(foreign, len(read)):])
 }
 
+// leadsTo reports whether what lies at steps may have come through l.
+func (l link) leadsTo(steps []string) bool {
+	return l.reach == direct && len(l.to) <= len(steps) && overlap(l.to, steps)
+}
+
 const maxSources = 16
 
 // sources returns the first few paths in the values whose contents may turn up at steps.
@@ -58,7 +63,12 @@ func (x *Index) sources(steps []string) [][]string {
 	all := [][]string{steps}
 	for i := 0; i < len(all); i++ {
 		for _, l := range x.links {
-			if len(all) == maxSources || l.reach != direct || len(l.to) > len(all[i]) || len(l.to) == 1 && i > 0 || !overlap(l.to, all[i]) {
+			if len(all) == maxSources {
+				break
+			}
+			// A link into a root matches every path, so following it again would only give ever longer ones.
+			isRootAgain := len(l.to) == 1 && i > 0
+			if isRootAgain || !l.leadsTo(all[i]) {
 				continue
 			}
 			from := slices.Concat(l.from, all[i][len(l.to):])

@@ -111,13 +111,13 @@ func (c *copier) value(v value) value {
 		case *encoding:
 			a.val = &encoding{of: c.value(val.of), funcs: val.funcs}
 		}
-		a.copied = a.copied || c.detach && a.kind == ref
+		a.copied = a.copied || (c.detach && a.kind == ref)
 		return a
 	})
 }
 
 func (c *copier) dict(d *dict) *dict {
-	if d.fixed && (!c.detach || d.find("Values") < 0) {
+	if copiesContext := c.detach && d.isContext(); d.fixed && !copiesContext {
 		return d
 	}
 	if done, ok := c.copies[d]; ok {
@@ -190,7 +190,8 @@ func (in *interp) blurDict(d *dict) {
 func outermost(v value) value {
 	return value{atoms: slices.DeleteFunc(slices.Clone(v.atoms), func(a atom) bool {
 		return a.vague && slices.ContainsFunc(v.atoms, func(b atom) bool {
-			return b.vague && a.copied == b.copied && a.path != b.path && a.path.within(b.path)
+			isAbove := a.path != b.path && a.path.within(b.path)
+			return isAbove && b.vague && a.copied == b.copied
 		})
 	})}
 }

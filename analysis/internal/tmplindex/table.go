@@ -43,6 +43,10 @@ func (r *record) settings() []setting {
 	return slices.DeleteFunc(append(r.outer.settings(), r.inner.settings()...), func(s setting) bool { return r.path.within(s.path) })
 }
 
+func (r *record) isOnLineOf(s site) bool {
+	return s.sameLine(r.site) || slices.ContainsFunc(r.also, s.sameLine)
+}
+
 // A link is an alias, ready for matching.
 type link struct {
 	from, to []string
@@ -166,7 +170,7 @@ func (t *tabulator) addFact(f fact, how *arrival) {
 	if f.pipe.len() >= r.pipe.len() {
 		r.pipe = f.pipe
 	}
-	if f.at.placed() && len(r.also) < maxAlso && !f.at.sameLine(r.site) && !slices.ContainsFunc(r.also, f.at.sameLine) {
+	if f.at.placed() && len(r.also) < maxAlso && !r.isOnLineOf(f.at) {
 		r.also = append(r.also, f.at)
 	}
 	if f.scope != nil && !slices.ContainsFunc(r.scopes, func(s *scope) bool { return s.id == f.scope.id }) {

@@ -153,7 +153,7 @@ func spellings(v value) []string {
 	var texts []string
 	for _, a := range v.atoms {
 		text := hole
-		if a.kind == pattern || a.kind == literal && a.val != nil {
+		if a.isText() {
 			text = textOf(a.val)
 		}
 		if !a.aside && !slices.Contains(texts, text) {
@@ -231,7 +231,7 @@ var verbPattern = regexp.MustCompile(`%[-+# 0-9.*\[\]]*.?`)
 func (in *interp) printf(c invocation) value {
 	first, _ := c.arg(0).constant()
 	format, ok := first.(string)
-	if !ok || strings.ContainsAny(format, "*[") && strings.ContainsAny(strings.Join(verbPattern.FindAllString(format, -1), ""), "*[") {
+	if !ok || takesArgumentsOutOfOrder(format) {
 		return in.generic(c, Printed)
 	}
 	var parts [][]string
@@ -254,15 +254,32 @@ func (in *interp) printf(c invocation) value {
 	return in.compose(c, parts)
 }
 
+// takesArgumentsOutOfOrder reports whether a format has a verb such as %[2]s or %*d.
+func takesArgumentsOutOfOrder(format string) bool {
+	if !strings.ContainsAny(format, "*[") {
+		return false
+	}
+	return strings.ContainsAny(strings.Join(verbPattern.FindAllString(format, -1), ""), "*[")
+}
+
 func formatted(verb string, v value) []string {
 	return spellings(v.mapped(func(a atom) atom {
-		_, isText := a.val.(string)
-		_, isInt := a.val.(int)
-		if a.aside || verb == "%v" || verb == "%s" && isText || verb == "%d" && isInt {
+		if a.aside || printsPlainly(verb, a.val) {
 			return a
 		}
 		return atom{kind: opaque}
 	}))
+}
+
+// printsPlainly reports whether a verb prints a constant as print would.
+func printsPlainly(verb string, constant any) bool {
+	switch constant.(type) {
+	case string:
+		return verb == "%v" || verb == "%s"
+	case int:
+		return verb == "%v" || verb == "%d"
+	}
+	return verb == "%v"
 }
 
 // matches reports whether the holes of a pattern can be filled to give s.

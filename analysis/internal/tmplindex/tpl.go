@@ -32,7 +32,8 @@ func (in *interp) tpl(c invocation) value {
 	context := c.arg(1)
 	var texts value
 	for _, a := range c.arg(0).atoms {
-		if text, ok := a.val.(string); !ok || a.kind == pattern && !holdsTemplate(a) {
+		actionsAreUnknown := a.kind == pattern && !holdsTemplate(a)
+		if text, ok := a.val.(string); !ok || actionsAreUnknown {
 			texts = texts.with(a)
 		} else if holdsTemplate(a) {
 			in.runText(in.stringFile(text), context)

@@ -81,9 +81,18 @@ func (a atom) through(fn string) atom {
 }
 
 func (a atom) same(b atom) bool {
-	return a.kind == b.kind && a.path == b.path && a.val == b.val && a.site == b.site &&
-		a.use == b.use && a.copied == b.copied && a.vague == b.vague && a.aside == b.aside
+	if a.kind != b.kind || a.path != b.path || a.site != b.site {
+		return false
+	}
+	sameFlags := a.copied == b.copied && a.vague == b.vague && a.aside == b.aside
+	return sameFlags && a.use == b.use && a.val == b.val
 }
+
+// isExactRef reports whether a is what lies at its path, and not perhaps something below.
+func (a atom) isExactRef() bool { return a.kind == ref && !a.vague }
+
+// isText reports whether a prints as text of which at least a part is known.
+func (a atom) isText() bool { return a.kind == pattern || (a.kind == literal && a.val != nil) }
 
 func (a atom) isNil() bool { return a.kind == literal && a.val == nil }
 
@@ -102,6 +111,9 @@ type field struct {
 	key   string
 	value value
 }
+
+// isContext reports whether d is the dot that Helm gives a chart's templates.
+func (d *dict) isContext() bool { return d.fixed && d.find("Values") >= 0 }
 
 func (d *dict) find(key string) int {
 	return slices.IndexFunc(d.fields, func(f field) bool { return f.key == key })
@@ -161,7 +173,7 @@ func (v value) plainRef() (atom, bool) {
 	if len(v.atoms) != 1 {
 		return atom{}, false
 	}
-	return v.atoms[0], v.atoms[0].kind == ref && !v.atoms[0].vague
+	return v.atoms[0], v.atoms[0].isExactRef()
 }
 
 func (v value) is(c any) bool {
@@ -194,7 +206,7 @@ func (v value) through(fn string) value {
 func (v value) truth() (truthy, known bool) {
 	for i, a := range v.atoms {
 		t, ok := a.truth()
-		if !ok || i > 0 && t != truthy {
+		if !ok || (i > 0 && t != truthy) {
 			return false, false
 		}
 		truthy = t
@@ -205,7 +217,7 @@ func (v value) truth() (truthy, known bool) {
 func (a atom) truth() (truthy, known bool) {
 	switch val := a.val.(type) {
 	case *dict:
-		return len(val.fields) > 0, val.exact || val.fixed && val.find("Values") >= 0
+		return len(val.fields) > 0, val.exact || val.isContext()
 	case *list:
 		return len(val.items) > 0, val.exact
 	}

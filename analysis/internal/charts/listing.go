@@ -130,7 +130,7 @@ func (w *walker) visit(name string, isLink bool, realPaths []string) error {
 	full := filepath.Join(w.path, name)
 	info, err := w.files.Stat(full)
 	if err != nil || w.ignores(name, info) {
-		return nil // such as a link to nothing
+		return nil //nolint:nilerr // a link to nothing is no file of the chart
 	}
 	switch {
 	case isLink && !w.boundary.Allows(w.files, full):

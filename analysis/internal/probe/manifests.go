@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -124,7 +125,7 @@ func garbled(document string, err error) *Garbled {
 }
 
 func (m *manifest) validate(v *kube.Validator) (*kube.CRD, []values.Violation) {
-	if m.object == nil {
+	if m.object == nil || render.IsTestHook(m.object) {
 		return nil, nil
 	}
 	crd := v.CRDFor(m.object)

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
-	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -24,30 +26,40 @@ type Completion struct {
 // Complete returns the completions at at.Start. Kubernetes' own fields take a
 // render the first time; if ctx ends before that, the others are returned without them.
 func (s *Snapshot) Complete(ctx context.Context, at Location) []Completion {
-	found := s.find(at.Path)
-	for _, release := range found.Releases {
-		for _, layer := range release.Layers {
-			if layer.Span().File != at.Path || layer.Cursor == nil {
-				continue
-			}
-			cursor, ok := layer.Cursor(at.Path, at.Start)
-			if !ok {
-				continue
-			}
-			if sub := s.load(at.Path, found, release); sub.Chart != nil {
-				c := completer{sub, cursor, locate(at.Path, cursor.Word)}
-				if cursor.InValue {
-					return c.values(ctx)
-				}
-				return c.keys(ctx)
-			}
+	links := s.links(at.Path)
+	for _, r := range links.Releases {
+		cursor, ok := cursorIn(r, at)
+		if !ok {
+			continue
 		}
+		in := s.checked.Load(links, r, instance.AllowStale)
+		if in.Chart == nil {
+			continue
+		}
+		c := completer{in, s.checked.Tracer(), cursor, locate(at.Path, cursor.Word)}
+		if cursor.InValue {
+			return c.values(ctx)
+		}
+		return c.keys(ctx)
 	}
 	return nil
 }
 
+func cursorIn(r *release.Release, at Location) (yamldoc.Cursor, bool) {
+	for _, layer := range r.Layers {
+		if layer.Cursor == nil {
+			continue
+		}
+		if cursor, ok := layer.Cursor(at.Path, at.Start); ok {
+			return cursor, true
+		}
+	}
+	return yamldoc.Cursor{}, false
+}
+
 type completer struct {
-	*subject.Subject
+	*instance.Instance
+	tracer *trace.Tracer
 	cursor yamldoc.Cursor
 	word   Location
 }
@@ -61,7 +73,7 @@ func (c completer) keys(ctx context.Context) (completions []Completion) {
 			keys = append(keys, part.Prefix.Key())
 		}
 	}
-	describe := c.Fields(ctx, parent, values.Map{})
+	describe := c.tracer.Describer(ctx, c.Instance, parent, values.Map{})
 	block, _ := describe(nil)
 	keys = append(keys, block.Fields...)
 	if parent.Key() == "limits" || parent.Key() == "requests" {
@@ -86,16 +98,22 @@ func (c completer) key(path values.Path, field kube.Field) Completion {
 	}
 	item := Completion{Label: path.Key(), Detail: typeText(about.Types), Doc: cmp.Or(about.Doc, field.Doc), Edit: Edit{c.word, yamldoc.Key(path.Key())}}
 	if def, ok := c.Default(path); ok && !values.TypeOf(def).Collection() && !path.InList() {
-		item.Detail = strings.TrimSpace(item.Detail + " = " + c.Show(path, def))
+		item.Detail = strings.TrimSpace(item.Detail + " = " + brief(c.Instance, path, def))
 	}
 	switch {
 	case c.cursor.HasColon:
-	case !c.cursor.InFlow && len(about.Types) > 0 && !slices.ContainsFunc(about.Types, func(t values.Type) bool { return !t.Collection() && t != values.Null }):
+	case !c.cursor.InFlow && opensBlock(about.Types):
 		item.Edit.Text += ":"
 	default:
 		item.Edit.Text += ": "
 	}
 	return item
+}
+
+// opensBlock reports whether a key takes only a map or list, which starts on the next line.
+func opensBlock(types []values.Type) bool {
+	isScalar := func(t values.Type) bool { return !t.Collection() && t != values.Null }
+	return len(types) > 0 && !slices.ContainsFunc(types, isScalar)
 }
 
 func (c completer) values(ctx context.Context) (completions []Completion) {
@@ -106,14 +124,15 @@ func (c completer) values(ctx context.Context) (completions []Completion) {
 	about := c.About(path)
 	choices := about.Choices
 	if len(choices) == 0 && !slices.Contains(about.Types, values.Boolean) {
-		field, _ := c.Fields(ctx, path, "")(nil)
+		field, _ := c.tracer.Describer(ctx, c.Instance, path, "")(nil)
 		choices, about.Types = field.Choices, append(about.Types, field.Types...)
 	}
 	if slices.Contains(about.Types, values.Boolean) {
 		choices = slices.Concat(choices, []any{true, false})
 	}
 	def, _ := c.Default(path)
-	if len(choices) == 0 && values.Truthy(def) && !c.Sensitive(path) && !strings.Contains(fmt.Sprint(def), "\n") {
+	fitsOnLine := values.Truthy(def) && !strings.Contains(fmt.Sprint(def), "\n")
+	if len(choices) == 0 && fitsOnLine && !c.IsSecret(path) {
 		choices = []any{def}
 	}
 	for _, choice := range choices {

@@ -1,15 +1,15 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/kube"
-	"github.com/valuesls/valuesls/analysis/internal/probe"
-	model "github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -50,42 +50,39 @@ func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landing
 	if err := ctx.Err(); err != nil && landings {
 		return nil, err
 	}
-	found := s.find(at.Path)
-	for _, release := range found.Releases {
+	for in := range s.instances(at.Path) {
 		path, where := values.ParsePath(key), Location{Path: at.Path}
 		if key == "" {
-			node := nodeAt(release, at)
+			node := nodeAt(in.Release, at)
 			if node == nil {
 				continue
 			}
-			path, where = node.Path(), locate(at.Path, node.KeyRange)
-			if node.KeyRange.Empty() || node.Range.Contains(at.Start) && len(node.Children) == 0 {
-				where = locate(at.Path, node.Range)
-			}
+			path, where = node.Path(), partAt(node, at)
 		}
-		sub := s.load(at.Path, found, release)
-		v := describe(sub, path)
-		if v.Location = where; len(v.Layers) == 0 && (sub.Chart == nil || !sub.Knows(path) && !sub.PassesThrough(path)) {
+		v := describe(in, path)
+		if len(v.Layers) == 0 && !isOfChart(in, path) {
 			continue
 		}
-		if landings && sub.Chart != nil {
-			return v, land(ctx, sub, path, v)
+		v.Location = where
+		if landings && in.Chart != nil {
+			return v, s.addLandings(ctx, in, path, v)
 		}
 		return v, nil
 	}
 	return nil, nil
 }
 
+func isOfChart(in *instance.Instance, path values.Path) bool {
+	return in.Chart != nil && (in.Knows(path) || in.PassesThrough(path))
+}
+
 // nodeAt returns the innermost entry whose key or scalar is under the cursor.
-func nodeAt(release *model.Release, at Location) (found *values.Node) {
-	for _, layer := range release.Layers {
-		if layer.Span().File != at.Path {
-			continue
-		}
+func nodeAt(r *release.Release, at Location) (found *values.Node) {
+	for _, layer := range r.Layers {
 		for node := range layer.Root.All() {
-			onKey := !node.KeyRange.Empty() && node.KeyRange.Contains(at.Start)
-			onValue := len(node.Children) == 0 && !node.Range.Empty() && node.Range.Contains(at.Start)
-			if (onKey || onValue) && (found == nil || node.Origin == nil) {
+			isUnderCursor := at.isIn(node.KeySpan()) || (len(node.Children) == 0 && at.isIn(node.Span()))
+			// The text of an anchor belongs first of all to the node that is written there.
+			if isUnderCursor && (found == nil || node.Origin == nil) {
 				found = node
 			}
 		}
@@ -93,52 +90,73 @@ func nodeAt(release *model.Release, at Location) (found *values.Node) {
 	return found
 }
 
-const smallBlock = 4
+// partAt returns the key or the scalar of a node, whichever is under the cursor.
+func partAt(node *values.Node, at Location) Location {
+	if len(node.Children) == 0 && at.isIn(node.Span()) {
+		return locationOf(node.Span())
+	}
+	return locationOf(node.KeySpan())
+}
 
-func describe(sub *subject.Subject, path values.Path) *Value {
+func describe(in *instance.Instance, path values.Path) *Value {
 	v := &Value{Key: path.String()}
-	if sub.Chart != nil {
-		about := sub.About(path)
-		v.Doc, v.Type = about.Doc, typeText(about.Types)
-		if v.Doc == "" && len(path) > 1 && sub.Declares(path) {
-			// Authors often describe a small block as a whole.
-			if parent, _ := sub.Effective(path.Parent()).(values.Map); len(parent) <= smallBlock {
-				v.Doc = sub.About(path.Parent()).Doc
-			}
-		}
-		for _, choice := range about.Choices {
-			v.Choices = append(v.Choices, subject.Brief(choice))
-		}
-		for _, place := range sub.Definitions(path) {
-			v.Definitions = append(v.Definitions, locationOf(place))
-		}
-		if def, ok := sub.Default(path); ok && !path.InList() {
-			v.Default = sub.Show(path, def)
-			place, _ := sub.DefaultPlace(path)
-			v.Layers = []Setting{{Location: locationOf(place), Layer: "the chart's default", Value: v.Default}}
-		}
-		for _, read := range sub.NearestReads(path) {
-			if at := locationOf(sub.Place(read.Site)); !slices.Contains(v.Reads, at) {
-				v.Reads = append(v.Reads, at)
-			}
-		}
+	if in.Chart != nil {
+		v.addFromChart(in, path)
 	}
-	for _, layer := range sub.Release.Layers {
+	for _, layer := range in.Release.Layers {
 		if node := layer.Root.Find(path); node != nil {
-			setting := Setting{Location: locate(layer.Span().File, node.KeyRange), Layer: layer.Name, Value: sub.Show(path, node.Value)}
-			if node.IsUnknown() {
-				setting.Value = "(not known here)"
-			}
-			v.Layers = append(v.Layers, setting)
+			v.Layers = append(v.Layers, Setting{Location: locationOf(node.KeySpan()), Layer: layer.Name, Value: brief(in, path, node.Value)})
 		}
 	}
-	value := sub.Effective(path)
-	for i := range v.Layers {
-		// Maps merge, so no one layer wins.
-		v.Layers[i].Wins = i == len(v.Layers)-1 && values.TypeOf(value) != values.Object
+	value := in.Effective(path)
+	// Maps merge, so no one layer wins.
+	if n := len(v.Layers); n > 0 && values.TypeOf(value) != values.Object {
+		v.Layers[n-1].Wins = true
 	}
-	v.Meaning = sub.Meaning(path, value)
+	v.Meaning = meaning(in, path, value)
 	return v
+}
+
+func (v *Value) addFromChart(in *instance.Instance, path values.Path) {
+	about := in.About(path)
+	v.Doc, v.Type = cmp.Or(about.Doc, blockDoc(in, path)), typeText(about.Types)
+	for _, choice := range about.Choices {
+		v.Choices = append(v.Choices, phrase.Brief(choice))
+	}
+	for _, span := range in.Definitions(path) {
+		v.Definitions = append(v.Definitions, locationOf(span))
+	}
+	if def, ok := in.Default(path); ok && !path.InList() {
+		v.Default = brief(in, path, def)
+		span, _ := in.DefaultSpan(path)
+		v.Layers = []Setting{{Location: locationOf(span), Layer: "the chart's default", Value: v.Default}}
+	}
+	for _, read := range in.NearestReads(path) {
+		if at := locationOf(in.SpanOf(read.Site)); !slices.Contains(v.Reads, at) {
+			v.Reads = append(v.Reads, at)
+		}
+	}
+}
+
+// blockDoc returns the documentation of the small block around a key, which authors often describe as a whole.
+func blockDoc(in *instance.Instance, path values.Path) string {
+	const mostKeys = 4
+	if len(path) < 2 || !in.Declares(path) {
+		return ""
+	}
+	if block, _ := in.Effective(path.Parent()).(values.Map); len(block) > mostKeys {
+		return ""
+	}
+	return in.About(path.Parent()).Doc
+}
+
+// brief writes the value at path on one line, with its secrets hidden.
+func brief(in *instance.Instance, path values.Path, value any) string {
+	const mostEntries = 12
+	if table, ok := value.(values.Map); ok && len(table) > mostEntries {
+		return fmt.Sprintf("a map of %d keys", len(table))
+	}
+	return phrase.Brief(in.Masked(path, value))
 }
 
 func typeText(types []values.Type) string {
@@ -152,38 +170,4 @@ func typeText(types []values.Type) string {
 		names = append(names, string(values.Null))
 	}
 	return strings.Join(names, " or ")
-}
-
-// maxLandings keeps a value that reaches every object, such as a common label, readable.
-const maxLandings = 12
-
-func land(ctx context.Context, sub *subject.Subject, path values.Path, v *Value) error {
-	if _, err := sub.Lab.Diagnose(ctx, nil, probe.NoProposals); err != nil {
-		return err
-	}
-	landing, err := sub.Lab.Land(ctx, path, sub.Effective(path))
-	var switches []string
-	for _, given := range landing.Given {
-		switches = append(switches, fmt.Sprintf("%s is %s", given.Path, subject.Brief(given.Value)))
-	}
-	// A field of its own says more than a place in some embedded file.
-	fields := slices.Concat(slices.DeleteFunc(slices.Clone(landing.Fields), probe.Field.Data), slices.DeleteFunc(landing.Fields, func(f probe.Field) bool { return !f.Data() }))
-	for _, field := range fields[:min(len(fields), maxLandings)] {
-		var about kube.Field
-		if !field.Data() {
-			about, _ = sub.Lab.Describe(field)
-		}
-		if v.Type == "" && sub.PassesThrough(path) {
-			v.Type = typeText(about.Types)
-		}
-		l := Landing{Object: sub.Scrub(strings.TrimSpace(field.Object.Kind() + " " + field.Object.Name())), Field: field.Path.String(), Doc: about.Doc}
-		if read, ok := sub.ReadFor(path, field.Object.File); ok {
-			l.Template = locationOf(sub.Place(read.Site))
-		}
-		if len(switches) > 0 {
-			l.When = "if " + strings.Join(switches, " and ")
-		}
-		v.Landings = append(v.Landings, l)
-	}
-	return err
 }

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
-	"github.com/valuesls/valuesls/analysis/internal/subject"
 )
 
 // download is a chart, or else a schema.
@@ -27,7 +27,7 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 	tried := map[download]bool{}
 	for range maxFetchRounds {
 		before := arrived
-		w.loader.Store.Changed(w.Snapshot().files)
+		w.loader.Charts.Changed(w.saved)
 		for _, d := range w.Snapshot().lacking(paths) {
 			if tried[d] || ctx.Err() != nil {
 				continue
@@ -62,27 +62,25 @@ func (s *Snapshot) lacking(paths []string) (wanted []download) {
 		paths, _ = s.Targets(nil)
 	}
 	for _, path := range paths {
-		found := s.find(path)
-		for _, release := range found.Releases {
-			sub := s.load(path, found, release)
-			if absent, ok := errors.AsType[*subject.NotDownloadedError](sub.Trouble); ok {
-				wanted = append(wanted, download{chart: absent.Ref})
+		for in := range s.instances(path) {
+			if ref, ok := in.NotDownloaded(); ok {
+				wanted = append(wanted, download{chart: ref})
 			}
-			if sub.Chart != nil {
-				wanted = append(wanted, lackingInChart(sub)...)
+			if in.Chart != nil {
+				wanted = append(wanted, lackingInChart(in)...)
 			}
 		}
 	}
 	return wanted
 }
 
-func lackingInChart(sub *subject.Subject) (wanted []download) {
-	for _, missing := range sub.Chart.Missing {
+func lackingInChart(in *instance.Instance) (wanted []download) {
+	for _, missing := range in.Chart.Missing {
 		if missing.Fetchable() {
-			wanted = append(wanted, download{chart: subject.RefOf(missing.Dependency)})
+			wanted = append(wanted, download{chart: instance.RefOf(missing.Dependency)})
 		}
 	}
-	for _, s := range sub.Schemas {
+	for _, s := range in.Schemas() {
 		if s.Schema == nil || s.DocsOnly {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -14,10 +15,10 @@ type Edit struct {
 	Text string
 }
 
-// Fix is a way to mend a diagnostic, checked by analysing its result.
+// Fix is a way to clear a diagnostic, checked by analysing its result.
 type Fix struct {
 	Title string
-	// Edits lie in the diagnostic's file, except for a fix that mends the chart's templates instead.
+	// Edits lie in the diagnostic's file, except for a fix that changes the chart's templates instead.
 	Edits []Edit
 	// Safe reports that it clears an error by spelling the same value another way,
 	// or leaves the manifests as they are, in every release that reads the file.
@@ -28,46 +29,39 @@ type Fix struct {
 
 // Fixes returns the fixes for a diagnostic of this snapshot, the likeliest first.
 func (s *Snapshot) Fixes(ctx context.Context, d Diagnostic) ([]Fix, error) {
-	judged, err := s.judged(ctx, d)
+	verified, err := s.fixer.Fixes(ctx, d.found, d.among)
 	if err != nil {
 		return nil, err
 	}
 	var fixes []Fix
-	for _, c := range judged {
-		if c.verdict != harmful {
-			fixes = append(fixes, Fix{
-				Title: c.proposal.Title, Edits: publicEdits(c.edits), Safe: c.verdict == safe,
-				Preferred: !c.proposal.LastResort && !slices.ContainsFunc(fixes, func(f Fix) bool { return f.Preferred }),
-			})
-		}
+	preferred := slices.IndexFunc(verified, func(f fix.Fix) bool { return !f.Suggestion.LastResort })
+	for i, f := range verified {
+		fixes = append(fixes, Fix{Title: f.Suggestion.Title, Edits: editsOf(f.Edits), Safe: f.Verdict == fix.Safe, Preferred: i == preferred})
 	}
-	if fix, ok := ignoring(d); ok {
-		fixes = append(fixes, fix)
+	if edit, ok := s.fixer.Ignore(d.found); ok {
+		fixes = append(fixes, Fix{Title: "Ignore " + d.Rule + " on this line", Edits: editsOf(source.Edits{d.Path: {edit}}), Ignore: true})
 	}
 	return fixes, nil
 }
 
-func publicEdits(byFile map[string][]source.Edit) (edits []Edit) {
+// FixAll returns the edits that apply every safe fix to a file, or with unsafe every
+// preferred one, until none is left, and the diagnostics that they clear. Hints are left
+// alone, and so is a file with a syntax error unless unsafe is set.
+func (s *Snapshot) FixAll(ctx context.Context, path string, unsafe bool) ([]Edit, []Diagnostic, error) {
+	s.workspace.scan()
+	least := fix.Safe
+	if unsafe {
+		least = fix.Unsafe
+	}
+	edits, cleared, err := s.fixer.All(ctx, path, least)
+	return editsOf(source.Edits{path: edits}), diagnosticsOf(cleared), err
+}
+
+func editsOf(byFile source.Edits) (edits []Edit) {
 	for _, path := range slices.Sorted(maps.Keys(byFile)) {
 		for _, edit := range source.Sorted(byFile[path]) {
 			edits = append(edits, Edit{locate(path, edit.Range), edit.Text})
 		}
 	}
 	return edits
-}
-
-// judged returns the candidates for a diagnostic with their verdicts.
-func (s *Snapshot) judged(ctx context.Context, d Diagnostic) (candidates []candidate, err error) {
-	if len(d.finding.Proposals) > 0 && d.among > maxSingly {
-		return s.judgedInBulk(ctx, d)
-	}
-	for _, proposal := range d.finding.Proposals {
-		if c, ok := candidateFor(d, proposal); ok {
-			if c.verdict, err = s.verify(ctx, d.Path, c); err != nil {
-				return nil, err
-			}
-			candidates = append(candidates, c)
-		}
-	}
-	return candidates, nil
 }

@@ -1,103 +1,122 @@
 package analysis_test
 
 import (
-	"cmp"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/analysis/internal/check"
+	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-var example = regexp.MustCompile("(?s)^(.*?```(\\w+) ?(\\S*)\n(.*?)```\n)(.*?)(\n## .*)?$")
-
-// TestRulesManual runs the first code block of each rule's section, and checks all that follows it.
-func TestRulesManual(t *testing.T) {
+// TestManual writes docs/rules.md from the rules and their examples. The text above the first group is kept.
+func TestManual(t *testing.T) {
+	t.Parallel()
 	const manual = "../docs/rules.md"
 	text, err := os.ReadFile(manual)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sections := strings.Split(string(text), "\n### ")
-	for i, section := range sections {
-		code, _, _ := strings.Cut(section, "\n")
-		if m := example.FindStringSubmatch(section); m != nil && i > 0 {
-			t.Run(code, func(t *testing.T) {
-				got := runExample(t, code, m[2], cmp.Or(m[3], override), m[4])
-				if sections[i] = m[1] + got + m[6]; got != m[5] && !*update {
-					t.Errorf("the manual is out of date (-manual +now):\n%s", gocmp.Diff(m[5], got))
-				}
-			})
+	var page strings.Builder
+	head, _, _ := strings.Cut(string(text), "\n## ")
+	page.WriteString(head)
+	for _, group := range rules.Groups {
+		writeParagraphs(&page, "## "+group.Title, group.Intro)
+		for _, rule := range group.Rules {
+			writeRule(t, &page, rule)
 		}
 	}
 	if *update {
-		if err := os.WriteFile(manual, []byte(strings.Join(sections, "\n### ")), 0o644); err != nil {
+		if err := os.WriteFile(manual, []byte(page.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}
+	} else if page.String() != string(text) {
+		t.Errorf("the manual is stale; run with -update:\n%s", udiff.Unified(manual, "now", string(text), page.String()))
 	}
 }
 
-func runExample(t *testing.T, code, language, file, text string) string {
-	p := newProject(t, nil, analysis.Options{})
-	p.write(file, text)
-	found := p.check(file).Diagnostics
-	if len(found) != 1 || found[0].Rule != code {
-		t.Fatalf("want one %s, got %+v", code, p.summary(file))
-	}
-	d, fixed := found[0], ""
-	out := fmt.Sprintf("\n```text\nline %d: %s: %s\n", source.LineNumber([]byte(text), d.Start), d.Severity, d.Message)
-	for _, fix := range p.fixes(d) {
-		if !fix.Ignore {
-			out += map[bool]string{true: "safe fix: ", false: "fix: "}[fix.Safe] + fix.Title + "\n"
-		}
-		if fix.Preferred {
-			fixed = p.applied(file, fix.Edits)
+func writeParagraphs(page *strings.Builder, paragraphs ...string) {
+	for _, paragraph := range paragraphs {
+		if paragraph != "" {
+			page.WriteString("\n" + paragraph + "\n")
 		}
 	}
-	if out += "```\n"; fixed == "" {
-		return out
-	}
-	p.edit(file, fixed)
-	for _, left := range p.check(file).Diagnostics {
-		t.Errorf("after the fix: %s", left.Message)
-	}
-	return out + "\n```" + language + "\n" + fixed + "```\n"
 }
 
-func TestEveryRuleHasAPage(t *testing.T) {
-	var documented []string
-	for _, rule := range analysis.Rules() {
-		if documented = append(documented, rule.Code); rule.Severity == 0 || rule.Summary == "" {
-			t.Errorf("%s lacks its severity or summary", rule.Code)
+func writeRule(t *testing.T, page *strings.Builder, rule *check.Rule) {
+	severity := rule.Severity.String()
+	writeParagraphs(page, "### "+rule.Code, fmt.Sprintf("*%s%s.* %s", strings.ToUpper(severity[:1]), severity[1:], rule.Summary))
+
+	c := readCase(t, rule.Code, "example")
+	p := c.open(t)
+	got := c.run(p)
+	d := got.report.Diagnostics[0]
+	output := fmt.Sprintf("line %d: %s: %s\n", source.LineNumber([]byte(got.text), d.Start), d.Severity, p.relative(d.Message))
+	for _, fix := range got.fixes[0] {
+		if fix.Safe {
+			output += "safe "
+		}
+		output += "fix: " + fix.Title + "\n"
+	}
+	for _, file := range c.input.Files {
+		if file.Name != optionsSection {
+			writeParagraphs(page, codeBlock(file.Name, file.Name != override, string(file.Data)))
 		}
 	}
-	file, err := parser.ParseFile(token.NewFileSet(), "internal/rules/rule.go", nil, 0)
+	writeParagraphs(page, "```text\n"+output+"```")
+	if i := slices.IndexFunc(got.fixes[0], func(f analysis.Fix) bool { return f.Preferred }); i >= 0 {
+		if fixed := p.applied(c.Check, got.fixes[0][i].Edits); fixed != "" {
+			writeParagraphs(page, codeBlock(c.Check, false, fixed))
+		}
+	}
+	writeParagraphs(page, rule.Doc)
+}
+
+func codeBlock(file string, named bool, text string) string {
+	language := strings.TrimPrefix(filepath.Ext(file), ".")
+	switch {
+	case language == "tf":
+		language = "hcl"
+	case strings.Contains(file, "/templates/"):
+		language = "gotemplate"
+	}
+	block := "```" + language + "\n" + text + "```"
+	if named {
+		return "In `" + file + "`:\n\n" + block
+	}
+	return block
+}
+
+// TestEveryRuleHasItsFile finds a rule that was written, but not added to the groups.
+func TestEveryRuleHasItsFile(t *testing.T) {
+	paths, err := filepath.Glob("internal/rules/*.go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	codes := 0
-	ast.Inspect(file, func(n ast.Node) bool {
-		if spec, ok := n.(*ast.ValueSpec); ok && len(spec.Values) == 1 {
-			if literal, ok := spec.Values[0].(*ast.BasicLit); ok {
-				code, _ := strconv.Unquote(literal.Value)
-				if codes++; !slices.Contains(documented, code) {
-					t.Errorf("docs/rules.md has no section on %s", code)
-				}
-			}
+	var declaring, listed []string
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
 		}
-		return true
-	})
-	if codes == 0 {
-		t.Error("found no rule codes")
+		for range strings.Count(string(text), "= &check.Rule{") {
+			declaring = append(declaring, filepath.Base(path))
+		}
+	}
+	for _, rule := range analysis.Rules() {
+		listed = append(listed, strings.ReplaceAll(rule.Code, "-", "")+".go")
+		if rule.Severity == 0 || rule.Summary == "" {
+			t.Errorf("%s lacks its severity or summary", rule.Code)
+		}
+	}
+	if slices.Sort(listed); !slices.Equal(declaring, listed) {
+		t.Errorf("the files that declare a rule are\n%v\nbut the groups call for\n%v", declaring, listed)
 	}
 }

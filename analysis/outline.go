@@ -1,14 +1,12 @@
 package analysis
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"slices"
 
-	model "github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -31,15 +29,13 @@ func (s *Snapshot) Outline(path string) (symbols []Symbol) {
 
 // sharedLayer is a layer with the releases that have it.
 type sharedLayer struct {
-	*model.Layer
-	readers []*subject.Subject
+	*release.Layer
+	readers []*instance.Instance
 }
 
 func (s *Snapshot) layersIn(path string) (layers []*sharedLayer) {
-	found := s.find(path)
-	for _, release := range found.Releases {
-		sub := s.load(path, found, release)
-		for _, layer := range release.Layers {
+	for in := range s.instances(path) {
+		for _, layer := range in.Release.Layers {
 			if layer.Span().File != path {
 				continue
 			}
@@ -47,7 +43,7 @@ func (s *Snapshot) layersIn(path string) (layers []*sharedLayer) {
 			if i < 0 {
 				i, layers = len(layers), append(layers, &sharedLayer{Layer: layer})
 			}
-			layers[i].readers = append(layers[i].readers, sub)
+			layers[i].readers = append(layers[i].readers, in)
 		}
 	}
 	return layers
@@ -77,94 +73,45 @@ const sameAsDefault = "same as the default"
 // note says why a value changes nothing. A map's entries speak for themselves.
 func (l *sharedLayer) note(node *values.Node) (note string) {
 	path := node.Path()
-	if node.IsUnknown() || path.InList() || len(node.Children) > 0 && values.TypeOf(node.Value) == values.Object {
+	hasEntries := len(node.Children) > 0 && values.TypeOf(node.Value) == values.Object
+	if hasEntries || node.IsUnknown() || path.InList() {
 		return ""
 	}
-	for _, sub := range l.readers {
-		own := l.noteIn(sub, path, node)
-		if own == "" || note != "" && (own == sameAsDefault) != (note == sameAsDefault) {
+	for _, in := range l.readers {
+		switch own := noteIn(in, path, node); {
+		case own == "":
 			return ""
+		case note == "", note == own:
+			note = own
+		case note == sameAsDefault, own == sameAsDefault:
+			return "" // the releases have different reasons
+		default:
+			note = "overridden in every release"
 		}
-		if note != "" && own != note {
-			own = "overridden in every release"
-		}
-		note = own
 	}
 	return note
 }
 
-func (l *sharedLayer) noteIn(sub *subject.Subject, path values.Path, node *values.Node) string {
-	if winner, there := sub.Release.Origin(path, sub.Target.Helm); there != nil && (winner.Span().File != l.Span().File || there.KeyRange != node.KeyRange) {
+func noteIn(in *instance.Instance, path values.Path, node *values.Node) string {
+	if winner, there := in.Release.Origin(path, in.Target.Helm); there != nil && there.KeySpan() != node.KeySpan() {
 		if values.TypeOf(node.Value) == values.Object {
 			return ""
 		}
 		return "overridden by " + winner.Name
 	}
-	def, ok := sub.Default(path)
+	def, ok := in.Default(path)
+	if !ok || in.IsChartDefault(path) || node.Value == nil {
+		return ""
+	}
+	// Over another layer, repeating the default restores it.
 	setters := 0
-	for _, layer := range sub.Release.Layers {
+	for _, layer := range in.Release.Layers {
 		if layer.Root.Find(path) != nil || layer.Opaque {
 			setters++
 		}
 	}
-	if ok && setters == 1 && !sub.OwnDefaults() && node.Value != nil && reflect.DeepEqual(def, node.Value) {
+	if setters == 1 && reflect.DeepEqual(def, node.Value) {
 		return sameAsDefault
 	}
 	return ""
-}
-
-// Tidy returns the edits that remove the keys which only repeat the chart's default,
-// after checking that the manifests of every release stay the same.
-func (s *Snapshot) Tidy(ctx context.Context, path string) ([]Edit, error) {
-	edits := map[string][]source.Edit{}
-	for _, layer := range s.layersIn(path) {
-		var removals []values.Change
-		for node := range layer.Root.All() {
-			if layer.Syntax == nil && !anchored(node) && layer.note(node) == sameAsDefault {
-				removals = append(removals, values.Removal(node.Path()))
-			}
-		}
-		if len(removals) > 0 {
-			if all, err := layer.Edits(removals...); err == nil {
-				own := all[path]
-				edits[path] = append(edits[path], own...)
-			}
-		}
-	}
-	edited, err := s.with(edits)
-	if err != nil || len(edits) == 0 {
-		return nil, err
-	}
-	before, after := s.find(path), edited.find(path)
-	if len(before.Releases) != len(after.Releases) {
-		return nil, nil
-	}
-	for i, release := range before.Releases {
-		if same, err := sameValues(ctx, s.load(path, before, release), edited.load(path, after, after.Releases[i])); !same {
-			return nil, err
-		}
-	}
-	return publicEdits(edits), nil
-}
-
-// sameValues reports whether the templates of two releases receive the same, or else write the same.
-func sameValues(ctx context.Context, before, after *subject.Subject) (bool, error) {
-	if before.Chart == nil || after.Chart == nil {
-		return reflect.DeepEqual(before.Values, after.Values), nil
-	}
-	was, _, err := before.Merged(before.Values)
-	if now, _, failure := after.Merged(after.Values); err == nil && failure == nil && reflect.DeepEqual(was, now) {
-		return true, nil
-	}
-	return sameManifests(ctx, before, after)
-}
-
-// anchored reports whether other places may depend on a node's text.
-func anchored(node *values.Node) bool {
-	for ; node != nil; node = node.Parent {
-		if node.Anchor != "" || node.Origin != nil || len(node.Replaced) > 0 {
-			return true
-		}
-	}
-	return false
 }

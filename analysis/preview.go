@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -32,7 +34,7 @@ const maxPreviewed = 10
 func (s *Snapshot) Preview(ctx context.Context, path string, view View) (string, error) {
 	switch view {
 	case Manifests:
-		return s.eachRelease(path, func(sub *subject.Subject) (string, error) { return manifestText(ctx, sub) })
+		return s.eachRelease(path, func(in *instance.Instance) (string, error) { return s.manifestText(ctx, in) })
 	case FinalValues:
 		return s.eachRelease(path, finalValues)
 	case UnsavedDiff:
@@ -40,42 +42,40 @@ func (s *Snapshot) Preview(ctx context.Context, path string, view View) (string,
 		if err != nil {
 			return "", err
 		}
-		saved := &Snapshot{workspace: s.workspace, files: s.files.With(path, nil)}
+		saved := s.workspace.snapshotOf(s.checked.Files.With(path, nil))
 		before, _ := saved.Preview(ctx, path, Manifests) // a file that was never saved deploys nothing
 		return cmp.Or(diffByTemplate(before, after), "The unsaved edits change no manifest.\n"), ctx.Err()
 	}
 	return "", fmt.Errorf("there is no view %q", view)
 }
 
-func (s *Snapshot) eachRelease(path string, show func(*subject.Subject) (string, error)) (string, error) {
-	found := s.find(path)
-	var (
-		parts   []string
-		trouble = errNoChart
-	)
-	for _, release := range found.Releases[:min(len(found.Releases), maxPreviewed)] {
-		sub := s.load(path, found, release)
-		if sub.Chart == nil {
-			trouble = cmp.Or(sub.Trouble, trouble)
+func (s *Snapshot) eachRelease(path string, show func(*instance.Instance) (string, error)) (string, error) {
+	var parts []string
+	loadErr := errors.New("no chart is known for this file")
+	for in := range s.instances(path) {
+		if in.Chart == nil {
+			loadErr = cmp.Or(in.LoadErr, loadErr)
 			continue
 		}
-		text, err := show(sub)
+		text, err := show(in)
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, comment(titleOf(sub))+text)
+		if parts = append(parts, comment(titleOf(in))+text); len(parts) == maxPreviewed {
+			break
+		}
 	}
 	if len(parts) == 0 {
-		return "", trouble
+		return "", loadErr
 	}
 	return strings.Join(parts, "---\n"), nil
 }
 
-func titleOf(sub *subject.Subject) string {
-	if sub.Release.Name == "" {
-		return "Chart " + sub.Chart.Title()
+func titleOf(in *instance.Instance) string {
+	if in.Release.Name == "" {
+		return "Chart " + in.Chart.Title()
 	}
-	return fmt.Sprintf("Release %s of %s", sub.Release.Name, sub.Chart.Title())
+	return fmt.Sprintf("Release %s of %s", in.Release.Name, in.Chart.Title())
 }
 
 // diffByTemplate compares two previews, with a header for each template whose output differs.
@@ -104,48 +104,48 @@ func byTemplate(preview string) map[string]string {
 
 func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") + "\n" }
 
-func manifestText(ctx context.Context, sub *subject.Subject) (string, error) {
-	outcome, err := manifests(ctx, sub)
+func (s *Snapshot) manifestText(ctx context.Context, in *instance.Instance) (string, error) {
+	outcome, err := s.checked.Tracer().Render(ctx, in)
 	if err != nil {
 		return "", err
 	}
 	if outcome.Failure != nil {
-		return comment("It does not render: " + outcome.Failure.File() + ": " + sub.Scrub(outcome.Failure.Message)), nil
+		return comment("It does not render: " + outcome.Failure.File() + ": " + in.Scrub(outcome.Failure.Message)), nil
 	}
 	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(outcome.Files)) {
-		text.WriteString(sourceMark + name + "\n" + strings.TrimPrefix(strings.TrimSpace(outcome.Files[name]), "---\n") + "\n")
+	for _, name := range slices.Sorted(maps.Keys(outcome.Text)) {
+		text.WriteString(sourceMark + name + "\n" + strings.TrimPrefix(strings.TrimSpace(outcome.Text[name]), "---\n") + "\n")
 	}
-	return comment("Random text and generated keys are stand-ins.") + sub.Scrub(text.String()), nil
+	return comment("Random text and generated keys are stand-ins.") + in.Scrub(text.String()), nil
 }
 
-func finalValues(sub *subject.Subject) (string, error) {
-	merged, _, err := sub.Merged(sub.Values)
+func finalValues(in *instance.Instance) (string, error) {
+	merged, _, err := in.Merged(in.Values)
 	if err != nil {
-		return comment("The values cannot be merged: " + sub.Scrub(err.Error())), nil
+		return comment("The values cannot be merged: " + in.Scrub(err.Error())), nil
 	}
 	var text strings.Builder
 	text.WriteString(comment("A value without a comment is the chart's default."))
-	writeValues(&text, sub, nil, merged)
+	writeValues(&text, in, nil, merged)
 	return text.String(), nil
 }
 
-func writeValues(out *strings.Builder, sub *subject.Subject, at values.Path, table values.Map) {
+func writeValues(out *strings.Builder, in *instance.Instance, at values.Path, table values.Map) {
 	indent := strings.Repeat("  ", len(at))
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		path, value := at.Child(key), table[key]
 		out.WriteString(indent + yamldoc.Key(key) + ":")
 		if nested, ok := value.(values.Map); ok && len(nested) > 0 {
 			out.WriteString("\n")
-			writeValues(out, sub, path, nested)
+			writeValues(out, in, path, nested)
 			continue
 		}
 		end := "\n"
-		if layer, node := sub.Origin(path); node != nil {
-			end, value = " "+comment(layer.Name), sub.Masked(path, value)
+		if origin, written := in.Origin(path); written {
+			end, value = " "+comment(origin.Layer.Name), in.Masked(path, value)
 		}
 		if list, ok := value.([]any); !ok || len(list) == 0 {
-			out.WriteString(" " + subject.Inline(value) + end)
+			out.WriteString(" " + phrase.Inline(value) + end)
 			continue
 		}
 		out.WriteString(end)

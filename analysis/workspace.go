@@ -17,13 +17,14 @@ import (
 	"os"
 	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
-	"github.com/valuesls/valuesls/analysis/internal/probe"
-	"github.com/valuesls/valuesls/analysis/internal/remote"
+	"github.com/valuesls/valuesls/analysis/internal/fix"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/subject"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/worker"
 )
 
@@ -50,9 +51,10 @@ type Options struct {
 
 // Workspace is a set of folders with their unsaved buffers. It is safe for concurrent use.
 type Workspace struct {
-	loader  *subject.Loader
-	pool    *worker.Pool
-	workers int
+	loader *instance.Loader
+	driver *check.Driver
+	pool   *worker.Pool
+	saved  source.Files
 
 	mu    sync.Mutex
 	files source.Files
@@ -68,7 +70,9 @@ type fingerprint struct {
 }
 
 // Open returns a workspace of the given folders, of which there may be none. Close it when done.
-func Open(roots []string, o Options) (*Workspace, error) {
+func Open(roots []string, o Options) (*Workspace, error) { return open(source.Files{}, roots, o) }
+
+func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	if o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4 {
 		return nil, errors.New("the Helm version must be 3 or 4")
 	}
@@ -82,16 +86,18 @@ func Open(roots []string, o Options) (*Workspace, error) {
 		}
 		o.Worker = []string{self, "worker"}
 	}
-	finder, err := deploy.NewFinder(source.Files{}, deploy.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
+	finder, err := deploy.NewFinder(files, deploy.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{pool: worker.NewPool(o.Worker, o.Workers), workers: max(o.Workers, 1)}
-	w.loader = &subject.Loader{
-		Settings: subject.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs},
-		Finder:   finder, Downloads: remote.Open(""), Store: charts.NewStore(), Bench: probe.NewBench(w.pool),
-	}
-	return w, nil
+	pool := worker.NewPool(o.Worker, o.Workers)
+	return &Workspace{
+		loader: instance.NewLoader(finder, instance.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs}),
+		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),
+		pool:   pool,
+		saved:  files,
+		files:  files,
+	}, nil
 }
 
 // Close stops the workers.
@@ -109,7 +115,7 @@ func (w *Workspace) Set(path string, text []byte) {
 func (w *Workspace) Snapshot() *Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return &Snapshot{workspace: w, files: w.files}
+	return w.snapshotOf(w.files)
 }
 
 // Refresh reports whether a chart, a values file, a release, a setting or a
@@ -120,13 +126,13 @@ func (w *Workspace) Refresh() bool {
 	defer w.watching.Unlock()
 	before := w.seen
 	w.seen = w.fingerprint()
-	return w.loader.Store.Changed(source.Files{}) || w.seen != before
+	return w.loader.Charts.Changed(w.saved) || w.seen != before
 }
 
 func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }
 
 func (w *Workspace) fingerprint() fingerprint {
-	return fingerprint{w.loader.Finder.Rescan(source.Files{}), w.loader.Downloads.Stamp()}
+	return fingerprint{w.loader.Finder.Rescan(w.saved), w.loader.Downloads.Stamp()}
 }
 
 // RunWorker renders charts for the workspace that started this process, until in

@@ -23,6 +23,7 @@ type Finding struct {
 	Layer *release.Layer
 	Path  values.Path
 
+	Absent    bool // it is about something that the value lacks
 	Sensitive bool // its lines hold a secret
 	Partial   bool // it says that something went unchecked
 	Fetchable bool // a download would settle it
@@ -41,20 +42,15 @@ const (
 	InvalidConfig = "invalid-config"
 )
 
+// The codes that the verification of a fix treats specially.
+const (
+	WrongShape        = "wrong-shape"
+	UnknownField      = "unknown-field"
+	ConflictingValues = "conflicting-values"
+)
+
 // Related is a place that proves a finding.
 type Related struct {
 	source.Span
 	Message string
-}
-
-// Suggestion is a possible fix: changes to the layer of its finding, or else edits of text.
-type Suggestion struct {
-	Title   string
-	Changes []values.Change
-	Edits   source.Edits
-	// SameValue reports that it writes the same value another way, so that it is no guess.
-	SameValue bool
-	// LastResort marks a suggestion that throws the user's text away, edits the
-	// chart, or is one guess among equals. It is never the preferred one.
-	LastResort bool
 }

@@ -1,0 +1,130 @@
+package check
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// Diagnostic is a finding as the user gets it: in the checked file, and once for all releases.
+type Diagnostic struct {
+	finding.Finding
+	// Configured is the severity once the settings have had their say.
+	Configured finding.Severity
+	// Releases names those that it holds for, if several read its layer.
+	Releases []string
+}
+
+// Diagnostics returns the findings in the file that are not silenced, in the order of its text.
+func (r *FileResult) Diagnostics() (diagnostics []Diagnostic) {
+	settings := r.Links.Config
+	for _, m := range r.merged() {
+		if isSilenced(m.Finding, settings, r.Text) {
+			continue
+		}
+		d := Diagnostic{Finding: m.Finding}
+		d.Configured = cmp.Or(finding.ParseSeverity(settings.Severity(d.Code, d.File, d.Path)), d.Severity)
+		d.Sensitive = d.Sensitive || instance.LineNamesSecret(r.Text, d.Start)
+		if d.Layer != nil && r.countReaders(d.Layer) > 1 {
+			d.Releases = namesOf(m.releases)
+		}
+		diagnostics = append(diagnostics, d)
+	}
+	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Configured, b.Configured), cmp.Compare(a.Message, b.Message))
+	})
+	return diagnostics
+}
+
+// Has reports whether one of the findings in the file matches, silenced or not.
+func (r *FileResult) Has(matches func(finding.Finding) bool) bool {
+	return slices.ContainsFunc(r.merged(), func(m *mergedFinding) bool { return matches(m.Finding) })
+}
+
+func namesOf(releases []*release.Release) (names []string) {
+	for _, r := range releases {
+		names = append(names, cmp.Or(r.Name, filepath.Base(r.ID.Declared.File)))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// mergedFinding is a finding with the releases that have it.
+type mergedFinding struct {
+	finding.Finding
+	releases []*release.Release
+}
+
+type mergeKey struct {
+	at            source.Range
+	code, message string
+}
+
+func mergeKeyOf(f finding.Finding) mergeKey {
+	if f.Layer == nil || f.Absent {
+		return mergeKey{f.Range, f.Code, f.Message} // several such may stand in one place
+	}
+	return mergeKey{at: f.Range, code: f.Code}
+}
+
+// merged gathers the findings that belong in the file, each once.
+func (r *FileResult) merged() (all []*mergedFinding) {
+	known := map[mergeKey]*mergedFinding{}
+	add := func(f finding.Finding) *mergedFinding {
+		key := mergeKeyOf(f)
+		if known[key] == nil {
+			known[key] = &mergedFinding{Finding: f}
+			all = append(all, known[key])
+		}
+		known[key].Severity = min(known[key].Severity, f.Severity)
+		return known[key]
+	}
+	for _, f := range r.Own {
+		add(f)
+	}
+	for _, result := range r.Releases {
+		for _, f := range result.Findings {
+			if f = r.placed(f, result.Release); f.File != r.Links.Path {
+				continue
+			}
+			if m := add(f); len(m.releases) == 0 || m.releases[len(m.releases)-1] != result.Release {
+				m.releases = append(m.releases, result.Release)
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(m *mergedFinding) bool { return m.Unanimous && len(m.releases) < r.countReaders(m.Layer) })
+}
+
+// countReaders counts the releases that have a layer.
+func (r *FileResult) countReaders(layer *release.Layer) (n int) {
+	for _, result := range r.Releases {
+		if slices.ContainsFunc(result.Release.Layers, func(l *release.Layer) bool { return l.Span() == layer.Span() }) {
+			n++
+		}
+	}
+	return n
+}
+
+// placed gives a finding about a whole release a place: where the release is declared, or else the top
+// of its last layer. What went unchecked is said in each of its files, as none of them is clean.
+func (r *FileResult) placed(f finding.Finding, of *release.Release) finding.Finding {
+	path, declared := r.Links.Path, of.ID.Declared
+	top := source.Span{File: path, Range: source.LineAt(r.Text, 0)}
+	switch {
+	case f.File != "":
+	case declared.File == path:
+		f.Span = declared
+	case declared.File != "" && f.Partial:
+		f.Span, f.Severity = top, finding.Information // the alarm is raised at the declaration
+	case declared.File != "":
+		f.Span = declared
+	case f.Partial, len(of.Layers) == 0, of.Layers[len(of.Layers)-1].Root.File == path:
+		f.Span = top
+	}
+	return f
+}

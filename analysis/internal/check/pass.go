@@ -1,0 +1,107 @@
+package check
+
+import (
+	"context"
+	"iter"
+
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Pass is one run of the rules on one release.
+type Pass struct {
+	*instance.Instance
+
+	ctx context.Context
+	// err is the first error of a render. Later experiments then show nothing, and the pass is void.
+	err error
+
+	diagnosis      trace.Diagnosis
+	experiments    int
+	stoppedSchemas []instance.Schema
+	// averted holds the rejections that were left out because an unknown value might avert them.
+	averted []Rejection
+
+	rule     *Rule    // whose hook is running
+	drafts   []*Draft // of that hook
+	findings []finding.Finding
+	claimed  map[*values.Node]bool
+
+	written, effective []Value
+	texts              map[string][]byte
+}
+
+// Rendered reports whether there are manifests to experiment on.
+func (p *Pass) Rendered() bool { return p.diagnosis.Baseline.Rendered() }
+
+// Manifests returns what the chart renders once the rejected values are out of the way.
+func (p *Pass) Manifests() *manifest.Set { return p.diagnosis.Baseline.Set }
+
+// Entries yields what the running rule's Key hook gets, for a rule that looks at all entries together.
+func (p *Pass) Entries() iter.Seq[Value] { return p.open(p.written) }
+
+// open yields those of the values that the running rule applies to, and that have no finding yet.
+func (p *Pass) open(all []Value) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for _, v := range all {
+			if p.rule.Applies.includes(v) && !p.isCovered(v.Node) && !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Pass) isCovered(node *values.Node) bool {
+	for ; node != nil && len(p.claimed) > 0; node = node.Parent {
+		if p.claimed[node] {
+			return true
+		}
+	}
+	return false
+}
+
+// Text returns the text of a file that holds values, or nil for a flag.
+func (p *Pass) Text(file string) []byte {
+	text, ok := p.texts[file]
+	if !ok {
+		text, _ = p.Files.Read(file)
+		p.texts[file] = text
+	}
+	return text
+}
+
+// maxExperiments bounds the renders that the search for silent mistakes takes.
+const maxExperiments = 400
+
+// Try returns what changes to the values would do to the manifests.
+func (p *Pass) Try(changes ...values.Change) trace.Effect { return p.TryGiven(nil, changes...) }
+
+// TryGiven is like [Pass.Try], with the given changes made on both sides of the comparison.
+func (p *Pass) TryGiven(given []values.Change, changes ...values.Change) (effect trace.Effect) {
+	p.experiments++
+	if p.err != nil || p.TooManyExperiments() {
+		return trace.FailedEffect
+	}
+	effect, p.err = p.diagnosis.Baseline.Try(p.ctx, given, changes...)
+	return effect
+}
+
+// ChangesNothing reports whether a render of the whole chart is the same with the changes made.
+func (p *Pass) ChangesNothing(changes ...values.Change) (same bool) {
+	if p.err == nil {
+		same, p.err = p.diagnosis.Baseline.ChangesNothing(p.ctx, changes...)
+	}
+	return same
+}
+
+// TooManyExperiments reports whether the budget of renders is used up.
+func (p *Pass) TooManyExperiments() bool { return p.experiments >= maxExperiments }
+
+// StoppedSchemas returns the schemas that passed a limit while they were applied. The Err of each says which.
+func (p *Pass) StoppedSchemas() []instance.Schema { return p.stoppedSchemas }
+
+// TooManyProblems reports whether some problems of the render were not traced to their cause.
+func (p *Pass) TooManyProblems() bool { return p.diagnosis.Incomplete }

@@ -1,0 +1,156 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
+)
+
+// Snapshot checks one state of the files. It checks a release once for all the
+// files that declare and feed it. It is safe for concurrent use.
+type Snapshot struct {
+	*instance.Snapshot
+	driver  *Driver
+	results *cache.Table[instance.Key, *ReleaseResult]
+}
+
+// Snapshot returns the snapshot that checks the given one.
+func (d *Driver) Snapshot(files *instance.Snapshot) *Snapshot {
+	return &Snapshot{files, d, cache.NewTable[instance.Key, *ReleaseResult]()}
+}
+
+// With returns the snapshot in which the edits are made.
+func (s *Snapshot) With(edits source.Edits) (*Snapshot, error) {
+	edited, err := s.Snapshot.With(edits)
+	if err != nil {
+		return nil, err
+	}
+	return s.driver.Snapshot(edited), nil
+}
+
+// Tracer returns the one that the checks render with.
+func (s *Snapshot) Tracer() *trace.Tracer { return s.driver.Tracer }
+
+// FileResult holds all findings that concern a file, the silenced ones too.
+type FileResult struct {
+	Links *instance.Links
+	Text  []byte
+	// Own are the findings about the file as such.
+	Own      []finding.Finding
+	Releases []*ReleaseResult
+}
+
+// ReleaseResult holds the findings of a release, in whichever of its files they lie.
+type ReleaseResult struct {
+	Release *release.Release
+	// ChartTitle and ChartPath are set if the chart is at hand.
+	ChartTitle, ChartPath string
+	Findings              []finding.Finding
+}
+
+// Quick runs the rules that need no render.
+func (s *Snapshot) Quick(path string) (*FileResult, error) {
+	return s.check(context.Background(), path, Chart)
+}
+
+// Check runs all rules. An error means that the file cannot be read, that no worker could be started, or that ctx ended.
+func (s *Snapshot) Check(ctx context.Context, path string) (*FileResult, error) {
+	return s.check(ctx, path, Manifests)
+}
+
+func (s *Snapshot) check(ctx context.Context, path string, depth Need) (*FileResult, error) {
+	text, err := s.Text(path)
+	result := &FileResult{Links: s.Links(path), Text: text}
+	pass := &FilePass{Links: result.Links, snapshot: s}
+	if _, tooLarge := errors.AsType[*source.TooLargeError](err); tooLarge {
+		if deploy.IsValuesName(path) {
+			pass.TooLarge = err
+			result.Own = pass.run(Text)
+		}
+		return result, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Own = pass.run(depth)
+	result.Releases, err = s.checkReleases(ctx, result.Links, depth)
+	return result, err
+}
+
+func (s *Snapshot) checkReleases(ctx context.Context, links *instance.Links, depth Need) ([]*ReleaseResult, error) {
+	results := make([]*ReleaseResult, len(links.Releases))
+	for i, r := range links.Releases {
+		results[i] = &ReleaseResult{Release: r}
+	}
+	// Releases of one chart go together, so that each chart is loaded once.
+	byChart := slices.SortedStableFunc(slices.Values(results), func(a, b *ReleaseResult) int {
+		return cmp.Compare(ChartKey(a.Release), ChartKey(b.Release))
+	})
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.driver.workers)
+	for _, result := range byChart {
+		group.Go(func() error { return s.checkRelease(ctx, links, result, depth) })
+	}
+	return results, group.Wait()
+}
+
+// ChartKey is the same for releases that name the same chart.
+func ChartKey(r *release.Release) string {
+	return r.Chart.Path + r.Chart.Repo + r.Chart.Name + r.Chart.Version
+}
+
+// findingSize is about the memory that a finding takes.
+const findingSize = 1000
+
+// checkRelease fills in the result of its release.
+func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, result *ReleaseResult, depth Need) (err error) {
+	key := links.KeyOf(result.Release)
+	if known, ok := s.results.Get(key); ok {
+		*result = *known
+		return nil
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	defer func() {
+		// One release must not take the others, or an editor's session, with it.
+		if failure := recover(); failure != nil {
+			failed := s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %v", failure))
+			result.Findings, err = s.driver.run(ctx, failed, Text)
+		}
+	}()
+	in := s.loadFor(ctx, links, result.Release, depth)
+	if in.Chart != nil {
+		result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
+	}
+	result.Findings, err = s.driver.run(ctx, in, depth)
+	if err == nil && depth == Manifests {
+		s.results.Put(key, result, findingSize*(1+len(result.Findings)))
+	}
+	return err
+}
+
+// loadFor loads a release, and starts its render early if one will be needed.
+func (s *Snapshot) loadFor(ctx context.Context, links *instance.Links, r *release.Release, depth Need) *instance.Instance {
+	if depth < Render || r.Chart.IsZero() {
+		return s.Load(links, r, instance.AllowStale)
+	}
+	s.Tracer().Warm()
+	in := s.Load(links, r, instance.Fresh)
+	if in.Chart != nil {
+		s.Tracer().Prefetch(ctx, in)
+	}
+	return in
+}

@@ -1,0 +1,100 @@
+// Package instance puts a release together with its chart. An [Instance] says what
+// the chart knows of a key: its default, its schema and the templates that read it.
+// A [Snapshot] finds and loads the instances of a file, each of them once.
+package instance
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+)
+
+// Input is all that Helm is given for a release, apart from its chart.
+type Input struct {
+	Release *release.Release
+	Config  *config.Config
+	Target  render.Target
+
+	// Values are the layers merged, without the keys whose value is unknown.
+	Values values.Map
+	// Unknown lists where the layers hold an unknown value.
+	Unknown []values.Path
+}
+
+// Instance is a release with its chart loaded. It is immutable, and safe for concurrent use.
+type Instance struct {
+	Input
+	Files    source.Files
+	Boundary source.Boundary
+
+	// Chart is nil if the release names none, or if LoadErr says why it is not at hand.
+	// The fields below are set only with a chart.
+	Chart   *charts.Chart
+	LoadErr error
+	// Defaults are the values that lie under the layers. Where the chart's own
+	// values.yaml is itself a layer, they are those of the subcharts alone.
+	Defaults *charts.Defaults
+
+	// These are worked out on first use, as a keystroke seldom needs them all.
+	index       func() *tmplindex.Index
+	schemas     func() []Schema
+	crds        func() []*kube.CRD
+	valuesFiles sync.Map // of *valuesFile, by *charts.Part
+	loader      *Loader
+}
+
+// Index says which values the templates read, those within values included.
+func (in *Instance) Index() *tmplindex.Index { return in.index() }
+
+// CRDs returns the definitions in the chart's crds/ folders, and then those of the workspace.
+func (in *Instance) CRDs() []*kube.CRD { return in.crds() }
+
+// IsChartDefault reports whether the layers' value at path is the default that the
+// chart's author wrote, as opposed to an override. The templates count on its key
+// being there, and nothing lies under it to fall back on.
+func (in *Instance) IsChartDefault(values.Path) bool { return hasDefaultsLayer(in.Release) }
+
+// HasOverrides reports whether the instance is more than a chart with its own values.yaml.
+func (in *Instance) HasOverrides() bool { return !hasDefaultsLayer(in.Release) }
+
+func hasDefaultsLayer(r *release.Release) bool {
+	return slices.ContainsFunc(r.Layers, func(l *release.Layer) bool { return l.Defaults })
+}
+
+// SyntaxErrors yields the layers that Helm cannot read. Helm 3 never looks past a file's first document.
+func (in *Instance) SyntaxErrors() iter.Seq2[*release.Layer, *yamldoc.SyntaxError] {
+	return func(yield func(*release.Layer, *yamldoc.SyntaxError) bool) {
+		for _, layer := range in.Release.Layers {
+			isMet := layer.Syntax != nil && (layer.Syntax.Document == 0 || in.Target.Helm >= 4)
+			if isMet && !yield(layer, layer.Syntax) {
+				return
+			}
+		}
+	}
+}
+
+// HasSyntaxError reports whether Helm cannot read one of the layers.
+func (in *Instance) HasSyntaxError() bool {
+	for range in.SyntaxErrors() {
+		return true
+	}
+	return false
+}
+
+// HasUnseenValues reports whether values may reach the chart that cannot be seen here.
+func (in *Instance) HasUnseenValues() bool {
+	if len(in.Unknown) > 0 || in.Release.HasOpaqueLayer() || in.HasSyntaxError() {
+		return true
+	}
+	return in.Chart != nil && len(in.Chart.Missing) > 0
+}

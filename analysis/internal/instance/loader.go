@@ -1,0 +1,114 @@
+package instance
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"path/filepath"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/remote"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Settings are the user's choices that outrank .valuesls.yaml.
+type Settings struct {
+	KubeVersion string
+	HelmVersion int
+	CRDs        []string
+}
+
+// Loader holds what the snapshots of a workspace share. It is safe for concurrent use.
+type Loader struct {
+	Finder    *deploy.Finder
+	Downloads *remote.Cache
+	Charts    *charts.Store
+
+	settings    Settings
+	seed        maphash.Seed
+	identities  *cache.Table[fileVersion, charts.Identity]
+	crds        *cache.Table[fileVersion, []*kube.CRD]
+	schemas     *cache.Table[schemaKey, compiledSchema]
+	valuesFiles *cache.Table[uint64, *valuesFile] // by content
+}
+
+// NewLoader returns a loader for the releases that finder finds.
+func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
+	return &Loader{
+		Finder: finder, Downloads: remote.Open(""), Charts: charts.NewStore(),
+		settings:    settings,
+		seed:        maphash.MakeSeed(),
+		identities:  cache.NewTable[fileVersion, charts.Identity](),
+		crds:        cache.NewTable[fileVersion, []*kube.CRD](),
+		schemas:     cache.NewTable[schemaKey, compiledSchema](),
+		valuesFiles: cache.NewTable[uint64, *valuesFile](),
+	}
+}
+
+// defaultName is short, so that it makes no name too long.
+const defaultName = "release"
+
+// input returns what Helm is given for a release.
+func (l *Loader) input(r *release.Release, c *config.Config) Input {
+	target := render.Target{
+		Name:        cmp.Or(r.Name, defaultName),
+		Namespace:   cmp.Or(r.Namespace, "default"),
+		KubeVersion: cmp.Or(l.settings.KubeVersion, r.KubeVersion, c.KubeVersion, kube.Version),
+		Helm:        cmp.Or(l.settings.HelmVersion, r.HelmVersion, c.HelmVersion, 3),
+	}
+	return Input{Release: r, Config: c, Target: target, Values: values.WithoutUnknown(r.Values(target.Helm)), Unknown: r.UnknownPaths()}
+}
+
+// setChart completes an instance that nobody else has seen yet.
+func (in *Instance) setChart(chart *charts.Chart) error {
+	if hasDefaultsLayer(in.Release) {
+		in.Defaults = chart.WithoutDefaults()
+		if in.Target.Helm >= 4 {
+			in.Values = render.WithoutNulls(in.Values)
+		}
+	} else {
+		defaults, err := chart.Defaults(in.Files, in.Boundary)
+		if err != nil {
+			return unloadable(chart.Path, err)
+		}
+		in.Defaults = defaults
+	}
+	in.Chart = chart
+	in.index = sync.OnceValue(func() *tmplindex.Index { return chart.Index().With(in.Defaults.Own, in.Values) })
+	in.schemas = sync.OnceValue(in.loadSchemas)
+	in.crds = sync.OnceValue(in.loadCRDs)
+	return nil
+}
+
+func unloadable(path string, err error) error {
+	return fmt.Errorf("the chart %s cannot be loaded: %w", filepath.Base(path), err)
+}
+
+type fileVersion struct {
+	path    string
+	version uint64
+}
+
+// fromFile returns what derive makes of a file, and keeps that until the file
+// changes. It returns the zero value for a file that cannot be read.
+func fromFile[T any](table *cache.Table[fileVersion, T], files source.Files, path string, derive func(text []byte) T) (value T) {
+	info, err := files.Stat(path)
+	if err != nil {
+		return value
+	}
+	return table.GetOrCompute(fileVersion{path, info.Version}, func() (T, int) {
+		if text, err := files.Read(path); err == nil {
+			return derive(text), len(text)
+		}
+		return value, 0
+	})
+}

@@ -1,0 +1,96 @@
+package instance
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/remote"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+type notDownloadedError struct{ ref remote.Ref }
+
+func (e *notDownloadedError) Error() string { return e.ref.String() + " is not downloaded" }
+
+// NotDownloaded returns the release's chart if it is a remote one that is neither in the workspace nor in a cache.
+func (in *Instance) NotDownloaded() (remote.Ref, bool) {
+	if err, ok := errors.AsType[*notDownloadedError](in.LoadErr); ok {
+		return err.ref, true
+	}
+	return remote.Ref{}, false
+}
+
+// RefOf returns where a dependency is downloaded from.
+func RefOf(d charts.Dependency) remote.Ref {
+	return remote.Ref{Repo: d.Repository, Name: d.Name, Version: d.Version}
+}
+
+// locator finds charts and their dependencies without a download.
+type locator struct {
+	*Loader
+	files    source.Files
+	boundary source.Boundary
+	values   values.Map // whose templates may read the chart's files
+}
+
+// load returns the chart that ref names, or nil if it names none.
+func (l locator) load(ref release.ChartRef, freshness Freshness) (*charts.Chart, error) {
+	if ref.IsZero() {
+		return nil, nil
+	}
+	path := ref.Path
+	if path == "" {
+		wanted := remote.Ref{Repo: ref.Repo, Name: ref.Name, Version: ref.Version}
+		if path = l.remoteChart(wanted); path == "" {
+			return nil, &notDownloadedError{wanted}
+		}
+	}
+	chart, err := l.Charts.Load(charts.Request{
+		Path: path, Files: l.files, Boundary: l.boundary, Values: l.values, AllowStale: freshness == AllowStale,
+		Locate: func(d charts.Dependency) string { return l.dependency(d, path) },
+	})
+	if err != nil {
+		return nil, unloadable(path, err)
+	}
+	return chart, nil
+}
+
+// dependency finds a dependency of the chart at top, or returns "".
+func (l locator) dependency(d charts.Dependency, top string) string {
+	folder, local := strings.CutPrefix(d.Repository, "file://")
+	if !local {
+		if found := l.remoteChart(RefOf(d)); found != top {
+			return found
+		}
+		return ""
+	}
+	folder = release.Resolve(filepath.Dir(d.Declarer), filepath.FromSlash(folder))
+	if charts.Packed(d.Declarer) || !l.boundary.Allows(l.files, folder) || l.identify(folder).Name != d.Name {
+		return ""
+	}
+	return folder
+}
+
+// remoteChart looks for a remote chart in the workspace, and then in the caches.
+func (l locator) remoteChart(ref remote.Ref) string {
+	wanted := charts.Dependency{Name: ref.Name, Version: ref.Version}
+	for _, folder := range l.Finder.Charts(l.files) {
+		// A wrapper often has the name of the chart that it wraps, so the name alone proves nothing.
+		if ref.Version == "" || !strings.HasPrefix(filepath.Base(folder), ref.Name) {
+			continue
+		}
+		if id := l.identify(folder); wanted.Accepts(id) && !id.Wraps() {
+			return folder
+		}
+	}
+	path, _ := l.Downloads.Chart(ref)
+	return path
+}
+
+func (l locator) identify(folder string) charts.Identity {
+	return fromFile(l.identities, l.files, filepath.Join(folder, "Chart.yaml"), charts.Peek)
+}

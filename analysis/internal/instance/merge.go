@@ -1,0 +1,64 @@
+package instance
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// unknownStandIn takes the place of an unknown value for Helm, which knows only real ones.
+const unknownStandIn = "valuesls-unknown"
+
+// ForHelm returns values that Helm's engine and schemas can take.
+func ForHelm(user values.Map) values.Map { return values.ReplaceUnknown(user, unknownStandIn) }
+
+// HoldsStandIn reports whether something that Helm gave back was made from a
+// stand-in for an unknown or random value. Nothing is known about it.
+func HoldsStandIn(v any) bool {
+	text := fmt.Sprint(v)
+	return strings.Contains(text, unknownStandIn) || strings.Contains(text, render.StandInText)
+}
+
+// Merged returns the values that the templates receive when the user's are these,
+// and the names of the parts of the chart that are enabled.
+func (in *Instance) Merged(user values.Map) (merged values.Map, enabled map[string]bool, err error) {
+	resolved, merged, err := in.merger().Merge(ForHelm(user))
+	if err != nil {
+		return nil, nil, err
+	}
+	enabled = map[string]bool{}
+	var enable func(*chart.Chart)
+	enable = func(c *chart.Chart) {
+		enabled[c.ChartFullPath()] = true
+		for _, sub := range c.Dependencies() {
+			enable(sub)
+		}
+	}
+	enable(resolved)
+	return merged, enabled, nil
+}
+
+// merger keeps the latest merger with the chart, since the defaults seldom change between edits.
+func (in *Instance) merger() *render.Merger {
+	type latest struct {
+		defaults *charts.Defaults
+		*render.Merger
+	}
+	type key struct {
+		helm         int
+		withDefaults bool
+	}
+	slot := charts.Derive(in.Chart, key{in.Target.Helm, in.Defaults.Own != nil}, func() *atomic.Pointer[latest] { return new(atomic.Pointer[latest]) })
+	m := slot.Load()
+	if m == nil || m.defaults != in.Defaults {
+		m = &latest{in.Defaults, render.NewMerger(in.Chart.Helm, in.Defaults.Own, in.Target.Helm)}
+		slot.Store(m)
+	}
+	return m.Merger
+}

@@ -1,0 +1,150 @@
+package manifest
+
+import (
+	"context"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Output is the parsed text that one template gave. Most outlive many renders,
+// so it remembers what has been worked out about it. It is safe for concurrent use.
+type Output struct {
+	// CRDs are the definitions among its objects.
+	CRDs []*kube.CRD
+	// HasCustom reports that it holds a custom resource.
+	HasCustom bool
+
+	documents []*document
+}
+
+// InvalidYAML is a document of the output that is not an object.
+type InvalidYAML struct {
+	Reason string
+	Near   string // the lines of output around the error
+}
+
+type document struct {
+	object   values.Map // nil if it is invalid
+	invalid  *InvalidYAML
+	contents func() *contents
+
+	mu        sync.Mutex
+	validated bool
+	crd       *kube.CRD // that gave the verdict
+	verdict   kube.Verdict
+}
+
+// Parse reads the output of the template at path.
+func Parse(path, text string) *Output {
+	o := &Output{}
+	for _, text := range splitDocuments(text) {
+		if crds := crdsIn(path, text); len(crds) > 0 {
+			o.CRDs = append(o.CRDs, crds...)
+			text = withoutSpec(text)
+		}
+		object, err := kube.Decode([]byte(text))
+		switch {
+		case err != nil:
+			o.documents = append(o.documents, &document{invalid: invalidYAML(text, err)})
+		case len(object) == 0:
+		case !values.Truthy(object["kind"]) || !values.Truthy(object["apiVersion"]):
+			o.documents = append(o.documents, &document{invalid: &InvalidYAML{Reason: "an object has no kind or apiVersion"}})
+		default:
+			o.HasCustom = o.HasCustom || kube.IsCustom(object)
+			contents := sync.OnceValue(func() *contents { return indexContents(object) })
+			o.documents = append(o.documents, &document{object: object, contents: contents})
+		}
+	}
+	return o
+}
+
+// ParsedSize estimates the memory that [Parse] takes for text.
+func ParsedSize(text string) int {
+	const perLine = 250
+	if strings.Contains(text, "\nkind: CustomResourceDefinition") {
+		return len(text) // a CRD stays text
+	}
+	return len(text) + perLine*strings.Count(text, "\n")
+}
+
+// splitDocuments cuts where Helm does, without its regular expression, which is slow on megabytes of CRDs.
+func splitDocuments(text string) (documents []string) {
+	for document := range strings.SplitSeq("\n"+strings.TrimSpace(text), "\n---") {
+		if document = strings.TrimSpace(document); document != "" {
+			documents = append(documents, document)
+		}
+	}
+	return documents
+}
+
+func crdsIn(path, document string) []*kube.CRD {
+	if !strings.Contains(document, "CustomResourceDefinition") {
+		return nil
+	}
+	return kube.ScanCRDs([]byte(document), path)
+}
+
+// withoutSpec spares parsing a CRD's schema. Values reach its metadata alone.
+func withoutSpec(crd string) string {
+	head, _, _ := strings.Cut(crd, "\nspec:")
+	for _, key := range []string{"apiVersion:", "kind:", "metadata:"} {
+		if !strings.Contains("\n"+head, "\n"+key) {
+			return crd
+		}
+	}
+	return head
+}
+
+var yamlError = regexp.MustCompile(`line (\d+): (.*)`)
+
+func invalidYAML(document string, err error) *InvalidYAML {
+	match := yamlError.FindStringSubmatch(err.Error())
+	if match == nil {
+		return &InvalidYAML{Reason: "the output is not a map of fields"}
+	}
+	lines := strings.Split(document, "\n")
+	line, _ := strconv.Atoi(match[1])
+	// The reader's line can be off by one either way.
+	from, to := min(max(line-2, 0), len(lines)), min(line+1, len(lines))
+	return &InvalidYAML{Reason: match[2], Near: strings.Join(lines[from:to], "\n")}
+}
+
+// Validate has the objects judged now, so that several outputs can be judged at once.
+func (o *Output) Validate(v *kube.Validator) {
+	for _, d := range o.documents {
+		if d.object != nil {
+			d.validate(v)
+		}
+	}
+}
+
+// Each calls object or invalid for each document in turn. file is Helm's name for the template.
+func (o *Output) Each(file string, v *kube.Validator, object func(Object), invalid func(*InvalidYAML)) {
+	for _, d := range o.documents {
+		if d.invalid != nil {
+			invalid(d.invalid)
+		} else {
+			object(Object{File: file, Value: d.object, document: d, validator: v})
+		}
+	}
+}
+
+func (d *document) validate(v *kube.Validator) kube.Verdict {
+	if render.IsTestHook(d.object) {
+		return kube.Verdict{} // an install never applies it
+	}
+	crd := v.CRDFor(d.object)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.validated || d.crd != crd {
+		d.validated, d.crd = true, crd
+		d.verdict, _ = v.Validate(context.Background(), d.object) // the verdict is shared, so no caller may cancel it
+	}
+	return d.verdict
+}

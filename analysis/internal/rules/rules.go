@@ -1,0 +1,56 @@
+// Package rules holds the rules, each in the file that is named after its code.
+// Their cases lie in testdata/rules, and docs/rules.md is made from both.
+package rules
+
+import "github.com/valuesls/valuesls/analysis/internal/check"
+
+// Group is a section of the manual.
+type Group struct {
+	Title, Intro string
+	Rules        []*check.Rule
+}
+
+// Groups lists every rule. They run in this order, as far as their needs and YieldsTo allow.
+var Groups = []Group{
+	{
+		Title: "Values that are refused",
+		Rules: []*check.Rule{
+			yamlSyntax, needsString, needsNumber, needsInteger, needsBoolean, numberKind, wrongShape, invalidQuantity,
+			invalidChoice, invalidValue, unknownField, missingValue, conflictingValues, chartRefuses, templateError, brokenManifest,
+		},
+	},
+	{
+		Title: "Values that install, but not as written",
+		Intro: "valuesls reports these only where a render shows that they change what is deployed.",
+		Rules: []*check.Rule{
+			unreadKey, retypedScalar, decimalMode, truthyString, swallowedValue, lostQuotes, foreignTemplate, literalTemplate,
+			shadowedValue, oddQuantity, duplicateKey, extraDocument, mergeKey, notNull, keptNull, keptDefault,
+		},
+	},
+	{
+		Title: "Values that work by luck, and style",
+		Rules: []*check.Rule{looseNumber, bareQuantity},
+	},
+	{
+		Title: "For a chart's authors",
+		Rules: []*check.Rule{fragileNumber, unusedDefault},
+	},
+	{
+		Title: "Deploy tools and settings",
+		Intro: "[Deploy tools](deploy-tools.md) says how the files of each tool are read.",
+		Rules: []*check.Rule{setSyntax, hostSyntax, ignoredValues, invalidConfig},
+	},
+	{
+		Title: "What went unchecked",
+		Intro: "A file with one of these findings is never counted as checked.",
+		Rules: []*check.Rule{noChart, missingChart, missingDependency, missingFile, uncheckedSchema, chartError, limitReached},
+	},
+}
+
+// All returns the rules of all groups.
+func All() (all []*check.Rule) {
+	for _, group := range Groups {
+		all = append(all, group.Rules...)
+	}
+	return all
+}

@@ -1,0 +1,198 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/check"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/fix"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+var unreadKey = &check.Rule{
+	Code:     "unread-key",
+	Severity: finding.Warning,
+	Summary:  "Nothing in the chart reads a key.",
+	Doc: "The key may be misspelt, indented wrongly, written with dots, put under a subchart's name instead of its alias, or " +
+		"left from an older chart. It is not reported if the defaults or the schema have it, if it holds an anchor, or if " +
+		"another release that uses the file reads it. An unknown global is reported only if it resembles a known one.",
+	Needs:          check.Render,
+	Applies:        check.Overrides,
+	YieldsTo:       []*check.Rule{retypedScalar},
+	CoversChildren: true,
+	Release: func(p *check.Pass) {
+		unread, inWholeMaps := strayKeys(p)
+		if haveNoEffect(p, unread) {
+			for _, v := range unread {
+				checkUnread(p, v)
+			}
+		}
+		for _, v := range inWholeMaps {
+			checkInWholeMap(p, v)
+		}
+	},
+}
+
+// strayKeys returns the outermost keys that the chart does not know: those that no
+// template reads, and those in a map that a template takes whole.
+func strayKeys(p *check.Pass) (unread, inWholeMaps []check.Value) {
+	// A key that an alias repeats may be read there.
+	readElsewhere := map[source.Span]bool{}
+	for v := range p.Written() {
+		if v.Origin != nil && p.Index().IsRead(v.Path) {
+			readElsewhere[v.KeySpan()] = true
+		}
+	}
+	var last check.Value
+	for v := range p.Entries() {
+		switch {
+		case v.Layer == last.Layer && v.Path.HasPrefix(last.Path):
+		case v.Path.Key() == "", v.Merged, v.IsUnknown(), p.Knows(v.Path):
+		case readElsewhere[v.KeySpan()], servesAnchors(v), isForMissingDependency(v):
+		case !p.Index().IsRead(v.Path):
+			unread, last = append(unread, v), v
+		case len(v.Path) == 1, p.Knows(v.Path.Parent()):
+			inWholeMaps = append(inWholeMaps, v)
+		}
+	}
+	return unread, inWholeMaps
+}
+
+func isForMissingDependency(v check.Value) bool {
+	return slices.ContainsFunc(v.Instance.Chart.Missing, func(m charts.Missing) bool { return v.Path.HasPrefix(m.Prefix) })
+}
+
+// haveNoEffect holds the index to a render of the whole chart: keys that it calls unread must change nothing.
+func haveNoEffect(p *check.Pass, unread []check.Value) bool {
+	if len(unread) == 0 || !p.Rendered() {
+		return true
+	}
+	// They are renamed and not removed, as a template may test a map for having any key.
+	var renames []values.Change
+	for _, v := range unread {
+		if !v.Path.InList() {
+			renames = append(renames, values.MoveTo(v.Path, v.Path.Parent().Child(trace.Marker+v.Path.Key())))
+		}
+	}
+	return p.ChangesNothing(renames...)
+}
+
+func checkUnread(p *check.Pass, v check.Value) {
+	if moves := unwrap(v); moves != nil {
+		p.Report(v, "nothing reads %s; the chart takes the keys in it one level up", v.Path).
+			AtKey().Unanimous().Suggest(fix.Change("Move its keys up a level", moves...))
+		return
+	}
+	worst := fix.SameStem
+	if v.Value == nil {
+		worst = fix.Misspelt // it may be half typed, and as null would delete what it is renamed to
+	}
+	if meant := fix.Paths(v, worst); len(meant) > 0 {
+		reportMisplaced(p, v, meant)
+	} else if !mayServeOthers(v) {
+		p.Report(v, "nothing in the chart reads %s, so it has no effect", v.Path).AtKey().Unanimous().Suggest(fix.LastResort(fix.Remove(v)))
+	}
+}
+
+// unwrap returns the moves for a map whose keys all belong one level up, or nil:
+//
+//	shop:            # the chart's own name
+//	  replicaCount: 2
+func unwrap(v check.Value) (moves []values.Change) {
+	in := v.Instance
+	for _, child := range v.Children {
+		entry, to := v.Entry(child), v.Path.Parent().Child(child.Step)
+		if entry.Path.Key() == "" || !in.Knows(to) || !fix.Fits(entry, to) {
+			return nil
+		}
+		moves = slices.Insert(moves, 0, values.MoveTo(entry.Path, to)) // each lands right after the map, so the last goes first
+	}
+	switch {
+	case len(in.Aliases(v.Path)) > 0:
+		return nil
+	case slices.Contains([]string{in.Chart.Helm.Name(), "values", "spec"}, v.Path.Key()):
+		return moves
+	case len(moves) < 2, len(fix.Paths(v, fix.Misspelt)) > 0:
+		return nil // more likely the map itself is misnamed
+	}
+	return moves
+}
+
+// mayServeOthers reports whether a key may be there for another reader than this chart.
+func mayServeOthers(v check.Value) bool {
+	in, parent := v.Instance, v.Path.Parent()
+	switch {
+	case slices.Contains(v.Path, any("global")), v.Path[0] == "tags": // charts share these
+		return true
+	case v.Origin != nil, strings.HasPrefix(v.Path.Key(), "x-"):
+		return true
+	case in.Release.UnseenPeers && v.Layer.Root.File != in.Release.ID.Declared.File:
+		return true
+	}
+	// The chart has a place for such keys, but leaves it to a script or a parent chart.
+	return len(parent) > 0 && in.Declares(parent) && !in.Index().IsRead(parent)
+}
+
+// checkInWholeMap reports a key in a map that templates take whole, if it changes nothing while a known key like it would.
+func checkInWholeMap(p *check.Pass, v check.Value) {
+	parent := v.Path.Parent()
+	if !p.Rendered() || len(p.Keys(parent)) == 0 {
+		return
+	}
+	if len(parent) > 0 && p.Manifests().HasEntry(parent[len(parent)-1], v.Path.Key(), v.Value) {
+		return // it plainly is in a manifest, which spares the experiments
+	}
+	meant := fix.Paths(v, fix.Misspelt)
+	if len(meant) == 0 || !v.IsEffective() || !p.Try(values.Removal(v.Path)).None() {
+		return
+	}
+	// It may be read by a computed name, under a feature that is off. Then so would the known key be.
+	meant = slices.DeleteFunc(meant, func(to values.Path) bool { return p.Try(values.MoveTo(v.Path, to)).None() })
+	if len(meant) == 0 {
+		return
+	}
+	if isMisspelt := meant[0].Key() != v.Path.Key(); isMisspelt || !takesAnyKey(v.Enclosing()) {
+		reportMisplaced(p, v, meant)
+	}
+}
+
+// takesAnyKey reports whether a template writes out or loops over exactly this map, and names none of its keys.
+func takesAnyKey(block check.Value) bool {
+	return len(block.Path) > 0 && block.IsUsed(tmplindex.Encoded|tmplindex.Ranged) && len(block.Instance.Index().Keys(block.Path)) == 0
+}
+
+// reportMisplaced reports a key with the places where it may belong.
+func reportMisplaced(p *check.Pass, v check.Value, meant []values.Path) {
+	var (
+		names []phrase.Text
+		moves []finding.Suggestion
+	)
+	for _, to := range meant {
+		name, move := phrase.Path(to), fix.Move(v, to)
+		if to.Parent().Equal(v.Path.Parent()) {
+			name = phrase.Key(to)
+		}
+		// A key such as "enabled" would do something else in each of its places.
+		move.LastResort = len(meant) > 1 && meant[0].Key() == v.Path.Key()
+		names, moves = append(names, name), append(moves, move)
+	}
+	message := check.Msg("nothing reads %s here; did you mean %s?", v.Name(), phrase.List(names, "or"))
+	switch {
+	case slices.ContainsFunc(p.Aliases(v.Path), meant[0].Equal):
+		message = check.Msg("nothing reads %s: that subchart takes its values under its alias, %s", v.Name(), phrase.List(names, "or"))
+	case slices.ContainsFunc(fix.Nested(v), meant[0].Equal):
+		message = check.Msg("%s is one key with dots in its name, which nothing reads; dots nest only in --set", v.Name())
+		moves[0].Title = "Nest it"
+	}
+	d := p.Report(v, "%s", message).AtKey().Unanimous().Suggest(moves...)
+	if read, ok := p.ReadFor(meant[0], ""); ok {
+		d.See(p.SpanOf(read.Site), fmt.Sprintf("%s is read here", phrase.Path(meant[0])))
+	}
+}

@@ -1,0 +1,44 @@
+package tmplindex
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Action is a {{ }} in a value. It may be meant for another program, such as
+// Alertmanager, so it is recognised by its looks and need not parse.
+type Action string
+
+var (
+	actionPattern = regexp.MustCompile("(?s)\\{\\{(?:`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|.)*?\\}\\}")
+	usesHelm      = regexp.MustCompile(`\.(Values|Release|Chart|Capabilities|Template|Files|Subcharts)\b|\b(include|tpl)\s`)
+	escapeAction  = regexp.MustCompile("^\\{\\{-?\\s*(printf?\\s+)?[`\"/]")
+	controlAction = regexp.MustCompile(`^\{\{-?\s*(if|else|end|range|with|define)\b`)
+)
+
+// Actions returns the actions in a value's text.
+func Actions(text string) (actions []Action) {
+	if !strings.Contains(text, "{{") {
+		return nil
+	}
+	for _, a := range actionPattern.FindAllString(text, -1) {
+		actions = append(actions, Action(a))
+	}
+	return actions
+}
+
+// ReplaceActions returns a value's text with each action replaced.
+func ReplaceActions(text string, replace func(Action) string) string {
+	return actionPattern.ReplaceAllStringFunc(text, func(a string) string { return replace(Action(a)) })
+}
+
+// IsForHelm reports whether the action uses Helm's objects or functions, or is an escape or a comment.
+func (a Action) IsForHelm() bool {
+	return usesHelm.MatchString(string(a)) || escapeAction.MatchString(string(a))
+}
+
+// IsControl reports whether the action opens, continues or ends a block.
+func (a Action) IsControl() bool { return controlAction.MatchString(string(a)) }
+
+// ControlsForHelm reports an action such as {{ if .Values.x }}.
+func (a Action) ControlsForHelm() bool { return a.IsControl() && a.IsForHelm() }

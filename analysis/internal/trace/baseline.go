@@ -1,0 +1,175 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Outcome is what one render gave.
+type Outcome struct {
+	*manifest.Set
+	Failure  *render.Failure
+	Problems []Problem // the failure among them
+}
+
+// Baseline is a render of a whole instance, which changes are compared with. It is immutable.
+type Baseline struct {
+	*Outcome
+	setup
+	// validator knows the CRDs, those that this render gave among them. It is built only for a custom resource.
+	validator func() *kube.Validator
+}
+
+// setup says how an instance is rendered. What differs from the instance itself gets
+// known problems out of the way, so that they hide no others.
+type setup struct {
+	tracer   *Tracer
+	instance *instance.Instance
+
+	fixes      []values.Change
+	skipped    []string // templates that fail whatever the values are
+	assumeAPIs bool
+}
+
+// Render renders an instance as it is, mistakes and all. It must have a chart.
+func (t *Tracer) Render(ctx context.Context, in *instance.Instance) (*Baseline, error) {
+	return setup{tracer: t, instance: in}.baseline(ctx)
+}
+
+// Prefetch starts to render an instance, so that this overlaps with indexing its
+// templates and applying its schemas.
+func (t *Tracer) Prefetch(ctx context.Context, in *instance.Instance) {
+	s := setup{tracer: t, instance: in}
+	_, renderedBefore := t.lastFull.Get(t.keyOf(in.Chart, s.job(nil), nil))
+	go func() {
+		defer func() { _ = recover() }() // the check itself meets the same panic, and reports it
+		if renderedBefore {
+			_, _ = t.renderAll(ctx, in, s.job(nil), in.Values) // its objects are validated already
+		} else {
+			_, _ = s.baseline(ctx)
+		}
+	}()
+}
+
+// Rendered reports whether there are manifests to experiment on. b may be nil.
+func (b *Baseline) Rendered() bool { return b != nil && b.Failure == nil }
+
+// withFixes returns the setup with further changes made to the values.
+func (s setup) withFixes(changes ...values.Change) setup {
+	s.fixes = slices.Concat(s.fixes, changes)
+	return s
+}
+
+func (s setup) values() values.Map { return values.Apply(s.instance.Values, s.fixes...) }
+
+// isFixed reports whether one of the fixes has replaced the value at path.
+func (s setup) isFixed(path values.Path) bool {
+	return slices.ContainsFunc(s.fixes, func(c values.Change) bool { return path.HasPrefix(c.Path) })
+}
+
+// job runs the given templates, or all of them if files is nil.
+func (s setup) job(files []string) render.Job {
+	job := render.Job{Target: s.instance.Target, Defaults: s.instance.Defaults.Text, Only: files, Subset: files != nil, Skip: s.skipped}
+	job.AssumeAPIs = s.assumeAPIs
+	return job
+}
+
+func (s setup) baseline(ctx context.Context) (*Baseline, error) {
+	result, err := s.tracer.renderAll(ctx, s.instance, s.job(nil), s.values())
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	b, outputs := &Baseline{setup: s}, s.parse(result)
+	b.validator = sync.OnceValue(func() *kube.Validator {
+		var crds []*kube.CRD
+		for _, output := range outputs {
+			crds = append(crds, output.CRDs...)
+		}
+		return kube.NewValidator(append(crds, s.instance.CRDs()...)...)
+	})
+	b.Outcome = b.judge(result, outputs)
+	return b, nil
+}
+
+// try renders the given templates, or all of them if files is nil, with further changes.
+func (b *Baseline) try(ctx context.Context, files []string, changes ...values.Change) (*Outcome, error) {
+	return b.run(ctx, b.job(files), b.withFixes(changes...).values())
+}
+
+func (b *Baseline) run(ctx context.Context, job render.Job, user values.Map) (*Outcome, error) {
+	result, err := b.tracer.render(ctx, b.instance.Chart, job, user)
+	if err != nil {
+		return nil, err
+	}
+	return b.judge(result, b.parse(result)), nil
+}
+
+type namedOutput struct {
+	name string
+	*manifest.Output
+}
+
+// parse returns the outputs of a render in the order of their names.
+func (s setup) parse(result render.Result) []namedOutput {
+	outputs := make([]namedOutput, 0, len(result.Files))
+	for _, name := range slices.Sorted(maps.Keys(result.Files)) {
+		outputs = append(outputs, namedOutput{name: name})
+	}
+	inParallel(outputs, func(o *namedOutput) { o.Output = s.tracer.parse(s.instance.Chart, o.name, result.Files[o.name]) })
+	return outputs
+}
+
+var builtinValidator = kube.NewValidator()
+
+// judge validates the objects of a render.
+func (b *Baseline) judge(result render.Result, outputs []namedOutput) *Outcome {
+	validator := builtinValidator
+	if slices.ContainsFunc(outputs, func(o namedOutput) bool { return o.HasCustom }) {
+		validator = b.validator()
+	}
+	inParallel(outputs, func(o *namedOutput) { o.Validate(validator) })
+
+	outcome := &Outcome{Set: &manifest.Set{Text: result.Files}, Failure: result.Failure}
+	if result.Failure != nil {
+		outcome.Problems = []Problem{{File: result.Failure.File(), Failure: result.Failure}}
+	}
+	for _, output := range outputs {
+		output.Each(output.name, validator, func(object manifest.Object) {
+			outcome.Objects = append(outcome.Objects, object)
+			for _, violation := range object.Verdict().Violations {
+				outcome.Problems = append(outcome.Problems, Problem{File: output.name, Object: object, Violation: violation})
+			}
+		}, func(invalid *manifest.InvalidYAML) {
+			outcome.Problems = append(outcome.Problems, Problem{File: output.name, InvalidYAML: invalid})
+		})
+	}
+	return outcome
+}
+
+// inParallel works on all cores, as a chart's first render has hundreds of objects to parse and CRDs to compile.
+func inParallel(outputs []namedOutput, work func(*namedOutput)) {
+	pending := make(chan *namedOutput, len(outputs))
+	for i := range outputs {
+		pending <- &outputs[i]
+	}
+	close(pending)
+	var group sync.WaitGroup
+	for range min(len(outputs), runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			for output := range pending {
+				work(output)
+			}
+		})
+	}
+	group.Wait()
+}

@@ -1,0 +1,109 @@
+package trace
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Effect is what a change did to the manifests.
+type Effect struct {
+	Diffs []manifest.FieldDiff
+	// Failed reports that the render broke, so that nothing is known of the fields.
+	Failed bool
+	// Rejected reports that it broke, or that an object gained a violation.
+	Rejected bool
+}
+
+// FailedEffect is the effect of a change that could not be tried.
+var FailedEffect = Effect{Failed: true, Rejected: true}
+
+// None reports whether the manifests are known to be the same.
+func (e Effect) None() bool { return !e.Failed && len(e.Diffs) == 0 }
+
+// Changed reports whether a field is known to differ.
+func (e Effect) Changed() bool { return len(e.Diffs) > 0 }
+
+// Find returns the first difference that matches.
+func (e Effect) Find(matches func(manifest.FieldDiff) bool) (manifest.FieldDiff, bool) {
+	if i := slices.IndexFunc(e.Diffs, matches); i >= 0 {
+		return e.Diffs[i], true
+	}
+	return manifest.FieldDiff{}, false
+}
+
+// Try renders the baseline with the changes made, and compares. The given changes are made on both sides.
+func (b *Baseline) Try(ctx context.Context, given []values.Change, changes ...values.Change) (Effect, error) {
+	if !b.Rendered() {
+		return FailedEffect, nil
+	}
+	files := filesFor(b.instance, changes)
+	if len(files) == 0 {
+		return Effect{}, nil
+	}
+	after, err := b.try(ctx, files, slices.Concat(given, changes)...)
+	if err != nil || after.Failure != nil {
+		return FailedEffect, err
+	}
+	if given != nil {
+		before, err := b.try(ctx, files, given...)
+		if err != nil || before.Failure != nil {
+			return FailedEffect, err
+		}
+		return compare(before, after, files), nil
+	}
+	effect := compare(b.Outcome, after, files)
+	if !effect.Changed() {
+		return effect, nil
+	}
+	// A field that differs without any change, through chance in a tpl or a template left out, proves nothing.
+	again, err := b.try(ctx, files)
+	if err != nil || again.Failure != nil {
+		return FailedEffect, err
+	}
+	for _, noise := range manifest.Diff(b.Objects, again.Objects, files) {
+		effect.Diffs = slices.DeleteFunc(effect.Diffs, func(d manifest.FieldDiff) bool { return d.SameAs(noise.Field) })
+	}
+	return effect, nil
+}
+
+func compare(before, after *Outcome, files []string) Effect {
+	effect, known := Effect{Diffs: manifest.Diff(before.Objects, after.Objects, files)}, countProblems(before)
+	for _, p := range after.Problems {
+		if known.has(p) {
+			continue
+		}
+		effect.Failed = effect.Failed || p.InvalidYAML != nil
+		effect.Rejected = effect.Rejected || !p.Violation.Harmless || p.Violation.Kind == values.UnknownField
+	}
+	return effect
+}
+
+// ChangesNothing reports whether the changes leave every manifest alone. Unlike
+// [Baseline.Try], it renders the whole chart, and so does not rely on the index.
+func (b *Baseline) ChangesNothing(ctx context.Context, changes ...values.Change) (bool, error) {
+	after, err := b.try(ctx, nil, changes...)
+	if err != nil || after.Failure != nil {
+		return false, err
+	}
+	diffs := manifest.Diff(b.Objects, after.Objects, nil)
+	return !slices.ContainsFunc(diffs, func(d manifest.FieldDiff) bool { return !looksRandom(d) }), nil
+}
+
+// looksRandom reports whether a difference may come from a random function within a tpl, which has no stand-in.
+func looksRandom(d manifest.FieldDiff) bool {
+	was, _ := d.Was.(string)
+	now, _ := d.Now.(string)
+	return was != "" && len(was) == len(now) && !strings.Contains(now, Marker)
+}
+
+// SameAs reports whether two outcomes hold the same objects. A changed checksum counts, as it restarts pods.
+func (o *Outcome) SameAs(other *Outcome) bool {
+	if o.Failure != nil || other.Failure != nil || len(o.Problems) != len(other.Problems) {
+		return false
+	}
+	return slices.EqualFunc(o.Objects, other.Objects, func(a, b manifest.Object) bool { return values.Equal(a.Value, b.Value) })
+}

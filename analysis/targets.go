@@ -1,0 +1,57 @@
+package analysis
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/check"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+)
+
+// Targets lists the files at or below paths that are worth checking, honouring
+// .gitignore, and the layers that the options name. Files of one chart come
+// together, as checking them in that order loads each chart once.
+func (s *Snapshot) Targets(paths []string) ([]string, error) {
+	s.workspace.scan()
+	files := s.checked.Files
+	targets, err := s.workspace.loader.Finder.Targets(files, paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range targets {
+		folder := filepath.Dir(target)
+		isWithinPaths := slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, folder) })
+		if isWithinPaths && filepath.Base(target) == "values.yaml" && release.IsChart(files, folder) {
+			targets = append(targets, templatesToCheck(files, folder)...)
+		}
+	}
+	chartOf := make(map[string]string, len(targets))
+	for _, target := range targets {
+		chartOf[target] = s.chartKey(target)
+	}
+	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(cmp.Compare(chartOf[a], chartOf[b]), cmp.Compare(a, b)) })
+	return slices.Compact(targets), nil
+}
+
+// templatesToCheck lists those of a chart's templates in which a rule might find something.
+func templatesToCheck(files source.Files, chart string) (templates []string) {
+	for path := range files.Walk(filepath.Join(chart, "templates")) {
+		if text, err := files.Read(path); err == nil && tmplindex.MayHaveNumberUses(text) {
+			templates = append(templates, path)
+		}
+	}
+	return templates
+}
+
+func (s *Snapshot) chartKey(path string) string {
+	if folder := s.checked.ChartOfTemplate(path); folder != "" {
+		return folder
+	}
+	if releases := s.links(path).Releases; len(releases) > 0 {
+		return check.ChartKey(releases[0])
+	}
+	return ""
+}

@@ -115,7 +115,7 @@ func TestMistakes(t *testing.T) {
 			for _, s := range p.Suggestions {
 				suggestion += s.Edits[p.File][0].Text
 			}
-			at := strings.Trim(test.text[p.Range.Start:p.Range.End], "{}")
+			at := strings.Trim(test.text[p.Start:p.End], "{}")
 			if at != test.at || !strings.Contains(p.Message, test.says) || suggestion != test.suggestion {
 				t.Errorf("got %+v on %q", p, at)
 			}

@@ -34,10 +34,8 @@ func isYAML(path string) bool { return hasExtension(path, ".yaml", ".yml") }
 
 func isJSON(path string) bool { return hasExtension(path, ".json") }
 
-var templateExtensions = []string{".tftpl", ".tpl", ".tmpl", ".gotmpl"}
-
 func withoutTemplateExtension(path string) string {
-	if hasExtension(path, templateExtensions...) {
+	if maskOfExtension(path) != nil {
 		return strings.TrimSuffix(path, filepath.Ext(path))
 	}
 	return path
@@ -46,7 +44,7 @@ func withoutTemplateExtension(path string) string {
 // isTemplateOrCode reports whether a file can be a layer only by way of a deploy tool.
 func isTemplateOrCode(path string) bool {
 	isCode := hasToolFileName(path) && !isYAML(path) && !isJSON(path)
-	return isCode || hasExtension(path, templateExtensions...)
+	return isCode || maskOfExtension(path) != nil
 }
 
 // ownValues returns the path of a chart's values.yaml.
@@ -73,6 +71,31 @@ func isCIValues(files source.Files, path string) bool {
 func isOwnValues(files source.Files, path string) bool {
 	return filepath.Base(path) == "values.yaml" && release.IsChart(files, filepath.Dir(path))
 }
+
+// otherToolsName matches the names of the YAML files of common tools that have nothing to do with Helm.
+var otherToolsName = regexp.MustCompile(`^(Chart|requirements|action|(docker-)?compose([.-].*)?|mkdocs|codecov|ct|cr|Taskfile|pnpm-.*|buildspec|cloudbuild|` +
+	`azure-pipelines|bitbucket-pipelines|artifacthub-.*|environment|galaxy|_config|skaffold)\.ya?ml$`)
+
+// otherToolsKeys are the sets of top-level keys that tell a manifest, a workflow, a schema and an API description.
+var otherToolsKeys = [][]string{{"apiVersion", "kind"}, {"on", "jobs"}, {"$schema"}, {"openapi"}, {"swagger"}}
+
+// mayHoldValues reports whether a file below root is not plainly something other than values.
+func mayHoldValues(root, path string, text []byte) bool {
+	name := filepath.Base(path)
+	if maskOfExtension(name) != nil {
+		return strings.Contains(strings.ToLower(name), "values")
+	}
+	isHidden := strings.Contains(strings.TrimPrefix(path, root), string(filepath.Separator)+".")
+	if !isYAML(name) || isHidden || otherToolsName.MatchString(name) {
+		return false
+	}
+	hasAll := func(keys []string) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return !hasTopKey(text, key) })
+	}
+	return topKey.Match(withoutBOM(text)) && !slices.ContainsFunc(otherToolsKeys, hasAll)
+}
+
+var topKey = regexp.MustCompile(`(?m)^[\w"'{][^\n]*:`)
 
 func isManifest(text []byte) bool {
 	return hasTopKey(text, "apiVersion") && hasTopKey(text, "kind") && hasTopKey(text, "metadata")

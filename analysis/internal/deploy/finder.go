@@ -34,6 +34,8 @@ type Finder struct {
 	parses *tool.Parses
 	// unindexed keeps the records of files that differ from the index.
 	unindexed *cache.Table[string, *record]
+	// copiedFiles keeps the patterns of the files that each template reads.
+	copiedFiles *cache.Table[fileVersion, []string]
 
 	roots    atomic.Pointer[[]string]
 	index    atomic.Pointer[index]
@@ -46,7 +48,10 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
-	f := &Finder{links: map[string]release.ChartRef{}, parses: tool.NewParses(), unindexed: cache.NewTable[string, *record]()}
+	f := &Finder{
+		links: map[string]release.ChartRef{}, parses: tool.NewParses(),
+		unindexed: cache.NewTable[string, *record](), copiedFiles: cache.NewTable[fileVersion, []string](),
+	}
 	if f.flags, err = newFlags(files, dir, o); err != nil {
 		return nil, err
 	}

@@ -70,9 +70,16 @@ func (f flags) paths() []string {
 func (f flags) load(r *tool.Reader) []*release.Layer {
 	var layers []*release.Layer
 	for _, file := range f.files {
-		layers = append(layers, r.Load(tool.ValuesFile{Path: file, At: source.Span{File: file}}))
+		layers = append(layers, r.Load(flagFile(file)))
 	}
 	return layers
+}
+
+// flagFile returns a values file of the command line, which reports a missing one itself.
+func flagFile(path string) tool.ValuesFile {
+	file := namedFile(path, source.Span{File: path})
+	file.Absence = tool.MayBeElsewhere
+	return file
 }
 
 // appendSets lays --set and --set-string over a release.

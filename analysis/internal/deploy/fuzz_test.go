@@ -125,7 +125,7 @@ func (w *workspace) exercise(name string) {
 		}
 	}
 	for _, found := range result.Findings {
-		check(found.Span.File, source.Edit{Range: found.Span.Range})
+		check(found.File, source.Edit{Range: found.Range})
 		for _, fix := range found.Suggestions {
 			checkAll(fix.Edits)
 		}

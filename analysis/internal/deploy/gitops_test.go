@@ -36,14 +36,14 @@ func configMap(name, text string) string {
 	return manifest("v1", "ConfigMap", name, "data:\n  values.yaml: |\n"+indent(text, 4))
 }
 
-type hostCase struct {
+type toolCase struct {
 	name, text, want, findings string
 	files                      tree
 	// feeders are other files that must get the same release.
 	feeders []string
 }
 
-func runHostCases(t *testing.T, name string, cases []hostCase) {
+func runToolCases(t *testing.T, name string, cases []toolCase) {
 	for _, test := range cases {
 		t.Run(test.name, func(t *testing.T) {
 			files := tree{name: test.text, "chart/values.yaml": "a: default", "env/a.yaml": "a: file\nb: file"}
@@ -65,7 +65,7 @@ func TestArgoCD(t *testing.T) {
 	app := func(spec string) string {
 		return manifest("argoproj.io/v1alpha1", "Application", "app", "spec:\n  destination: {}\n"+indent(spec, 2))
 	}
-	runHostCases(t, "apps/app.yaml", []hostCase{
+	runToolCases(t, "apps/app.yaml", []toolCase{
 		{
 			name: "order", feeders: []string{"env/a.yaml"}, want: "named ns chart {'a':'file','b':'inline','c':'1','d':'x,y','e':['x',1i]} f? g?",
 			text: application(`releaseName: named
@@ -89,9 +89,9 @@ fileParameters: [{name: g, path: x}]`),
 		},
 		{name: "plain manifests", text: app("source: {repoURL: x, path: env}")},
 		{name: "plugin", text: app("source: {repoURL: x, path: chart, plugin: {}}")},
-		{name: "another repository", text: app("source: {repoURL: x, path: other, helm: {valueFiles: [a.yaml]}}"), want: "app {} ..."},
+		{name: "another repository", text: app("source: {repoURL: x, path: other, helm: {valueFiles: [a.yaml]}}"), want: "app {} ...", findings: "missing-file information other"},
 		{name: "missing file", text: application("valueFiles: [/gone.yaml]"), want: "app ns chart {} ...", findings: "missing-file information /gone.yaml"},
-		{name: "optional file", text: application("valueFiles: [gone.yaml]\nignoreMissingValueFiles: true"), want: "app ns chart {} ..."},
+		{name: "optional file", text: application("valueFiles: [gone.yaml]\nignoreMissingValueFiles: true"), want: "app ns chart {}"},
 		{name: "braces are for tpl", text: application("valuesObject: {a: '{{ .Release.Name }}'}"), want: "app ns chart {'a':'{{ .Release.Name }}'}"},
 		{name: "another tool's template", text: application("valuesObject:\n  a: {{ x }}\n  b: 1"), want: "app ns chart {'b':1} a?"},
 		{name: "folded", text: application("values: >-\n  a: 1\n\n  b: x\n  y"), want: "app ns chart {'a':1,'b':'x y'}"},
@@ -116,7 +116,7 @@ func TestFlux(t *testing.T) {
 	patch := func(target, path string) tree {
 		return tree{"prod/kustomization.yaml": "patches:\n- target: " + target + "\n  patch: |\n    - {op: add, path: " + path + ", value: 1}"}
 	}
-	runHostCases(t, "apps/app.yaml", []hostCase{
+	runToolCases(t, "apps/app.yaml", []toolCase{
 		{
 			name: "repository", want: "shop-app shop https://example.com web 1.x {'b':1} a?",
 			text:  helmRelease("targetNamespace: shop\nchart:\n  spec: {chart: web, version: 1.x, sourceRef: {kind: HelmRepository, name: src}}\nvalues:\n  a: \"${A:=1}\"\n  b: 1"),
@@ -182,7 +182,7 @@ func TestKustomize(t *testing.T) {
 	chart := func(more string) string {
 		return "helmGlobals: {chartHome: .}\nhelmCharts:\n- name: chart\n  releaseName: r\n  valuesInline: {b: inline, c: inline}\n" + indent(more, 2)
 	}
-	runHostCases(t, "kustomization.yaml", []hostCase{
+	runToolCases(t, "kustomization.yaml", []toolCase{
 		{
 			name: "override", text: chart("valuesFile: env/a.yaml\nadditionalValuesFiles: [more.yaml]"), files: tree{"more.yaml": "c: more"},
 			want: "r chart {'a':'file','b':'inline','c':'more'}", feeders: []string{"env/a.yaml", "more.yaml"},

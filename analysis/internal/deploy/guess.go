@@ -27,11 +27,11 @@ const (
 // guess links a values file by convention: to the chart that encloses it, or else to the one that its keys match.
 func (s search) guess(path string, layers []*release.Layer) *release.Release {
 	rel := &release.Release{Chart: release.ChartRef{Path: enclosingChart(s.Files, path)}, Layers: layers, Guessed: true}
-	if i := slices.IndexFunc(layers, func(l *release.Layer) bool { return l.Span().File == path }); rel.Chart.Path == "" && i >= 0 {
+	if i := slices.IndexFunc(layers, func(l *release.Layer) bool { return l.Span().File == s.layerPath() }); rel.Chart.Path == "" && i >= 0 {
 		rel.Chart.Path = s.matchingChart(path, layers[i].Root)
 		if rel.Chart.Path != "" {
 			// We do not know what installs the file, and that may pass other values too.
-			rel.Layers = slices.Insert(layers, 0, release.OpaqueLayer(source.Span{File: path}, "other values"))
+			rel.Layers = slices.Insert(layers, 0, release.OpaqueLayer(source.Span{File: s.layerPath()}, "other values"))
 		}
 	}
 	return rel

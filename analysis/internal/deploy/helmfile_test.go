@@ -15,7 +15,7 @@ func helmfile(body string) string {
 }
 
 func TestHelmfile(t *testing.T) {
-	runHostCases(t, "helmfile.yaml", []hostCase{
+	runToolCases(t, "helmfile.yaml", []toolCase{
 		{
 			name: "files", text: helmfile("values: ['env/{{ .Release.Name }}.yaml', v.yaml.gotmpl]\nsecrets: [secrets.yaml]"),
 			want: "a chart {'a':'file','c':1} b? p?", feeders: []string{"env/a.yaml", "v.yaml.gotmpl", "secrets.yaml"},
@@ -23,7 +23,7 @@ func TestHelmfile(t *testing.T) {
 		},
 		{name: "references", text: helmfile("values:\n- a: ref+vault://x\nset:\n- {name: b, file: x}"), want: "a chart {} a? b?"},
 		{name: "unknown file", text: helmfile("values: ['{{ .Environment.Name }}.yaml']"), want: "a chart {} ..."},
-		{name: "optional file", text: helmfile("missingFileHandler: Warn\nvalues: [gone.yaml]"), want: "a chart {} ..."},
+		{name: "optional file", text: helmfile("missingFileHandler: Warn\nvalues: [gone.yaml]"), want: "a chart {}"},
 		{
 			name: "repositories", want: "https://example.com web 1.10 {}\noci://example.com/a web {}\n{}\n{}",
 			files: tree{"base.yaml": "repositories: [{name: r, url: 'https://example.com'}]"},
@@ -35,7 +35,7 @@ func TestHelmfile(t *testing.T) {
 			text: "templates:\n  t: &t {chart: ./chart, values: [env/a.yaml]}\nreleases:\n- {name: a, inherit: [{template: t}]}\n- {name: b, <<: *t}",
 		},
 	})
-	runHostCases(t, "helmfile.d/web.yaml.gotmpl", []hostCase{{
+	runToolCases(t, "helmfile.d/web.yaml.gotmpl", []toolCase{{
 		name: "template", want: "a chart {'b':1} a?\nb chart {'c':1} ...",
 		text: "releases:\n- name: a\n  chart: ../chart\n  values:\n  - a: {{ .Values.a }}\n    b: 1\n- name: b\n  chart: ../chart\n  values:\n  - c: 1\n  {{ if .x }}\n  - c: 2\n  {{ end }}\n",
 	}})

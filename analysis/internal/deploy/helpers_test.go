@@ -136,7 +136,7 @@ func (w *workspace) summary(name string) string {
 func (w *workspace) findings(name string) string {
 	var lines []string
 	for _, n := range w.result(name).Findings {
-		lines = append(lines, fmt.Sprintf("%s %s %s", n.Code, n.Severity, w.at(n.Span.File, n.Span.Range)))
+		lines = append(lines, fmt.Sprintf("%s %s %s", n.Code, n.Severity, w.at(n.File, n.Range)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -21,6 +21,8 @@ type index struct {
 	charts, crds  []string
 	// chartsByKey maps a top-level key to the charts that have it.
 	chartsByKey func() map[string][]string
+	// namesByTarget maps a path without symbolic links to the names under which it is indexed or listed.
+	namesByTarget func() map[string][]string
 }
 
 // link is a file that needs or offers a key, in a namespace.
@@ -105,7 +107,22 @@ func newIndex(files source.Files, records []*record) *index {
 	}
 	slices.Sort(x.charts)
 	x.chartsByKey = sync.OnceValue(func() map[string][]string { return chartsByKey(files.Saved(), x.charts) })
+	x.namesByTarget = sync.OnceValue(func() map[string][]string { return x.groupByTarget(files) })
 	return x
+}
+
+func (x *index) groupByTarget(files source.Files) map[string][]string {
+	names := map[string][]string{}
+	for path, r := range x.records {
+		names[r.target] = append(names[r.target], path)
+	}
+	for key := range x.needs {
+		if key == tool.FileKey(key.Name) && x.records[key.Name] == nil {
+			target := files.Resolve(key.Name)
+			names[target] = append(names[target], key.Name)
+		}
+	}
+	return names
 }
 
 func (x *index) fingerprint(files source.Files) uint64 {

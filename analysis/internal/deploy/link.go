@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -20,7 +21,9 @@ func (f *Finder) For(files source.Files, path string) Result {
 	result := Result{Config: f.configIn(files, f.settingsDir(path))}
 	s.view = f.view(files, path, result.Config.Path)
 	s.Workspace = s.view
-	result.Releases = s.releases()
+	result.Releases = s.releasesByAllNames()
+	result.Gaps = s.Gaps
+	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
 		if !slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Defaults }) {
 			f.flags.appendSets(s.Reader, rel)
@@ -29,6 +32,59 @@ func (f *Finder) For(files source.Files, path string) Result {
 	}
 	result.Findings = distinctIn(path, s.Findings)
 	return result
+}
+
+// releasesByAllNames is like releases, and adds those that reach the file through symbolic links.
+func (s search) releasesByAllNames() []*release.Release {
+	names := s.view.otherNames(s.Files, s.Path)
+	if len(names) == 0 {
+		return s.releases()
+	}
+	s.SameFile = &tool.SameFile{Path: s.Path, Names: names}
+	all := s.releases()
+	if s.view.record(s.Path).declares {
+		// A deploy tool's file means something else in each folder, so an edit may break what we do not see.
+		refuseEdits(all, s.Path)
+		return all
+	}
+	if s.flags.hasChart() || slices.Contains(s.flags.files, s.Path) {
+		return all
+	}
+	for _, name := range names {
+		other := search{Finder: s.Finder, Reader: s.reader(s.Files, name), view: s.view}
+		other.Workspace, other.SameFile = s.view, s.SameFile
+		for _, rel := range other.releases() {
+			isSame := func(known *release.Release) bool { return known.ID == rel.ID && digest(known) == digest(rel) }
+			if drawsOn(rel, s.Path) && !slices.ContainsFunc(all, isSame) {
+				all = append(all, rel)
+			}
+		}
+	}
+	// A name that nothing links to a chart adds nothing to those that are linked.
+	isUnlinked := func(rel *release.Release) bool { return rel.Guessed && rel.Chart.IsZero() }
+	if linked := slices.DeleteFunc(slices.Clone(all), isUnlinked); len(linked) > 0 {
+		return linked
+	}
+	return all
+}
+
+func refuseEdits(releases []*release.Release, path string) {
+	for _, rel := range releases {
+		for _, l := range rel.Layers {
+			if l.Span().File == path {
+				l.Editor = nil
+			}
+		}
+	}
+}
+
+// mayHoldValues reports whether a file without releases may hold values all the same.
+func (s search) mayHoldValues() bool {
+	text, err := s.Files.Read(s.Path)
+	if err != nil || s.view.record(s.Path).isToolFile || s.isChartPart(s.Files, s.Path) {
+		return false
+	}
+	return mayHoldValues(s.Root, s.Path, text)
 }
 
 // distinctIn returns the findings in a file, once each. Releases that share text all report its mistakes.

@@ -113,7 +113,7 @@ func TestNothingOutsideTheBoundaryIsRead(t *testing.T) {
 		t.Skip(err)
 	}
 	equal(t, w.summary(".valuesls.yaml"), "{} ...")
-	equal(t, w.findings(".valuesls.yaml"), "missing-file information "+outside+"\nmissing-file information values-link.yaml\nmissing-file information gone.yaml")
+	equal(t, w.findings(".valuesls.yaml"), "missing-file information "+outside+"\nmissing-file information values-link.yaml\nmissing-file error gone.yaml")
 	equal(t, w.targets("."), ".valuesls.yaml")
 }
 

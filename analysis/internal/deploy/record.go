@@ -13,8 +13,9 @@ import (
 type record struct {
 	tool.Links
 	path       string
+	target     string // the path without symbolic links
 	isToolFile bool
-	declares   bool // a release, or has a finding
+	declares   bool // a release, or has a finding or a gap
 	isCRD      bool
 	isValues   bool // by convention or by its comment
 	// version is that of the file, and dependencyVersion that of all its dependencies.
@@ -23,7 +24,7 @@ type record struct {
 
 // scanLinks makes the record of a file. parses may be nil.
 func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses) *record {
-	rec := &record{path: path, version: version(files, path)}
+	rec := &record{path: path, target: files.Resolve(path), version: version(files, path)}
 	text, err := files.Read(path)
 	if err != nil {
 		rec.isValues = IsValuesName(path) // Checking it will say what is wrong.
@@ -36,7 +37,7 @@ func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses)
 		readWith(taking, r, text)
 		slices.Sort(r.Dependencies)
 		r.Dependencies = slices.Compact(r.Dependencies)
-		rec.isToolFile, rec.declares = true, len(r.Releases)+len(r.Findings) > 0
+		rec.isToolFile, rec.declares = true, len(r.Releases)+len(r.Findings)+len(r.Gaps) > 0
 		rec.Links, rec.dependencyVersion = r.Links, versions(files, r.Dependencies)
 		return rec
 	}

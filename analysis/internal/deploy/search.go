@@ -26,19 +26,20 @@ func (s search) releases() []*release.Release {
 	if err != nil || isChartTemplate(s.Files, s.Path) {
 		return nil
 	}
-	chart, declared, chosen := s.chosenChart(text)
+	choice := s.chosenChart(text)
+	chosen := choice != nil
 	if taking := toolsFor(s.Files, s.Path, text); len(taking) > 0 {
 		readWith(taking, s.Reader, text)
 		if chosen && len(s.Releases) == 1 {
-			s.Releases[0].Chart = chart
+			s.Releases[0].Chart, s.Releases[0].Unfollowed = choice.Chart, choice.Unfollowed
 		}
 		return append(s.Releases, s.listing()...)
 	}
-	if isOwnValues(s.Files, s.Path) && (!chosen || chart.Path == s.Dir()) {
+	if isOwnValues(s.Files, s.Path) && (!chosen || choice.Chart.Path == s.Dir()) {
 		return s.ownDefaults()
 	}
 	if s.flags.hasChart() && !isManifest(text) && !isTemplateOrCode(s.Path) {
-		return []*release.Release{{Chart: chart, Layers: append(s.flags.load(s.Reader), s.layer())}}
+		return []*release.Release{{Chart: choice.Chart, Layers: append(s.flags.load(s.Reader), s.layer())}}
 	}
 	listed := s.listing()
 	if len(listed) == 0 && !isManifest(text) && filepath.Base(s.Path) != "Chart.yaml" {
@@ -46,14 +47,16 @@ func (s search) releases() []*release.Release {
 	}
 	chosenForFile := chosen && !s.flags.hasChart() // in an editor or a comment
 	switch {
-	case len(listed) == 0 && chosenForFile && !isTemplateOrCode(s.Path):
-		listed = []*release.Release{{Layers: []*release.Layer{s.layer()}}}
-	case len(listed) == 0 && looksLikeValues(s.Files, s.Path, text):
-		return []*release.Release{s.guess(s.Path, []*release.Layer{s.unlistedLayer(text)})}
+	case len(listed) > 0:
+	case chosenForFile && !isTemplateOrCode(s.Path):
+		listed = []*release.Release{{Layers: []*release.Layer{s.Load(s.unlistedFile(text, true))}}}
+	case looksLikeValues(s.Files, s.Path, text) && !s.isCopied(s.Files, s.Path):
+		file := s.unlistedFile(text, enclosingChart(s.Files, s.Path) != "")
+		return []*release.Release{s.guess(s.Path, []*release.Layer{s.Load(file)})}
 	}
 	for _, rel := range listed {
 		if chosen {
-			rel.Chart, rel.ID.Declared = chart, declared
+			rel.Chart, rel.ID.Declared, rel.Unfollowed = choice.Chart, choice.ID.Declared, choice.Unfollowed
 		} else if rel.Chart.IsZero() && looksLikeValues(s.Files, s.Path, text) {
 			rel.Chart.Path = enclosingChart(s.Files, s.Path)
 			rel.Guessed = rel.Chart.Path != ""
@@ -66,28 +69,34 @@ func (s search) layer() *release.Layer {
 	return s.Load(tool.ValuesFile{Path: s.Path, At: source.Span{File: s.Path}})
 }
 
-// unlistedLayer allows for a tool that we cannot see, which fills in the file's ${variables}.
-func (s search) unlistedLayer(text []byte) *release.Layer {
-	return s.Load(tool.ValuesFile{
-		Path: s.Path, At: source.Span{File: s.Path},
-		Dialect: tool.Dialect{Placeholder: tool.Variable}, Template: detectTemplate(text),
-	})
+// layerPath returns the name that the file has in layers.
+func (s search) layerPath() string {
+	if s.SameFile != nil && slices.Contains(s.SameFile.Names, s.Path) {
+		return s.SameFile.Path
+	}
+	return s.Path
 }
 
-// chosenChart returns the chart that a flag, the editor or a comment gives the file.
-func (s search) chosenChart(text []byte) (chart release.ChartRef, declared source.Span, chosen bool) {
+// chosenChart returns a release without layers of the chart that a flag, the editor or a comment gives the file, or nil.
+func (s search) chosenChart(text []byte) *release.Release {
 	if s.flags.hasChart() {
-		return s.flags.chart, source.Span{}, true
+		return &release.Release{Chart: s.flags.chart}
 	}
 	if chart, ok := s.links[s.Path]; ok {
-		return chart, source.Span{}, true
+		return &release.Release{Chart: chart}
 	}
 	at, ok := commentedChart(text)
 	if !ok {
-		return release.ChartRef{}, source.Span{}, false
+		return nil
 	}
-	declared = source.Span{File: s.Path, Range: at}
-	return s.Chart(release.ParseVersionedChart(s.Files, s.Dir(), string(text[at.Start:at.End])), declared), declared, true
+	// The comment's path starts at the file itself, and not at a link to it.
+	dir := s.Dir()
+	if target := s.Files.Resolve(s.Path); filepath.Dir(target) != s.Files.Resolve(dir) {
+		dir = filepath.Dir(target)
+	}
+	choice := &release.Release{ID: release.ID{Declared: source.Span{File: s.layerPath(), Range: at}}}
+	s.SetChart(choice, release.ParseVersionedChart(s.Files, dir, string(text[at.Start:at.End])), tool.Fails)
+	return choice
 }
 
 // ownDefaults returns a chart with its own values, and the releases that give those values to another chart.
@@ -108,8 +117,8 @@ func (s search) fromFlags() *release.Release {
 		other := search{Finder: s.Finder, Reader: s.reader(s.Files, file), view: s.view}
 		other.Workspace = s.view
 		text, _ := s.Files.Read(file) // Loading the layer has reported any failure.
-		var chosen bool
-		if rel.Chart, rel.ID.Declared, chosen = other.chosenChart(text); chosen {
+		if choice := other.chosenChart(text); choice != nil {
+			rel.Chart, rel.ID.Declared, rel.Unfollowed = choice.Chart, choice.ID.Declared, choice.Unfollowed
 			s.Findings = append(s.Findings, other.Findings...)
 		} else if listed := other.listing(); len(listed) > 0 {
 			rel.Chart, rel.ID.Declared = listed[0].Chart, listed[0].ID.Declared
@@ -146,10 +155,10 @@ func (s search) readUsers(users map[string][]tool.Key, candidate string) []*rele
 			continue
 		}
 		r := s.reader(s.Files, path)
-		r.Workspace, r.Wanted, r.Candidate = s.view, users[path], candidate
+		r.Workspace, r.Wanted, r.Candidate, r.SameFile = s.view, users[path], candidate, s.SameFile
 		readWith(toolsFor(s.Files, path, text), r, text)
 		s.Findings = append(s.Findings, r.Findings...)
-		fed := slices.DeleteFunc(r.Releases, func(rel *release.Release) bool { return !drawsOn(rel, s.Path) })
+		fed := slices.DeleteFunc(r.Releases, func(rel *release.Release) bool { return !drawsOn(rel, s.layerPath()) })
 		if isConfig(path) {
 			configured = append(configured, fed...)
 		} else {

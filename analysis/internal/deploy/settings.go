@@ -57,9 +57,9 @@ func readConfigRelease(r *tool.Reader, doc *tool.Doc, entry config.Release) {
 	if chart.Path == "" && entry.Version != "" {
 		chart.Version = entry.Version
 	}
-	rel.Chart = r.Chart(chart, rel.ID.Declared)
+	r.SetChart(rel, chart, tool.Fails)
 	for _, file := range entry.Values {
-		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: release.Resolve(r.Dir(), file.Text), At: doc.Span(file)}))
+		rel.Layers = append(rel.Layers, r.Load(namedFile(release.Resolve(r.Dir(), file.Text), doc.Span(file))))
 	}
 	var entries []setflag.Entry
 	for _, n := range entry.Set {

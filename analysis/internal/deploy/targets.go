@@ -44,7 +44,25 @@ func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
 		}
 	}
 	slices.Sort(targets)
-	return slices.Compact(targets), nil
+	return f.oneNameEach(files, slices.Compact(targets)), nil
+}
+
+// oneNameEach keeps one of the paths that lead to the same file, since checking it covers
+// them all: the file itself, or else the first link. A chart's own values.yaml and a deploy tool's
+// file always stay, as they mean something else in each folder.
+func (f *Finder) oneNameEach(files source.Files, paths []string) []string {
+	declares := func(path string) bool { return f.view(files, path).record(path).declares }
+	kept := map[string]string{}
+	for _, path := range paths {
+		target := files.Resolve(path)
+		isLink := filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path)) != target
+		if kept[target] == "" || !isLink {
+			kept[target] = path
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return kept[files.Resolve(path)] != path && !isOwnValues(files, path) && !declares(path)
+	})
 }
 
 func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) {
@@ -68,10 +86,14 @@ func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) 
 }
 
 func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
-	if r := v.record(path); r.isValues || r.declares || isConfig(path) {
+	r := v.record(path)
+	if r.declares || isConfig(path) || (r.isValues && !f.isCopied(files, path)) {
 		return true
 	}
-	if _, linked := f.links[path]; !linked && len(v.users(path))+len(v.patternUsers(path)) == 0 {
+	_, linked := f.links[path]
+	hasOtherNames := r.target != "" && len(v.saved.namesByTarget()[r.target]) > 1
+	mayBeLayer := linked || r.isValues || hasOtherNames
+	if !mayBeLayer && len(v.users(path))+len(v.patternUsers(path)) == 0 {
 		return false
 	}
 	result := f.For(files, path)

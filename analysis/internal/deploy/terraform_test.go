@@ -74,7 +74,7 @@ values = ["d: 0\ne: 0", "", null, "e: 1"]`,
 			name: "heredoc", body: "values = [<<-EOT\n\ttier: ${local.tier}\n\n\tmap:\n\t  arn: ${x.y}\n\t  cash: $${HOME}\n\tEOT\n]",
 			want: "{'map':{'cash':'${HOME}'},'tier':'web-2'} map.arn?",
 		},
-		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", findings: `missing-file information "gone.yaml"`},
+		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", findings: `missing-file error "gone.yaml"`},
 		{name: "templatefile", body: `values = [templatefile("t.tftpl", { x = 1 })]`, want: "{'b':1,'z':1} a? list? block? ..."},
 		{
 			name: "dynamic", want: "{'a':{'b':1i},'c':'x'}",

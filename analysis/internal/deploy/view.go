@@ -65,6 +65,43 @@ func (v *view) IsOffered(key tool.Key) bool {
 	return len(v.fresh.offers[key]) > 0 || slices.ContainsFunc(v.saved.offers[key], func(l link) bool { return v.fresh.records[l.path] == nil })
 }
 
+// Names implements [tool.Workspace].
+func (v *view) Names(kind string) []string {
+	var names []string
+	for _, x := range []*index{v.saved, v.fresh} {
+		for key := range x.offers {
+			if key.Kind == kind && v.IsOffered(key) {
+				names = append(names, key.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// otherNames lists the other paths that lead to the same file, through symbolic links.
+func (v *view) otherNames(files source.Files, path string) []string {
+	if !filepath.IsAbs(path) {
+		return nil
+	}
+	target := files.Resolve(path)
+	names := slices.Concat(v.saved.namesByTarget()[target], v.fresh.namesByTarget()[target])
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == path })
+}
+
+// dependents lists the other files that need something of the file at path, or whose links were worked out from it.
+func (v *view) dependents(path string) []string {
+	paths := slices.Concat(v.saved.dependents[path], v.fresh.dependents[path])
+	for _, offer := range v.record(path).Offers {
+		for _, l := range v.needing(offer.Key) {
+			paths = append(paths, l.path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(other string) bool { return other == path })
+}
+
 // Offering implements [tool.Workspace].
 func (v *view) Offering(want tool.Ref, from string) []string {
 	saved, fresh := v.saved.offers[want.Key], v.fresh.offers[want.Key]

@@ -3,8 +3,6 @@
 package release
 
 import (
-	"errors"
-
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -81,21 +79,6 @@ type Layer struct {
 
 // Span returns where the root is written, which identifies the layer. Other nodes may lie in other files.
 func (l *Layer) Span() source.Span { return l.Root.Span() }
-
-// Editor turns changes into edits, in the syntax of a deploy tool.
-type Editor func(changes ...values.Change) (source.Edits, error)
-
-// ErrNotEditable is returned for a change that the deploy tool's syntax leaves no clean way to make.
-var ErrNotEditable = errors.New("this change cannot be written here")
-
-// Edits turns changes, with paths from the root of the values, into edits of files.
-// A value that the route cannot express moves its entry to where it can be, precedence kept.
-func (l *Layer) Edits(changes ...values.Change) (source.Edits, error) {
-	if l.Editor == nil {
-		return nil, ErrNotEditable
-	}
-	return l.Editor(changes...)
-}
 
 // OpaqueLayer returns a layer that stands for values which cannot be read, and is no gap.
 func OpaqueLayer(at source.Span, name string) *Layer {

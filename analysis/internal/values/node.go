@@ -77,6 +77,9 @@ type Node struct {
 // IsUnknown reports whether the value cannot be worked out, as that of ${var}. Such a node has no text and no children.
 func (n *Node) IsUnknown() bool { return IsUnknown(n.Value) }
 
+// SetUnknown makes the value unknown, while the tree is built.
+func (n *Node) SetUnknown(cause *Cause) { n.Value, n.Cause = Unknown{}, cause }
+
 // Span returns where the value is written.
 func (n *Node) Span() source.Span { return source.Span{File: n.File, Range: n.Range} }
 

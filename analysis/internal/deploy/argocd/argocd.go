@@ -17,6 +17,12 @@ import (
 
 var kinds = resource.Kinds{"Application": "argoproj.io/", "ApplicationSet": "argoproj.io/"}
 
+var (
+	plugin          = &values.Cause{Name: "Argo CD plugin", Cure: "list the release's files under releases in .valuesls.yaml"}
+	generator       = &values.Cause{Name: "ApplicationSet generator", Cure: "check the output of argocd appset generate"}
+	sourceOverrides = &values.Cause{Name: ".argocd-source.yaml", Cure: "move its parameters into the Application"}
+)
+
 // Tool is Argo CD.
 var Tool = tool.Tool{Name: "Argo CD", FileNames: resource.FileNames, Takes: kinds.AppearIn, Read: read}
 
@@ -28,6 +34,7 @@ func read(base *tool.Reader, text []byte) {
 		r.OfferRelease(o, isPartialApplication(o))
 		readApplication(r, o)
 	}
+	r.ReportTemplate(doc)
 	if len(objects) > 0 && bytes.Contains(text, []byte("helm:")) {
 		r.ReportSyntax(doc)
 	}
@@ -37,7 +44,7 @@ func read(base *tool.Reader, text []byte) {
 func application(o resource.Object) resource.Object {
 	if o.Kind == "ApplicationSet" {
 		dialect := o.Dialect
-		dialect.Templated = true
+		dialect.Templated, dialect.ActionCause = true, generator
 		o.Doc, o.Node = o.With(dialect), o.At("spec", "template")
 	}
 	return o
@@ -60,6 +67,9 @@ func isPartialApplication(o resource.Object) bool {
 }
 
 func readApplication(r resource.Reader, o resource.Object) {
+	if len(sources(application(o))) == 0 && overridesTemplate(o) {
+		r.NotFollowed(o.Span(o.At("kind")), generator)
+	}
 	for _, n := range sources(application(o)) {
 		r.Declare(func() {
 			s, isPatch := r.StackOf(o, isPartialApplication(o))
@@ -75,8 +85,13 @@ func readApplication(r resource.Reader, o resource.Object) {
 				}
 				from = append(from, part)
 			}
-			patched := isPatch || r.IsPatched(o) || overridesTemplate(o)
-			readSource(r, app, from, patched || o.IsIncomplete())
+			hidden := o.WhyIncomplete(o.Node)
+			if r.IsPatched(o) || isPatch {
+				hidden = tool.Patch
+			} else if overridesTemplate(o) {
+				hidden = generator
+			}
+			readSource(r, app, from, hidden)
 		})
 	}
 }
@@ -91,8 +106,8 @@ func overridesTemplate(o resource.Object) bool {
 	return o.At("spec", "templatePatch") != nil
 }
 
-// readSource reads one source of an application, if it is a chart.
-func readSource(r resource.Reader, app, from resource.Stack, incomplete bool) {
+// readSource reads one source of an application, if it is a chart. hidden is why it may have further values, or nil.
+func readSource(r resource.Reader, app, from resource.Stack, hidden *values.Cause) {
 	own := from[len(from)-1]
 	rel := &release.Release{
 		Name:        app.Field("metadata", "name"),
@@ -107,11 +122,14 @@ func readSource(r resource.Reader, app, from resource.Stack, incomplete bool) {
 	if from.Has("helm", "releaseName") {
 		rel.Name = from.Field("helm", "releaseName")
 	}
-	rel.Chart = chartOf(r, from, rel.ID.Declared)
-	usesOtherRenderer := from.Has("plugin") || from.Has("kustomize") || from.Has("directory")
-	isChart := rel.Chart.Path != "" || from.Has("helm") || from.Has("chart")
-	if usesOtherRenderer || !isChart {
+	switch {
+	case !isChart(r, from):
+		reportUnreadSource(r, from, rel.ID.Declared)
 		return
+	case isFromGit(from):
+		r.SetGitChart(rel, gitSource(r, from), from.Field("path"))
+	default:
+		r.SetChart(rel, packagedChart(from), tool.Fails)
 	}
 	files := from.Topmost("helm", "valueFiles")
 	for _, file := range tool.Items(files.Node, "helm", "valueFiles") {
@@ -121,23 +139,66 @@ func readSource(r resource.Reader, app, from resource.Stack, incomplete bool) {
 		rel.Layers = append(rel.Layers, inlineValues(r, part)...)
 	}
 	readParameters(r, rel, from)
-	if incomplete || hasOverrides(r.Files, rel.Chart.Path, app.Field("metadata", "name")) {
-		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "patches"))
+	if hasOverrides(r.Files, rel.Chart.Path, app.Field("metadata", "name")) {
+		hidden = cmp.Or(hidden, sourceOverrides)
+	}
+	if hidden != nil {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "patches", hidden))
 	}
 	r.Add(rel)
 }
 
-func chartOf(r resource.Reader, from resource.Stack, at source.Span) release.ChartRef {
+// isFromGit reports whether a source is a folder of a Git repository, and not a packaged chart.
+func isFromGit(from resource.Stack) bool {
+	return !from.Has("chart") && !strings.HasPrefix(from.Field("repoURL"), "oci://")
+}
+
+func gitSource(r resource.Reader, from resource.Stack) resource.GitSource {
+	git := r.GitSource(from.Field("repoURL"), from.Field("targetRevision"))
+	if _, known := from.Lookup("targetRevision"); !known {
+		git.Absence = tool.MayBeElsewhere
+	}
+	return git
+}
+
+// isChart reports whether Argo CD hands a source to Helm. It tells a folder of a Git repository by its Chart.yaml.
+func isChart(r resource.Reader, from resource.Stack) bool {
+	switch path := from.Field("path"); {
+	case from.Has("plugin") || from.Has("kustomize") || from.Has("directory"):
+		return false
+	case from.Has("helm") || from.Has("chart"):
+		return true
+	case !isFromGit(from) || path == "":
+		return false
+	default:
+		return release.IsChart(r.Files, filepath.Join(r.Root, path)) && !gitSource(r, from).IsOther
+	}
+}
+
+// reportUnreadSource records a source that is not known to be a chart, but may be one.
+func reportUnreadSource(r resource.Reader, from resource.Stack, at source.Span) {
+	path, known := from.Lookup("path")
+	switch own := from[len(from)-1]; {
+	case from.Has("kustomize") || from.Has("directory"):
+	case from.Has("plugin"):
+		r.NotFollowed(at, plugin)
+	case !known && own.Templated:
+		r.NotFollowed(at, generator)
+	case !known:
+		r.NotFollowed(at, tool.UnknownChart)
+	case path != "" && isFromGit(from):
+		r.ReportMissingFolder(at, gitSource(r, from), path)
+	}
+}
+
+func packagedChart(from resource.Stack) release.ChartRef {
 	url, name, named := from.Field("repoURL"), from.Field("chart"), from.Has("chart")
 	version, versionKnown := from.Lookup("targetRevision")
 	nameKnown := !named || name != ""
-	isOCI := strings.HasPrefix(url, "oci://")
 	switch {
-	case !named && !isOCI:
-		return r.GitChart(from.Field("path"), at)
 	case url == "" || !versionKnown || !nameKnown:
 		return release.ChartRef{}
-	case isOCI && (!named || strings.HasSuffix(url, "/"+name)):
+	case strings.HasPrefix(url, "oci://") && (!named || strings.HasSuffix(url, "/"+name)):
 		return release.ChartAtURL(url, version)
 	case !strings.Contains(url, "://"): // Argo CD takes "ghcr.io/org/charts" for a registry.
 		url = "oci://" + url
@@ -149,31 +210,5 @@ func chartOf(r resource.Reader, from resource.Stack, at source.Span) release.Cha
 func hasOverrides(files source.Files, chart, app string) bool {
 	return chart != "" && slices.ContainsFunc([]string{".argocd-source.yaml", ".argocd-source-" + app + ".yaml"}, func(name string) bool {
 		return files.Exists(filepath.Join(chart, name))
-	})
-}
-
-// valueFile returns the layer of an item of valueFiles:
-//
-//   - prod.yaml                # in the chart's folder
-//   - /envs/prod.yaml          # from the root of the chart's repository
-//   - $values/envs/prod.yaml   # from the root of the source with "ref: values"
-func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, chart release.ChartRef) *release.Layer {
-	owner := from.Topmost("helm", "valueFiles")
-	name, dir := owner.Path(file.Text), chart.Path
-	first, rest, _ := strings.Cut(name, "/")
-	top := app.Topmost("spec", "sources")
-	switch {
-	case slices.ContainsFunc(sources(top), func(n *values.Node) bool { return "$"+top.String(n, "ref") == first }):
-		name, dir = rest, r.Root
-	case first == "" && dir != "":
-		dir = r.Root
-	}
-	isOneLocalFile := name != "" && !strings.ContainsAny(name, "$*?[") && !strings.Contains(name, "://")
-	if dir == "" || !isOneLocalFile {
-		return release.OpaqueLayer(owner.Span(file), owner.Label("valueFiles"))
-	}
-	return r.Load(tool.ValuesFile{
-		Path: filepath.Join(dir, name), At: owner.Span(file), Dialect: resource.Dialect,
-		Optional: from.Field("helm", "ignoreMissingValueFiles") == "true",
 	})
 }

@@ -60,7 +60,7 @@ func parameter(r resource.Reader, o resource.Object, item *values.Node) setflag.
 		e.Value = nil
 	}
 	if e.Value != nil {
-		e.Value = e.Value.Mask(environmentVariable)
+		e.Value = e.Value.Mask(environmentVariable, tool.Variable.Cause)
 	}
 	if value := item.Child("value"); isBooleanOrNumber(value) {
 		found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.Span(value), Message: "Argo CD takes a parameter's value as a string, and refuses this: put it in quotes"}
@@ -106,6 +106,6 @@ func moveToValues(o resource.Object, removals, changes []values.Change) (source.
 	if err != nil {
 		return nil, err
 	}
-	removed, err := o.Edits(o.At("helm"), removals...)
+	removed, err := o.EditsKeepingComments(o.At("helm"), removals...)
 	return source.Edits{o.Text.File: slices.Concat(added[o.Text.File], removed[o.Text.File])}, err
 }

@@ -53,6 +53,9 @@ func ignoredValues(o resource.Object, text, table *values.Node) finding.Finding 
 	}
 	tool.Suggest(&found, finding.Suggestion{Title: "Merge values into valuesObject"}, func() (source.Edits, error) { return mergeInline(o, text, table) })
 	tool.Suggest(&found, finding.Suggestion{Title: "Remove the ignored values"}, func() (source.Edits, error) {
+		if o.IsUnknown(text.Text) {
+			return nil, release.ErrNotEditable
+		}
 		return o.Edits(text.Parent, values.Removal(values.Keys("values")))
 	})
 	return found

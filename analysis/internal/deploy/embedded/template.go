@@ -2,33 +2,69 @@ package embedded
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// action matches a Go template action, with the braces that its comments and strings may hold,
-// and captures its first word.
-var action = regexp.MustCompile("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}")
-
-// Mask returns t with a hole for each match of a pattern.
-func (t *Text) Mask(pattern *regexp.Regexp) *Text {
-	matches := pattern.FindAllIndex(t.Bytes, -1)
-	if len(matches) == 0 {
-		return t
-	}
-	inner, done := t.Inner(0, Quoting{}), 0
-	for _, m := range matches {
-		inner.Copy(source.Range{Start: done, End: m[0]})
-		inner.Hole(source.Range{Start: m[0], End: m[1]})
-		done = m[1]
-	}
-	inner.Copy(source.Range{Start: done, End: len(t.Bytes)})
-	return inner
+// Language is a template language whose actions stand in the text of a file.
+type Language struct {
+	// action matches an action, and captures its keyword.
+	action *regexp.Regexp
+	// opens and closes are the keywords that begin and end a condition, a loop or a definition.
+	opens, closes []string
+	cause         *values.Cause
 }
 
-// GoTemplate returns t with a hole for each {{ }} action. A condition or loop is one hole, with all that it encloses.
-func (t *Text) GoTemplate() *Text {
-	actions := action.FindAllSubmatchIndex(t.Bytes, -1)
+// RenderFirst is the cure for a template that valuesls does not evaluate.
+const RenderFirst = "check the rendered file"
+
+// Why the result of an action is unknown, in a Go template and in Jinja.
+var (
+	TemplateAction = &values.Cause{Name: "template action", Cure: RenderFirst}
+	JinjaAction    = &values.Cause{Name: "Jinja template", Cure: RenderFirst}
+)
+
+// The template languages.
+var (
+	// GoTemplate allows for the braces that the comments and strings of an action may hold.
+	GoTemplate = &Language{
+		action: regexp.MustCompile("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}"),
+		opens:  []string{"if", "range", "with", "define", "block"},
+		closes: []string{"end"},
+		cause:  TemplateAction,
+	}
+	Jinja = &Language{
+		action: regexp.MustCompile(`(?s)\{%[-+]?\s*(\w*).*?%\}|\{\{.*?\}\}|\{#.*?#\}`),
+		opens:  []string{"if", "for", "macro", "block", "raw", "filter", "call"},
+		closes: []string{"endif", "endfor", "endmacro", "endblock", "endraw", "endfilter", "endcall"},
+		cause:  JinjaAction,
+	}
+	// Ytt has its code in comments. "if/end" and "for/end" apply to the next entry, and open no block.
+	Ytt = &Language{
+		action: regexp.MustCompile(`#@ *([\w/]*)[^\r\n]*`),
+		opens:  []string{"if", "for", "def"},
+		closes: []string{"end"},
+		cause:  &values.Cause{Name: "ytt template", Cure: RenderFirst},
+	}
+)
+
+// Because returns the language with another cause for its holes.
+func (l *Language) Because(cause *values.Cause) *Language {
+	other := *l
+	other.cause = cause
+	return &other
+}
+
+// Mask returns t with a hole for each match of a pattern.
+func (t *Text) Mask(pattern *regexp.Regexp, cause *values.Cause) *Text {
+	return (&Language{action: pattern, cause: cause}).Mask(t)
+}
+
+// Mask returns t with a hole for each action. A condition or loop is one hole, with all that it encloses.
+func (l *Language) Mask(t *Text) *Text {
+	actions := l.action.FindAllSubmatchIndex(t.Bytes, -1)
 	if len(actions) == 0 {
 		return t
 	}
@@ -39,22 +75,28 @@ func (t *Text) GoTemplate() *Text {
 			inner.Copy(source.Range{Start: done, End: m[0]})
 			done = m[0]
 		}
-		switch string(t.Bytes[max(m[2], 0):max(m[3], 0)]) {
-		case "if", "range", "with", "define", "block":
+		if word := keyword(t.Bytes, m); slices.Contains(l.opens, word) {
 			depth++
 			inner.Branches = true
-		case "end":
+		} else if slices.Contains(l.closes, word) {
 			depth = max(depth-1, 0)
 		}
 		if depth == 0 {
-			inner.Hole(source.Range{Start: done, End: m[1]})
+			inner.Hole(source.Range{Start: done, End: m[1]}, l.cause)
 			done = m[1]
 		}
 	}
 	if rest := (source.Range{Start: done, End: len(t.Bytes)}); depth > 0 {
-		inner.Hole(rest)
+		inner.Hole(rest, l.cause)
 	} else {
 		inner.Copy(rest)
 	}
 	return inner
+}
+
+func keyword(text []byte, match []int) string {
+	if len(match) < 4 || match[2] < 0 {
+		return ""
+	}
+	return string(text[match[2]:match[3]])
 }

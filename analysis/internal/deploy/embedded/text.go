@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Text is a whole file, or text that is written within another Text. It is immutable once built.
@@ -27,7 +28,8 @@ type Text struct {
 	depth   int
 	quoting Quoting
 	parts   []part
-	holes   []string // each marker, followed by the outer text that it stands for
+	holes   []string                 // each marker, followed by the outer text that it stands for
+	causes  map[string]*values.Cause // by marker
 }
 
 // Quoting says how new text is written into the outer text.
@@ -88,10 +90,28 @@ func (t *Text) Computed(value string, r source.Range) { t.add(value, r, computed
 
 // Hole appends a marker for the expression at r, whose value is unknown.
 // The marker is a plain word in every syntax, and no two are alike.
-func (t *Text) Hole(r source.Range) {
+func (t *Text) Hole(r source.Range, cause *values.Cause) {
 	marker := fmt.Sprintf("%s%dx%dx", markerPrefix, t.depth, len(t.holes))
 	t.holes = append(t.holes, marker, string(t.outer.Bytes[r.Start:r.End]))
+	if t.causes == nil {
+		t.causes = map[string]*values.Cause{}
+	}
+	t.causes[marker] = cause
 	t.add(marker, r, escaped)
+}
+
+// CauseIn returns the cause of the first hole in s, which is a part of t, or nil if there is none.
+func (t *Text) CauseIn(s string) *values.Cause {
+	if !HasHole(s) {
+		return nil
+	}
+	marker := anyMarker.FindString(s)
+	for at := t; at != nil; at = at.outer {
+		if cause := at.causes[marker]; cause != nil {
+			return cause
+		}
+	}
+	return TemplateAction // The user's own text looks like a marker.
 }
 
 func (t *Text) add(text string, from source.Range, kind partKind) {

@@ -47,7 +47,7 @@ func TestGoTemplate(t *testing.T) {
 		"{{ if a }}x{{ range b }}y{{ end }}{{ end }}\nc: 1":  "?\nc: 1",
 		"c: 1\n{{- with a }}\nthe end is missing: {{ . }}\n": "c: 1\n?",
 	} {
-		text := embedded.Whole("", []byte(template)).GoTemplate()
+		text := embedded.GoTemplate.Mask(embedded.Whole("", []byte(template)))
 		if got := embedded.ReplaceHoles(text.String(), "?"); got != want || text.Branches != strings.Contains(template, "end") {
 			t.Errorf("%q: got %q, branches %v", template, got, text.Branches)
 		}

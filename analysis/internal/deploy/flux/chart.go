@@ -9,21 +9,36 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+var (
+	missingSource = &values.Cause{Name: "chart source that is not in the repository", Cure: "check the folder that declares it too"}
 )
 
 func readChart(r resource.Reader, rel *release.Release, s resource.Stack, namespace string) {
-	ref := s.Topmost("spec", "chartRef")
-	if ref.At("spec", "chartRef") == nil {
+	if !s.Has("spec", "chartRef") {
 		readChartSpec(r, rel, s, namespace, "spec", "chart", "spec")
 		return
 	}
-	kind := s.Field("spec", "chartRef", "kind")
-	found := r.Find(kind, resource.RawText(ref.At("spec", "chartRef", "name")), cmp.Or(s.Field("spec", "chartRef", "namespace"), namespace))
-	if kind == "OCIRepository" {
-		rel.Chart = commonChart(found, ociChart)
-	} else if len(found) == 1 {
+	found := findSources(r, s, namespace, "spec", "chartRef")
+	if s.Field("spec", "chartRef", "kind") == "HelmChart" && len(found) == 1 {
 		readChartSpec(r, rel, found, found[0].Namespace, "spec")
+		return
 	}
+	setCommonChart(r, rel, found, ociChart)
+}
+
+// findSources returns the objects that the reference at the given keys may name, and reports a misspelt name.
+func findSources(r resource.Reader, s resource.Stack, namespace string, keys ...string) []resource.Object {
+	field := func(key string) []string { return append(slices.Clip(keys), key) }
+	kind, owner := s.Field(field("kind")...), s.Topmost(field("name")...)
+	name := owner.At(field("name")...)
+	found := r.Find(kind, tool.RawText(name), cmp.Or(s.Field(field("namespace")...), namespace))
+	if len(found) == 0 && owner.String(name) != "" {
+		r.ReportMisspelt(owner.Span(name), kind, name.Text)
+	}
+	return found
 }
 
 // readChartSpec reads the spec of a HelmChart, which lies at the given keys.
@@ -31,29 +46,50 @@ func readChartSpec(r resource.Reader, rel *release.Release, s resource.Stack, na
 	spec := func(more ...string) []string { return slices.Concat(keys, more) }
 	name := s.Field(spec("chart")...)
 	version, versionKnown := s.Lookup(spec("version")...)
+	found := findSources(r, s, namespace, spec("sourceRef")...)
+	var git resource.GitSource
 	switch kind := s.Field(spec("sourceRef", "kind")...); {
 	case kind == "GitRepository":
-		rel.Chart = r.GitChart(name, rel.ID.Declared)
+		git = gitSource(r, found, s.Field(spec("sourceRef", "name")...))
+		r.SetGitChart(rel, git, name)
 	case kind == "HelmRepository" && name != "" && versionKnown:
-		found := r.Find(kind, s.Field(spec("sourceRef", "name")...), cmp.Or(s.Field(spec("sourceRef", "namespace")...), namespace))
-		rel.Chart = commonChart(found, func(o resource.Object) release.ChartRef {
+		setCommonChart(r, rel, found, func(o resource.Object) release.ChartRef {
 			if url := o.Field("spec", "url"); url != "" {
 				return release.InRepository(url, name, version)
 			}
 			return release.ChartRef{}
 		})
+	default:
+		tool.NotFollowed(rel, rel.ID.Declared, tool.UnknownChart)
+	}
+	if s.Field(spec("ignoreMissingValuesFiles")...) == "true" {
+		git.Absence = tool.Skipped
 	}
 	owner := s.Topmost(spec("valuesFiles")...)
 	for _, file := range tool.Items(owner.Node, spec("valuesFiles")...) {
-		layer := release.OpaqueLayer(owner.Span(file), "valuesFiles") // It lies within a remote chart.
-		if rel.Chart.Path != "" && owner.String(file) != "" {
-			layer = r.Load(tool.ValuesFile{
-				Path: filepath.Join(r.Root, file.Text), At: owner.Span(file),
-				Optional: s.Field(spec("ignoreMissingValuesFiles")...) == "true",
-			})
+		if rel.Chart.Path == "" || owner.String(file) == "" {
+			rel.Layers = append(rel.Layers, release.UnreadLayer(owner.Span(file), "valuesFiles", cmp.Or(owner.WhyUnknown(file.Text), tool.InRemoteChart)))
+			continue
 		}
-		rel.Layers = append(rel.Layers, layer)
+		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(r.Root, file.Text), At: owner.Span(file), Absence: git.Absence}))
 	}
+}
+
+// gitSource describes the GitRepository of a name, from the objects that may be it.
+func gitSource(r resource.Reader, found []resource.Object, name string) resource.GitSource {
+	if len(found) == 0 && name == "flux-system" { // "flux bootstrap" makes it for this repository.
+		return resource.GitSource{Absence: tool.Fails}
+	}
+	if len(found) != 1 {
+		return resource.UnknownGitSource
+	}
+	o := found[0]
+	git := r.GitSource(o.Field("spec", "url"), o.Field("spec", "ref", "branch"))
+	isPinned := o.At("spec", "ref") != nil && (len(o.At("spec", "ref").Children) > 1 || o.Field("spec", "ref", "branch") == "")
+	if isPinned || o.At("spec", "include") != nil {
+		git.Absence = tool.MayBeElsewhere
+	}
+	return git
 }
 
 func ociChart(o resource.Object) release.ChartRef {
@@ -68,10 +104,14 @@ func ociChart(o resource.Object) release.ChartRef {
 	return release.ChartRef{}
 }
 
-// commonChart returns the chart that all the sources name, or none.
-func commonChart(sources []resource.Object, chart func(resource.Object) release.ChartRef) release.ChartRef {
-	if len(sources) == 0 || slices.ContainsFunc(sources, func(o resource.Object) bool { return chart(o) != chart(sources[0]) }) {
-		return release.ChartRef{}
+// setCommonChart gives a release the chart that all the sources name, if they agree.
+func setCommonChart(r resource.Reader, rel *release.Release, sources []resource.Object, chart func(resource.Object) release.ChartRef) {
+	switch {
+	case len(sources) == 0:
+		tool.NotFollowed(rel, rel.ID.Declared, missingSource)
+	case slices.ContainsFunc(sources, func(o resource.Object) bool { return chart(o) != chart(sources[0]) }):
+		tool.NotFollowed(rel, rel.ID.Declared, tool.UnknownChart)
+	default:
+		r.SetChart(rel, chart(sources[0]), tool.Fails)
 	}
-	return chart(sources[0])
 }

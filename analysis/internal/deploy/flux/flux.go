@@ -18,6 +18,7 @@ import (
 var kinds = resource.Kinds{
 	"HelmRelease":    "helm.toolkit.fluxcd.io/",
 	"HelmRepository": "source.toolkit.fluxcd.io/",
+	"GitRepository":  "source.toolkit.fluxcd.io/",
 	"OCIRepository":  "source.toolkit.fluxcd.io/",
 	"HelmChart":      "source.toolkit.fluxcd.io/",
 	"Kustomization":  "kustomize.toolkit.fluxcd.io/",
@@ -52,6 +53,7 @@ func read(base *tool.Reader, text []byte) {
 	}
 	if declares {
 		r.ReportSyntax(doc)
+		r.ReportTemplate(doc)
 	}
 }
 
@@ -111,10 +113,13 @@ func readHelmRelease(r resource.Reader, o resource.Object) {
 		}
 	}
 	setflag.Append(r.Reader, rel, targeted, nil)
-	patched := isPatch || r.IsPatched(o) || o.At("spec", "postRenderers") != nil
-	if patched || o.IsIncomplete() {
-		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "patches"))
+	if r.IsPatched(o) || isPatch {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "patches", tool.Patch))
 	}
+	if n := o.At("spec", "postRenderers"); n != nil {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(o.KeySpan(n), "postRenderers", tool.PostRenderer))
+	}
+	rel.Layers = append(rel.Layers, o.HiddenParts(rel.ID.Declared)...)
 	r.Add(rel)
 }
 

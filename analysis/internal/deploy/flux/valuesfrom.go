@@ -15,21 +15,42 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// referencedObject returns the one ConfigMap or Secret that a reference names, and the key in it.
-func referencedObject(r resource.Reader, owner resource.Object, reference *values.Node, namespace string) (o resource.Object, key string, ok bool) {
-	key, known := owner.Lookup(reference, "valuesKey")
-	found := r.Find(owner.String(reference, "kind"), resource.RawText(reference.Child("name")), namespace)
-	if len(found) != 1 || !known {
-		return resource.Object{}, "", false
+var (
+	missingObject  = &values.Cause{Name: "ConfigMap or Secret that is not in the repository", Cure: "check the folder that declares it too"}
+	severalObjects = &values.Cause{Name: "ConfigMap or Secret that differs by overlay", Cure: "check the output of kustomize build"}
+	missingKey     = &values.Cause{Name: "key that its ConfigMap or Secret does not show", Cure: "add the key, or correct valuesKey"}
+	setTwice       = &values.Cause{Name: "key that both targetPath and values set", Cure: "remove one of the two"}
+)
+
+// referencedObject returns the one ConfigMap or Secret that a reference names and the key in it, or else why there is none.
+func referencedObject(r resource.Reader, owner resource.Object, reference *values.Node, namespace string) (o resource.Object, key string, unread *values.Cause) {
+	found := r.Find(owner.String(reference, "kind"), tool.RawText(reference.Child("name")), namespace)
+	switch {
+	case len(found) == 0:
+		return o, "", missingObject
+	case len(found) > 1:
+		return o, "", severalObjects
 	}
-	return found[0], cmp.Or(key, "values.yaml"), true
+	key = tool.RawText(reference.Child("valuesKey"))
+	return found[0], cmp.Or(key, "values.yaml"), owner.WhyUnknown(key)
+}
+
+// whyNoData returns why the text under a key of an object cannot be read.
+func whyNoData(o resource.Object) *values.Cause {
+	if tool.IsEncrypted(o.Node) {
+		return tool.SOPS
+	}
+	return missingKey
 }
 
 func valuesFrom(r resource.Reader, owner resource.Object, reference *values.Node, namespace string) []*release.Layer {
-	opaque := release.OpaqueLayer(owner.Span(cmp.Or(reference.Child("name"), reference)), owner.Label("valuesFrom"))
-	o, key, ok := referencedObject(r, owner, reference, namespace)
-	if !ok {
-		return []*release.Layer{opaque}
+	at, name := owner.Span(cmp.Or(reference.Child("name"), reference)), owner.Label("valuesFrom")
+	o, key, unread := referencedObject(r, owner, reference, namespace)
+	switch {
+	case unread == missingObject && tool.IsTrue(reference, "optional"):
+		return []*release.Layer{release.OpaqueLayer(at, name)}
+	case unread != nil:
+		return []*release.Layer{release.UnreadLayer(at, name, unread)}
 	}
 	var layer *release.Layer
 	files := o.GeneratorFiles()
@@ -38,14 +59,14 @@ func valuesFrom(r resource.Reader, owner resource.Object, reference *values.Node
 	} else if text := data(o, key); text != nil {
 		layer = tool.ParseDoc(o.Mask(text), o.Dialect).Layer(o.Label(o.Kind + " " + o.Name))
 	} else {
-		return []*release.Layer{opaque}
+		return []*release.Layer{release.UnreadLayer(at, name, whyNoData(o))}
 	}
 	layer.Sensitive = layer.Sensitive || o.Kind == "Secret"
 	if tool.IsEncrypted(o.Node) {
 		layer.Editor = nil
 	}
 	if r.IsPatched(o) {
-		return []*release.Layer{layer, opaque}
+		return []*release.Layer{layer, release.UnreadLayer(at, name, tool.Patch)}
 	}
 	return []*release.Layer{layer}
 }
@@ -91,20 +112,30 @@ func targetPath(r resource.Reader, owner resource.Object, reference *values.Node
 		},
 	}
 	if owner.String(target) == "" {
+		e.Cause = owner.WhyUnknown(target.Text)
 		return e
 	}
 	e.Name = owner.Text.Scalar(target)
-	o, key, ok := referencedObject(r, owner, reference, namespace)
+	o, key, unread := referencedObject(r, owner, reference, namespace)
 	// Which of the two wins differs between versions of Flux.
 	alsoInValues := slices.ContainsFunc(s, func(o resource.Object) bool { return o.At("spec", "values").Find(values.ParsePath(target.Text)) != nil })
-	if !ok || alsoInValues || r.IsPatched(o) {
+	var text string
+	switch {
+	case unread != nil:
+		e.Cause = unread
+	case alsoInValues:
+		e.Cause = setTwice
+	case r.IsPatched(o):
+		e.Cause = tool.Patch
+	case data(o, key) == nil:
+		e.Cause = whyNoData(o)
+	default:
+		text = data(o, key).String()
+		e.Cause = o.WhyUnknown(text)
+	}
+	if e.Cause != nil {
 		return e
 	}
-	data := data(o, key)
-	if data == nil || o.IsUnknown(data.String()) {
-		return e
-	}
-	text := data.String()
 	switch {
 	case tool.IsTrue(reference, "literal"):
 		e.Route, text = release.SetString, setflag.Escape(text)

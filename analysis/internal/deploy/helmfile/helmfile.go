@@ -19,9 +19,20 @@ const templateExtension = ".gotmpl"
 
 var (
 	// secretReference matches what helmfile looks up in a secret store.
-	secretReference = regexp.MustCompile(`(secret)?ref\+\w+://[^\s"']*`)
-	dialect         = tool.Dialect{Placeholder: secretReference, Templated: true, YAML12: true}
-	chartLine       = regexp.MustCompile(`(?m)^[ -]+chart: *[^\s#]`)
+	secretReference = []tool.Placeholder{{
+		Sign: "ref+", Pattern: regexp.MustCompile(`(?:secret)?ref\+\w+://[^\s"']*`),
+		Cause: &values.Cause{Name: "secret in a vault", Encrypted: true},
+	}}
+	dialect   = tool.Dialect{Placeholders: secretReference, Templated: true, YAML12: true}
+	chartLine = regexp.MustCompile(`(?m)^[ -]+chart: *[^\s#]`)
+)
+
+var (
+	nestedState = &values.Cause{Name: "nested helmfile", Cure: "check the nested file itself"}
+	unreadBase  = &values.Cause{Name: "helmfile base that cannot be read", Cure: "name a file of the repository"}
+	unreadKey   = &values.Cause{Name: "helmfile setting that is not followed", Cure: "check the output of helmfile write-values"}
+	ownDownload = &values.Cause{Name: "chart that helmfile builds or downloads", Cure: tool.UnknownChart.Cure}
+	plainFolder = &values.Cause{Name: "folder of manifests in the place of a chart"}
 )
 
 // Tool is helmfile. A chart may have a value named "releases", so its files resemble values.
@@ -37,8 +48,13 @@ func mayBeState(path string, text []byte) bool {
 	if !isYAML || strings.HasPrefix(name, "helmwave") { // helmwave's files look alike, and mean something else.
 		return false
 	}
-	hasReleases := bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("releases:")) || bytes.Contains(text, []byte("\nreleases:"))
-	return hasReleases && (strings.Contains(path, "helmfile") || chartLine.Match(text))
+	hasKey := func(key string) bool {
+		return bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\ufeff")), []byte(key+":")) || bytes.Contains(text, []byte("\n"+key+":"))
+	}
+	if strings.Contains(path, "helmfile") {
+		return hasKey("releases") || hasKey("helmfiles")
+	}
+	return hasKey("releases") && chartLine.Match(text)
 }
 
 // state is a state file.
@@ -51,15 +67,24 @@ type state struct {
 func read(r *tool.Reader, text []byte) {
 	s := state{Reader: r, doc: parse(r, r.Path, text)}
 	r.ReportSyntax(s.doc)
+	r.ReportTemplate(s.doc)
+	for _, nested := range s.all("helmfiles") {
+		r.NotFollowed(s.doc.Span(cmp.Or(nested.Child("path"), nested)), nestedState)
+	}
 	for _, base := range s.all("bases") {
 		path := release.Resolve(r.Dir(), s.doc.String(base))
-		if text, err := r.Read(path); err == nil && !r.LinksOnly() {
+		r.DependOn(path)
+		if text, err := r.Read(path); err != nil {
+			r.NotFollowed(s.doc.Span(base), unreadBase)
+		} else if !r.LinksOnly() {
 			s.bases = append(s.bases, parse(r, path, text))
 		}
 	}
 	for _, n := range s.all("releases") {
 		if n.Child("chart") != nil || n.Child("inherit") != nil {
 			r.Declare(entry{s, n}.read)
+		} else {
+			r.NotFollowed(s.doc.Span(cmp.Or(n.Child("name"), n)), tool.UnknownChart)
 		}
 	}
 }
@@ -69,7 +94,7 @@ func parse(r *tool.Reader, path string, text []byte) *tool.Doc {
 		return r.Parse(path, text, dialect)
 	}
 	return tool.Parsed(r.Parses, path, text, func(*tool.Doc) *tool.Doc {
-		return tool.ParseDoc(embedded.Whole(path, text).GoTemplate(), dialect)
+		return tool.ParseDoc(embedded.GoTemplate.Mask(embedded.Whole(path, text)), dialect)
 	})
 }
 
@@ -104,10 +129,12 @@ func (e entry) read() {
 		ID:          release.ID{Declared: e.doc.Span(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node))},
 	}
 	if !e.LinksOnly() { // The links do not depend on the chart, and finding it takes a look at the files.
-		rel.Chart = e.Chart(e.chart(), rel.ID.Declared)
+		e.readChart(rel)
 	}
-	if e.doc.HasTemplatedLines(e.node) || e.doc.YAML.Err != nil || slices.ContainsFunc(unfollowedKeys, func(key string) bool { return e.node.Child(key) != nil }) {
-		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, e.Label("other values")))
+	if cause := e.doc.WhyIncomplete(e.node); cause != nil {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, e.Label("other values"), cause))
+	} else if i := slices.IndexFunc(e.node.Children, func(n *values.Node) bool { return slices.Contains(unfollowedKeys, n.KeyText) }); i >= 0 {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(e.doc.KeySpan(e.node.Children[i]), e.Label("other values"), unreadKey))
 	}
 	rel.Layers = append(rel.Layers, e.layers("values")...)
 	secrets := e.layers("secrets")
@@ -151,14 +178,39 @@ func (e entry) expand(n *values.Node) string {
 	return e.doc.Path(text)
 }
 
+func (e entry) readChart(rel *release.Release) {
+	switch chart := e.chart(); {
+	// With dependencies, helmfile builds another chart. "git::" and the like are downloads of its own.
+	case e.setting("dependencies") != nil || strings.Contains(e.expand(e.setting("chart")), "::"):
+		tool.NotFollowed(rel, rel.ID.Declared, ownDownload)
+	case chart.Path != "" && e.isFolderOfManifests(chart.Path):
+		tool.NotFollowed(rel, rel.ID.Declared, plainFolder)
+	default:
+		e.SetChart(rel, chart, e.absence())
+	}
+}
+
+// absence says what it means if a path of the release is missing.
+func (e entry) absence() tool.Absence {
+	// A prepare hook often makes the chart or a values file.
+	hasHooks := e.setting("hooks") != nil || len(e.all("hooks", e.bases...)) > 0
+	installed, known := e.doc.Lookup(e.setting("installed"))
+	mayBeOff := !known || installed == "false" || e.setting("condition") != nil
+	// The paths in a base start at the file that includes it, which is not known here.
+	mayBeBase := !strings.HasPrefix(filepath.Base(e.Path), "helmfile") && filepath.Base(e.Dir()) != "helmfile.d"
+	switch {
+	case mayBeOff:
+		return tool.MayBeElsewhere
+	case hasHooks || mayBeBase || e.doc.WhyIncomplete(e.node) != nil:
+		return tool.FailsIfMisspelt
+	}
+	return tool.Fails
+}
+
 func (e entry) chart() release.ChartRef {
 	name := e.expand(e.setting("chart"))
 	version, versionKnown := e.doc.Lookup(e.setting("version"))
 	if name == "" || embedded.HasHole(name) {
-		return release.ChartRef{}
-	}
-	// With dependencies, helmfile builds another chart. "git::" and the like are downloads of its own.
-	if e.setting("dependencies") != nil || strings.Contains(name, "::") {
 		return release.ChartRef{}
 	}
 	ref := release.ParseChart(e.Files, e.Dir(), name, version)
@@ -179,9 +231,6 @@ func (e entry) chart() release.ChartRef {
 	if ref.Path == "" && !versionKnown {
 		return release.ChartRef{}
 	}
-	if ref.Path != "" && e.isFolderOfManifests(ref.Path) {
-		return release.ChartRef{}
-	}
 	return ref
 }
 
@@ -196,28 +245,50 @@ func (e entry) layers(key string) []*release.Layer {
 	var layers []*release.Layer
 	list := e.setting(key)
 	if list != nil && list.Value != nil && !tool.Is(list, values.Array) {
-		return []*release.Layer{release.OpaqueLayer(e.doc.Span(list), e.Label(key))}
+		return []*release.Layer{release.UnreadLayer(e.doc.Span(list), e.Label(key), cmp.Or(e.doc.WhyUnknown(list.Text), tool.WrongShape))}
 	}
 	for _, item := range tool.Items(list) {
-		name := e.expand(item)
-		isOneLocalFile := name != "" && !strings.Contains(name, "://") && !strings.Contains(name, "*")
-		if isOneLocalFile && e.setting("valuesPathPrefix") == nil {
-			layers = append(layers, e.file(release.Resolve(e.Dir(), name), item))
-		} else {
-			layers = append(layers, e.doc.Map(item, e.Label(key)))
-		}
+		layers = append(layers, e.layer(item, e.Label(key)))
 	}
 	return layers
 }
 
+func (e entry) layer(item *values.Node, label string) *release.Layer {
+	switch name := e.expand(item); {
+	case name == "":
+		return e.doc.Map(item, label)
+	case strings.Contains(name, "://"):
+		return release.UnreadLayer(e.doc.Span(item), label, tool.RemoteFile)
+	case strings.Contains(name, "*"):
+		return release.UnreadLayer(e.doc.Span(item), label, tool.FilePattern)
+	case e.setting("valuesPathPrefix") != nil:
+		return release.UnreadLayer(e.doc.Span(item), label, unreadKey)
+	default:
+		return e.file(release.Resolve(e.Dir(), name), item)
+	}
+}
+
+// skipsMissingFiles reports whether the release, or else a state file, has a missingFileHandler other than Error.
+func (e entry) skipsMissingFiles() bool {
+	handler := e.setting("missingFileHandler")
+	for _, doc := range append([]*tool.Doc{e.doc}, e.bases...) {
+		for _, d := range doc.YAML.Documents {
+			handler = cmp.Or(handler, d.Root.Child("missingFileHandler"))
+		}
+	}
+	return handler != nil && handler.Text != "Error"
+}
+
 func (e entry) file(path string, at *values.Node) *release.Layer {
-	handler := e.doc.String(e.setting("missingFileHandler"))
 	file := tool.ValuesFile{
-		Path: path, At: e.doc.Span(at), Dialect: tool.Dialect{Placeholder: secretReference},
-		Optional: handler != "" && handler != "Error",
+		Path: path, At: e.doc.Span(at), Dialect: tool.Dialect{Placeholders: secretReference},
+		Absence: e.absence(),
+	}
+	if e.skipsMissingFiles() {
+		file.Absence = tool.Skipped
 	}
 	if filepath.Ext(path) == templateExtension {
-		file.Template = (*embedded.Text).GoTemplate
+		file.Template = embedded.GoTemplate.Mask
 	}
 	return e.Load(file)
 }

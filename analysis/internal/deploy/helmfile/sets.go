@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,6 +72,7 @@ func (e entry) set(item *values.Node, route release.Route) setflag.Entry {
 	s.Escape = escape
 	if list := item.Child("values"); e.doc.String(item, "value") == "" && list != nil {
 		s.At, s.Escape, s.Value = e.doc.Span(list), nil, nil
+		s.Cause = cmp.Or(e.doc.WhyUnknown(string(e.doc.Text.Bytes[list.Range.Start:list.Range.End])), unreadKey)
 		var texts []string
 		for _, n := range list.Children {
 			// Some versions pass on 1.50 as written, and others as 1.5.

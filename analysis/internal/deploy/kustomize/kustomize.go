@@ -23,6 +23,8 @@ var Tool = tool.Tool{
 	Takes: func(string, []byte) bool { return true },
 }
 
+var inflationGenerator = &values.Cause{Name: "helmChartInflationGenerator", Cure: "list the chart under helmCharts instead"}
+
 func read(base *tool.Reader, text []byte) {
 	r := resource.NewReader(base, nil)
 	doc := r.ParseManifest(r.Path, text)
@@ -37,6 +39,10 @@ func read(base *tool.Reader, text []byte) {
 	}
 	if bytes.Contains(text, []byte("helmCharts:")) {
 		r.ReportSyntax(doc)
+		r.ReportTemplate(doc)
+	}
+	if n := doc.Root().Child("helmChartInflationGenerator"); n != nil {
+		r.NotFollowed(doc.KeySpan(n), inflationGenerator)
 	}
 }
 
@@ -58,7 +64,7 @@ func readHelmChart(r resource.Reader, o resource.Object) {
 		Name: o.Field("releaseName"), Namespace: cmp.Or(o.Field("namespace"), o.String(o.Root(), "namespace")),
 		KubeVersion: o.Field("kubeVersion"), ID: release.ID{Declared: o.Span(o.At("name"))},
 	}
-	rel.Chart = r.Chart(chartOf(r, o), rel.ID.Declared)
+	r.SetChart(rel, chartOf(r, o), tool.Fails)
 	file, inline, mode := o.At("valuesFile"), o.At("valuesInline"), o.Field("valuesMerge")
 	if inline == nil || len(inline.Children) == 0 {
 		mode = "" // There is nothing to merge.
@@ -71,9 +77,9 @@ func readHelmChart(r resource.Reader, o resource.Object) {
 	}
 	switch {
 	case mode == "merge" && file == nil && rel.Chart.Path != "":
-		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Optional: true}))
+		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Absence: tool.Skipped}))
 	case mode == "merge" && file == nil:
-		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "the chart's values.yaml"))
+		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "the chart's values.yaml", tool.InRemoteChart))
 	case file == nil:
 	case mode == "merge":
 		rel.Layers = append(rel.Layers, valuesFile(r, o, file))
@@ -85,9 +91,7 @@ func readHelmChart(r resource.Reader, o resource.Object) {
 	for _, n := range tool.Items(o.Node, "additionalValuesFiles") {
 		rel.Layers = append(rel.Layers, valuesFile(r, o, n))
 	}
-	if o.IsIncomplete() {
-		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, o.Label("other values")))
-	}
+	rel.Layers = append(rel.Layers, o.HiddenParts(rel.ID.Declared)...)
 	r.Add(rel)
 }
 
@@ -105,9 +109,18 @@ func replacedFile(o resource.Object, file *values.Node) finding.Finding {
 func valuesFile(r resource.Reader, o resource.Object, file *values.Node) *release.Layer {
 	name := o.String(file)
 	if name == "" || strings.Contains(name, "://") {
-		return release.OpaqueLayer(o.Span(file), o.Label("a values file"))
+		return release.UnreadLayer(o.Span(file), o.Label("a values file"), cmp.Or(o.WhyUnknown(file.Text), tool.RemoteFile))
 	}
-	return r.Load(tool.ValuesFile{Path: release.Resolve(r.Dir(), name), At: o.Span(file), Dialect: resource.Dialect})
+	listed := tool.ValuesFile{Path: release.Resolve(r.Dir(), name), At: o.Span(file), Dialect: resource.Dialect}
+	// Kustomize downloads the chart into its home first, so a release may list a file of it.
+	if o.At("repo") != nil && source.Under(chartHome(r, o), listed.Path) {
+		listed.Absence = tool.MayBeElsewhere
+	}
+	return r.Load(listed)
+}
+
+func chartHome(r resource.Reader, o resource.Object) string {
+	return release.Resolve(r.Dir(), cmp.Or(o.String(o.Root(), "helmGlobals", "chartHome"), "charts"))
 }
 
 // chartOf prefers the copy in the chart home, as Kustomize does.
@@ -115,10 +128,12 @@ func chartOf(r resource.Reader, o resource.Object) release.ChartRef {
 	name := o.Field("name")
 	repo, repoKnown := o.Lookup(o.Node, "repo")
 	version, versionKnown := o.Lookup(o.Node, "version")
-	if name == "" || !repoKnown || !versionKnown {
+	_, homeKnown := o.Lookup(o.Root(), "helmGlobals", "chartHome")
+	placeKnown := repoKnown && (repo != "" || homeKnown)
+	if name == "" || !placeKnown || !versionKnown {
 		return release.ChartRef{}
 	}
-	home := release.Resolve(r.Dir(), cmp.Or(o.String(o.Root(), "helmGlobals", "chartHome"), "charts"))
+	home := chartHome(r, o)
 	if repo != "" && version != "" {
 		home = filepath.Join(home, name+"-"+version)
 	}

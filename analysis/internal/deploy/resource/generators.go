@@ -24,7 +24,7 @@ func Generators(doc *tool.Doc) []Object {
 		for _, n := range tool.Items(doc.Root(), list.key) {
 			objects = append(objects, Object{
 				Doc: doc, Node: n, Generated: true,
-				Kind: list.kind, Name: RawText(n.Child("name")), Namespace: doc.String(n, "namespace"),
+				Kind: list.kind, Name: tool.RawText(n.Child("name")), Namespace: doc.String(n, "namespace"),
 			})
 		}
 	}

@@ -102,5 +102,6 @@ func (r Reader) offerTarget(doc *tool.Doc, target *values.Node) {
 // IsPatched reports whether a patch may change the object.
 func (r Reader) IsPatched(o Object) bool {
 	keys := []tool.Key{patchKey(o.Kind, o.Name), patchKey(o.Kind, wildcard), patchKey(wildcard, o.Name), patchKey(wildcard, wildcard)}
-	return slices.ContainsFunc(keys, r.IsOffered)
+	offered := slices.DeleteFunc(keys, func(key tool.Key) bool { return !r.IsOffered(key) }) // This records the need for each.
+	return len(offered) > 0
 }

@@ -1,11 +1,11 @@
 package resource
 
 import (
-	"path/filepath"
+	"fmt"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
-	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -24,7 +24,7 @@ func NewReader(r *tool.Reader, kinds Kinds) Reader {
 
 // ParseManifest parses a file. If it is no YAML as it stands, it is taken for a Go template of some other tool.
 func (r Reader) ParseManifest(path string, text []byte) *tool.Doc {
-	return r.Parse(path, text, tool.Dialect{Placeholder: placeholder, Templated: true}).With(Dialect)
+	return r.Parse(path, text, tool.Dialect{Placeholders: Dialect.Placeholders, Templated: true}).With(Dialect)
 }
 
 // maxCandidates is how many files may offer an object before none is taken to be the one.
@@ -56,10 +56,13 @@ func (r Reader) objectsIn(path string) map[tool.Key][]Object {
 	return r.objects[path]
 }
 
-// GitChart returns the chart at a path of a Git repository. That is taken to be the file's own, if it has such a chart.
-func (r Reader) GitChart(path string, at source.Span) release.ChartRef {
-	if dir := filepath.Join(r.Root, path); path != "" && release.IsChart(r.Files, dir) {
-		return r.Chart(release.ChartRef{Path: dir}, at)
+// ReportMisspelt reports a reference to an object that no file declares, if one has almost that name.
+// Any other name may be that of an object which is made elsewhere.
+func (r Reader) ReportMisspelt(at source.Span, kind, name string) {
+	if r.LinksOnly() || r.IsOffered(tool.Key{Kind: kind, Name: name}) {
+		return
 	}
-	return release.ChartRef{}
+	if meant := tool.Misspelt(name, r.Workspace.Names(kind)); meant != "" && !embedded.HasHole(meant) {
+		r.ReportMissing(at, fmt.Sprintf("no %s has this name, so the release cannot be installed", kind), meant)
+	}
 }

@@ -10,18 +10,22 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // FileNames are the patterns of the files that can hold objects.
 var FileNames = []string{"*.yaml", "*.yml"}
 
-var (
-	// placeholder matches what Flux, envsubst and the Argo CD Vault plugin replace.
-	placeholder = regexp.MustCompile(tool.Variable.String() + `|<path:[^>\n]*>`)
-	// Dialect is that of a manifest, and of the values files that one lists.
-	Dialect = tool.Dialect{Placeholder: placeholder}
-)
+// vaultPath is what the Argo CD Vault plugin replaces.
+var vaultPath = tool.Placeholder{
+	Sign: "<path:", Pattern: regexp.MustCompile(`<path:[^>\n]*>`),
+	Cause: &values.Cause{Name: "secret in a vault", Encrypted: true},
+}
+
+// Dialect is that of a manifest, and of the values files that one lists.
+var Dialect = tool.Dialect{Placeholders: []tool.Placeholder{tool.Variable, vaultPath}}
 
 // Kinds maps the kinds of object that a tool reads to how their apiVersion begins.
 type Kinds map[string]string
@@ -32,7 +36,11 @@ func (k Kinds) AppearIn(path string, text []byte) bool {
 		return false
 	}
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	isList := has("kind: List")
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		if isList {
+			line = bytes.TrimLeft(line, " -")
+		}
 		kind, ok := bytes.CutPrefix(line, []byte("kind:"))
 		if !ok {
 			continue
@@ -72,7 +80,7 @@ func Objects(doc *tool.Doc) []Object {
 	for _, d := range doc.YAML.Documents {
 		for _, n := range append([]*values.Node{d.Root}, tool.Items(d.Root, "items")...) {
 			o := Object{Doc: doc, Node: n}
-			o.Kind, o.Name, o.Namespace = o.Field("kind"), RawText(o.At("metadata", "name")), o.Field("metadata", "namespace")
+			o.Kind, o.Name, o.Namespace = o.Field("kind"), tool.RawText(o.At("metadata", "name")), o.Field("metadata", "namespace")
 			if o.Kind != "" && o.Field("apiVersion") != "" {
 				objects = append(objects, o)
 			}
@@ -93,13 +101,10 @@ func (o Object) Field(keys ...string) string { return o.String(o.Node, keys...) 
 // Label names a part of the object for people.
 func (o Object) Label(part string) string { return part + " in " + filepath.Base(o.Text.File) }
 
-// IsIncomplete reports whether parts of the object may be hidden by a template or a syntax error.
-func (o Object) IsIncomplete() bool { return o.HasTemplatedLines(o.Node) || o.YAML.Err != nil }
-
-// RawText returns a scalar as it is written, with its placeholders. n may be nil.
-func RawText(n *values.Node) string {
-	if n == nil {
-		return ""
+// HiddenParts returns an opaque layer if a template or a syntax error may hide parts of the object.
+func (o Object) HiddenParts(at source.Span) []*release.Layer {
+	if cause := o.WhyIncomplete(o.Node); cause != nil {
+		return []*release.Layer{release.UnreadLayer(at, o.Label("other values"), cause)}
 	}
-	return n.Text
+	return nil
 }

@@ -14,7 +14,7 @@ func (r Reader) StackOf(o Object, partial bool) (Stack, bool) {
 	if !partial && !r.IsOffered(patchFileKey(r.Path)) {
 		return Stack{o}, false
 	}
-	o.Doc = o.With(tool.Dialect{Placeholder: placeholder, Patch: true})
+	o.Doc = o.With(tool.Dialect{Placeholders: Dialect.Placeholders, Patch: true})
 	bases := slices.DeleteFunc(r.Find(o.Kind, o.Name, o.Namespace), func(base Object) bool {
 		return base.Text.File == o.Text.File
 	})

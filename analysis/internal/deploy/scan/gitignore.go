@@ -64,3 +64,18 @@ func ignored(rules []rule, path string, isDir bool) bool {
 	}
 	return false
 }
+
+// IsIgnored reports whether Git ignores a path below root, or a folder that holds it. The path need not exist.
+func IsIgnored(files source.Files, root, path string) bool {
+	for at := range Upwards(path) {
+		if at == root || !source.Under(root, at) {
+			break
+		}
+		rules := inherited(files, root, at)
+		// What is missing may be a file or a folder.
+		if ignored(rules, at, true) || (at == path && ignored(rules, at, false)) {
+			return true
+		}
+	}
+	return false
+}

@@ -3,6 +3,8 @@
 package setflag
 
 import (
+	"cmp"
+
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
@@ -12,12 +14,19 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
+var (
+	fromFile = &values.Cause{Name: "value that is set from a file"}
+	misread  = &values.Cause{Name: "set entry that Helm cannot read", Cure: "correct it"}
+)
+
 // Entry is one assignment, as a deploy tool writes it.
 type Entry struct {
 	Label string         // for people: "set in main.tf"
 	At    source.Span    // the value with its quotes
 	Name  *embedded.Text // nil if unknown
 	Value *embedded.Text // nil if unknown
+	// Cause says why Name or Value is nil.
+	Cause *values.Cause
 	// Items are the places of the items, where the tool has joined a list of its own into Value.
 	Items []source.Range
 	// Route is File for Terraform's literal type: the name is a single key, and the value is YAML.
@@ -37,6 +46,10 @@ type Entry struct {
 // InYAML returns the entry of a map with a name and a value, either of which may be missing.
 func InYAML(d *tool.Doc, item *values.Node, label string, route release.Route) Entry {
 	e := Entry{Label: label, At: d.Span(item), Route: route}
+	e.Cause = cmp.Or(d.WhyIncomplete(item), d.WhyUnknown(tool.RawText(item.Child("name"))))
+	if item.Child("file") != nil || item.Child("path") != nil {
+		e.Cause = cmp.Or(e.Cause, fromFile)
+	}
 	if name := item.Child("name"); d.String(name) != "" && !d.HasTemplatedLines(item) {
 		e.Name, e.At = d.Text.Scalar(name), d.Span(name)
 	}
@@ -121,6 +134,7 @@ func (e Entry) layer() *release.Layer {
 	}
 	path, ranges, ok := e.path()
 	if !ok {
+		layer.Hides(e.At, e.whyUnknown(e.Name))
 		return layer
 	}
 	layer.Opaque, layer.Assigns = false, path
@@ -139,12 +153,20 @@ func (e Entry) layer() *release.Layer {
 		n.Children, n = []*values.Node{child}, child
 	}
 	if value, known := e.value(); !known || e.isEmptyInList(path) {
-		n.Value = values.Unknown{}
+		n.SetUnknown(e.whyUnknown(e.Value))
 	} else {
 		e.fill(n, value)
 	}
 	release.UpdateValues(layer.Root)
 	return layer
+}
+
+// whyUnknown returns why the entry's name or value cannot be worked out.
+func (e Entry) whyUnknown(part *embedded.Text) *values.Cause {
+	if part == nil {
+		return cmp.Or(e.Cause, misread)
+	}
+	return cmp.Or(part.CauseIn(part.String()), misread)
 }
 
 // isEmptyInList reports whether the entry is like "a[0].b=". Helm keeps or loses that value, depending on what the list holds.

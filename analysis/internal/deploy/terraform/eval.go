@@ -115,7 +115,8 @@ func (m *module) named(root, name string) cty.Value {
 		case m.overridden:
 		case root == "local" && m.locals[name] != nil:
 			m.evaluated[key] = m.eval(m.locals[name])
-		case root == "var" && m.variables[name] != nil && !m.assigned[name]:
+		case m.hiddenInputs || m.assigned[name]:
+		case root == "var" && m.variables[name] != nil:
 			m.evaluated[key] = defaultOf(m.variables[name])
 		}
 	}

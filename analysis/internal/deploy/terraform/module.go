@@ -74,6 +74,8 @@ type module struct {
 	variables map[string]*hclsyntax.Body
 	// assigned holds the variables that a .tfvars file sets, so that their defaults mean little.
 	assigned map[string]bool
+	// hiddenInputs reports a .tfvars file that is encrypted or broken, and so may set any variable.
+	hiddenInputs bool
 	// overridden reports an override file, which may change any resource.
 	overridden bool
 	provider   majorRange
@@ -95,7 +97,9 @@ func loadModule(r *tool.Reader, own *file) *module {
 		case name == ".terraform.lock.hcl":
 			lock = m.read(path)
 		case filepath.Ext(name) == ".tfvars":
-			for variable := range m.read(path).body.Attributes {
+			inputs := m.read(path)
+			m.hiddenInputs = m.hiddenInputs || inputs.syntaxError != nil
+			for variable := range inputs.body.Attributes {
 				m.assigned[variable] = true
 			}
 		case !isConfiguration(name):

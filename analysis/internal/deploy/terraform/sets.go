@@ -159,10 +159,14 @@ func (r resource) entry(a assignment) setflag.Entry {
 		Sensitive: isSensitive(a.kind),
 	}
 	if a.name == nil {
+		e.Cause = r.causeOf(r.attribute(a.kind))
 		return e
 	}
 	f := r.fileOf(a.name)
 	e.Label, e.At, e.Name = a.kind+" in "+filepath.Base(f.File), spanOf(a.name.Range()), r.textOf(a.name)
+	if e.Cause = r.causeOf(a.value); e.Name == nil {
+		e.Cause = r.causeOf(a.name)
+	}
 	e.Rewrite = func(to setflag.Rewrite) (source.Edits, error) { return f.rewrite(a, e.Route, to) }
 	mode, known := r.setting(a.mode)
 	route, valid := routes[mode]

@@ -18,7 +18,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// editBlock makes edits within one top-level block, and formats that block if it was formatted before.
+// editBlock makes edits within one top-level block, and formats that block if it was formatted before. Every comment stays.
 func (f *file) editBlock(edits ...source.Edit) (source.Edits, error) {
 	if len(edits) == 0 {
 		return nil, nil
@@ -33,17 +33,25 @@ func (f *file) editBlock(edits ...source.Edit) (source.Edits, error) {
 	for i, e := range edits {
 		edits[i].Text = embedded.WithLineEndsOf(before, e.Text)
 	}
-	after, err := source.Apply(before, edits)
-	if err != nil {
-		return nil, err
-	}
-	if _, diagnostics := hclsyntax.ParseConfig(after, "", hcl.InitialPos); diagnostics.HasErrors() {
+	after, ok := embedded.ApplyKeepingComments(before, edits, commentsIn)
+	if _, diagnostics := hclsyntax.ParseConfig(after, "", hcl.InitialPos); !ok || diagnostics.HasErrors() {
 		return nil, release.ErrNotEditable
 	}
 	if bytes.Equal(hclwrite.Format(before), before) {
 		after = hclwrite.Format(after)
 	}
 	return f.Edits(shifted(embedded.Diff(before, after), block.Start)...)
+}
+
+func commentsIn(text []byte) []string {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The caller parses the result.
+	var comments []string
+	for _, t := range tokens {
+		if t.Type == hclsyntax.TokenComment {
+			comments = append(comments, strings.TrimSpace(string(t.Bytes)))
+		}
+	}
+	return comments
 }
 
 func shifted(edits []source.Edit, by int) []source.Edit {

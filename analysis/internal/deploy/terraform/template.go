@@ -13,6 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // endDirective matches %{ endif } and %{ endfor }, which only a template has.
@@ -115,26 +116,33 @@ func (t template) build(pieces []piece) *embedded.Text {
 				p.End = pieces[i+1].End
 			}
 			t.literal(p.Range)
-		} else if value, ok := t.value(p); ok {
+		} else if value, cause := t.value(p); cause == nil {
 			t.inner.Computed(value, p.Range)
 		} else {
 			t.inner.Branches = t.inner.Branches || p.kind != hclsyntax.TokenTemplateInterp
-			t.inner.Hole(p.Range)
+			t.inner.Hole(p.Range, cause)
 		}
 	}
 	return t.inner
 }
 
-func (t template) value(p piece) (string, bool) {
-	if t.module == nil || p.kind != hclsyntax.TokenTemplateInterp {
-		return "", false
+// value returns the text that an interpolation or directive gives, or else why that is unknown.
+func (t template) value(p piece) (string, *values.Cause) {
+	if t.module == nil {
+		return "", templateFile
+	}
+	if p.kind != hclsyntax.TokenTemplateInterp {
+		return "", otherBranch
 	}
 	// A ~ marker, which strips the text beside it, does not parse and so stays unknown.
 	e, diagnostics := hclsyntax.ParseExpression(t.outer.Bytes[p.Start+len("${"):p.End-len("}")], "", hcl.InitialPos)
 	if diagnostics.HasErrors() {
-		return "", false
+		return "", unknownExpression
 	}
-	return text(t.module.eval(e))
+	if value, known := text(t.module.eval(e)); known {
+		return value, nil
+	}
+	return "", t.module.causeOf(e)
 }
 
 func (t template) literal(r source.Range) {

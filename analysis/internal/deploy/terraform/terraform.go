@@ -13,18 +13,30 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Tool is Terraform, and OpenTofu.
-var Tool = tool.Tool{Name: "Terraform", FileNames: []string{"*.tf", "*.tofu"}, Takes: mentionsRelease, Read: read, DetectTemplate: detectTemplate}
+var Tool = tool.Tool{Name: "Terraform", FileNames: []string{"*.tf", "*.tofu", "*.tf.json"}, Takes: takes, Read: read, DetectTemplate: detectTemplate}
 
-func mentionsRelease(_ string, text []byte) bool {
+func takes(_ string, text []byte) bool { return mentionsRelease(text) || moduleBlock.Match(text) }
+
+func mentionsRelease(text []byte) bool {
 	return bytes.Contains(text, []byte("helm_release")) || bytes.Contains(text, []byte("helm_template"))
 }
 
 func read(r *tool.Reader, text []byte) {
+	if !isConfiguration(r.Path) {
+		r.NotFollowed(source.Span{File: r.Path}, jsonSyntax)
+		return
+	}
 	f := parseFile(r.Parses, r.Path, text)
-	if f.syntaxError != nil {
+	for _, block := range f.body.Blocks {
+		if block.Type == "module" {
+			readCall(r, block)
+		}
+	}
+	if f.syntaxError != nil && mentionsRelease(text) {
 		// The details of HCL's message may quote the text.
 		r.Report(finding.Finding{
 			Code: finding.HostSyntax, Severity: finding.Error, Span: source.Span{File: r.Path, Range: rangeOf(*f.syntaxError.Subject)},
@@ -66,26 +78,35 @@ func (r resource) read() {
 	rel.KubeVersion, _ = r.setting(r.attribute("kube_version"))
 	if chart := r.attribute("chart"); chart != nil {
 		rel.ID.Declared = spanOf(chart.Range())
-		rel.Chart = r.Chart(r.chart(), rel.ID.Declared)
+		r.SetChart(rel, r.chart(), r.absence(chart))
+	} else {
+		tool.NotFollowed(rel, rel.ID.Declared, tool.UnknownChart)
 	}
-	if r.overridden || r.isCompletedElsewhere() {
-		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, r.Label("other values")))
+	if cause := r.whyIncomplete(); cause != nil {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, r.Label("other values"), cause))
 	}
 	if list := r.attribute("values"); list != nil {
 		for _, e := range r.elements(list) {
 			rel.Layers = append(rel.Layers, r.layers(e, list)...)
 		}
 	}
+	reported := len(r.Findings)
 	r.readSets(rel)
+	r.protectLocals(rel, r.Findings[reported:])
 	r.Add(rel)
 }
 
-// isCompletedElsewhere reports whether the values of an earlier revision count, or a post-renderer changes the manifests.
-func (r resource) isCompletedElsewhere() bool {
-	reuse, known := r.setting(r.attribute("reuse_values"))
-	mayReuseValues := reuse == "true" || !known
-	hasPostRenderer := r.attribute("postrender") != nil || len(r.blocks("postrender")) > 0
-	return mayReuseValues || hasPostRenderer
+// whyIncomplete returns the cause if something outside the block adds values or changes the manifests, and otherwise nil.
+func (r resource) whyIncomplete() *values.Cause {
+	switch reuse, known := r.setting(r.attribute("reuse_values")); {
+	case r.overridden:
+		return overrideFile
+	case reuse == "true" || !known:
+		return reusedValues
+	case r.attribute("postrender") != nil || len(r.blocks("postrender")) > 0:
+		return tool.PostRenderer
+	}
+	return nil
 }
 
 // blocks returns the nested blocks of a type, dynamic ones included.

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,21 +19,24 @@ import (
 // layers returns the layers of e, an element of the list of values. A nil e gives an opaque layer.
 func (r resource) layers(e, list expression) []*release.Layer {
 	var after []*release.Layer
-	opaque := release.OpaqueLayer(spanOf(list.Range()), r.Label("values"))
+	unread := func(cause *values.Cause) []*release.Layer {
+		return []*release.Layer{release.UnreadLayer(spanOf(list.Range()), r.Label("values"), cause)}
+	}
+	cause := r.causeOf(cmp.Or(e, list))
 	sensitive := false
 	for range maxSteps {
 		e = r.follow(e)
 		if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isCall(call, "sensitive", "nonsensitive", "chomp", "trimspace") {
 			e, sensitive = call.Args[0], sensitive || call.Name == "sensitive"
 		} else if condition, ok := e.(*hclsyntax.ConditionalExpr); ok {
-			e, after = r.branch(condition), []*release.Layer{opaque} // Other inputs take the other branch.
+			e, after = r.branch(condition), unread(otherBranch) // Other inputs take the other branch.
 		} else {
 			break
 		}
 	}
 	layers, ok := r.document(e)
 	if !ok {
-		return []*release.Layer{opaque}
+		return unread(cause)
 	}
 	for _, l := range layers {
 		l.Sensitive = l.Sensitive || sensitive
@@ -52,7 +56,7 @@ func (r resource) document(e expression) ([]*release.Layer, bool) {
 			return r.objects(e.Args[0]), true
 		}
 		if path := r.textOf(r.follow(firstArgument(e, "file", "templatefile"))); path != nil {
-			file := tool.ValuesFile{Path: release.Resolve(r.Dir(), path.String()), At: spanOf(e.Args[0].Range())}
+			file := tool.ValuesFile{Path: release.Resolve(r.Dir(), path.String()), At: spanOf(e.Args[0].Range()), Absence: r.absence(e.Args[0])}
 			if e.Name == "templatefile" {
 				file.Template = maskTemplate
 			}
@@ -96,10 +100,10 @@ func (r resource) object(e expression) *release.Layer {
 	b := builder{module: r.module}
 	root := b.node(e)
 	if !tool.Is(root, values.Object) {
-		return release.OpaqueLayer(spanOf(e.Range()), valuesLabel(e))
+		return release.UnreadLayer(spanOf(e.Range()), valuesLabel(e), r.causeOf(e))
 	}
 	release.UpdateValues(root)
-	l := &release.Layer{Name: valuesLabel(e), Root: root, Opaque: b.opaque}
+	l := &release.Layer{Name: valuesLabel(e), Root: root, Opaque: len(b.gaps) > 0, Gaps: b.gaps}
 	if object, ok := e.(*hclsyntax.ObjectConsExpr); ok {
 		l.Editor = func(changes ...values.Change) (source.Edits, error) {
 			f := r.fileOf(e)
@@ -141,7 +145,7 @@ var hasFraction = regexp.MustCompile(`^(0|[1-9]\d*)\.\d+$`)
 // builder makes the nodes of an HCL value.
 type builder struct {
 	*module
-	opaque bool // a key is unknown
+	gaps []release.Gap // the unknown keys
 }
 
 func (b *builder) node(e expression) *values.Node {
@@ -153,7 +157,7 @@ func (b *builder) node(e expression) *values.Node {
 			b.addItem(n, item)
 		}
 		if len(n.Children) == 0 && len(e.Items) > 0 {
-			n.Value = values.Unknown{}
+			n.SetUnknown(b.causeOf(e))
 		}
 	case *hclsyntax.TupleConsExpr:
 		n.Value = []any{}
@@ -161,7 +165,11 @@ func (b *builder) node(e expression) *values.Node {
 			addChild(n, i, b.node(item))
 		}
 	default:
-		n = computed(b.eval(e), n.Span())
+		value := b.eval(e)
+		n = computed(value, n.Span())
+		if !value.IsWhollyKnown() {
+			setCause(n, b.causeOf(e))
+		}
 		// As in YAML, 1.10 is the number 1.1.
 		if _, literal := e.(*hclsyntax.LiteralValueExpr); literal && values.TypeOf(n.Value).Numeric() && hasFraction.MatchString(b.source(e)) {
 			n.Text, n.Style = b.source(e), values.Plain
@@ -173,7 +181,7 @@ func (b *builder) node(e expression) *values.Node {
 func (b *builder) addItem(object *values.Node, item hclsyntax.ObjectConsItem) {
 	key, known := text(b.eval(item.KeyExpr))
 	if !known {
-		b.opaque = true
+		b.gaps = append(b.gaps, release.Gap{Span: spanOf(item.KeyExpr.Range()), Cause: b.causeOf(item.KeyExpr)})
 		return
 	}
 	n := b.node(item.ValueExpr)
@@ -184,6 +192,16 @@ func (b *builder) addItem(object *values.Node, item hclsyntax.ObjectConsItem) {
 	}
 	addChild(object, key, n)
 	n.KeyRange = rangeOf(item.KeyExpr.Range())
+}
+
+// setCause gives the cause to each unknown value at or below n.
+func setCause(n *values.Node, cause *values.Cause) {
+	if n.IsUnknown() {
+		n.Cause = cause
+	}
+	for _, child := range n.Children {
+		setCause(child, cause)
+	}
 }
 
 func addChild(parent *values.Node, step any, n *values.Node) {

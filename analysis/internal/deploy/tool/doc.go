@@ -2,12 +2,11 @@ package tool
 
 import (
 	"bytes"
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
-	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -21,32 +20,6 @@ type Doc struct {
 	// templatedLines are the lines that a template fills with YAML, such as
 	// "{{ toYaml .Values.env }}". The parser saw them blank.
 	templatedLines []source.Range
-}
-
-// Dialect says what a deploy tool does to YAML before Helm reads it.
-type Dialect struct {
-	// Placeholder matches the scalars and keys that the tool replaces. It may be nil.
-	Placeholder *regexp.Regexp
-	// Templated reports that the tool renders {{ }} in strings.
-	Templated bool
-	// YAML12 reports that yes, no, on and off are strings.
-	YAML12 bool
-	// Patch reports that null and $patch act on the patched object instead of reaching Helm.
-	Patch bool
-}
-
-// Variable matches ${name}, which Flux, envsubst and Terraform's templates replace.
-var Variable = regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`)
-
-// Mask returns text with a hole for each placeholder.
-func (d Dialect) Mask(text *embedded.Text) *embedded.Text {
-	if d.Templated {
-		text = text.GoTemplate()
-	}
-	if d.Placeholder != nil {
-		text = text.Mask(d.Placeholder)
-	}
-	return text
 }
 
 // ParseDoc parses text that may have holes.
@@ -84,10 +57,29 @@ func (d *Doc) KeySpan(n *values.Node) source.Span {
 }
 
 // IsUnknown reports whether text holds a placeholder.
-func (d *Doc) IsUnknown(text string) bool {
-	hasAction := d.Templated && strings.Contains(text, "{{")
-	hasPlaceholder := d.Placeholder != nil && d.Placeholder.MatchString(text)
-	return hasAction || hasPlaceholder || embedded.HasHole(text)
+func (d *Doc) IsUnknown(text string) bool { return d.WhyUnknown(text) != nil }
+
+// WhyUnknown returns the cause of a placeholder in text, or nil if there is none.
+func (d *Doc) WhyUnknown(text string) *values.Cause {
+	return cmp.Or(d.Text.CauseIn(text), d.placeholderCause(text))
+}
+
+// WhyIncomplete returns the cause if a template or a syntax error may hide parts of n, and otherwise nil.
+func (d *Doc) WhyIncomplete(n *values.Node) *values.Cause {
+	if lines := d.templatedLinesIn(n); len(lines) > 0 {
+		return d.causeOfLine(lines[0])
+	}
+	switch {
+	case d.YAML.Err == nil:
+		return nil
+	case d.Text.HasHole():
+		return d.Text.CauseIn(d.Text.String())
+	}
+	return SyntaxError
+}
+
+func (d *Doc) causeOfLine(line source.Range) *values.Cause {
+	return d.Text.CauseIn(string(d.Text.Bytes[line.Start:line.End]))
 }
 
 // Lookup returns the text of the scalar at the given keys below n, or "" if
@@ -111,32 +103,6 @@ func (d *Doc) Lookup(n *values.Node, keys ...string) (text string, known bool) {
 func (d *Doc) String(n *values.Node, keys ...string) string {
 	text, _ := d.Lookup(n, keys...)
 	return text
-}
-
-// Edits turns changes, with paths from base, into edits of the file.
-func (d *Doc) Edits(base *values.Node, changes ...values.Change) (source.Edits, error) {
-	edits, err := d.YAML.Edits(base, changes...)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range edits {
-		if slices.ContainsFunc(d.templatedLines, func(line source.Range) bool { return line.Start < e.End && e.Start < line.End }) {
-			return nil, release.ErrNotEditable
-		}
-	}
-	return d.Text.Edits(edits...)
-}
-
-// BlockToMap returns the edit of d.Text that turns "key: |" and the YAML below it into a map with the given key.
-func (d *Doc) BlockToMap(n *values.Node, key string) (source.Edit, bool) {
-	inner := d.Embedded(n)
-	isOwnBlock := n.Style == values.Block && n.Origin == nil
-	holdsBareMap := inner.YAML.Err == nil && Is(inner.Root(), values.Object) && inner.YAML.Documents[0].Marker.Empty()
-	if !isOwnBlock || !holdsBareMap {
-		return source.Edit{}, false
-	}
-	rest := bytes.TrimLeft(d.Text.Bytes[n.Range.Start:], "|>+-0123456789")
-	return source.Edit{Range: source.Range{Start: n.KeyRange.Start, End: len(d.Text.Bytes) - len(rest)}, Text: key + ":"}, true
 }
 
 // HasTemplatedLines reports whether a template may add lines to n.
@@ -180,8 +146,7 @@ func (d *Doc) Syntax() *yamldoc.SyntaxError {
 		return nil
 	}
 	err := *d.YAML.Err
-	line := source.LineAt(d.Text.Bytes, err.Range.Start)
-	if above := source.LineAt(d.Text.Bytes, line.Start-1); embedded.HasHole(string(d.Text.Bytes[above.Start:line.End])) {
+	if d.holeMayExplain(source.LineAt(d.Text.Bytes, err.Range.Start)) || embedded.HasHole(err.Message+err.Title) {
 		return nil
 	}
 	err.Range = d.Text.Range(err.Range)
@@ -189,6 +154,18 @@ func (d *Doc) Syntax() *yamldoc.SyntaxError {
 	repair, _ := d.Text.Edits(err.Repair...)
 	err.Repair = repair[d.Text.File]
 	return &err
+}
+
+// holeMayExplain reports whether a line has a hole, or may belong to one on the line above:
+//
+//	env: {{ toYaml .Values.env | nindent 2 }}
+//	  extra: true
+func (d *Doc) holeMayExplain(line source.Range) bool {
+	above := source.LineAt(d.Text.Bytes, line.Start-1)
+	own, before := string(d.Text.Bytes[line.Start:line.End]), string(d.Text.Bytes[above.Start:above.End])
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+	continuesAbove := indent(own) > indent(before) || strings.HasPrefix(own[indent(own):], "- ")
+	return embedded.HasHole(own) || (embedded.HasHole(before) && continuesAbove)
 }
 
 // At returns the node at the given keys below n, or nil. n may be nil.
@@ -215,4 +192,12 @@ func IsTrue(n *values.Node, keys ...string) bool {
 func IsEncrypted(root *values.Node) bool {
 	mac := At(root, "sops", "mac")
 	return mac != nil && strings.HasPrefix(mac.Text, "ENC[")
+}
+
+// RawText returns a scalar as it is written, with its placeholders. n may be nil.
+func RawText(n *values.Node) string {
+	if n == nil {
+		return ""
+	}
+	return n.Text
 }

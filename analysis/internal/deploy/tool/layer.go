@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -14,14 +15,20 @@ func (d *Doc) Layer(name string) *release.Layer {
 	l := d.Inline(d.Root(), name)
 	l.Syntax = d.Syntax()
 	for _, later := range d.YAML.Documents[1:] {
-		root, _ := d.tree(later.Root)
+		root, gaps := d.tree(later.Root)
+		l.Opaque, l.Gaps = l.Opaque || len(gaps) > 0, append(l.Gaps, gaps...)
 		l.Later = append(l.Later, yamldoc.Document{Root: root, Marker: d.Text.Range(later.Marker)})
 	}
 	t := values.TypeOf(d.Root().Value)
 	isMap := t == values.Object || t == values.Null
-	brokenByTemplate := d.YAML.Err != nil && l.Syntax == nil
-	if brokenByTemplate || (!isMap && d.IsUnknown(d.Root().Text)) {
-		return release.OpaqueLayer(source.Span{File: d.Text.File, Range: d.Text.Extent()}, name)
+	whole := source.Span{File: d.Text.File, Range: d.Text.Extent()}
+	switch {
+	case d.YAML.Err != nil && l.Syntax == nil: // A template is to blame.
+		return release.UnreadLayer(whole, name, d.WhyIncomplete(d.Root()))
+	case !isMap && d.IsUnknown(d.Root().Text):
+		return release.UnreadLayer(whole, name, d.WhyUnknown(d.Root().Text))
+	case isEncryptedAsBinary(d.Root()):
+		return release.UnreadLayer(whole, name, SOPS)
 	}
 	if !isMap {
 		if l.Syntax == nil {
@@ -29,12 +36,23 @@ func (d *Doc) Layer(name string) *release.Layer {
 		}
 		l.Root, l.Editor = &values.Node{Value: values.Map{}, File: d.Text.File}, nil
 	}
-	l.Opaque = l.Opaque || d.Text.Branches
+	if d.Text.Branches && !l.Opaque && d.Text.HasHole() {
+		// A condition within a line may still write further lines.
+		l.Hides(whole, d.Text.CauseIn(d.Text.String()))
+	}
 	if IsEncrypted(d.Root()) {
 		// Any edit would break the file's checksum.
 		l.Sensitive, l.Editor = true, nil
 	}
 	return l
+}
+
+// isEncryptedAsBinary reports whether SOPS has wrapped a whole file, as it does where it does not know the extension:
+//
+//	{"data": "ENC[...]", "sops": {...}}
+func isEncryptedAsBinary(root *values.Node) bool {
+	isWrapper := root.Style == values.Flow && len(root.Children) == 2
+	return isWrapper && IsEncrypted(root) && Is(root.Child("data"), values.String)
 }
 
 func (d *Doc) notAMap(t values.Type) *yamldoc.SyntaxError {
@@ -52,9 +70,9 @@ func (d *Doc) notAMap(t values.Type) *yamldoc.SyntaxError {
 
 // Inline returns the map at base as a layer.
 func (d *Doc) Inline(base *values.Node, name string) *release.Layer {
-	root, opaque := d.tree(base)
+	root, gaps := d.tree(base)
 	return &release.Layer{
-		Name: name, Root: root, Opaque: opaque,
+		Name: name, Root: root, Opaque: len(gaps) > 0, Gaps: gaps,
 		Editor: func(changes ...values.Change) (source.Edits, error) { return d.Edits(base, changes...) },
 		Cursor: func(file string, offset int) (yamldoc.Cursor, bool) { return d.cursor(base, file, offset) },
 	}
@@ -65,7 +83,7 @@ func (d *Doc) Map(n *values.Node, name string) *release.Layer {
 	if Is(n, values.Object) || Is(n, values.Null) {
 		return d.Inline(n, name)
 	}
-	return release.OpaqueLayer(d.Span(n), name)
+	return release.UnreadLayer(d.Span(n), name, cmp.Or(d.WhyUnknown(n.Text), WrongShape))
 }
 
 // Embedded returns the YAML in a string of d.

@@ -39,6 +39,8 @@ type Workspace interface {
 	Offering(want Ref, from string) []string
 	// IsOffered reports whether any file offers the key.
 	IsOffered(key Key) bool
+	// Names lists the names of all that is offered of a kind.
+	Names(kind string) []string
 }
 
 // LinksOnly reports whether the file is being read for the index, which wants only its links.
@@ -70,5 +72,8 @@ func (r *Reader) Offering(want Ref) []string {
 	return r.Workspace.Offering(want, r.Path)
 }
 
-// IsOffered reports whether any file offers the key.
-func (r *Reader) IsOffered(key Key) bool { return !r.LinksOnly() && r.Workspace.IsOffered(key) }
+// IsOffered records a need, and reports whether any file offers the key.
+func (r *Reader) IsOffered(key Key) bool {
+	r.Need(key)
+	return !r.LinksOnly() && r.Workspace.IsOffered(key)
+}

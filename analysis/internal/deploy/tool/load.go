@@ -2,6 +2,7 @@ package tool
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
@@ -16,8 +17,14 @@ type ValuesFile struct {
 	Dialect
 	// Template masks the placeholders of a file that the tool renders first. It may be nil.
 	Template Mask
-	// Optional reports that the file may well be missing.
-	Optional bool
+	Absence  Absence
+}
+
+// SameFile is a file that symbolic links give several names.
+type SameFile struct {
+	// Path is the name that was asked about. Layers have it in the place of the others, so that they show its findings and edits.
+	Path  string
+	Names []string
 }
 
 // Load returns the layer of a listed file. It is opaque if the file cannot be read.
@@ -31,19 +38,20 @@ func (r *Reader) Load(l ValuesFile) *release.Layer {
 		return release.OpaqueLayer(l.At, name)
 	}
 	text, err := r.Read(l.Path)
-	switch {
-	case err != nil:
-		if !l.Optional {
-			r.reportUnread(l.At, name, err)
-		}
-		return release.OpaqueLayer(l.At, name)
-	case l.Template != nil:
+	if err != nil {
+		return r.unreadLayer(l, err)
+	}
+	if r.SameFile != nil && slices.Contains(r.SameFile.Names, l.Path) {
+		l.Path = r.SameFile.Path
+		text, _ = r.Files.Read(l.Path) // This name may have unsaved text.
+	}
+	if cause := WhyUnreadable(text); cause != nil {
+		return release.UnreadLayer(source.Span{File: l.Path}, name, cause)
+	}
+	if l.Template != nil {
 		return ParseDoc(l.Template(embedded.Whole(l.Path, text)), l.Dialect).Layer(name)
 	}
-	if l.Placeholder != nil && !l.Placeholder.Match(text) {
-		l.Placeholder = nil // This spares a copy of the tree.
-	}
-	return r.Parse(l.Path, text, l.Dialect).Layer(name)
+	return r.Parse(l.Path, text, l.narrowedTo(text)).Layer(name)
 }
 
 // Path returns text as the path of a [ValuesFile], with holes for its placeholders.
@@ -53,7 +61,7 @@ var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 
 // loadPattern handles a path such as values-{{ env }}.yaml. It stands for the reader's candidate if that fits.
 func (r *Reader) loadPattern(l ValuesFile) *release.Layer {
-	opaque := release.OpaqueLayer(l.At, r.Label("a values file"))
+	opaque := release.UnreadLayer(l.At, r.Label("a values file"), unknownPath)
 	if r.fitsAnyFile(l.Path) {
 		return opaque
 	}

@@ -3,7 +3,6 @@ package tool
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -27,9 +26,12 @@ type Reader struct {
 	Wanted []Key
 	// Candidate is the file, if any, that a partly unknown path may stand for.
 	Candidate string
+	// SameFile is nil unless the file that was asked about has several names.
+	SameFile *SameFile
 
 	Releases []*release.Release
 	Findings []finding.Finding
+	Gaps     []release.Gap // of the file, and not of one release
 	Links
 
 	usedCandidate bool // in the release that is being read
@@ -46,6 +48,11 @@ func (r *Reader) Label(part string) string { return part + " in " + filepath.Bas
 
 // Report records a finding.
 func (r *Reader) Report(f finding.Finding) { r.Findings = append(r.Findings, f) }
+
+// NotFollowed records a part of the file that may declare releases, and is not read.
+func (r *Reader) NotFollowed(at source.Span, cause *values.Cause) {
+	r.Gaps = append(r.Gaps, release.Gap{Span: at, Cause: cause})
+}
 
 // Suggest adds s to a finding, with the edits that edit makes, unless it fails or makes none.
 func Suggest(f *finding.Finding, s finding.Suggestion, edit func() (source.Edits, error)) {
@@ -74,28 +81,6 @@ func (r *Reader) Parse(path string, text []byte, dialect Dialect) *Doc {
 	return d
 }
 
-// Chart returns ref, or no chart if it lies outside the boundary.
-func (r *Reader) Chart(ref release.ChartRef, at source.Span) release.ChartRef {
-	if ref.Path != "" && !r.LinksOnly() && !r.Boundary.Allows(r.Files, ref.Path) {
-		r.reportUnread(at, "the chart", errOutside)
-		return release.ChartRef{}
-	}
-	return ref
-}
-
-func (r *Reader) reportUnread(at source.Span, name string, err error) {
-	why := "cannot be read"
-	switch _, tooLarge := errors.AsType[*source.TooLargeError](err); {
-	case errors.Is(err, errOutside):
-		why = "lies outside the workspace"
-	case errors.Is(err, fs.ErrNotExist):
-		why = "was not found"
-	case tooLarge:
-		why = fmt.Sprintf("is larger than %d MiB", source.MaxFileSize>>20)
-	}
-	r.Report(finding.Finding{Code: finding.MissingFile, Severity: finding.Information, Partial: true, Span: at, Message: fmt.Sprintf("%s %s, so this release is checked without it", name, why)})
-}
-
 // ReportSyntax reports the syntax error of a document, if there is one.
 func (r *Reader) ReportSyntax(d *Doc) {
 	err := d.Syntax()
@@ -107,6 +92,17 @@ func (r *Reader) ReportSyntax(d *Doc) {
 		found.Suggestions = []finding.Suggestion{{Title: err.Title, Edits: source.Edits{d.Text.File: err.Repair}}}
 	}
 	r.Report(found)
+}
+
+// ReportTemplate records a gap if a template may hide whole releases of a document.
+func (r *Reader) ReportTemplate(d *Doc) {
+	switch {
+	case len(d.templatedLines) > 0:
+		line := d.templatedLines[0]
+		r.NotFollowed(d.Text.Span(d.withoutIndent(line)), d.causeOfLine(line))
+	case d.YAML.Err != nil && d.Syntax() == nil:
+		r.NotFollowed(d.Text.Span(d.YAML.Err.Range), d.WhyIncomplete(d.Root()))
+	}
 }
 
 // Declare runs read, which reads and adds one release, unless that release is not wanted.
@@ -150,6 +146,9 @@ func (r *Reader) Map(d *Doc, n *values.Node) *release.Layer {
 func (r *Reader) Add(rel *release.Release) {
 	if rel.Chart.Path != "" && len(rel.Layers) > 0 && rel.Layers[0].Span().File == filepath.Join(rel.Chart.Path, "values.yaml") {
 		rel.Layers = rel.Layers[1:]
+	}
+	for _, l := range rel.Layers {
+		l.Name = embedded.ReplaceHoles(l.Name, "...")
 	}
 	// Through a YAML alias, several entries can name their chart in one place.
 	rel.ID.Instance = fmt.Sprintf("%s#%d %s", r.Path, r.declarations, rel.ID.Instance)

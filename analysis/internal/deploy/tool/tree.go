@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -11,16 +12,16 @@ import (
 )
 
 // tree returns base as the root of values, with ranges in the file and
-// placeholders marked. It reports whether some keys cannot be seen.
-func (d *Doc) tree(base *values.Node) (root *values.Node, opaque bool) {
+// placeholders marked. Its gaps are where keys cannot be seen.
+func (d *Doc) tree(base *values.Node) (root *values.Node, gaps []release.Gap) {
 	if d.needsNoCopy(base) {
-		return base, false
+		return base, nil
 	}
 	c := copier{Doc: d, copies: map[*values.Node]*values.Node{}}
 	root = c.copy(base, nil)
 	root.Step, root.KeyText, root.KeyRange, root.Replaced = nil, "", source.Range{}, nil
 	if root.IsUnknown() {
-		root.Value = base.Value // A layer with unknown keys is opaque instead.
+		root.Value, root.Cause = base.Value, nil // A layer with unknown keys is opaque instead.
 	}
 	for _, n := range c.copies {
 		if origin, ok := c.copies[n.Origin]; ok {
@@ -30,19 +31,30 @@ func (d *Doc) tree(base *values.Node) (root *values.Node, opaque bool) {
 		}
 	}
 	for _, line := range d.templatedLinesIn(base) {
-		c.opaque = true
+		cause := d.causeOfLine(line)
+		c.gaps = append(c.gaps, release.Gap{Span: d.Text.Span(d.withoutIndent(line)), Cause: cause})
 		if n := c.copies[filledBy(base, line)]; n != nil && n != root {
-			n.Value = values.Unknown{}
+			n.SetUnknown(cause)
 		}
 	}
 	release.UpdateValues(root)
-	return root, c.opaque
+	return root, c.gaps
+}
+
+func (d *Doc) withoutIndent(line source.Range) source.Range {
+	line.Start = line.End - len(bytes.TrimLeft(d.Text.Bytes[line.Start:line.End], " \t"))
+	return line
 }
 
 // needsNoCopy reports whether base is a document of a file that Helm reads as it stands.
 func (d *Doc) needsNoCopy(base *values.Node) bool {
 	isWholeDocument := base.Parent == nil && d.Text.IsWhole()
-	return isWholeDocument && d.Dialect == Dialect{} && !IsEncrypted(base)
+	return isWholeDocument && d.changesNothing() && !d.mayHoldEncrypted(base)
+}
+
+func (d *Doc) mayHoldEncrypted(n *values.Node) bool {
+	text := d.Text.Bytes[n.Range.Start:n.Range.End]
+	return IsEncrypted(n) || bytes.Contains(text, []byte(sopsPrefix)) || bytes.Contains(text, []byte(ansibleVaultHeader))
 }
 
 // filledBy returns the list, block string or empty value that a templated line may continue, or nil:
@@ -73,7 +85,7 @@ func filledBy(n *values.Node, line source.Range) *values.Node {
 type copier struct {
 	*Doc
 	copies map[*values.Node]*values.Node
-	opaque bool
+	gaps   []release.Gap
 }
 
 func (c *copier) copy(original, parent *values.Node) *values.Node {
@@ -85,13 +97,13 @@ func (c *copier) copy(original, parent *values.Node) *values.Node {
 		n.Replaced = append(n.Replaced, c.copy(replaced, parent))
 	}
 	for _, child := range original.Children {
-		switch {
+		switch cause := c.whyKeyIsUnknown(child); {
 		case child.KeyText == "sops" && IsEncrypted(original):
-		case c.IsUnknown(child.KeyText), c.Patch && strings.HasPrefix(child.KeyText, "$patch"):
-			c.opaque = true
+		case cause != nil:
+			c.gaps = append(c.gaps, release.Gap{Span: c.KeySpan(child), Cause: cause})
 			// A map that lost its only keys would pass for an empty one.
 			if !slices.ContainsFunc(original.Children, c.hasKnownKey) {
-				n.Value = values.Unknown{}
+				n.SetUnknown(cause)
 			}
 		default:
 			n.Children = append(n.Children, c.copy(child, n))
@@ -107,7 +119,28 @@ func (c *copier) inFile(original *values.Node) *values.Node {
 	return n
 }
 
-func (c *copier) hasKnownKey(n *values.Node) bool { return !c.IsUnknown(n.KeyText) }
+func (c *copier) hasKnownKey(n *values.Node) bool { return c.whyKeyIsUnknown(n) == nil }
+
+func (c *copier) whyKeyIsUnknown(n *values.Node) *values.Cause {
+	if c.Patch && strings.HasPrefix(n.KeyText, "$patch") {
+		return Patch
+	}
+	return c.WhyUnknown(n.KeyText)
+}
+
+// whyValueIsUnknown returns nil for a value that Helm gets as it is written.
+func (c *copier) whyValueIsUnknown(n *values.Node) *values.Cause {
+	text, _ := n.Value.(string)
+	switch {
+	case strings.HasPrefix(text, sopsPrefix):
+		return SOPS
+	case strings.HasPrefix(text, ansibleVaultHeader):
+		return ansibleVault
+	case c.Patch && n.Value == nil: // It deletes the key from the patched object.
+		return Patch
+	}
+	return c.WhyUnknown(text)
+}
 
 // optional maps a range that is zero where there is no such text.
 func (c *copier) optional(r source.Range) source.Range {
@@ -119,12 +152,8 @@ func (c *copier) optional(r source.Range) source.Range {
 
 // retype gives n the value that the dialect makes of its text.
 func (c *copier) retype(n *values.Node) {
-	text, isString := n.Value.(string)
-	isEncrypted := strings.HasPrefix(text, "ENC[AES256_GCM,")
-	hasPlaceholder := isString && c.IsUnknown(text)
-	deletesKey := c.Patch && n.Value == nil
-	if isEncrypted || hasPlaceholder || deletesKey {
-		n.Value = values.Unknown{}
+	if cause := c.whyValueIsUnknown(n); cause != nil {
+		n.SetUnknown(cause)
 	}
 	if embedded.HasHole(n.Comment + n.LineComment) {
 		n.Comment, n.LineComment = "", ""

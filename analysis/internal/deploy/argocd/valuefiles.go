@@ -1,0 +1,86 @@
+package argocd
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+var (
+	unknownRef = &values.Cause{Name: "misspelt source reference", Cure: "correct it"}
+)
+
+// valueFile returns the layer of an item of valueFiles:
+//
+//   - prod.yaml                # in the chart's folder
+//   - /envs/prod.yaml          # from the root of the chart's repository
+//   - $values/envs/prod.yaml   # from the root of the source with "ref: values"
+func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, chart release.ChartRef) *release.Layer {
+	owner := from.Topmost("helm", "valueFiles")
+	unread := func(cause *values.Cause) *release.Layer {
+		return release.UnreadLayer(owner.Span(file), owner.Label("valueFiles"), cause)
+	}
+	name, dir, holder := owner.Path(file.Text), chart.Path, from
+	first, rest, _ := strings.Cut(name, "/")
+	refs := referencedSources(app)
+	switch ref, isRef := refs[first]; {
+	case isRef:
+		name, dir, holder = rest, r.Root, resource.Stack{ref}
+	case reportsUnknownRef(r, app, owner, file, first):
+		return unread(unknownRef)
+	case first == "" && dir != "":
+		dir = r.Root
+	}
+	git := gitSource(r, holder)
+	switch {
+	case strings.HasPrefix(name, "secrets") && strings.Contains(name, "://"): // the helm-secrets plugin
+		return unread(tool.SOPS)
+	case strings.Contains(name, "://"):
+		return unread(tool.RemoteFile)
+	case strings.Contains(name, "$"):
+		return unread(tool.Variable.Cause)
+	case strings.ContainsAny(name, "*?["):
+		return unread(tool.FilePattern)
+	case name == "":
+		return unread(tool.WrongShape)
+	case isFromGit(holder) && git.IsOther:
+		return unread(resource.OtherRepository)
+	case dir == "":
+		return unread(tool.InRemoteChart)
+	}
+	if ignores, known := from.Lookup("helm", "ignoreMissingValueFiles"); ignores == "true" || !known {
+		git.Absence = tool.Skipped
+	}
+	return r.Load(tool.ValuesFile{Path: filepath.Join(dir, name), At: owner.Span(file), Dialect: resource.Dialect, Absence: git.Absence})
+}
+
+// referencedSources returns the sources that have a ref, by the name that stands for them, such as $values.
+func referencedSources(app resource.Stack) map[string]resource.Object {
+	top, refs := app.Topmost("spec", "sources"), map[string]resource.Object{}
+	for _, n := range sources(top) {
+		if n.Child("ref") != nil {
+			refs["$"+tool.RawText(n.Child("ref"))] = resource.Object{Doc: top.Doc, Node: n}
+		}
+	}
+	return refs
+}
+
+// reportsUnknownRef reports a path that begins with $name, where the name is neither a ref nor one of Argo CD's variables.
+func reportsUnknownRef(r resource.Reader, app resource.Stack, owner resource.Object, file *values.Node, first string) bool {
+	top := app.Topmost("spec", "sources")
+	refs := slices.Sorted(maps.Keys(referencedSources(app)))
+	isVariable := strings.ToUpper(first) == first || strings.HasPrefix(first, "$ARGOCD_") || owner.IsUnknown(first)
+	mayHaveMore := top.WhyIncomplete(top.Node) != nil || slices.ContainsFunc(refs, top.IsUnknown)
+	looksLikeRef := strings.HasPrefix(first, "$") && top.At("spec", "sources") != nil
+	if !looksLikeRef || isVariable || mayHaveMore {
+		return false
+	}
+	r.ReportMissing(owner.Span(file), "no source has the ref that this path begins with, so the release cannot be installed", tool.Misspelt(first, refs))
+	return true
+}

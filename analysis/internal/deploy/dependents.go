@@ -1,0 +1,92 @@
+package deploy
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// Dependents lists, sorted, the files to check because their releases depend on one of the given files without
+// taking it as a layer. Such a file is a part of a chart, a source object, a patch, or an input of a Terraform module.
+// The paths are absolute, and folders among them are passed over.
+func (f *Finder) Dependents(files source.Files, paths []string) []string {
+	v := f.view(files, paths...)
+	charts, found := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		if info, err := files.Stat(path); err != nil || info.Type.IsDir() {
+			continue
+		}
+		if f.isChartPart(files, path) {
+			f.addUsingCharts(files, charts, enclosingChart(files, path))
+		}
+		for _, user := range v.dependents(path) {
+			for _, rel := range f.For(files, user).Releases {
+				found[user] = true
+				for _, l := range rel.Layers {
+					found[l.Span().File] = true
+				}
+			}
+		}
+	}
+	if len(charts) > 0 {
+		for _, path := range f.candidates(files, charts) {
+			if slices.ContainsFunc(f.For(files, path).Releases, func(rel *release.Release) bool { return charts[rel.Chart.Path] }) {
+				found[path] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(path string) bool {
+		return !filepath.IsAbs(path) || !files.Exists(path) || f.configIn(files, filepath.Dir(path)).Excludes(path)
+	})
+}
+
+// chartParts are the names in a chart's folder that Helm reads.
+var chartParts = []string{"Chart.yaml", "Chart.lock", "requirements.yaml", "values.yaml", "values.schema.json", ".helmignore", "templates", "crds", "charts"}
+
+func (f *Finder) isChartPart(files source.Files, path string) bool {
+	chart := enclosingChart(files, path)
+	if chart == "" {
+		return false
+	}
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, chart+string(filepath.Separator)), string(filepath.Separator))
+	return slices.Contains(chartParts, first) || f.isCopied(files, path)
+}
+
+// addUsingCharts adds a chart, and those that have it as a subchart or as a file:// dependency.
+func (f *Finder) addUsingCharts(files source.Files, charts map[string]bool, chart string) {
+	if charts[chart] {
+		return
+	}
+	charts[chart] = true
+	if parent := filepath.Dir(filepath.Dir(chart)); filepath.Base(filepath.Dir(chart)) == "charts" && release.IsChart(files, parent) {
+		f.addUsingCharts(files, charts, parent)
+	}
+	for _, other := range f.indexed(files).charts {
+		metadata := filepath.Join(other, "Chart.yaml")
+		text, _ := files.Read(metadata) // An unreadable chart depends on nothing.
+		for _, d := range tool.Items(f.parses.YAML(metadata, text).Documents[0].Root, "dependencies") {
+			if dir, isLocal := strings.CutPrefix(tool.RawText(d.Child("repository")), "file://"); isLocal && release.Resolve(other, dir) == chart {
+				f.addUsingCharts(files, charts, other)
+			}
+		}
+	}
+}
+
+// candidates lists the files that may have a release, in the workspace and in the given charts.
+func (f *Finder) candidates(files source.Files, charts map[string]bool) []string {
+	var paths []string
+	for _, dir := range slices.AppendSeq(slices.Clone(*f.roots.Load()), maps.Keys(charts)) {
+		below, _ := scan.Files(files.Saved(), dir) // Targets reports a folder that is too large.
+		paths = append(paths, below...)
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	v := f.view(files, paths...)
+	return slices.DeleteFunc(paths, func(path string) bool { return !f.worthChecking(files, v, path) })
+}

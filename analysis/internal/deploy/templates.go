@@ -1,0 +1,101 @@
+package deploy
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// A values file that no deploy tool lists may be a template of some tool that we cannot see.
+
+// templateMasks gives the language of a template by the extension of its file.
+var templateMasks = map[string]tool.Mask{
+	".gotmpl": embedded.GoTemplate.Mask, ".tmpl": maskEither, ".tpl": maskEither, ".tftpl": maskEither,
+	".j2": embedded.Jinja.Mask, ".jinja": embedded.Jinja.Mask, ".jinja2": embedded.Jinja.Mask,
+	".jsonnet": maskJsonnet, ".libsonnet": maskJsonnet,
+}
+
+// maskOfExtension returns nil for a file that is not named like a template.
+func maskOfExtension(path string) tool.Mask {
+	return templateMasks[strings.ToLower(filepath.Ext(path))]
+}
+
+// maskEither masks a template that may be Go's or a deploy tool's own.
+func maskEither(text *embedded.Text) *embedded.Text {
+	if mask := detectTemplate(text.Bytes); mask != nil {
+		return mask(text)
+	}
+	return tool.Dialect{Templated: true, Placeholders: []tool.Placeholder{tool.Variable}}.Mask(text)
+}
+
+var (
+	everything = regexp.MustCompile(`(?s).+`)
+	jsonnet    = &values.Cause{Name: "Jsonnet", Cure: "check the output of jsonnet"}
+)
+
+func maskJsonnet(text *embedded.Text) *embedded.Text { return text.Mask(everything, jsonnet) }
+
+// namedFile returns a values file that the user names, which Helm gets as it is unless it is named like a template.
+func namedFile(path string, at source.Span) tool.ValuesFile {
+	return tool.ValuesFile{Path: path, At: at, Template: maskOfExtension(path)}
+}
+
+var (
+	// bareVariable is envsubst's $NAME. In text of several words, it is more likely a part of a script.
+	bareVariable = tool.Placeholder{Sign: "$", Pattern: regexp.MustCompile(`^[\w./:@-]*\$[A-Z][A-Z0-9_]+[\w./:@$-]*$`), Cause: tool.Variable.Cause}
+	// jinjaVariable is {{ name }} or {{ name | filter }}. It is valid YAML in quotes, as Ansible writes it.
+	jinjaVariable = tool.Placeholder{Sign: "{{ ", Pattern: regexp.MustCompile(`\{\{ [A-Za-z_][\w.]* *(?:\|[^}\n]*)?\}\}`), Cause: embedded.JinjaAction}
+
+	goAction    = regexp.MustCompile(`\{\{-?\s*(?:[.$]|/\*|(?:end|if|range|with|include|template|tpl|printf|now|env|requiredEnv)\b)`)
+	helmObject  = regexp.MustCompile(`\{\{[^}]*(?:\.(?:Release|Chart|Values|Capabilities|Files)\b|\b(?:include|template) ")`)
+	actionStart = regexp.MustCompile(`\{[{%#]`)
+	actionLine  = regexp.MustCompile(`(?m)^\{[{%#]`)
+	yttCode     = regexp.MustCompile(`(?m)^\s*#@ ?(?:load\(|if |for |def |data/values|overlay/)|[:-] +#@ +\w`)
+)
+
+// unlistedFile returns the reader's file with the placeholders that it seems to have.
+// hasChart reports that it lies in a chart or names one.
+func (s search) unlistedFile(text []byte, hasChart bool) tool.ValuesFile {
+	file := namedFile(s.Path, source.Span{File: s.Path})
+	file.Placeholders = []tool.Placeholder{tool.Variable, bareVariable}
+	if bytes.Contains(text, []byte(jinjaVariable.Sign)) && !goAction.Match(text) {
+		file.Placeholders = append(file.Placeholders, jinjaVariable)
+	}
+	if file.Template == nil {
+		file.Template = s.guessTemplate(text, hasChart)
+	}
+	return file
+}
+
+// guessTemplate returns the mask of the language that text is a template in, or nil.
+func (s search) guessTemplate(text []byte, hasChart bool) tool.Mask {
+	switch mask := detectTemplate(text); {
+	case mask != nil:
+		return mask
+	case bytes.Contains(text, []byte("#@")) && yttCode.Match(text):
+		return embedded.Ytt.Mask
+	case !s.actionBreaksYAML(text):
+		return nil
+	case bytes.Contains(text, []byte("{%")) || !goAction.Match(text):
+		return embedded.Jinja.Mask
+	case hasChart && helmObject.Match(text):
+		return nil // "name: {{ .Release.Name }}" is meant for the chart, and lacks its quotes.
+	}
+	return embedded.GoTemplate.Mask
+}
+
+// actionBreaksYAML tells a template from YAML whose strings hold templates for a chart or an application.
+func (s search) actionBreaksYAML(text []byte) bool {
+	err := s.Parses.YAML(s.layerPath(), text).Err
+	if err == nil || err.Limit {
+		return false
+	}
+	line := source.LineAt(text, err.Range.Start)
+	return actionStart.Match(text[line.Start:line.End]) || actionLine.Match(text)
+}

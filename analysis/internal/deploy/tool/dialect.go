@@ -1,0 +1,78 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Dialect says what a deploy tool does to YAML before Helm reads it.
+type Dialect struct {
+	// Placeholders are the parts of scalars and keys that the tool replaces.
+	Placeholders []Placeholder
+	// Templated reports that the tool renders {{ }} in strings.
+	Templated bool
+	// ActionCause is why their results are unknown. It is nil for an ordinary template.
+	ActionCause *values.Cause
+	// YAML12 reports that yes, no, on and off are strings.
+	YAML12 bool
+	// Patch reports that null and $patch act on the patched object instead of reaching Helm.
+	Patch bool
+}
+
+// Placeholder is text that is replaced before Helm reads it.
+type Placeholder struct {
+	// Sign is a part of every match. Looking for it is much quicker than the pattern.
+	Sign    string
+	Pattern *regexp.Regexp
+	Cause   *values.Cause
+}
+
+// Variable is ${name}, which Flux, envsubst and Terraform's templates replace.
+var Variable = Placeholder{
+	Sign: "${", Pattern: regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`),
+	Cause: &values.Cause{Name: "substituted variable", Cure: "check the file with its variables filled in"},
+}
+
+// Mask returns text with a hole for each placeholder.
+func (d Dialect) Mask(text *embedded.Text) *embedded.Text {
+	if d.Templated {
+		text = embedded.GoTemplate.Because(d.actionCause()).Mask(text)
+	}
+	for _, p := range d.Placeholders {
+		text = text.Mask(p.Pattern, p.Cause)
+	}
+	return text
+}
+
+func (d Dialect) actionCause() *values.Cause { return cmp.Or(d.ActionCause, embedded.TemplateAction) }
+
+// placeholderCause returns the cause of a placeholder in text, or nil if there is none.
+func (d Dialect) placeholderCause(text string) *values.Cause {
+	if d.Templated && strings.Contains(text, "{{") {
+		return d.actionCause()
+	}
+	for _, p := range d.Placeholders {
+		if strings.Contains(text, p.Sign) && p.Pattern.MatchString(text) {
+			return p.Cause
+		}
+	}
+	return nil
+}
+
+// narrowedTo leaves out the placeholders that text cannot hold. That often spares a copy of its tree.
+func (d Dialect) narrowedTo(text []byte) Dialect {
+	d.Placeholders = slices.DeleteFunc(slices.Clone(d.Placeholders), func(p Placeholder) bool { return !bytes.Contains(text, []byte(p.Sign)) })
+	return d
+}
+
+// changesNothing reports whether Helm gets the YAML as it is written.
+func (d Dialect) changesNothing() bool {
+	changesTypes := d.YAML12 || d.Patch
+	return len(d.Placeholders) == 0 && !d.Templated && !changesTypes
+}

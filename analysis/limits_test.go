@@ -173,7 +173,7 @@ func TestCancelledCheck(t *testing.T) {
 func TestHundredsOfMistakes(t *testing.T) {
 	const mistakes = 300
 	var text strings.Builder
-	text.WriteString("podSecurityContext:\n  runAsUser: &id 1000\nlabels:\n  id: *id\nenv:\n")
+	text.WriteString("labels:\n  id: &id 1000\npodSecurityContext:\n  runAsUser: *id\nenv:\n")
 	for i := range mistakes {
 		fmt.Fprintf(&text, "  - name: V%d\n    value: true\n", i)
 	}

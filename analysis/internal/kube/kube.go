@@ -59,7 +59,7 @@ func (v *Validator) Validate(ctx context.Context, obj values.Map) (Verdict, erro
 	if err := ctx.Err(); err != nil {
 		return Verdict{}, err
 	}
-	slices.SortStableFunc(verdict.Violations, func(a, b values.Violation) int { return comparePaths(a.Path, b.Path) })
+	slices.SortStableFunc(verdict.Violations, func(a, b values.Violation) int { return a.Path.Compare(b.Path) })
 	slices.SortFunc(verdict.NotJudged, func(a, b NotJudged) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause)) })
 	verdict.NotJudged = slices.Compact(verdict.NotJudged)
 	return verdict, nil
@@ -138,14 +138,4 @@ func identityViolations(obj values.Map) []values.Violation {
 // rejects reports whether any of the violations keeps the server from accepting the object.
 func rejects(violations []values.Violation) bool {
 	return slices.ContainsFunc(violations, func(f values.Violation) bool { return !f.Harmless })
-}
-
-func comparePaths(p, q values.Path) int {
-	return slices.CompareFunc(p, q, func(a, b any) int {
-		i, _ := a.(int)
-		j, _ := b.(int)
-		x, _ := a.(string)
-		y, _ := b.(string)
-		return cmp.Or(cmp.Compare(i, j), cmp.Compare(x, y))
-	})
 }

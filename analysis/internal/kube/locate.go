@@ -214,7 +214,7 @@ func (l locator) findBadValue(at values.Path, err *field.Error) values.Path {
 		}
 		return len(p)
 	}
-	slices.SortFunc(found, func(p, q values.Path) int { return cmp.Or(rank(p)-rank(q), comparePaths(p, q)) })
+	slices.SortFunc(found, func(p, q values.Path) int { return cmp.Or(rank(p)-rank(q), p.Compare(q)) })
 	nth := min(l.seen[err.Error()], len(found)-1)
 	l.seen[err.Error()]++
 	if rank(found[nth]) != rank(found[0]) {

@@ -12,6 +12,7 @@
 package values
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -103,6 +104,17 @@ func (p Path) Key() string {
 
 // Equal reports whether both paths have the same steps.
 func (p Path) Equal(q Path) bool { return slices.Equal(p, q) }
+
+// Compare orders paths step by step: keys by their text, and indexes by their number.
+func (p Path) Compare(q Path) int {
+	return slices.CompareFunc(p, q, func(a, b any) int {
+		i, _ := a.(int)
+		j, _ := b.(int)
+		x, _ := a.(string)
+		y, _ := b.(string)
+		return cmp.Or(cmp.Compare(i, j), cmp.Compare(x, y))
+	})
+}
 
 // HasPrefix reports whether p is prefix or lies below it.
 func (p Path) HasPrefix(prefix Path) bool {

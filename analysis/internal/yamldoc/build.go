@@ -24,6 +24,8 @@ type builder struct {
 	spare   []values.Node              // allocated, but not used yet
 	copied  struct{ nodes, bytes int } // by aliases
 	limit   *SyntaxError
+
+	original string // the text before recovery, or ""
 }
 
 // build returns the tree of values, and fills refs unless it is nil.
@@ -51,6 +53,9 @@ func (b *builder) fill(n *values.Node, e *element, depth int) {
 		n.Value, n.Text = e.value, e.text(b.text)
 		if !e.tag.Empty() {
 			n.Style = values.Typed
+		}
+		if b.wasLeftOut(e) {
+			n.Value = values.Unknown{}
 		}
 	case aliasElement:
 		if origin := b.anchors[b.name(e.Range)]; origin != nil {

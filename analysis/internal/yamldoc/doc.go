@@ -20,12 +20,14 @@
 //   - recover.go leaves out broken entries until Helm accepts the rest.
 //   - read_error.go holds an error of Helm's reader, and explain.go rewords it for users.
 //   - guess.go and guess_file.go list its likely causes, with the checks of row_checks.go.
+//   - mask.go hides the values on a line, for excerpts.
 //   - cursor.go and cursor_flow.go say what is being typed at an offset.
 //
 // # Editing
 //
 //   - edit.go has [File.Edits], and edit_token.go its fast path for a single token.
 //   - set.go, remove.go, move.go and merge.go make the changes, and verify.go checks the result.
+//   - detach.go keeps a change away from the anchor behind an alias, and restore.go keeps every comment.
 //   - format.go writes values as YAML, in the style that style.go detects.
 //
 // # Documentation

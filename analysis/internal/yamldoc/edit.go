@@ -9,6 +9,9 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
+// ErrSharedAnchor reports a change to an anchored value that an alias outside the edited values repeats.
+var ErrSharedAnchor = errors.New("the value has an anchor that is also used outside these values")
+
 var (
 	errChangesOthers = errors.New("the change cannot be made without changing other values")
 	errAnchorInUse   = errors.New("the change would remove an anchor that an alias still uses")
@@ -16,6 +19,10 @@ var (
 
 // Edits turns changes into the smallest edits of f.Text that make them. Their
 // paths start at base, which is any node of f, or nil for the first root.
+//
+// A change that leads through an alias or merge key leaves the anchor alone. A change to the
+// anchored value itself also reaches its aliases below base; if there is one elsewhere, the
+// error is [ErrSharedAnchor]. No comment is lost, not even that of a removed entry.
 //
 // Unless it replaces a single token, the result has been read back and compared with [values.Apply]. An error
 // means that the changes cannot be made cleanly.
@@ -124,7 +131,10 @@ func (e *editor) run(changes []values.Change) error {
 	if err := e.closeHoles(); err != nil {
 		return err
 	}
-	return e.verify(before, want, rooted)
+	if err := e.verify(before, want, rooted); err != nil {
+		return err
+	}
+	return e.restoreComments()
 }
 
 // writtenBy returns the paths that changes will write to.
@@ -180,9 +190,10 @@ func (e *editor) commit(edits ...source.Edit) error {
 	return nil
 }
 
+func growth(e source.Edit) int { return len(e.Text) - (e.End - e.Start) }
+
 // compose adds next, which applies to the edited text, to the edits of the original. It joins those that it touches.
 func compose(edits []source.Edit, next source.Edit) []source.Edit {
-	growth := func(e source.Edit) int { return len(e.Text) - (e.End - e.Start) }
 	first, shift := 0, 0
 	for ; first < len(edits) && edits[first].Start+shift+len(edits[first].Text) < next.Start; first++ {
 		shift += growth(edits[first])

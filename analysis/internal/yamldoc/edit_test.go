@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -73,8 +74,12 @@ func TestSetScalar(t *testing.T) {
 		edit("spelling", "a: 755\n", "a: 0755\n", values.Change{Path: values.Keys("a"), Value: 493.0, Spelling: "0755"}),
 		edit("empty", "a: # why\nb:\n", "a: 1 # why\nb: 2\n", set("a", 1.0), set("b", int64(2))),
 		edit("anchor", "a: &x 4\nb: *x\n", "a: &x \"4\"\nb: *x\n", set("a", "4")),
-		edit("through an alias", "a: &x 4\nb: *x\n", "a: &x \"4\"\nb: *x\n", set("b", "4")),
-		edit("through a merge key", "a: &x\n  k: 1\nb:\n  <<: *x\n", "a: &x\n  k: 2\nb:\n  <<: *x\n", set("b.k", 2.0)),
+		edit("through an alias", "a: &x 4\nb: *x\n", "a: &x 4\nb: \"4\"\n", set("b", "4")),
+		edit("anchor and alias", "a: &x 4\nb: *x\n", "a: &x \"4\"\nb: *x\n", set("a", "4"), set("b", "4")),
+		edit("into an aliased map", "a: &x {k: 1, j: 2}\nb: *x # why\n", "a: &x {k: 1, j: 2}\nb: # why\n  <<: *x\n  k: 3\n", set("b.k", 3.0)),
+		edit("into an aliased item", "a: &x {k: 1}\nb:\n- *x\n", "a: &x {k: 1}\nb:\n- <<: *x\n  j: 3\n", set("b[0].j", 3.0)),
+		edit("into an aliased list", "a: &x [0755, 1]\nb: *x\n", "a: &x [0755, 1]\nb:\n  - 0755\n  - 3\n", set("b[1]", 3.0)),
+		edit("through a merge key", "a: &x\n  k: 1\nb:\n  <<: *x\n", "a: &x\n  k: 1\nb:\n  <<: *x\n  k: 2\n", set("b.k", 2.0)),
 		edit("tag", "a: !!str 4\n", "a: 4\n", set("a", 4.0)),
 		edit("tag and anchor", "a: !!str &x 4\n", "a: &x 4\n", set("a", 4.0)),
 		edit("item", "a:\n- 1\n- 2\n", "a:\n- 1\n- \"2\"\n", set("a[1]", "2")),
@@ -124,7 +129,7 @@ func TestSetNewKey(t *testing.T) {
 
 func TestRemove(t *testing.T) {
 	runEdits(t,
-		edit("line", "a: 1\n# why\nb: 2 # two\nc: 3\n", "a: 1\n# why\nc: 3\n", remove("b")),
+		edit("line", "a: 1\n# why\nb: 2 # two\nc: 3\n", "a: 1\n# why\n# two\nc: 3\n", remove("b")),
 		edit("emptied parents", "a:\n  b:\n    c: 1\nd: 2\n", "d: 2\n", remove("a.b.c")),
 		edit("comments of parents", "z: 1\na:\n  # b: 2\n  c: 1\n", "z: 1\n  # b: 2\n", remove("a.c")),
 		edit("everything", "# top\na: 1\n", "# top\n", remove("a")),
@@ -137,7 +142,7 @@ func TestRemove(t *testing.T) {
 		edit("duplicates", "a: 1\nb: 2\na: 3\n", "b: 2\n", remove("a")),
 		edit("alias", "a: &x 1\nb: *x\n", "a: &x 1\n", remove("b")),
 		edit("all that an alias holds", "a: &x\n- 1\nz: 1\nb: *x\n", "a: &x\n- 1\nz: 1\n", remove("b[0]")),
-		edit("through an alias", "a: &x\n  j: 1\n  k: 2\nb: *x\n", "a: &x\n  j: 1\nb: *x\n", remove("b.k")),
+		edit("through an alias", "a: &x\n  j: 1\n  k: 2\nb: *x\n", "a: &x\n  j: 1\n  k: 2\nb:\n  j: 1\n", remove("b.k")),
 		edit("flow", "a: {b: 1, c: 2, d: 3}\n", "a: {c: 2}\n", remove("a.b"), remove("a.d")),
 		edit("JSON", "{\n  \"a\": 1,\n  \"b\": 2\n}\n", "{\n  \"a\": 1\n}\n", remove("b")),
 		edit("all of JSON", "{\"a\": 1}", "{}", remove("a")),
@@ -163,6 +168,7 @@ func TestMove(t *testing.T) {
 		edit("the file's heading stays", "# top\na: 1\nb:\n  c: 1\n", "# top\nb:\n  c: 1\n  a: 1\n", move("a", "b.a")),
 		edit("anchor", "a: &x 1\nb:\n  c: 1\nd: *x\n", "b:\n  c: 1\n  a: &x 1\nd: *x\n", move("a", "b.a")),
 		edit("alias", "a: &x 1\nb: *x\n", "a: &x 1\nc:\n  b: *x\n", move("b", "c.b")),
+		edit("through a merge key", "a: &x {k: 1, j: 2}\nb:\n  <<: *x\n", "a: &x {k: 1, j: 2}\nb:\n  m: 1\n  j: 2\n", move("b.k", "b.m")),
 		edit("block to flow", "a: {k: 1}\nb:\n  - x\n", "a: {k: 1, b: [x]}\n", move("b", "a.b")),
 		edit("over a scalar", "a: 1\nb: 2\n", "a: 2\n", move("b", "a")),
 	)
@@ -178,6 +184,31 @@ func TestMerge(t *testing.T) {
 		edit("empty first document", "---\n---\na: 1\n", "---\na: 1\n", documents),
 		edit("flow document", "a: 1\n--- {b: 2}\n", "a: 1\nb: 2\n", documents),
 	)
+}
+
+func TestCommentsStay(t *testing.T) {
+	runEdits(t,
+		edit("in a replaced map", "env:\n  # one\n  A: b # two\nz: 1\n", "env:\n  # one\n  # two\n  - x\nz: 1\n", set("env", list{"x"})),
+		edit("in a replaced list", "z: 1\na:\n- x # one\n", "z: 1\n# one\na: 1\n", set("a", 1.0)),
+		edit("in brackets", "a: [\n  x, # one\n  y # two\n]\n", "# one\n# two\na: 1\n", set("a", 1.0)),
+		edit("of a flow item", "a: [\n  x, # one\n  z\n]\n", "a: [\n  # one\n  z\n]\n", remove("a[0]")),
+		edit("at the very end", "a: 1\nb: 2 # two", "a: 1\n# two", remove("b")),
+		edit("below a block scalar", "a:\n  s: |\n    x\nb:\n    k: 1 # one\nc: 1\n", "a:\n  s: |\n    x\n# one\nc: 1\n", remove("b")),
+	)
+}
+
+func TestAnchorsOutsideBase(t *testing.T) {
+	if got, err := edited("max: &x 3\nv:\n  a: *x\n", "v", set("a", "3")); err != nil || got != "max: &x 3\nv:\n  a: \"3\"\n" {
+		t.Errorf("an alias: got %q, %v", got, err)
+	}
+	if got, err := edited("all: &x {a: 3}\nv: *x\n", "v", remove("a")); err != nil || got != "all: &x {a: 3}\nv: {}\n" {
+		t.Errorf("base as an alias: got %q, %v", got, err)
+	}
+	for _, text := range []string{"v:\n  a: &x 3\nmax: *x\n", "v: &x\n  a: 3\nother:\n  <<: *x\n"} {
+		if got, err := edited(text, "v", set("a", "3")); !errors.Is(err, ErrSharedAnchor) {
+			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
 }
 
 func TestEditsBelowBase(t *testing.T) {
@@ -206,6 +237,8 @@ func TestEditsRefused(t *testing.T) {
 		edit("orphan inside", "a:\n  k: &x 1\nb: *x\n", "anchor", set("a", 1.0)),
 		edit("merge key", "a: &x {k: 1}\nb:\n  <<: *x\n  k: 2\n  j: 1\n", "come back", remove("b.k")),
 		edit("duplicate", "y: 1\non: 2\n", "more than once", move("true", "on")),
+		edit("many documents", strings.Repeat("---\na: 1\n", maxMerges+1), "no more than", values.Change{Op: values.MergeDocuments}),
+		edit("many duplicates", strings.Repeat("a: 1\n", maxMerges+1), "no more than", mergeKey("a")),
 		edit("broken", "a: [\n", "valid", set("b", 1.0)),
 		edit("wrong spelling", "a: 1\n", "other values", values.Change{Path: values.Keys("a"), Value: 755.0, Spelling: "0755"}),
 	} {

@@ -16,7 +16,8 @@ type File struct {
 	Documents []Document
 	Comments  []Comment
 	// Err is the first reason that Helm's reader rejects a document. Documents
-	// then hold what could be recovered, with the broken entries left out.
+	// then hold what could be recovered: a broken entry is left out, or its
+	// value is [values.Unknown]. They end at the first that is past a limit.
 	Err *SyntaxError
 
 	parsed []*parsedDoc // one for each document
@@ -60,19 +61,22 @@ func Reparse(previous *File, text []byte) *File {
 		return f
 	}
 	whole := string(text)
+	var used usage
 	for i, span := range splitDocuments(whole) {
-		var old *parsedDoc
+		r := reader{span: span}
 		if previous != nil && i < len(previous.parsed) {
-			old = previous.parsed[i]
+			r.old = previous.parsed[i]
 		}
-		r := reader{span: span, old: old}
-		p, err := r.readOrRecover(whole[:span.End])
+		p, err := r.readWithin(whole[:span.End], &used)
 		if err != nil && f.Err == nil {
 			f.Err, err.Document = err, i
 		}
 		f.parsed = append(f.parsed, p)
-		f.Documents = append(f.Documents, Document{Root: p.root, Marker: span.marker})
+		f.Documents = append(f.Documents, Document{Root: p.recoveredRoot(whole[:span.End]), Marker: span.marker})
 		f.Comments = append(f.Comments, p.comments...)
+		if err != nil && err.Limit {
+			break
+		}
 	}
 	return f
 }

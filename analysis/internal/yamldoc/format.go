@@ -103,10 +103,21 @@ func (f formatter) flowEntries(v any) string {
 }
 
 func (f formatter) flowEntry(step, v any) string {
-	if key, ok := step.(string); ok {
-		return f.key(key) + ": " + f.inline(v)
+	if key, ok := f.keyOf(step); ok {
+		return key + ": " + f.inline(v)
 	}
 	return f.inline(v)
+}
+
+// keyOf formats a step, unless it is a list index.
+func (f formatter) keyOf(step any) (key string, isKey bool) {
+	switch step := step.(type) {
+	case string:
+		return f.key(step), true
+	case verbatim:
+		return string(step), true
+	}
+	return "", false
 }
 
 func (f formatter) key(key string) string {
@@ -174,7 +185,7 @@ func (f formatter) lines(v any) []string {
 
 // entry formats a key with its value, or a list item, in block style.
 func (f formatter) entry(step, v any) []string {
-	key, isKey := step.(string)
+	key, isKey := f.keyOf(step)
 	if !isKey && hasMembers(v) {
 		out := indented(f.lines(v), len("- "))
 		out[0] = "-" + out[0][1:]
@@ -183,7 +194,7 @@ func (f formatter) entry(step, v any) []string {
 	head, below := f.value(v)
 	lead := "-"
 	if isKey {
-		lead = f.key(key) + ":"
+		lead = key + ":"
 	}
 	if head != "" {
 		lead += " " + head

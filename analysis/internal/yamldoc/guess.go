@@ -32,7 +32,11 @@ func guesses(text string, rows []row, at int, problem string) iter.Seq[guess] {
 		}
 		for i, found := at, 0; i >= 0 && found < maxGuesses/2; i-- {
 			if err := checkRow(text, rows, i); err != nil {
-				g := leaveOut(err, extent(text, rows, i))
+				whole := extent(text, rows, i)
+				g := leaveOut(err, whole)
+				if rest, ok := afterLead(text, rows[i], whole); ok && !isTemplate(text, rows[i]) && !yield(leaveOut(err, rest)) {
+					return
+				}
 				if isTemplate(text, rows[i]) {
 					g.without = func() string { return withoutTemplates(text, rows, i) }
 				}
@@ -51,6 +55,18 @@ func guesses(text string, rows []row, at int, problem string) iter.Seq[guess] {
 			}
 		}
 	}
+}
+
+// afterLead returns the part of an entry that follows its dash or key. If only that is left out, the
+// key still counts as set and later items keep their indexes. JSON needs a value after each key.
+func afterLead(text string, r row, entry source.Range) (rest source.Range, ok bool) {
+	switch {
+	case r.isItem():
+		return span(r.content, entry.End), true
+	case r.hasKey() && !isQuote(text[r.content]):
+		return span(r.value.Start, entry.End), true
+	}
+	return entry, false
 }
 
 // nearbyRows returns the rows with content around rows[at], the likeliest cause first.

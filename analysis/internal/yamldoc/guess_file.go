@@ -107,12 +107,16 @@ func withoutForbidden(text string, i int) string {
 
 func isTemplate(text string, r row) bool { return strings.HasPrefix(slice(text, r.value), "{{") }
 
-// withoutTemplates blanks every line from rows[first] on whose value is a template action, as they seldom come alone.
+// withoutTemplates blanks every value from rows[first] on that is a template action, as they seldom come alone.
 func withoutTemplates(text string, rows []row, first int) string {
 	clean := []byte(text)
 	for _, r := range rows[first:] {
 		if isTemplate(text, r) {
-			blank(clean, r.Range)
+			rest, _ := afterLead(text, r, r.Range)
+			if r.hasKey() && r.isItem() { // the item's other keys stay, so this one must too
+				rest.Start = r.value.Start
+			}
+			blank(clean, rest)
 		}
 	}
 	return string(clean)

@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
+
+var errTooManyMerges = fmt.Errorf("no more than %d documents or duplicate keys can be merged", maxMerges)
 
 // mergeDuplicates moves each repetition of a key into the first. The repetitions
 // are first given temporary names, so that a path can tell them apart:
@@ -27,6 +30,9 @@ func (e *editor) mergeDuplicates(path values.Path) error {
 	repeats := slices.DeleteFunc(append(slices.Clone(n.Replaced), n), func(n *values.Node) bool { return n.Merged })
 	if len(repeats) < 2 {
 		return nil
+	}
+	if len(repeats) > maxMerges {
+		return errTooManyMerges
 	}
 	before, want := e.root, repeats[0].Value
 	var (
@@ -64,6 +70,9 @@ func overlay(lower, upper any) any {
 
 // mergeDocuments joins the documents that follow into this one.
 func (e *editor) mergeDocuments() error {
+	if len(e.file.parsed)-e.doc > maxMerges {
+		return errTooManyMerges
+	}
 	for len(e.file.parsed) > e.doc+1 {
 		next, before := e.file.parsed[e.doc+1], e.root
 		want := before.Value

@@ -32,6 +32,9 @@ func (e *editor) move(from, to values.Path) error {
 
 // transfer moves an entry: it renames it, merges it into a map, or copies its text and removes the original.
 func (e *editor) transfer(from, to values.Path) error {
+	if err := e.detachKey(from); err != nil {
+		return err
+	}
 	n, target := e.find(from), e.find(to)
 	if n == nil {
 		return errChangesOthers
@@ -106,7 +109,7 @@ func (e *editor) mergeInto(from, to values.Path) error {
 		return e.remove(from)
 	}
 	if n.Origin != nil || !n.MergeKey.Empty() {
-		// Taking the entries out one by one would empty the anchor.
+		// The entries have no text of their own that could move.
 		for step, item := range members(values.Merge(e.find(to).Value.(values.Map), n.Value.(values.Map))) {
 			if n.Child(step) == nil {
 				continue
@@ -196,8 +199,11 @@ func (e *editor) copyEntry(n *values.Node) copiedEntry {
 
 // pasteEntry writes a copied entry at path, and first adds the key if it is missing.
 func (e *editor) pasteEntry(path values.Path, copied copiedEntry, near values.Path) error {
+	if err := e.detachKey(path); err != nil {
+		return err
+	}
 	n := e.find(path)
-	if n == nil || n.Origin != nil {
+	if n == nil {
 		if err := e.set(path, nil, near); err != nil {
 			return err
 		}
@@ -207,7 +213,7 @@ func (e *editor) pasteEntry(path values.Path, copied copiedEntry, near values.Pa
 	if n == nil {
 		return errChangesOthers
 	}
-	at, old := e.valueRef(n), e.valueElement(n)
+	at, old := e.refs[n], e.valueElement(n)
 	switch {
 	case e.style.conservative || !copied.fits(at.owner, old):
 		return e.overwrite(n, copied.value)

@@ -28,14 +28,18 @@ func (p *parsedDoc) patch(text string, doc documentSpan) (*parsedDoc, *readError
 	if p == nil || !p.exact || !sameMarkers(p.span, doc) {
 		return nil, nil
 	}
-	if p.text == text {
-		return p, nil
+	// Only the document's own text is compared, or many documents would take quadratic time.
+	before, after := p.text[doc.Start:], text[doc.Start:]
+	if before == after {
+		same := *p
+		same.text = text
+		return &same, nil
 	}
-	if hasUnicodeBreak(text) || hasUnicodeBreak(p.text) {
+	if hasUnicodeBreak(before) || hasUnicodeBreak(after) {
 		return nil, nil
 	}
-	prefix, suffix := sharedEnds(p.text, text)
-	w := patcher{old: p, text: text, changed: span(prefix, len(p.text)-suffix), growth: len(text) - len(p.text)}
+	prefix, suffix := sharedEnds(before, after)
+	w := patcher{old: p, text: text, changed: span(doc.Start+prefix, len(p.text)-suffix), growth: len(text) - len(p.text)}
 	syntax := w.patchElement(p.syntax, len(p.text), 0)
 	if w.broken {
 		return nil, w.helmError(doc)

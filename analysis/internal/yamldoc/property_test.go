@@ -20,6 +20,7 @@ type author struct {
 	*rand.Rand
 	aliases bool
 	anchors []string
+	maps    []string // the anchors that a merge key can use
 }
 
 func newAuthor(seed uint64, aliases bool) *author {
@@ -71,8 +72,11 @@ func (a *author) block(indent, depth int, isList bool) string {
 
 func (a *author) value(indent, depth int, afterKey bool) string {
 	end, anchor := pick(a, "\n", "\n", "\n", " # beside\n", "  \n"), ""
-	if a.aliases && a.IntN(5) == 0 {
+	if a.aliases && a.IntN(3) == 0 {
 		if len(a.anchors) > 0 && a.IntN(2) == 0 {
+			if len(a.maps) > 0 && a.IntN(2) == 0 {
+				return end + spaces(indent+2) + "<<: *" + pick(a, a.maps...) + "\n" + pick(a, "", spaces(indent+2)+"own: 1\n")
+			}
 			return " *" + pick(a, a.anchors...) + end
 		}
 		name := fmt.Sprint("n", a.Uint32())
@@ -82,14 +86,18 @@ func (a *author) value(indent, depth int, afterKey bool) string {
 	inner := indent + pick(a, 2, 2, 4)
 	switch n := a.IntN(14); {
 	case n < 4 && depth < 3:
-		return anchor + end + a.block(inner, depth+1, false)
+		text := anchor + end + a.block(inner, depth+1, false)
+		if anchor != "" {
+			a.maps = append(a.maps, anchor[len(" &"):])
+		}
+		return text
 	case n < 6 && depth < 3:
 		if afterKey && a.IntN(2) == 0 {
 			inner = indent
 		}
 		return anchor + end + a.block(inner, depth+1, true)
 	case n == 6:
-		return anchor + " " + a.flow(pick(a, " ", " ", "\n"+spaces(inner)), 0) + end
+		return anchor + " " + a.flow(pick(a, " ", " ", "\n"+spaces(inner), " # inside\n"+spaces(inner)), 0) + end
 	case n == 7:
 		return anchor + " " + pick(a, "|", "|-", ">", ">-", "|+") + end + pick(a, "", spaces(inner)+"k: v\n\n"+spaces(inner)+" # text\n")
 	case n == 8:
@@ -245,13 +253,24 @@ func checkEdits(t *testing.T, text string, changes []values.Change) error {
 	if err != nil {
 		return err
 	}
+	f := Parse([]byte(text))
 	var before, after values.Map
 	_ = yaml.Unmarshal([]byte(text), &before)
 	if err := yaml.Unmarshal([]byte(got), &after); err != nil {
 		t.Fatalf("%q with %v gives %q: %v", text, changes, got, err)
 	}
-	if want := values.Apply(before, changes...); !strings.Contains(text, "*") && !values.Equal(after, want) && !leftToChance(Parse([]byte(text))) {
+	if want := values.Apply(before, changes...); !touchesAnchor(f.Documents[0].Root, changes) && !values.Equal(after, want) && !leftToChance(f) {
 		t.Fatalf("%q with %v gives %q, want %v", text, changes, got, want)
+	}
+	kept := map[string]int{}
+	for _, comment := range Parse([]byte(got)).Comments {
+		kept[strings.TrimSpace(comment.Text)]++
+	}
+	for _, comment := range f.Comments {
+		words := strings.TrimSpace(comment.Text)
+		if kept[words]--; kept[words] < 0 {
+			t.Fatalf("%q with %v gives %q, which lacks #%s", text, changes, got, comment.Text)
+		}
 	}
 	if json.Valid([]byte(text)) && before != nil && !json.Valid([]byte(got)) {
 		t.Fatalf("%q with %v gives %q, which is not JSON", text, changes, got)
@@ -269,9 +288,40 @@ func TestEditsEqualApply(t *testing.T) {
 			failure++
 			t.Logf("seed %d: %q with %v: %v", seed, text, changes, err)
 		}
+		// With aliases many edits are rightly refused, but the others must hold as well.
+		a = newAuthor(seed, true)
+		text = a.document()
+		_ = checkEdits(t, text, a.changes(Parse([]byte(text)).Documents[0].Root.Value))
 	}
 	if failure > rounds/100 {
 		t.Errorf("%d of %d edits were refused", failure, rounds)
+	}
+}
+
+func TestEditsThroughAliasesLeaveTheAnchor(t *testing.T) {
+	tried, refused := 0, 0
+	for seed := range rounds / 2 {
+		a := newAuthor(seed, true)
+		text := a.document()
+		f := Parse([]byte(text))
+		for n := range f.Documents[0].Root.All() {
+			if n.Origin == nil || a.IntN(2) == 0 {
+				continue
+			}
+			path := n.Path()
+			changes := []values.Change{pick(a,
+				values.SetTo(path.Child(pick(a, nil, list{"new"})...), pick(a, sampleValues...)),
+				values.Removal(path),
+				values.MoveTo(path, pick(a, path.Parent(), nil).Child("new")))}
+			tried++
+			if err := checkEdits(t, text, changes); err != nil {
+				refused++
+				t.Logf("seed %d: %q with %v: %v", seed, text, changes, err)
+			}
+		}
+	}
+	if tried < 100 || refused > tried/20 {
+		t.Errorf("%d of %d edits were refused", refused, tried)
 	}
 }
 

@@ -63,8 +63,37 @@ func (r *reader) readUpTo(text string, failure *readError) *parsedDoc {
 			}
 		}
 	}
+	return r.empty(text)
+}
+
+// empty returns a document of which nothing was read.
+func (r *reader) empty(text string) *parsedDoc {
 	here := span(r.span.body.Start, r.span.body.Start)
 	return &parsedDoc{text: text, span: r.span, syntax: &element{Range: here}, root: &values.Node{Range: here}}
+}
+
+// recoveredRoot returns the values of p, which was read from original with its broken entries blanked out.
+// A value that is null only for that reason is unknown, so that one mistake does not give a second:
+//
+//	port: "80
+func (p *parsedDoc) recoveredRoot(original string) *values.Node {
+	if !p.exact || p.text[p.span.Start:] == original[p.span.Start:] {
+		return p.root
+	}
+	b := builder{parsedDoc: p, anchors: map[string]*values.Node{}, original: original}
+	root := &values.Node{}
+	b.fill(root, p.syntax, 0)
+	return root
+}
+
+// wasLeftOut reports whether e is empty because recovery blanked out the text that follows it.
+func (b *builder) wasLeftOut(e *element) bool {
+	if b.original == "" || !e.Empty() || e == b.syntax {
+		return false
+	}
+	gap := tokens{text: b.original, at: e.End}
+	gap.skipGap()
+	return gap.at < len(b.text) && b.text[gap.at] == ' '
 }
 
 // rowOf returns the index of the row at which Helm's reader stopped.

@@ -1,7 +1,6 @@
 package yamldoc
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -16,6 +15,9 @@ func (e *editor) remove(path values.Path) error { return e.removeWith(path, fals
 func (e *editor) removeWith(path values.Path, comments bool) error {
 	n := e.root.Find(path)
 	if len(path) == len(e.base) {
+		if n.Origin != nil {
+			return e.set(path, emptyLike(n.Value), nil)
+		}
 		return e.overwrite(n, emptyLike(n.Value))
 	}
 	item := e.refs[n].entry()
@@ -104,14 +106,12 @@ func (e *editor) isOnlyEntry(path values.Path) bool {
 // closeHoles takes out the removed list items, the last one first.
 func (e *editor) closeHoles() error {
 	holes := slices.DeleteFunc(e.holes, func(hole values.Path) bool { return e.root.Find(hole) == nil })
-	slices.SortFunc(holes, func(a, b values.Path) int {
-		return cmp.Compare(e.refs[e.root.Find(b)].entry().start, e.refs[e.root.Find(a)].entry().start)
-	})
+	slices.SortFunc(holes, func(a, b values.Path) int { return b.Compare(a) })
 	e.holes = nil
 	for _, hole := range holes {
 		n := e.root.Find(hole)
 		if n == nil {
-			return errChangesOthers // the same item, reached through an alias too
+			return errChangesOthers
 		}
 		item := e.refs[n].entry()
 		if err := e.erase(e.highestEmptied(hole, func(values.Path) bool { return false }), span(item.start, e.entryEnd(item))); err != nil {
@@ -130,6 +130,14 @@ func (e *editor) erase(path values.Path, own source.Range) error {
 	}
 	if slices.ContainsFunc(n.Replaced, func(earlier *values.Node) bool { return earlier.Merged != n.Merged }) {
 		return errors.New(`the key would come back, as "<<" supplies it too`)
+	}
+	if e.firstRepeated(path) != nil {
+		if err := e.detachKey(path); err != nil {
+			return err
+		}
+		if n, own = e.root.Find(path), (source.Range{}); n == nil {
+			return errChangesOthers
+		}
 	}
 	if err := e.eraseEntry(e.refs[n], own); err != nil || values.IsIndex(n.Step) {
 		return err

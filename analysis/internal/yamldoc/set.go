@@ -20,6 +20,9 @@ func (e *editor) set(path values.Path, v any, near values.Path) error {
 		n = n.Child(path[depth])
 	}
 	rest := path[depth:]
+	if n.Origin != nil {
+		return e.setRepeated(path, n, v, near)
+	}
 	if len(rest) == 0 {
 		return e.update(path, n, v)
 	}
@@ -43,20 +46,36 @@ func (e *editor) set(path values.Path, v any, near values.Path) error {
 	return e.add(entryRef{owner, after}, rest[0], wrap(rest[1:], v))
 }
 
+// setRepeated is like set where n, the last node along path, is reached through an alias or merge key.
+func (e *editor) setRepeated(path values.Path, n *values.Node, v any, near values.Path) error {
+	at := n.Path()
+	if len(at) < len(path) {
+		if err := e.detach(at); err != nil {
+			return err
+		}
+		return e.set(path, v, near)
+	}
+	if values.Equal(n.Value, v) && (!isRespelt(v) || n.Text == e.style.inline(v)) {
+		return nil
+	}
+	if err := e.detach(path.Parent()); err != nil {
+		return err
+	}
+	if n = e.root.Find(path); n == nil {
+		return errChangesOthers
+	}
+	return e.replaceRepeated(n, v)
+}
+
+// isRespelt reports whether v is written even where it equals the old value, as the change may be from "yes" to "true".
+func isRespelt(v any) bool { return values.TypeOf(v).Numeric() || values.TypeOf(v) == values.Boolean }
+
 // wrap returns the smallest value that holds v at path.
 func wrap(path values.Path, v any) any { return withValue(nil, path, v) }
 
-// valueRef returns the entry whose text gives n its value.
-func (e *editor) valueRef(n *values.Node) entryRef {
-	if n.Origin != nil {
-		n = n.Origin
-	}
-	return e.refs[n]
-}
-
-// valueElement returns the text that gives n its value.
+// valueElement returns the text of the value of n.
 func (e *editor) valueElement(n *values.Node) *element {
-	if at := e.valueRef(n); at.owner != nil {
+	if at := e.refs[n]; at.owner != nil {
 		return at.entry().value
 	}
 	return e.syntax
@@ -64,9 +83,7 @@ func (e *editor) valueElement(n *values.Node) *element {
 
 // update changes only the members that differ where a map stays a map or a list a list.
 func (e *editor) update(path values.Path, n *values.Node, v any) error {
-	// An equal number or boolean is still written, as the change may be from "yes" to "true".
-	alwaysWritten := values.TypeOf(v).Numeric() || values.TypeOf(v) == values.Boolean
-	if !alwaysWritten && values.Equal(n.Value, v) {
+	if !isRespelt(v) && values.Equal(n.Value, v) {
 		return nil
 	}
 	sameCollection := hasMembers(v) && hasMembers(n.Value) && values.TypeOf(v) == values.TypeOf(n.Value)
@@ -94,7 +111,7 @@ func (e *editor) update(path values.Path, n *values.Node, v any) error {
 
 // overwrite replaces the whole text of a value.
 func (e *editor) overwrite(n *values.Node, v any) error {
-	at, old, s := e.valueRef(n), e.valueElement(n), e.style
+	at, old, s := e.refs[n], e.valueElement(n), e.style
 	if e.holdsUsedAnchor(old.Range) {
 		return errAnchorInUse
 	}
@@ -173,6 +190,9 @@ func (e *editor) write(at entryRef, old *element, s valueText) error {
 	}
 	edits = append(edits, replace(start, end, s.head))
 	below := span(lineEnd(e.text, lead), lineEnd(e.text, max(lead, old.End)))
+	if e.commentOn(lead) < lineEnd(e.text, lead) {
+		s.comment = "" // the line has one, so this one is restored on a line of its own
+	}
 	text := s.comment + e.joinBelow(s.below, column(e.text, item.start))
 	if !below.Empty() || text != "" {
 		edits = append(edits, source.Edit{Range: below, Text: text})

@@ -34,21 +34,42 @@ func emptyLike(v any) any {
 }
 
 // verify checks that the document now has the wanted value. Away from the
-// changed paths, what is shared through an alias may have changed along.
+// changed paths, the aliases below base of a changed anchor may have changed along.
 func (e *editor) verify(before *values.Node, want any, changes []values.Change) error {
 	if e.root.Value == nil && !hasMembers(want) && values.TypeOf(want).Collection() {
 		return nil // Helm takes an empty file for an empty map
 	}
-	for _, path := range differences(nil, e.root.Value, want) {
-		asked := slices.ContainsFunc(changes, func(c values.Change) bool {
-			return c.Path.Overlaps(path) || (c.Op == values.Move && c.To.Overlaps(path))
-		})
+	unexpected := differences(nil, e.root.Value, want)
+	if len(unexpected) > 0 && !touchesAnchor(before, changes) {
+		return errChangesOthers
+	}
+	for _, path := range unexpected {
 		aliased := isAliased(before, path) || isAliased(e.root, path)
-		if asked || !aliased {
+		if touches(changes, path) || !aliased {
 			return errChangesOthers
+		}
+		if !path.HasPrefix(e.base) {
+			return ErrSharedAnchor
 		}
 	}
 	return nil
+}
+
+// touches reports whether a change is at, above or below path.
+func touches(changes []values.Change, path values.Path) bool {
+	return slices.ContainsFunc(changes, func(c values.Change) bool {
+		return c.Path.Overlaps(path) || (c.Op == values.Move && c.To.Overlaps(path))
+	})
+}
+
+// touchesAnchor reports whether a change reaches, in its own place, a value that aliases repeat.
+func touchesAnchor(root *values.Node, changes []values.Change) bool {
+	for n := range root.All() {
+		if n.Aliased && touches(changes, n.Path()) {
+			return true
+		}
+	}
+	return false
 }
 
 // differences returns the deepest paths at which two values differ.

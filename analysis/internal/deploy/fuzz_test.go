@@ -3,12 +3,15 @@ package deploy_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -25,6 +28,7 @@ var toolFiles = []struct{ name, text string }{
 	{"helmfile.yaml", helmfile("values:\n- z: 1\nset:\n- name: a.b\n  value: 1\n- {name: c, values: [x, 2]}\nsetString:\n- {name: d, value: 1}")},
 	{"helmfile.yaml.gotmpl", helmfile("values:\n- a:\n    b: 1\n  c: x\nnamespace: {{ .Values.x }}")},
 	{"kustomization.yaml", "helmCharts:\n- name: chart\n  valuesInline:\n    a: {b: 1}\n    c: x\n"},
+	{"values.yaml", "a:\n  b: 1 # why\n  c: &c [x, 2]\nd: |\n  text\n"},
 	{".valuesls.yaml", "releases:\n- chart: ./chart\n  set: ['a.b=1,c=x']\n"},
 }
 
@@ -102,7 +106,7 @@ func TestHalfTypedToolFiles(t *testing.T) {
 }
 
 func mistyped(random *rand.Rand, text string) string {
-	typed := []string{"", "", "\n", " ", "null", "[]", "{}", "${x}", "{{ x }}", "%{ if x }", `\`, `"`, ",", "- ", "&a ", "|", "é"}
+	typed := []string{"", "", "\n", " ", "null", "[]", "{}", "${x}", "{{ x }}", "%{ if x }", "{% if x %}", "#@ x", `\`, `"`, ",", "- ", "&a ", "|", "é"}
 	start := random.IntN(len(text))
 	end := min(start+random.IntN(12), len(text))
 	if random.IntN(3) == 0 {
@@ -111,7 +115,7 @@ func mistyped(random *rand.Rand, text string) string {
 	return text[:start] + typed[random.IntN(len(typed))] + text[max(start, end):]
 }
 
-// exercise checks the ranges of all that a file gives, and of all edits to it.
+// exercise checks the ranges of all that a file gives and of all edits to it, that each gap has a cause, and that no marker shows.
 func (w *workspace) exercise(name string) {
 	result := w.result(name)
 	check := func(file string, edits ...source.Edit) {
@@ -124,16 +128,34 @@ func (w *workspace) exercise(name string) {
 			check(file, inFile...)
 		}
 	}
+	checkGaps := func(gaps []release.Gap) {
+		for _, gap := range gaps {
+			if gap.Cause == nil {
+				w.t.Fatalf("a gap has no cause:\n%s", w.text(w.path(name)))
+			}
+			check(gap.File, source.Edit{Range: gap.Range})
+		}
+	}
+	checkShown := func(texts ...string) {
+		if slices.ContainsFunc(texts, embedded.HasHole) && !embedded.HasHole(string(w.text(w.path(name)))) {
+			w.t.Fatalf("%q shows a marker:\n%s", texts, w.text(w.path(name)))
+		}
+	}
+	checkGaps(result.Gaps)
 	for _, found := range result.Findings {
+		checkShown(found.Message)
 		check(found.File, source.Edit{Range: found.Range})
 		for _, fix := range found.Suggestions {
 			checkAll(fix.Edits)
 		}
 	}
 	for _, rel := range result.Releases {
-		rel.Values(4)
+		checkGaps(rel.Gaps(4))
+		checkShown(rel.Name, rel.Namespace, fmt.Sprint(rel.Chart, rel.Values(4)))
 		for _, layer := range rel.Layers {
+			checkShown(layer.Name, fmt.Sprint(layer.Syntax))
 			for n := range layer.Root.All() {
+				checkShown(n.Text, n.KeyText, n.Anchor)
 				check(n.Span().File, source.Edit{Range: n.Range})
 				check(n.KeySpan().File, source.Edit{Range: n.KeyRange})
 				if layer.Cursor != nil {

@@ -260,3 +260,25 @@ func TestFindingsQuoteNoValue(t *testing.T) {
 		}
 	}
 }
+
+func TestTemplatedLinesBelongToTheirDocument(t *testing.T) {
+	w := open(t, tree{"a.yaml": helmRelease(gitChart) + "---\n" + helmRelease(gitChart+"values:\n  {{ toYaml .a }}")}, deploy.Options{})
+	equal(t, w.summary("a.yaml"), "app chart {}\napp chart {} ...")
+}
+
+func TestReleasesPastTheLimitAreAGap(t *testing.T) {
+	w := open(t, tree{"helmfile.yaml": strings.Repeat("---\nreleases: [{chart: a/b}]\n", 1010)}, deploy.Options{})
+	equal(t, len(w.result("helmfile.yaml").Releases), 1000)
+	equal(t, w.gaps("helmfile.yaml"), "file with more than 1000 releases")
+}
+
+func TestNamesAreNeverMadeUp(t *testing.T) {
+	for name, text := range map[string]string{
+		"a.tf": resource("name = var.name"), "kustomization.yaml": "helmCharts: [{name: web, repo: 'https://example.com'}]",
+		"helmfile.yaml": "releases: [{name: 'a-{{ .Environment.Name }}', chart: a/b}]", "chart/values-a.yaml": "a: 1",
+		"flux.yaml": helmRelease(gitChart + "targetNamespace: ${NS}"),
+	} {
+		rel := open(t, tree{name: text}, deploy.Options{}).release(name)
+		equal(t, name+rel.Name+rel.Namespace, name)
+	}
+}

@@ -16,7 +16,8 @@ type Gap struct {
 	Path values.Path
 }
 
-var unknownValue = &values.Cause{Name: "value that cannot be worked out", Cure: "write the value out"}
+// SyntaxError is why a value is unknown if the YAML reader could not recover it.
+var SyntaxError = &values.Cause{Name: "syntax error", Cure: "correct it"}
 
 // Gaps lists all that goes unchecked in the release: what is not followed, what
 // its layers hide, and each unknown value that may reach the chart.
@@ -28,7 +29,7 @@ func (r *Release) Gaps(helmVersion int) []Gap {
 		for _, root := range l.roots(helmVersion) {
 			for n := range root.All() {
 				if n.IsUnknown() && !isOverridden(merged, n.Path()) {
-					gaps = append(gaps, Gap{Span: n.Span(), Cause: cmp.Or(n.Cause, unknownValue), Path: n.Path()})
+					gaps = append(gaps, Gap{Span: n.Span(), Cause: cmp.Or(n.Cause, SyntaxError), Path: n.Path()})
 				}
 			}
 		}

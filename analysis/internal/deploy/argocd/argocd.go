@@ -19,7 +19,7 @@ var kinds = resource.Kinds{"Application": "argoproj.io/", "ApplicationSet": "arg
 
 var (
 	plugin          = &values.Cause{Name: "Argo CD plugin", Cure: "list the release's files under releases in .valuesls.yaml"}
-	generator       = &values.Cause{Name: "ApplicationSet generator", Cure: "check the output of argocd appset generate"}
+	generator       = &values.Cause{Name: "ApplicationSet generator", Cure: "check the output of argocd appset generate -o yaml"}
 	sourceOverrides = &values.Cause{Name: ".argocd-source.yaml", Cure: "move its parameters into the Application"}
 )
 

@@ -114,6 +114,16 @@ func (t *Text) CauseIn(s string) *values.Cause {
 	return TemplateAction // The user's own text looks like a marker.
 }
 
+// FirstCause returns the cause of the first hole of t, or else of a text around it, or nil.
+func (t *Text) FirstCause() *values.Cause {
+	for at := t; at != nil; at = at.outer {
+		if len(at.holes) > 0 {
+			return at.causes[at.holes[0]]
+		}
+	}
+	return nil
+}
+
 func (t *Text) add(text string, from source.Range, kind partKind) {
 	inner := source.Range{Start: len(t.Bytes), End: len(t.Bytes) + len(text)}
 	t.parts = append(t.parts, part{inner, from, kind})

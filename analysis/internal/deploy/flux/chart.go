@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	missingSource = &values.Cause{Name: "chart source that is not in the repository", Cure: "check the folder that declares it too"}
+	missingSource = &values.Cause{Name: "chart source that is not in the repository", Cure: "give --root a folder that holds it too"}
 )
 
 func readChart(r resource.Reader, rel *release.Release, s resource.Stack, namespace string) {

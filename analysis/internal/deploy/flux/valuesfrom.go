@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	missingObject  = &values.Cause{Name: "ConfigMap or Secret that is not in the repository", Cure: "check the folder that declares it too"}
+	missingObject  = &values.Cause{Name: "ConfigMap or Secret that is not in the repository", Cure: "give --root a folder that holds it too"}
 	severalObjects = &values.Cause{Name: "ConfigMap or Secret that differs by overlay", Cure: "check the output of kustomize build"}
 	missingKey     = &values.Cause{Name: "key that its ConfigMap or Secret does not show", Cure: "add the key, or correct valuesKey"}
 	setTwice       = &values.Cause{Name: "key that both targetPath and values set", Cure: "remove one of the two"}

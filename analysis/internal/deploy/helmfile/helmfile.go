@@ -31,7 +31,7 @@ var (
 	nestedState = &values.Cause{Name: "nested helmfile", Cure: "check the nested file itself"}
 	unreadBase  = &values.Cause{Name: "helmfile base that cannot be read", Cure: "name a file of the repository"}
 	unreadKey   = &values.Cause{Name: "helmfile setting that is not followed", Cure: "check the output of helmfile write-values"}
-	ownDownload = &values.Cause{Name: "chart that helmfile builds or downloads", Cure: tool.UnknownChart.Cure}
+	ownDownload = &values.Cause{Name: "chart that helmfile builds or downloads"}
 	plainFolder = &values.Cause{Name: "folder of manifests in the place of a chart"}
 )
 

@@ -2,7 +2,6 @@ package resource
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -15,11 +14,13 @@ type Reader struct {
 	kinds Kinds
 	// objects holds those of each file that has been looked at.
 	objects map[string]map[tool.Key][]Object
+	// names holds the names that the workspace offers, of each kind that has been asked about.
+	names map[string][]string
 }
 
 // NewReader returns a reader that can look up objects of the given kinds.
 func NewReader(r *tool.Reader, kinds Kinds) Reader {
-	return Reader{r, kinds, map[string]map[tool.Key][]Object{}}
+	return Reader{r, kinds, map[string]map[tool.Key][]Object{}, map[string][]string{}}
 }
 
 // ParseManifest parses a file. If it is no YAML as it stands, it is taken for a Go template of some other tool.
@@ -27,7 +28,7 @@ func (r Reader) ParseManifest(path string, text []byte) *tool.Doc {
 	return r.Parse(path, text, tool.Dialect{Placeholders: Dialect.Placeholders, Templated: true}).With(Dialect)
 }
 
-// maxCandidates is how many files may offer an object before none is taken to be the one.
+// maxCandidates is how many objects may have a name before none is taken to be the one.
 const maxCandidates = 16
 
 // Find returns the nearest objects that may be the one that is named.
@@ -39,9 +40,16 @@ func (r Reader) Find(kind, name, namespace string) []Object {
 	}
 	var found []Object
 	for _, path := range paths {
-		found = append(found, r.objectsIn(path)[key]...)
+		for _, o := range r.objectsIn(path)[key] {
+			if o.Namespace == "" || namespace == "" || o.Namespace == namespace {
+				found = append(found, o)
+			}
+			if len(found) > maxCandidates {
+				return nil
+			}
+		}
 	}
-	return slices.DeleteFunc(found, func(o Object) bool { return o.Namespace != "" && namespace != "" && o.Namespace != namespace })
+	return found
 }
 
 func (r Reader) objectsIn(path string) map[tool.Key][]Object {
@@ -62,7 +70,10 @@ func (r Reader) ReportMisspelt(at source.Span, kind, name string) {
 	if r.LinksOnly() || r.IsOffered(tool.Key{Kind: kind, Name: name}) {
 		return
 	}
-	if meant := tool.Misspelt(name, r.Workspace.Names(kind)); meant != "" && !embedded.HasHole(meant) {
+	if _, asked := r.names[kind]; !asked {
+		r.names[kind] = r.Workspace.Names(kind)
+	}
+	if meant := tool.Misspelt(name, r.names[kind]); meant != "" && !embedded.HasHole(meant) {
 		r.ReportMissing(at, fmt.Sprintf("no %s has this name, so the release cannot be installed", kind), meant)
 	}
 }

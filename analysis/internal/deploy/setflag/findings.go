@@ -48,10 +48,18 @@ func (e Entry) mistake() (finding.Finding, bool) {
 	return e.backslashes()
 }
 
+// valueName names the value by its key, as its text may be a secret.
+func (e Entry) valueName() string {
+	if path, _, ok := e.path(); ok {
+		return "the value of " + path.String()
+	}
+	return "the value"
+}
+
 // braces reports a value such as {"a":1} or {{ .Release.Name }}.
 func (e Entry) braces(received string) finding.Finding {
-	found := e.misread(refuses("key="+received), "a value that starts with { is read as a list",
-		"so Helm refuses this one", "so the chart gets a list of strings instead of this text")
+	found := e.misread(refuses("key="+received), e.valueName()+" starts with { and is read as a list",
+		"so Helm refuses it", "so the chart gets a list of strings instead of this text")
 	found.Message += ": escape the brace and the commas with backslashes"
 	tool.Suggest(&found, finding.Suggestion{Title: "Escape the brace and the commas", SameValue: found.Severity == finding.Error}, func() (source.Edits, error) {
 		return e.backslashBefore(append([]int{0}, allUnescaped(e.Value.String(), ",")...))
@@ -61,7 +69,7 @@ func (e Entry) braces(received string) finding.Finding {
 
 // commas reports a value such as a.example,b.example.
 func (e Entry) commas(received string) finding.Finding {
-	found := e.misread(refuses("key="+received), "a comma ends the value",
+	found := e.misread(refuses("key="+received), "a comma ends "+e.valueName(),
 		"so Helm refuses the text after it", "so the value is cut short and the text after it sets another key")
 	text := e.Value.String()
 	if e.Escape != nil {
@@ -107,7 +115,7 @@ func (e Entry) backslashes() (finding.Finding, bool) {
 	if !certain {
 		return finding.Finding{}, false
 	}
-	found := finding.Finding{Span: e.At, Severity: finding.Warning, Message: "Helm takes a backslash here as an escape and drops it: double each one that the value needs"}
+	found := finding.Finding{Span: e.At, Severity: finding.Warning, Message: "Helm takes a backslash in " + e.valueName() + " as an escape and drops it: double each one that the value needs"}
 	tool.Suggest(&found, finding.Suggestion{Title: "Double the backslashes"}, func() (source.Edits, error) { return e.backslashBefore(lost) })
 	return found, true
 }

@@ -16,8 +16,8 @@ var (
 	otherBranch       = &values.Cause{Name: "Terraform condition", Cure: "write the values out"}
 	overrideFile      = &values.Cause{Name: "Terraform override file", Cure: "merge it into the resource"}
 	reusedValues      = &values.Cause{Name: "reuse_values"}
-	moduleCall        = &values.Cause{Name: "Terraform module call", Cure: "list the release's files under releases in .valuesls.yaml"}
-	jsonSyntax        = &values.Cause{Name: "Terraform in JSON", Cure: moduleCall.Cure}
+	moduleCall        = &values.Cause{Name: "Terraform module call"}
+	jsonSyntax        = &values.Cause{Name: "Terraform in JSON", Cure: "list the release's files under releases in .valuesls.yaml"}
 )
 
 // causeOf returns why e, which may be nil, is unknown.

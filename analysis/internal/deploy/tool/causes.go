@@ -14,14 +14,13 @@ var (
 	RemoteFile    = &values.Cause{Name: "values file at a URL", Cure: "keep a copy in the repository, and list that"}
 	InRemoteChart = &values.Cause{Name: "values file inside a chart that is not in the repository"}
 	FilePattern   = &values.Cause{Name: "values file named by a pattern", Cure: "list each file by its name"}
-	UnknownChart  = &values.Cause{Name: "chart that cannot be worked out", Cure: "run: valuesls check --chart CHART FILE"}
-	SyntaxError   = &values.Cause{Name: "syntax error", Cure: "correct it"}
+	UnknownChart  = &values.Cause{Name: "chart that cannot be worked out", Cure: "write the chart and its version out"}
 	WrongShape    = &values.Cause{Name: "field of the wrong type", Cure: "correct it"}
 
 	unknownPath = &values.Cause{Name: "path that cannot be worked out", Cure: "list the release's files under releases in .valuesls.yaml"}
 	missingPath = &values.Cause{Name: "missing file", Cure: "create it, or correct its path"}
 	ignoredPath = &values.Cause{Name: "missing file that Git ignores", Cure: "create it before the check"}
-	outsidePath = &values.Cause{Name: "file outside the workspace", Cure: "check a folder that holds it too"}
+	outsidePath = &values.Cause{Name: "file outside the workspace", Cure: "give --root a folder that holds it too"}
 	unreadFile  = &values.Cause{Name: "file that cannot be read", Cure: "make it a readable file of at most 5 MiB"}
 
 	ansibleVault = &values.Cause{Name: "Ansible Vault", Cure: "check the decrypted file", Encrypted: true}

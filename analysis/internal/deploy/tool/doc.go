@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -20,6 +22,8 @@ type Doc struct {
 	// templatedLines are the lines that a template fills with YAML, such as
 	// "{{ toYaml .Values.env }}". The parser saw them blank.
 	templatedLines []source.Range
+	// extents holds the text of each document by its root, if there are templated lines.
+	extents map[*values.Node]source.Range
 }
 
 // ParseDoc parses text that may have holes.
@@ -33,7 +37,22 @@ func ParseDoc(text *embedded.Text, dialect Dialect) *Doc {
 		}
 	}
 	d.YAML = parseYAML(nil, text.File, parsed)
+	if len(d.templatedLines) > 0 {
+		d.extents = documentExtents(d.YAML)
+	}
 	return d
+}
+
+func documentExtents(file *yamldoc.File) map[*values.Node]source.Range {
+	extents, end := map[*values.Node]source.Range{}, len(file.Text)
+	for i, doc := range slices.Backward(file.Documents) {
+		start := 0
+		if i > 0 {
+			start = cmp.Or(doc.Marker.Start, doc.Root.Range.Start) // After "...", a document needs no marker.
+		}
+		extents[doc.Root], end = source.Range{Start: min(start, end), End: end}, min(start, end)
+	}
+	return extents
 }
 
 // With returns d in another dialect.
@@ -72,10 +91,10 @@ func (d *Doc) WhyIncomplete(n *values.Node) *values.Cause {
 	switch {
 	case d.YAML.Err == nil:
 		return nil
-	case d.Text.HasHole():
-		return d.Text.CauseIn(d.Text.String())
+	case d.Text.FirstCause() != nil:
+		return d.Text.FirstCause()
 	}
-	return SyntaxError
+	return release.SyntaxError
 }
 
 func (d *Doc) causeOfLine(line source.Range) *values.Cause {
@@ -93,7 +112,7 @@ func (d *Doc) Lookup(n *values.Node, keys ...string) (text string, known bool) {
 	if !isString {
 		text = n.Text
 	}
-	if values.TypeOf(n.Value).Collection() || d.IsUnknown(text) {
+	if n.IsUnknown() || values.TypeOf(n.Value).Collection() || d.IsUnknown(text) {
 		return "", false
 	}
 	return text, true
@@ -114,13 +133,20 @@ func (d *Doc) templatedLinesIn(n *values.Node) []source.Range {
 		return nil
 	}
 	extent := d.extent(n)
-	return slices.DeleteFunc(slices.Clone(d.templatedLines), func(line source.Range) bool { return !extent.Contains(line.Start) })
+	before := func(offset int) int {
+		return sort.Search(len(d.templatedLines), func(i int) bool { return d.templatedLines[i].Start >= offset })
+	}
+	return d.templatedLines[before(extent.Start):before(extent.End+1)]
 }
 
 func (d *Doc) extent(n *values.Node) source.Range {
-	extent := source.Range{End: len(d.Text.Bytes)}
-	if n.Parent != nil {
-		extent.Start = startOf(n)
+	root := n
+	for root.Parent != nil {
+		root = root.Parent
+	}
+	extent := d.extents[root]
+	if n != root {
+		extent.Start = min(startOf(n), extent.End)
 	}
 	for ; n.Parent != nil; n = n.Parent {
 		for _, sibling := range n.Parent.Children {

@@ -24,7 +24,7 @@ func (d *Doc) Layer(name string) *release.Layer {
 	whole := source.Span{File: d.Text.File, Range: d.Text.Extent()}
 	switch {
 	case d.YAML.Err != nil && l.Syntax == nil: // A template is to blame.
-		return release.UnreadLayer(whole, name, d.WhyIncomplete(d.Root()))
+		return release.UnreadLayer(whole, name, cmp.Or(d.WhyIncomplete(d.Root()), release.SyntaxError))
 	case !isMap && d.IsUnknown(d.Root().Text):
 		return release.UnreadLayer(whole, name, d.WhyUnknown(d.Root().Text))
 	case isEncryptedAsBinary(d.Root()):
@@ -38,7 +38,7 @@ func (d *Doc) Layer(name string) *release.Layer {
 	}
 	if d.Text.Branches && !l.Opaque && d.Text.HasHole() {
 		// A condition within a line may still write further lines.
-		l.Hides(whole, d.Text.CauseIn(d.Text.String()))
+		l.Hides(whole, d.Text.FirstCause())
 	}
 	if IsEncrypted(d.Root()) {
 		// Any edit would break the file's checksum.

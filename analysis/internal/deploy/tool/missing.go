@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -157,7 +155,7 @@ func Misspelt(name string, names []string) string {
 		return strings.Join(strings.FieldsFunc(s, func(c rune) bool { return '0' <= c && c <= '9' }), "")
 	}
 	near := slices.DeleteFunc(slices.Clone(names), func(other string) bool {
-		return withoutDigits(other) == withoutDigits(name) || !isOneSlipApart(strings.ToLower(name), strings.ToLower(other))
+		return !isOneSlipApart(strings.ToLower(name), strings.ToLower(other)) || withoutDigits(other) == withoutDigits(name)
 	})
 	if len(name) < shortest || len(near) != 1 {
 		return ""
@@ -170,6 +168,15 @@ func isOneSlipApart(a, b string) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	isSwapped := len(a) >= 2 && b == string([]byte{a[1], a[0]})+a[2:]
-	return isSwapped || levenshtein.ComputeDistance(a, b) <= 1
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	switch {
+	case len(a) != len(b):
+		return a[1:] == b
+	case a == "" || a[1:] == b[1:]:
+		return true
+	}
+	isSwapped := a[0] == b[1] && a[1] == b[0]
+	return isSwapped && a[2:] == b[2:]
 }

@@ -109,10 +109,19 @@ func (r *Reader) ReportTemplate(d *Doc) {
 // It may run read twice, so read must change nothing but the reader.
 func (r *Reader) Declare(read func()) {
 	r.declarations++
-	if r.Wanted == nil || r.needsWanted(read) {
+	switch {
+	case r.declarations == maxReleases+1:
+		r.NotFollowed(source.Span{File: r.Path}, tooManyReleases)
+	case r.declarations > maxReleases:
+	case r.Wanted == nil || r.needsWanted(read):
 		read()
 	}
 }
+
+// maxReleases is how many releases of one file are read. Each may look at all of the file.
+const maxReleases = 1000
+
+var tooManyReleases = &values.Cause{Name: fmt.Sprintf("file with more than %d releases", maxReleases), Cure: "split the file"}
 
 // needsWanted runs read for its links alone, and undoes what it did to the reader.
 func (r *Reader) needsWanted(read func()) bool {

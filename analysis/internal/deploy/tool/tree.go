@@ -138,6 +138,8 @@ func (c *copier) whyValueIsUnknown(n *values.Node) *values.Cause {
 		return ansibleVault
 	case c.Patch && n.Value == nil: // It deletes the key from the patched object.
 		return Patch
+	case n.Value == nil: // In "a: &${x}", the placeholder may also give the value.
+		return c.Text.CauseIn(n.Anchor)
 	}
 	return c.WhyUnknown(text)
 }
@@ -154,6 +156,9 @@ func (c *copier) optional(r source.Range) source.Range {
 func (c *copier) retype(n *values.Node) {
 	if cause := c.whyValueIsUnknown(n); cause != nil {
 		n.SetUnknown(cause)
+	}
+	if embedded.HasHole(n.Anchor) {
+		n.Anchor = embedded.ReplaceHoles(n.Anchor, "...")
 	}
 	if embedded.HasHole(n.Comment + n.LineComment) {
 		n.Comment, n.LineComment = "", ""

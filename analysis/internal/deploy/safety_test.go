@@ -35,9 +35,11 @@ func TestEditsStayWithinTheValues(t *testing.T) {
 
 func TestAliasNeverChangesTheToolsField(t *testing.T) {
 	w := open(t, tree{"a.yaml": helmRelease(gitChart + "maxHistory: &n 3\nvalues:\n  a: *n")}, deploy.Options{})
-	if text, err := w.edit("a.yaml", "a", set("a", "3")); err == nil && !strings.Contains(text, "maxHistory: &n 3\n") {
-		t.Errorf("got:\n%s", text)
+	text, err := w.edit("a.yaml", "a", set("a", "3"))
+	if err != nil {
+		t.Fatal(err)
 	}
+	equal(t, text, helmRelease(gitChart+"maxHistory: &n 3\nvalues:\n  a: \"3\""))
 }
 
 func TestEditsReplaceNothingUnknown(t *testing.T) {

@@ -106,6 +106,6 @@ func moveToValues(o resource.Object, removals, changes []values.Change) (source.
 	if err != nil {
 		return nil, err
 	}
-	removed, err := o.EditsKeepingComments(o.At("helm"), removals...)
+	removed, err := o.Edits(o.At("helm"), removals...)
 	return source.Edits{o.Text.File: slices.Concat(added[o.Text.File], removed[o.Text.File])}, err
 }

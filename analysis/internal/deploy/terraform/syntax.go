@@ -33,7 +33,7 @@ func (f *file) editBlock(edits ...source.Edit) (source.Edits, error) {
 	for i, e := range edits {
 		edits[i].Text = embedded.WithLineEndsOf(before, e.Text)
 	}
-	after, ok := embedded.ApplyKeepingComments(before, edits, commentsIn)
+	after, ok := applyKeepingComments(before, edits)
 	if _, diagnostics := hclsyntax.ParseConfig(after, "", hcl.InitialPos); !ok || diagnostics.HasErrors() {
 		return nil, release.ErrNotEditable
 	}
@@ -41,17 +41,6 @@ func (f *file) editBlock(edits ...source.Edit) (source.Edits, error) {
 		after = hclwrite.Format(after)
 	}
 	return f.Edits(shifted(embedded.Diff(before, after), block.Start)...)
-}
-
-func commentsIn(text []byte) []string {
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The caller parses the result.
-	var comments []string
-	for _, t := range tokens {
-		if t.Type == hclsyntax.TokenComment {
-			comments = append(comments, strings.TrimSpace(string(t.Bytes)))
-		}
-	}
-	return comments
 }
 
 func shifted(edits []source.Edit, by int) []source.Edit {

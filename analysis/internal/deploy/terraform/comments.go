@@ -1,34 +1,44 @@
-package embedded
+package terraform
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// Comments returns the comments of a text, each with its "#" or the like. It returns none for a text that does not parse.
-type Comments func(text []byte) []string
+func commentsIn(text []byte) []string {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The caller parses the result.
+	var comments []string
+	for _, t := range tokens {
+		if t.Type == hclsyntax.TokenComment {
+			comments = append(comments, strings.TrimSpace(string(t.Bytes)))
+		}
+	}
+	return comments
+}
 
-// ApplyKeepingComments makes edits, and writes the comments that they drop above the longest
+// applyKeepingComments makes edits, and writes the comments that they drop above the longest
 // text that they write. It reports false if there is no place where those stay comments.
-func ApplyKeepingComments(before []byte, edits []source.Edit, comments Comments) ([]byte, bool) {
+func applyKeepingComments(before []byte, edits []source.Edit) ([]byte, bool) {
 	after, err := source.Apply(before, edits)
 	if err != nil {
 		return nil, false
 	}
-	all := comments(before)
-	lost := without(all, comments(after))
+	all := commentsIn(before)
+	lost := without(all, commentsIn(after))
 	if len(lost) == 0 {
 		return after, true
 	}
 	for _, offset := range placesOf(edits) {
-		line := source.LineAt(after, offset)
-		indent := string(after[line.Start : line.End-len(bytes.TrimLeft(after[line.Start:line.End], " \t"))])
-		lines := WithLineEndsOf(after, indent+strings.Join(lost, "\n"+indent)+"\n")
-		// Within a block of text or a heredoc, the lines would be no comments.
-		if restored := slices.Concat(after[:line.Start], []byte(lines), after[line.Start:]); len(without(all, comments(restored))) == 0 {
+		line, indent := source.LineAt(after, offset), indentAt(after, offset)
+		lines := embedded.WithLineEndsOf(after, indent+strings.Join(lost, "\n"+indent)+"\n")
+		// Within a heredoc, the lines would be no comments.
+		if restored := slices.Concat(after[:line.Start], []byte(lines), after[line.Start:]); len(without(all, commentsIn(restored))) == 0 {
 			return restored, true
 		}
 	}

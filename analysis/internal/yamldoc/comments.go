@@ -115,7 +115,7 @@ func (p *parsedDoc) entryStart(item entry) int {
 		}
 		start = comment.Range.Start
 	}
-	if start < item.start && lineStart(p.text, start) <= len(bom) {
+	if line := lineStart(p.text, start); start < item.start && (line == 0 || afterBOM(p.text, line)) {
 		return item.start // comments on the first line are about the file
 	}
 	return start

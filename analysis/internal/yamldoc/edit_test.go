@@ -169,6 +169,8 @@ func TestMove(t *testing.T) {
 		edit("anchor", "a: &x 1\nb:\n  c: 1\nd: *x\n", "b:\n  c: 1\n  a: &x 1\nd: *x\n", move("a", "b.a")),
 		edit("alias", "a: &x 1\nb: *x\n", "a: &x 1\nc:\n  b: *x\n", move("b", "c.b")),
 		edit("through a merge key", "a: &x {k: 1, j: 2}\nb:\n  <<: *x\n", "a: &x {k: 1, j: 2}\nb:\n  m: 1\n  j: 2\n", move("b.k", "b.m")),
+		edit("item to another list", "a:\n  # one\n  - k: 1 # two\n    # three\n    j: 1.10\n  - z\n",
+			"a:\n  - z\nb:\n  # one\n  - k: 1 # two\n    # three\n    j: 1.10\n", move("a[0]", "b[0]")),
 		edit("block to flow", "a: {k: 1}\nb:\n  - x\n", "a: {k: 1, b: [x]}\n", move("b", "a.b")),
 		edit("over a scalar", "a: 1\nb: 2\n", "a: 2\n", move("b", "a")),
 	)

@@ -139,9 +139,10 @@ func (e *editor) mergeInto(from, to values.Path) error {
 // copiedEntry is the text of an entry that is being moved.
 type copiedEntry struct {
 	valueText
-	above []string // comment lines
-	value any
-	flow  bool // the text is one line that may stand in a flow collection
+	above     []string // comment lines
+	value     any
+	afterDash bool // it is a list item whose map or list starts on the line of the dash, right after "- "
+	flow      bool // the text is one line that may stand in a flow collection
 }
 
 // fits reports whether the text can replace old, a value in owner, as it is.
@@ -151,7 +152,7 @@ func (c copiedEntry) fits(owner, old *element) bool {
 		return false
 	case !old.anchor.Empty() && strings.HasPrefix(c.head, "&"): // a value cannot have two anchors
 		return false
-	case len(c.below) > 0 && owner.kind == listElement: // the lines are indented for a key
+	case len(c.below) > 0 && owner.kind == listElement && !c.afterDash: // the lines are indented for a key
 		return false
 	case !owner.isBlock():
 		return c.flow && c.head != ""
@@ -179,6 +180,7 @@ func (e *editor) copyEntry(n *values.Node) copiedEntry {
 	}
 	start := skipBlanks(e.text, item.mark)
 	if item.value.isBlock() && !multiline(e.text[item.mark:item.value.Start]) { // right after a dash
+		copied.afterDash = item.value.Start-item.start == len("- ")
 		copied.below = []string{spaces(item.value.Start-item.start) + e.text[start:lineEnd(e.text, start)]}
 	} else {
 		end := max(start, backOverBlanks(e.text, e.commentOn(start)))
@@ -219,6 +221,9 @@ func (e *editor) pasteEntry(path values.Path, copied copiedEntry, near values.Pa
 		return e.overwrite(n, copied.value)
 	case e.holdsUsedAnchor(old.Range) && !near.HasPrefix(path):
 		return errAnchorInUse
+	}
+	if copied.afterDash && at.owner.kind == listElement && old.anchor.Empty() {
+		copied.head, copied.below = strings.TrimLeft(copied.below[0], " "), copied.below[1:]
 	}
 	if err := e.write(at, old, copied.valueText); err != nil || len(copied.above) == 0 {
 		return err

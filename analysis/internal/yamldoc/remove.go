@@ -31,6 +31,9 @@ func (e *editor) removeWith(path values.Path, comments bool) error {
 	if values.IsIndex(highest[len(highest)-1]) {
 		e.holes = slices.DeleteFunc(e.holes, func(hole values.Path) bool { return hole.HasPrefix(highest) })
 		e.holes = append(e.holes, highest)
+		if own.Start < item.start { // the item stays for now, but its comments have moved
+			return e.commit(replace(own.Start, item.start, ""))
+		}
 		return nil
 	}
 	return e.erase(highest, own)

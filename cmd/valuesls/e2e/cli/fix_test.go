@@ -77,7 +77,7 @@ func TestFixFollowsLinks(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	p.run(1, "fix", "--diff").says("Would fix 1 problem in web/values-dev.yaml.\n\n")
+	p.run(1, "fix", "--diff").says("Would fix 1 problem in shared/env.yaml.\n\n")
 	p.run(0, "fix").says("no problems")
 	p.wantFile("shared/env.yaml", quotedNumber)
 	if _, err := os.Readlink(p.path("web/values-dev.yaml")); err != nil {

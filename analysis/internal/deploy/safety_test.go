@@ -33,6 +33,17 @@ func TestEditsStayWithinTheValues(t *testing.T) {
 	}
 }
 
+func TestLocalOfAReleaseInAnotherFileIsNotEdited(t *testing.T) {
+	files := tree{"locals.tf": "locals {\n  values = { a = 3 }\n}\n", "a.tf": resource("values = [yamlencode(local.values)]")}
+	if _, err := open(t, files, deploy.Options{}).edit("a.tf", "a", set("a", "3")); err != nil {
+		t.Errorf("with one reader: %v", err)
+	}
+	files["b.tf"] = resource(`values = ["b: ${local.values.a}"]`)
+	if text, err := open(t, files, deploy.Options{}).edit("a.tf", "a", set("a", "3")); err == nil {
+		t.Errorf("with two readers, got:\n%s", text)
+	}
+}
+
 func TestAliasNeverChangesTheToolsField(t *testing.T) {
 	w := open(t, tree{"a.yaml": helmRelease(gitChart + "maxHistory: &n 3\nvalues:\n  a: *n")}, deploy.Options{})
 	text, err := w.edit("a.yaml", "a", set("a", "3"))

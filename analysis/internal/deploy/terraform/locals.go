@@ -18,12 +18,12 @@ import (
 //
 //	locals { values = { scrape = false } }
 //	output "monitoring" { value = local.values }
-func (m *module) protectLocals(rel *release.Release, findings []finding.Finding) {
+func (r resource) protectLocals(rel *release.Release, findings []finding.Finding) {
 	for _, l := range rel.Layers {
 		if edit := l.Editor; edit != nil {
 			l.Editor = func(changes ...values.Change) (source.Edits, error) {
 				edits, err := edit(changes...)
-				if m.changesSharedLocal(edits) {
+				if r.changesSharedLocal(edits) {
 					return nil, release.ErrNotEditable
 				}
 				return edits, err
@@ -31,17 +31,17 @@ func (m *module) protectLocals(rel *release.Release, findings []finding.Finding)
 		}
 	}
 	for i, f := range findings {
-		findings[i].Suggestions = slices.DeleteFunc(f.Suggestions, func(s finding.Suggestion) bool { return m.changesSharedLocal(s.Edits) })
+		findings[i].Suggestions = slices.DeleteFunc(f.Suggestions, func(s finding.Suggestion) bool { return r.changesSharedLocal(s.Edits) })
 	}
 }
 
-func (m *module) changesSharedLocal(edits source.Edits) bool {
+func (r resource) changesSharedLocal(edits source.Edits) bool {
 	isEdited := func(e expression) bool {
 		at := spanOf(e.Range())
 		return slices.ContainsFunc(edits[at.File], func(edit source.Edit) bool { return edit.Start <= at.End && at.Start <= edit.End })
 	}
-	for name, e := range m.locals {
-		if isEdited(e) && m.hasOtherReader(name, isEdited, map[string]bool{}) {
+	for name, e := range r.locals {
+		if isEdited(e) && r.hasOtherReader(name, e.Range().Filename, isEdited, map[string]bool{}) {
 			return true
 		}
 	}
@@ -51,8 +51,9 @@ func (m *module) changesSharedLocal(edits source.Edits) bool {
 // valueAttributes are the attributes and blocks through which a release takes values.
 var valueAttributes = []string{"values", plainSet, listSet, sensitiveSet, writeOnlySet}
 
-// hasOtherReader reports whether the changed part of a local reaches anything but the values of releases.
-func (m *module) hasOtherReader(local string, isChanged func(expression) bool, seen map[string]bool) bool {
+// hasOtherReader reports whether the changed part of a local reaches anything but the values of the
+// releases that are checked with the edited file: this one, and those that the file declares.
+func (r resource) hasOtherReader(local, edited string, isChanged func(expression) bool, seen map[string]bool) bool {
 	if seen[local] {
 		return false
 	}
@@ -62,18 +63,19 @@ func (m *module) hasOtherReader(local string, isChanged func(expression) bool, s
 		if reference.RootName() != "local" || (named && name != local) {
 			return false
 		}
-		part := within(m.locals[local], reference, 2)
+		part := within(r.locals[local], reference, 2)
 		return part == nil || isChanged(part)
 	}
-	for _, f := range m.configuration() {
+	for _, f := range r.configuration() {
 		if f.syntaxError != nil {
 			return true
 		}
 		for _, block := range f.body.Blocks {
+			isChecked := isRelease(block) && (f.File == edited || r.holds(block))
 			for _, name := range readersIn(block.Body, reads) {
 				switch {
-				case isRelease(block) && slices.Contains(valueAttributes, name):
-				case !isLocals(block) || m.hasOtherReader(name, func(expression) bool { return true }, seen):
+				case isChecked && slices.Contains(valueAttributes, name):
+				case !isLocals(block) || r.hasOtherReader(name, edited, func(expression) bool { return true }, seen):
 					return true
 				}
 			}

@@ -282,10 +282,13 @@ func (e entry) skipsMissingFiles() bool {
 func (e entry) file(path string, at *values.Node) *release.Layer {
 	file := tool.ValuesFile{
 		Path: path, At: e.doc.Span(at), Dialect: tool.Dialect{Placeholders: secretReference},
-		Absence: e.absence(),
 	}
-	if e.skipsMissingFiles() {
+	switch {
+	case e.LinksOnly(): // No file is read.
+	case e.skipsMissingFiles():
 		file.Absence = tool.Skipped
+	default:
+		file.Absence = e.absence()
 	}
 	if filepath.Ext(path) == templateExtension {
 		file.Template = embedded.GoTemplate.Mask

@@ -41,11 +41,13 @@ var Variable = Placeholder{
 
 // Mask returns text with a hole for each placeholder.
 func (d Dialect) Mask(text *embedded.Text) *embedded.Text {
-	if d.Templated {
+	if d.Templated && bytes.Contains(text.Bytes, []byte("{{")) {
 		text = embedded.GoTemplate.Because(d.actionCause()).Mask(text)
 	}
 	for _, p := range d.Placeholders {
-		text = text.Mask(p.Pattern, p.Cause)
+		if bytes.Contains(text.Bytes, []byte(p.Sign)) {
+			text = text.Mask(p.Pattern, p.Cause)
+		}
 	}
 	return text
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -105,7 +106,7 @@ func byTemplate(preview string) map[string]string {
 func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") + "\n" }
 
 func (s *Snapshot) manifestText(ctx context.Context, in *instance.Instance) (string, error) {
-	outcome, err := s.checked.Tracer().Render(ctx, in)
+	outcome, err := s.checked.Tracer().Render(ctx, in, trace.Workarounds{})
 	if err != nil {
 		return "", err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -28,7 +27,7 @@ func NewDriver(rules []*Rule, suggest trace.Suggester, tracer *trace.Tracer, wor
 
 // run checks one release, as far as depth allows. The first rule to report a value
 // keeps it, and what is rejected comes before what merely looks wrong.
-func (d *Driver) run(ctx context.Context, in *instance.Instance, depth Need) ([]finding.Finding, error) {
+func (d *Driver) run(ctx context.Context, in *instance.Instance, depth Need, result *ReleaseResult) error {
 	p := &Pass{
 		Instance: in, ctx: ctx, written: slices.Collect(in.Written()),
 		claimed: map[*values.Node]bool{}, texts: map[string][]byte{},
@@ -46,10 +45,11 @@ func (d *Driver) run(ctx context.Context, in *instance.Instance, depth Need) ([]
 	}
 	d.runRules(p, func(r *Rule) bool { return !r.Unchecked && Chart < r.Needs && r.Needs <= met })
 	d.runRules(p, func(r *Rule) bool { return r.Unchecked && r.Needs <= met })
-	if err := cmp.Or(p.err, ctx.Err()); err != nil {
-		return nil, err
+	result.Findings = p.findings
+	if p.Rendered() {
+		result.Workarounds = p.diagnosis.Baseline.Workarounds
 	}
-	return p.findings, nil
+	return cmp.Or(p.err, ctx.Err())
 }
 
 func passedSizeLimit(in *instance.Instance) bool {

@@ -67,7 +67,7 @@ func (p *Pass) word(d *Draft) finding.Finding {
 			f.Suggestions[i].Title = cmp.Or(s.TitleWithValue, s.Title)
 		}
 	}
-	if d.advise && len(f.Suggestions) > 0 {
+	if d.advise && len(f.Suggestions) > 0 && !f.Suggestions[0].LastResort {
 		title := f.Suggestions[0].Title
 		f.Message += "; " + strings.ToLower(title[:1]) + title[1:]
 	}

@@ -60,6 +60,7 @@ func (p *Pass) ReportRelease(format constant, args ...any) *Draft { return p.dra
 func (p *Pass) Reject(r Rejection, format constant, args ...any) *Draft {
 	d := p.Report(r.Value, format, args...).Suggest(r.Suggestions...).Severity(finding.Error)
 	d.finding.Related, d.schema = r.evidence(), r.Schema
+	d.finding.BeforeCluster = !r.InObject()
 	if r.InObject() {
 		d.field = new(r.Field())
 	}
@@ -136,7 +137,7 @@ func (d *Draft) Suggest(suggestions ...finding.Suggestion) *Draft {
 	return d
 }
 
-// Advise ends the message with the first suggestion, if there is one.
+// Advise ends the message with the first suggestion, if there is one that may be preferred.
 func (d *Draft) Advise() *Draft {
 	d.advise = true
 	return d

@@ -58,6 +58,8 @@ type ReleaseResult struct {
 	// ChartTitle and ChartPath are set if the chart is at hand.
 	ChartTitle, ChartPath string
 	Findings              []finding.Finding
+	// Workarounds get the rejected values out of the way of a render.
+	Workarounds trace.Workarounds
 }
 
 // Quick runs the rules that need no render.
@@ -128,14 +130,14 @@ func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, resu
 		// One release must not take the others, or an editor's session, with it.
 		if failure := recover(); failure != nil {
 			failed := s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %v", failure))
-			result.Findings, err = s.driver.run(ctx, failed, Text)
+			err = s.driver.run(ctx, failed, Text, result)
 		}
 	}()
 	in := s.loadFor(ctx, links, result.Release, depth)
 	if in.Chart != nil {
 		result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
 	}
-	result.Findings, err = s.driver.run(ctx, in, depth)
+	err = s.driver.run(ctx, in, depth, result)
 	if err == nil && depth == Manifests {
 		s.results.Put(key, result, findingSize*(1+len(result.Findings)))
 	}

@@ -23,6 +23,9 @@ type Finding struct {
 	Layer *release.Layer
 	Path  values.Path
 
+	// BeforeCluster reports an error that Helm or a schema finds, and so one without a refused field in the manifests.
+	BeforeCluster bool
+
 	Absent    bool // it is about something that the value lacks
 	Sensitive bool // its lines hold a secret
 	Partial   bool // it says that something went unchecked

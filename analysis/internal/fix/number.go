@@ -63,7 +63,7 @@ func readings(v instance.Value, want values.Type, field values.Path) []reading {
 	}
 	text := strings.TrimSpace(v.AsString())
 	if values.IsDecimal(text) {
-		return decimalReadings(text, want, field)
+		return decimalReadings(text, want, field.Key()+v.Path.Key())
 	}
 	if r, ok := durationReading(text, field.Key(), v.Path.Key()); ok {
 		return []reading{r}
@@ -73,20 +73,31 @@ func readings(v instance.Value, want values.Type, field values.Path) []reading {
 			return []reading{{n: n}}
 		}
 	}
-	if n, ok := exactAmount(text); ok {
-		// Only for a CPU is 5m surely thousandths, and not minutes.
-		return []reading{{n: n, certain: !strings.HasSuffix(text, "m") || cpuKey.MatchString(v.Path.String())}}
-	}
-	return nil
+	return quantityReadings(text, field, v.Path)
 }
 
-func decimalReadings(text string, want values.Type, field values.Path) []reading {
-	if octal, err := strconv.ParseInt(text, 8, 64); err == nil && len(text) > 1 && text[0] == '0' {
-		// Without its quotes "0644" is octal, which is right for a mode and a surprise otherwise.
-		return []reading{{float64(octal), strings.Contains(strings.ToLower(field.Key()), "mode"), text}}
+// quantityReadings works a suffix out. That is a guess at the field's unit, as 1Gi may be wanted in
+// megabytes, unless the field counts cores or says that it counts bytes.
+func quantityReadings(text string, field, path values.Path) []reading {
+	n, ok := exactAmount(text)
+	if _, countsTime := timeUnit(field.Key(), path.Key()); countsTime || !ok {
+		return nil
+	}
+	if strings.HasSuffix(text, "m") {
+		return []reading{{n: n, certain: cpuKey.MatchString(path.String())}}
+	}
+	return []reading{{n: n, certain: bytesKey.MatchString(field.Key()) || bytesKey.MatchString(path.Key())}}
+}
+
+func decimalReadings(text string, want values.Type, keys string) []reading {
+	// Without its quotes "0644" is octal. That is right for a mode, but would make user "0100" user 64.
+	octal, err := strconv.ParseInt(text, 8, 64)
+	mayBeOctal := err == nil && len(text) > 1 && text[0] == '0'
+	if mayBeOctal && modeKey.MatchString(keys) {
+		return []reading{{float64(octal), true, text}}
 	}
 	n, _ := strconv.ParseFloat(text, 64)
-	return append([]reading{{n: n, certain: true}}, neighbours(n, want)...)
+	return append([]reading{{n: n, certain: !mayBeOctal || n == float64(octal)}}, neighbours(n, want)...)
 }
 
 // neighbours returns the whole numbers on either side of a fraction, if one is wanted.
@@ -98,6 +109,8 @@ func neighbours(n float64, want values.Type) []reading {
 }
 
 var (
+	modeKey     = regexp.MustCompile(`(?i)mode|umask|permission`)
+	bytesKey    = regexp.MustCompile(`(^|[_-])bytes$|[a-z]Bytes$`)
 	cpuKey      = regexp.MustCompile(`(?i)cpu|cores`)
 	durationKey = regexp.MustCompile(`(?i)timeout|interval|period|delay|duration|ttl|every|age$`)
 	timeUnits   = []struct {

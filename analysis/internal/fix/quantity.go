@@ -66,7 +66,7 @@ func toQuantity(p trace.Problem, v instance.Value) (suggestions []finding.Sugges
 // quantitiesFor returns what an amount and a unit would be in Kubernetes' syntax.
 func quantitiesFor(amount, unit string, bytes bool) []quantity {
 	certain := !strings.Contains(amount, ",")
-	amount = strings.NewReplacer(",", ".", "_", "").Replace(amount)
+	amount = withoutCommas(strings.ReplaceAll(amount, "_", ""))
 	prefix := strings.ToUpper(unit[:min(len(unit), 1)])
 	_, err := kube.ParseQuantity(amount + unit)
 	isValid := err == nil
@@ -85,6 +85,16 @@ func quantitiesFor(amount, unit string, bytes bool) []quantity {
 		return []quantity{{amount, "", certain}}
 	}
 	return nil
+}
+
+var groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+
+// withoutCommas reads the comma of 1,024 as a separator of thousands, and that of 1,5 as a decimal point.
+func withoutCommas(amount string) string {
+	if groupedDigits.MatchString(amount) {
+		return strings.ReplaceAll(amount, ",", "")
+	}
+	return strings.ReplaceAll(amount, ",", ".")
 }
 
 // isBaseUnit reports whether a unit is the one that a bare number has: "512 bytes", "2 cores".
@@ -107,8 +117,8 @@ func withBinaryUnit(amount string) []quantity {
 
 // inWholeBytes rounds a binary quantity with a fraction of a byte up to the next smaller unit: 1.2Gi gives 1229Mi.
 func inWholeBytes(q quantity) quantity {
-	bytes, err := kube.ParseQuantity(q.String())
-	if err != nil || bytes.IsInt() || !binaryUnit.MatchString(q.suffix) {
+	amount, err := kube.ParseQuantity(q.String())
+	if err != nil || amount.IsInt() || !binaryUnit.MatchString(q.suffix) {
 		return q
 	}
 	n, _ := strconv.ParseFloat(q.amount, 64)

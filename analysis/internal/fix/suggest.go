@@ -33,7 +33,9 @@ func Set(v instance.Value, value any) finding.Suggestion {
 }
 
 // Respell suggests the same value, written another way.
-func Respell(v instance.Value, value any) finding.Suggestion { return set(v, value, finding.Other, true) }
+func Respell(v instance.Value, value any) finding.Suggestion {
+	return set(v, value, finding.Other, true)
+}
 
 func set(v instance.Value, value any, kind finding.Kind, sameValue bool) finding.Suggestion {
 	s := Set(v, value)

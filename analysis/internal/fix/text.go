@@ -22,7 +22,17 @@ func Quote(v instance.Value) []finding.Suggestion {
 	if v.Layer.Route != release.File {
 		s.Title, s.TitleWithValue = "Set it as a string", ""
 	}
-	return []finding.Suggestion{s}
+	return []finding.Suggestion{withCaution(v, s)}
+}
+
+// withCaution demotes a suggestion that turns false or 0 into text, if a template tests the value:
+//
+//	{{ if .Values.debug }}   # "false" passes
+func withCaution(v instance.Value, s finding.Suggestion) finding.Suggestion {
+	if values.Truthy(v.Value) || !v.IsUsed(tmplindex.Tested|tmplindex.Condition) {
+		return s
+	}
+	return LastResort(Change("Make it a string, although the template then takes it for true", s.Changes...))
 }
 
 // QuoteInside suggests quotes within the value, for a template that prints it bare.
@@ -32,7 +42,7 @@ func QuoteInside(v instance.Value) []finding.Suggestion {
 	}
 	s := set(v, strconv.Quote(v.AsTyped()), finding.QuoteInside, true)
 	s.Title = "Put quotes inside it"
-	return []finding.Suggestion{s}
+	return []finding.Suggestion{withCaution(v, s)}
 }
 
 func toBoolean(v instance.Value) []finding.Suggestion {

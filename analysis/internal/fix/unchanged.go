@@ -6,6 +6,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
 )
 
 // ChangesNothing reports whether, with the edits made, every release of a file deploys the same.
@@ -28,6 +29,18 @@ func (x *Fixer) ChangesNothing(ctx context.Context, path string, edits source.Ed
 		}
 	}
 	return true, nil
+}
+
+func sameManifests(ctx context.Context, tracer *trace.Tracer, before, after *instance.Instance) (bool, error) {
+	if before.Chart == nil || after.Chart == nil {
+		return false, nil
+	}
+	was, err := tracer.Render(ctx, before, trace.Workarounds{})
+	if err != nil {
+		return false, err
+	}
+	now, err := tracer.Render(ctx, after, trace.Workarounds{})
+	return err == nil && was.SameAs(now.Outcome), err
 }
 
 // sameValues reports whether the templates of two instances receive the same.

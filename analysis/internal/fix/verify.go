@@ -2,12 +2,8 @@ package fix
 
 import (
 	"context"
-	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
-	"github.com/valuesls/valuesls/analysis/internal/finding"
-	"github.com/valuesls/valuesls/analysis/internal/instance"
-	"github.com/valuesls/valuesls/analysis/internal/trace"
 )
 
 // verify makes the edits of some fixes together, and checks every release that reads the file again.
@@ -36,48 +32,8 @@ func verify(ctx context.Context, s *check.Snapshot, path string, fixes ...Fix) (
 	if verdict != Safe {
 		return verdict, nil
 	}
-	if slices.ContainsFunc(fixes, func(f Fix) bool { return !f.Suggestion.SameValue }) {
-		return Unsafe, nil
-	}
-	if t.clearsErrorsIn(before.Own) {
-		return Safe, nil
-	}
-	if len(before.Releases) == 0 {
-		return Unsafe, nil // nothing was rendered, so nothing is known to be the same
-	}
-	for i, was := range before.Releases {
-		if t.clearsErrorsIn(was.Findings) {
-			continue
-		}
-		same, err := sameManifests(ctx, s.Tracer(),
-			s.Load(before.Links, was.Release, instance.AllowStale),
-			edited.Load(after.Links, after.Releases[i].Release, instance.AllowStale))
-		if !same {
-			return Unsafe, err
-		}
+	if safe, err := (comparison{fixes, side{s, before}, side{edited, after}}).isSafe(ctx); !safe {
+		return Unsafe, err
 	}
 	return Safe, nil
-}
-
-func sameManifests(ctx context.Context, tracer *trace.Tracer, before, after *instance.Instance) (bool, error) {
-	if before.Chart == nil || after.Chart == nil {
-		return false, nil
-	}
-	was, err := tracer.Render(ctx, before)
-	if err != nil {
-		return false, err
-	}
-	now, err := tracer.Render(ctx, after)
-	return err == nil && was.SameAs(now.Outcome), err
-}
-
-// clearsErrorsIn reports whether every fix is for one of the errors among the findings.
-func (t *trial) clearsErrorsIn(findings []finding.Finding) bool {
-	errors := map[findingKey]bool{}
-	for _, f := range findings {
-		if f.Severity == finding.Error {
-			errors[keyOf(f)] = true
-		}
-	}
-	return !slices.ContainsFunc(t.fixes, func(f Fix) bool { return !errors[keyOf(f.Diagnostic.Finding)] })
 }

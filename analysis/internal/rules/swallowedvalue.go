@@ -11,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -44,6 +45,8 @@ func checkReplaced(p *check.Pass, v check.Value) (reported bool) {
 	diff, replaced := effect.Find(func(d manifest.FieldDiff) bool { return holdsAnotherInPlaceOf(d, text) })
 	var d *check.Draft
 	switch {
+	case replaced && isOnlyTested(p, v, diff):
+		return false
 	case replaced:
 		d = p.Report(v, "%s counts as unset to the template: %s", v, check.Deploys(diff))
 		if !addsQuotes(diff) { // or the application would get a string
@@ -56,6 +59,15 @@ func checkReplaced(p *check.Pass, v check.Value) (reported bool) {
 	}
 	d.See(p.SpanOf(read.Site), "the template replaces it here")
 	return true
+}
+
+// isOnlyTested reports whether a field changes for the text just as it does for any value that counts as true.
+// The text was then not printed in the place of a fallback. It only took the other branch of an "if".
+func isOnlyTested(p *check.Pass, v check.Value, withText manifest.FieldDiff) bool {
+	_, same := p.Try(values.SetTo(v.Path, trace.Variation(v.Value))).Find(func(d manifest.FieldDiff) bool {
+		return d.SameAs(withText.Field) && values.Equal(d.Now, withText.Now)
+	})
+	return same
 }
 
 // replacingRead returns a read through default, or of a map around the value through merge.

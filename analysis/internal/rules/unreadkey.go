@@ -176,14 +176,14 @@ func reportMisplaced(p *check.Pass, v check.Value, meant []values.Path) {
 	)
 	for _, to := range meant {
 		name, move := phrase.Path(to), fix.Move(v, to)
-		if to.Parent().Equal(v.Path.Parent()) {
-			name = phrase.Key(to)
+		if len(to) == 1 && len(v.Path) > 1 {
+			name += " at the top level"
 		}
 		// A key such as "enabled" would do something else in each of its places.
 		move.LastResort = len(meant) > 1 && meant[0].Key() == v.Path.Key()
 		names, moves = append(names, name), append(moves, move)
 	}
-	message := check.Msg("nothing reads %s here; did you mean %s?", v.Name(), phrase.List(names, "or"))
+	message := check.Msg("nothing reads %s; did you mean %s?", v.Path, phrase.List(names, "or"))
 	switch {
 	case slices.ContainsFunc(p.Aliases(v.Path), meant[0].Equal):
 		message = check.Msg("nothing reads %s: that subchart takes its values under its alias, %s", v.Name(), phrase.List(names, "or"))

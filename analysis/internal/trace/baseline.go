@@ -30,20 +30,32 @@ type Baseline struct {
 	validator func() *kube.Validator
 }
 
-// setup says how an instance is rendered. What differs from the instance itself gets
-// known problems out of the way, so that they hide no others.
+// setup says how an instance is rendered.
 type setup struct {
 	tracer   *Tracer
 	instance *instance.Instance
+	Workarounds
+}
 
+// Workarounds get known problems out of the way of a render, so that they hide no others.
+type Workarounds struct {
 	fixes      []values.Change
 	skipped    []string // templates that fail whatever the values are
 	assumeAPIs bool
 }
 
-// Render renders an instance as it is, mistakes and all. It must have a chart.
-func (t *Tracer) Render(ctx context.Context, in *instance.Instance) (*Baseline, error) {
-	return setup{tracer: t, instance: in}.baseline(ctx)
+// With returns the workarounds with further changes made to the values.
+func (w Workarounds) With(changes ...values.Change) Workarounds {
+	w.fixes = slices.Concat(w.fixes, changes)
+	return w
+}
+
+// SkipsTemplates reports whether some templates are left out of the render.
+func (w Workarounds) SkipsTemplates() bool { return len(w.skipped) > 0 }
+
+// Render renders an instance, which must have a chart. Without workarounds it is rendered as it is, mistakes and all.
+func (t *Tracer) Render(ctx context.Context, in *instance.Instance, w Workarounds) (*Baseline, error) {
+	return setup{t, in, w}.baseline(ctx)
 }
 
 // Prefetch starts to render an instance, so that this overlaps with indexing its
@@ -64,9 +76,8 @@ func (t *Tracer) Prefetch(ctx context.Context, in *instance.Instance) {
 // Rendered reports whether there are manifests to experiment on. b may be nil.
 func (b *Baseline) Rendered() bool { return b != nil && b.Failure == nil }
 
-// withFixes returns the setup with further changes made to the values.
 func (s setup) withFixes(changes ...values.Change) setup {
-	s.fixes = slices.Concat(s.fixes, changes)
+	s.Workarounds = s.With(changes...)
 	return s
 }
 

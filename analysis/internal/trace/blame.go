@@ -148,6 +148,9 @@ func (s *blameSearch) conflictingBlock(path values.Path) values.Path {
 //	env:
 //	  LOG_FORMAT: json
 func (s *blameSearch) widen(path values.Path) values.Path {
+	if s.reachesItsField(path) {
+		return path
+	}
 	for n := 1; n < len(path); n++ {
 		def, _ := values.Get(s.instance.Defaults.All, path[:n])
 		value, _ := values.Get(s.instance.Values, path[:n])
@@ -156,6 +159,15 @@ func (s *blameSearch) widen(path values.Path) values.Path {
 		}
 	}
 	return path
+}
+
+// reachesItsField reports whether a scalar is rejected for its type in a field of its own name.
+// The blocks around it then have the right shape, whatever their defaults look like.
+func (s *blameSearch) reachesItsField(path values.Path) bool {
+	value, _ := values.Get(s.instance.Values, path)
+	v := s.problem.Violation
+	isScalarField := v.Kind == values.WrongType && !slices.ContainsFunc(v.Want, values.Type.Collection)
+	return isScalarField && !values.TypeOf(value).Collection() && s.problem.Rejects(value) && path.InList() && path.Key() == v.Path.Key()
 }
 
 // takesSeveralShapes reports whether the templates look at the type of a map or list, as with kindIs.
@@ -256,5 +268,7 @@ func (s *blameSearch) isDueTo(other Problem, change values.Change) bool {
 		holdsIt := values.Equal(change.Value, violation.Got) || mentions(fmt.Sprint(violation.Got), change.Value)
 		return other.File == old.File && holdsIt
 	}
-	return !violation.Harmless && other.Rejects(change.Value) && violation.Path.Key() == change.Path.Key()
+	// A number or boolean may be rejected elsewhere by chance.
+	isTheSame := values.TypeOf(change.Value) == values.String || violation.Path.Key() == change.Path.Key()
+	return !violation.Harmless && other.Rejects(change.Value) && isTheSame
 }

@@ -40,7 +40,7 @@ type diagnoser struct {
 // are for mistakes that were found without a render. suggest may be nil.
 func (t *Tracer) Diagnose(ctx context.Context, in *instance.Instance, fixes []values.Change, suggest Suggester) (Diagnosis, error) {
 	d := &diagnoser{suggest: suggest, seen: map[string]bool{}}
-	if err := d.rebase(ctx, setup{tracer: t, instance: in, fixes: fixes}); err != nil {
+	if err := d.rebase(ctx, setup{t, in, Workarounds{fixes: fixes}}); err != nil {
 		return Diagnosis{}, err
 	}
 	for range maxProblems {

@@ -1,0 +1,120 @@
+package fix
+
+import (
+	"context"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/check"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// comparison decides whether fixes that work are also safe. A safe fix writes the same
+// value another way, and changes nothing but what was refused, in every release that reads the file.
+type comparison struct {
+	fixes         []Fix
+	before, after side
+}
+
+// side is a file as it was checked before or after the fixes.
+type side struct {
+	snapshot *check.Snapshot
+	*check.FileResult
+}
+
+func (s side) instance(release int) *instance.Instance {
+	return s.snapshot.Load(s.Links, s.Releases[release].Release, instance.AllowStale)
+}
+
+func (c comparison) isSafe(ctx context.Context) (bool, error) {
+	if slices.ContainsFunc(c.fixes, func(f Fix) bool { return !f.Suggestion.SameValue }) {
+		return false, nil
+	}
+	// A deploy tool that refuses its file deploys nothing, so there is nothing to compare with.
+	if len(c.fixesFor(c.before.Own, isError)) == len(c.fixes) {
+		return true, nil
+	}
+	for i := range c.before.Releases {
+		if safe, err := c.isSafeIn(ctx, i); !safe {
+			return false, err
+		}
+	}
+	return len(c.before.Releases) > 0, nil
+}
+
+func (c comparison) isSafeIn(ctx context.Context, release int) (bool, error) {
+	before, after := c.before.instance(release), c.after.instance(release)
+	if before.Chart == nil || after.Chart == nil {
+		return false, nil
+	}
+	// The mistakes that are left must hide nothing, so both renders get around them.
+	workarounds, findings := c.after.Releases[release].Workarounds, c.before.Releases[release].Findings
+	// What Helm refuses has no manifests as it is. Its change is made on both sides,
+	// which leaves to compare what the edit does besides, as through an anchor.
+	var unrenderable []values.Change
+	for _, f := range c.fixesFor(findings, func(f finding.Finding) bool { return f.BeforeCluster }) {
+		if turnsTrue(before, f) {
+			return false, nil
+		}
+		unrenderable = append(unrenderable, f.Suggestion.Changes...)
+	}
+	tracer := c.before.snapshot.Tracer()
+	was, err := tracer.Render(ctx, before, workarounds.With(unrenderable...))
+	if err != nil {
+		return false, err
+	}
+	now, err := tracer.Render(ctx, after, workarounds)
+	if err != nil {
+		return false, err
+	}
+	if len(c.fixesFor(findings, isError)) == 0 {
+		return was.SameAs(now.Outcome), nil
+	}
+	if !was.Rendered() || !now.Rendered() {
+		return false, nil
+	}
+	return c.onlyRefusedFieldsDiffer(was.Outcome, now.Outcome), nil
+}
+
+func isError(f finding.Finding) bool { return f.Severity == finding.Error }
+
+// fixesFor returns the fixes that are for one of the matching findings.
+func (c comparison) fixesFor(findings []finding.Finding, matches func(finding.Finding) bool) []Fix {
+	keys := map[findingKey]bool{}
+	for _, f := range findings {
+		if matches(f) {
+			keys[keyOf(f)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(c.fixes), func(f Fix) bool { return !keys[keyOf(f.Diagnostic.Finding)] })
+}
+
+// turnsTrue reports whether a fix makes false or 0 count as true to a template that looks at that.
+func turnsTrue(in *instance.Instance, f Fix) bool {
+	const looksAtTruth = tmplindex.Tested | tmplindex.Condition | tmplindex.Defaulted
+	return slices.ContainsFunc(f.Suggestion.Changes, func(c values.Change) bool {
+		old, _ := values.Get(in.Values, c.Path)
+		return !values.Truthy(old) && values.Truthy(c.Value) && in.Uses(c.Path)&looksAtTruth != 0
+	})
+}
+
+func (c comparison) onlyRefusedFieldsDiffer(was, now *trace.Outcome) bool {
+	movesKeys := slices.ContainsFunc(c.fixes, func(f Fix) bool { return f.Suggestion.Kind == finding.JoinKey })
+	type place struct{ file, path string }
+	refused, holdsRefused := map[place]bool{}, map[place]bool{}
+	for _, p := range was.Problems {
+		if p.InObject() && !p.Violation.Harmless {
+			refused[place{p.File, p.Violation.Path.String()}] = true
+			holdsRefused[place{p.File, p.Violation.Path.Parent().String()}] = true
+		}
+	}
+	return !slices.ContainsFunc(manifest.Diff(was.Objects, now.Objects, nil), func(d manifest.FieldDiff) bool {
+		// A refused key that is renamed comes back beside its old place.
+		isRenamed := movesKeys && d.Was == nil && holdsRefused[place{d.Object.File, d.Path.Parent().String()}]
+		return !isRenamed && !refused[place{d.Object.File, d.Path.String()}]
+	})
+}

@@ -3,8 +3,11 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/rules"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Report is the outcome of checking one file.
@@ -13,6 +16,16 @@ type Report struct {
 	Releases    []Release    // that it declares or feeds; none if it is no concern of Helm's
 	Partial     bool         // something could not be checked
 	Fetchable   bool         // [Workspace.Fetch] could get something that is missing
+	Unchecked   []Unchecked  // what could not be checked, once for each cause
+}
+
+// Unchecked is one reason that a file was not checked in full. None of its texts holds a value of the user's.
+type Unchecked struct {
+	Cause    string   // such as "custom resource without a CRD"
+	Cure     string   // what would get it checked, if anything would
+	Subjects []string // the charts or kinds that it is about
+	// Encrypted reports values that are hidden on purpose. They alone do not make a check partial.
+	Encrypted bool
 }
 
 // Release is a chart with its layers of values.
@@ -41,10 +54,14 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{
-		Diagnostics: diagnosticsOf(result.Diagnostics()),
-		Partial:     result.Has(func(f finding.Finding) bool { return f.Partial }),
-		Fetchable:   result.Has(func(f finding.Finding) bool { return f.Fetchable }),
+	report := &Report{Diagnostics: diagnosticsOf(result.Diagnostics())}
+	for _, f := range result.Unchecked() {
+		report.Partial, report.Fetchable = report.Partial || f.Partial, report.Fetchable || f.Fetchable
+		report.addUnchecked(f.Cause, f.Subjects)
+	}
+	// An editor opens any YAML file, so this cause is counted without a diagnostic.
+	if result.Links.MayHoldValues {
+		report.addUnchecked(rules.NoChart, nil)
 	}
 	for _, r := range result.Releases {
 		asked := r.Release.Chart
@@ -53,4 +70,17 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 		})
 	}
 	return report, nil
+}
+
+func (r *Report) addUnchecked(cause *values.Cause, subjects []phrase.Text) {
+	if cause == nil {
+		return // a deploy tool's reader has said it in its own words, and the cause comes with the release
+	}
+	i := slices.IndexFunc(r.Unchecked, func(u Unchecked) bool { return u.Cause == cause.Name })
+	if i < 0 {
+		i, r.Unchecked = len(r.Unchecked), append(r.Unchecked, Unchecked{Cause: cause.Name, Cure: cause.Cure, Encrypted: cause.Encrypted})
+	}
+	for _, subject := range subjects {
+		r.Unchecked[i].Subjects = append(r.Unchecked[i].Subjects, string(subject))
+	}
 }

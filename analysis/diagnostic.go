@@ -32,7 +32,8 @@ type Diagnostic struct {
 	Related  []Related
 	// Releases names those that it holds for, if the file feeds several.
 	Releases []string
-	// Sensitive reports a secret on its line or in its fix, so that no excerpt of either may be shown.
+	// Sensitive reports a known secret on its line or in its fix, so that neither may be shown as it is.
+	// Names cannot tell every secret, so a log should take its lines from [Snapshot.Excerpt].
 	Sensitive bool
 
 	found check.Diagnostic
@@ -43,6 +44,14 @@ type Diagnostic struct {
 type Related struct {
 	Location
 	Message string
+}
+
+// Excerpt returns the line on which a diagnostic starts, with every value masked that is
+// not known to be harmless. start and end are the diagnostic's byte offsets in that line.
+func (s *Snapshot) Excerpt(d Diagnostic) (line string, start, end int) {
+	text, _ := s.Text(d.Path) // a file that cannot be read has no line to show
+	line, within := d.found.Excerpt(text)
+	return line, within.Start, within.End
 }
 
 func diagnosticsOf(found []check.Diagnostic) (diagnostics []Diagnostic) {

@@ -38,7 +38,7 @@ type Setting struct {
 
 // Landing is a field that a value reaches.
 type Landing struct {
-	Object, Field string
+	Object, Field string   // Field is empty if the value decides whether the object exists
 	Doc           string   // of the field
 	Template      Location // zero if it is not known
 	When          string   // the switches that must be set for it, if any

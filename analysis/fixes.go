@@ -20,11 +20,13 @@ type Fix struct {
 	Title string
 	// Edits lie in the diagnostic's file, except for a fix that changes the chart's templates instead.
 	Edits []Edit
-	// Safe reports that it clears an error by spelling the same value another way,
-	// or leaves the manifests as they are, in every release that reads the file.
+	// Safe reports that it writes the same value another way, and changes nothing
+	// in the manifests but what was refused, in every release that reads the file.
 	Safe      bool
 	Preferred bool // the likeliest one
 	Ignore    bool // it only adds a comment that silences the diagnostic
+	// Sensitive reports that the edits repeat a value which may be a secret, so that they do not belong in a log.
+	Sensitive bool
 }
 
 // Fixes returns the fixes for a diagnostic of this snapshot, the likeliest first.
@@ -36,7 +38,10 @@ func (s *Snapshot) Fixes(ctx context.Context, d Diagnostic) ([]Fix, error) {
 	var fixes []Fix
 	preferred := slices.IndexFunc(verified, func(f fix.Fix) bool { return !f.Suggestion.LastResort })
 	for i, f := range verified {
-		fixes = append(fixes, Fix{Title: f.Suggestion.Title, Edits: editsOf(f.Edits), Safe: f.Verdict == fix.Safe, Preferred: i == preferred})
+		fixes = append(fixes, Fix{
+			Title: f.Suggestion.Title, Edits: editsOf(f.Edits), Safe: f.Verdict == fix.Safe, Preferred: i == preferred,
+			Sensitive: d.Sensitive || s.fixer.RevealsValue(f),
+		})
 	}
 	if edit, ok := s.fixer.Ignore(d.found); ok {
 		fixes = append(fixes, Fix{Title: "Ignore " + d.Rule + " on this line", Edits: editsOf(source.Edits{d.Path: {edit}}), Ignore: true})

@@ -9,6 +9,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -23,13 +24,13 @@ func (s *Snapshot) addLandings(ctx context.Context, in *instance.Instance, path 
 	landing, err := diagnosis.Baseline.Land(ctx, path, in.Effective(path))
 	for _, field := range mostTelling(landing.Fields) {
 		var about kube.Field
-		if !field.IsData() {
+		if isWholeObject := len(field.Path) == 0; !isWholeObject && !field.IsData() {
 			about, _ = field.Describe()
 		}
 		if v.Type == "" && in.PassesThrough(path) {
 			v.Type = typeText(about.Types)
 		}
-		l := Landing{Object: in.Scrub(field.Object.Title()), Field: field.Path.String(), Doc: about.Doc, When: condition(landing.Given)}
+		l := Landing{Object: render.RevealUnknown(field.Object.Title(), phrase.NotKnown), Field: field.Path.String(), Doc: about.Doc, When: condition(landing.Given)}
 		if read, ok := in.ReadFor(path, field.Object.File); ok {
 			l.Template = locationOf(in.SpanOf(read.Site))
 		}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
-	"github.com/valuesls/valuesls/analysis/internal/trace"
+	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -105,30 +105,15 @@ func byTemplate(preview string) map[string]string {
 
 func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") + "\n" }
 
-func (s *Snapshot) manifestText(ctx context.Context, in *instance.Instance) (string, error) {
-	outcome, err := s.checked.Tracer().Render(ctx, in, trace.Workarounds{})
-	if err != nil {
-		return "", err
-	}
-	if outcome.Failure != nil {
-		return comment("It does not render: " + outcome.Failure.File() + ": " + in.Scrub(outcome.Failure.Message)), nil
-	}
-	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(outcome.Text)) {
-		text.WriteString(sourceMark + name + "\n" + strings.TrimPrefix(strings.TrimSpace(outcome.Text[name]), "---\n") + "\n")
-	}
-	return comment("Random text and generated keys are stand-ins.") + in.Scrub(text.String()), nil
-}
-
 func finalValues(in *instance.Instance) (string, error) {
-	merged, _, err := in.Merged(in.Values)
+	merged, _, err := in.Merged(in.SchemaValues())
 	if err != nil {
-		return comment("The values cannot be merged: " + in.Scrub(err.Error())), nil
+		return comment("The values cannot be merged, as a subchart's values are not a map."), nil
 	}
 	var text strings.Builder
 	text.WriteString(comment("A value without a comment is the chart's default."))
 	writeValues(&text, in, nil, merged)
-	return text.String(), nil
+	return render.RevealUnknown(text.String(), phrase.NotKnown), nil
 }
 
 func writeValues(out *strings.Builder, in *instance.Instance, at values.Path, table values.Map) {
@@ -136,13 +121,17 @@ func writeValues(out *strings.Builder, in *instance.Instance, at values.Path, ta
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		path, value := at.Child(key), table[key]
 		out.WriteString(indent + yamldoc.Key(key) + ":")
+		origin, written := in.Origin(path)
+		if written && origin.IsUnknown() {
+			value = origin.Value // and not the default that stands in for it
+		}
 		if nested, ok := value.(values.Map); ok && len(nested) > 0 {
 			out.WriteString("\n")
 			writeValues(out, in, path, nested)
 			continue
 		}
 		end := "\n"
-		if origin, written := in.Origin(path); written {
+		if written {
 			end, value = " "+comment(origin.Layer.Name), in.Masked(path, value)
 		}
 		if list, ok := value.([]any); !ok || len(list) == 0 {

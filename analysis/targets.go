@@ -12,7 +12,8 @@ import (
 )
 
 // Targets lists the files at or below paths that are worth checking, honouring
-// .gitignore, and the layers that the options name. Files of one chart come
+// .gitignore, and the layers that the options name. A file such as a Chart.yaml or a template
+// brings along the files of the releases that depend on it. Files of one chart come
 // together, as checking them in that order loads each chart once.
 func (s *Snapshot) Targets(paths []string) ([]string, error) {
 	s.workspace.scan()
@@ -21,6 +22,7 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	targets = append(targets, s.workspace.loader.Finder.Dependents(files, paths)...)
 	for _, target := range targets {
 		folder := filepath.Dir(target)
 		isWithinPaths := slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, folder) })

@@ -13,10 +13,11 @@ import (
 )
 
 type checkFlags struct {
-	workspace workspaceFlags
-	report    reportFlags
-	format    choice
-	download  bool
+	workspace     workspaceFlags
+	report        reportFlags
+	format        choice
+	download      bool
+	failUnchecked bool
 }
 
 func checkCommand() *cobra.Command {
@@ -28,8 +29,9 @@ func checkCommand() *cobra.Command {
 helmfile and Kustomize), against their charts. A folder is searched, honouring
 .gitignore; the default is the current one.
 
-Exit status: 0 without errors, 1 with errors (or, with --strict, warnings),
-2 if a file or the --chart cannot be read or a download fails.`,
+Exit status: 0 without errors, 1 with errors (or warnings with --strict, or
+anything unchecked with --fail-unchecked), 2 if a file or the --chart cannot be
+read or a download fails.`,
 		Example: `  valuesls check
   valuesls check deploy/values-prod.yaml
   valuesls check --chart charts/web -f base.yaml -f prod.yaml --set replicas=2
@@ -38,6 +40,7 @@ Exit status: 0 without errors, 1 with errors (or, with --strict, warnings),
 	}
 	c.format.register(cmd, "format", "text", "print in this `format`: text, json, sarif or github", "text", "json", "sarif", "github")
 	cmd.Flags().BoolVar(&c.download, "download", false, "first download missing charts and schemas, as fetch does")
+	cmd.Flags().BoolVar(&c.failUnchecked, "fail-unchecked", false, "exit with 1 unless everything was checked")
 	c.report.register(cmd)
 	c.workspace.register(cmd)
 	c.workspace.registerStdin(cmd)
@@ -67,7 +70,7 @@ func (c *checkFlags) run(ctx context.Context, args []string) error {
 	if err := output(c.render(r)); err != nil {
 		return err
 	}
-	return inv.finish(c.report.fails(r.Summary))
+	return inv.finish(c.report.fails(r.Summary) || (c.failUnchecked && !r.CheckedEverything()))
 }
 
 func (c *checkFlags) render(r *report.Report) string {
@@ -84,7 +87,7 @@ func (c *checkFlags) render(r *report.Report) string {
 
 // check checks every target. Each fix costs a render, so only those that will be shown are computed.
 func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Report, error) {
-	options := report.Options{Hints: hints, Version: version(), Top: inv.cwd}
+	options := report.Options{Hints: hints, Version: version(), Top: inv.cwd, Arguments: inv.arguments}
 	if top, ok := findUpwards(inv.cwd, ".git"); ok {
 		options.Top = top
 	}
@@ -118,8 +121,10 @@ func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes fun
 	if err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}
-	f := report.File{Path: path, Report: *found, Fixes: map[int][]analysis.Fix{}}
+	f := report.File{Path: path, Report: *found, Fixes: map[int][]analysis.Fix{}, Excerpts: map[int]report.Excerpt{}}
 	for i, d := range f.Diagnostics {
+		line, start, end := inv.snapshot.Excerpt(d)
+		f.Excerpts[i] = report.Excerpt{Line: line, Start: start, End: end}
 		if wantFixes(d) {
 			// A fix that cannot be verified is not offered; the diagnostic is still reported.
 			f.Fixes[i], _ = inv.snapshot.Fixes(ctx, d)

@@ -24,6 +24,7 @@ type invocation struct {
 	snapshot  *analysis.Snapshot
 	options   analysis.Options
 	cwd       string
+	arguments string            // for advice to run another command on the same files
 	targets   []string          // the files to work on, in order
 	piped     map[string][]byte // the text of each -f file that is a pipe
 	fetched   bool
@@ -34,7 +35,7 @@ type invocation struct {
 // The caller closes the workspace.
 func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte) (*invocation, error) {
 	args = w.inferChartFlag(args)
-	inv := &invocation{}
+	inv := &invocation{arguments: w.arguments(args)}
 	var err error
 	if inv.options, err = w.options(); err != nil {
 		return nil, err

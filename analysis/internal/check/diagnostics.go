@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -20,15 +22,19 @@ type Diagnostic struct {
 	Releases []string
 }
 
+// AllSubjects stands in a message for the subjects of all the findings that are merged into one.
+const AllSubjects phrase.Text = "\x00subjects"
+
 // Diagnostics returns the findings in the file that are not silenced, in the order of its text.
 func (r *FileResult) Diagnostics() (diagnostics []Diagnostic) {
 	settings := r.Links.Config
 	for _, m := range r.merged() {
-		if isSilenced(m.Finding, settings, r.Text) {
+		if isSilenced(m.Finding, settings, r.Text) || r.isOnlyCounted(m.Finding) {
 			continue
 		}
 		d := Diagnostic{Finding: m.Finding}
 		d.Configured = cmp.Or(finding.ParseSeverity(settings.Severity(d.Code, d.File, d.Path)), d.Severity)
+		d.Message = strings.Replace(d.Message, string(AllSubjects), string(phrase.List(d.Subjects, "and")), 1)
 		d.Sensitive = d.Sensitive || instance.LineNamesSecret(r.Text, d.Start)
 		if d.Layer != nil && r.countReaders(d.Layer) > 1 {
 			d.Releases = namesOf(m.releases)
@@ -41,9 +47,23 @@ func (r *FileResult) Diagnostics() (diagnostics []Diagnostic) {
 	return diagnostics
 }
 
-// Has reports whether one of the findings in the file matches, silenced or not.
-func (r *FileResult) Has(matches func(finding.Finding) bool) bool {
-	return slices.ContainsFunc(r.merged(), func(m *mergedFinding) bool { return matches(m.Finding) })
+// isOnlyCounted reports a cause that needs no line: an encrypted value, or a gap that the deploy tool's reader has reported in its own words.
+func (r *FileResult) isOnlyCounted(f finding.Finding) bool {
+	if f.Cause == nil {
+		return false
+	}
+	isExplained := slices.ContainsFunc(r.Own, func(own finding.Finding) bool { return own.Cause == nil && own.Span == f.Span })
+	return f.Cause.Encrypted || isExplained
+}
+
+// Unchecked returns the findings that say what went unchecked in the file. Silencing them changes nothing about that.
+func (r *FileResult) Unchecked() (findings []finding.Finding) {
+	for _, m := range r.merged() {
+		if m.Partial || m.Cause != nil {
+			findings = append(findings, m.Finding)
+		}
+	}
+	return findings
 }
 
 func namesOf(releases []*release.Release) (names []string) {
@@ -66,6 +86,9 @@ type mergeKey struct {
 }
 
 func mergeKeyOf(f finding.Finding) mergeKey {
+	if f.Cause != nil {
+		return mergeKey{code: f.Code, message: f.Message} // a cause is said once in a file
+	}
 	if f.Layer == nil || f.Absent {
 		return mergeKey{f.Range, f.Code, f.Message} // several such may stand in one place
 	}
@@ -81,8 +104,10 @@ func (r *FileResult) merged() (all []*mergedFinding) {
 			known[key] = &mergedFinding{Finding: f}
 			all = append(all, known[key])
 		}
-		known[key].Severity = min(known[key].Severity, f.Severity)
-		return known[key]
+		m := known[key]
+		m.Severity = min(m.Severity, f.Severity)
+		m.Subjects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Subjects, f.Subjects))))
+		return m
 	}
 	for _, f := range r.Own {
 		add(f)
@@ -118,12 +143,15 @@ func (r *FileResult) placed(f finding.Finding, of *release.Release) finding.Find
 	switch {
 	case f.File != "":
 	case declared.File == path:
-		f.Span = declared
-	case declared.File != "" && f.Partial:
+		f.Span, f.Harmless = declared, declared
+		if line := source.LineAt(r.Text, declared.Start); commentLine.Match(r.Text[line.Start:line.End]) {
+			f.Harmless.Range = line // # valuesls: chart=...
+		}
+	case declared.File != "" && f.Cause != nil:
 		f.Span, f.Severity = top, finding.Information // the alarm is raised at the declaration
 	case declared.File != "":
 		f.Span = declared
-	case f.Partial, len(of.Layers) == 0, of.Layers[len(of.Layers)-1].Root.File == path:
+	case f.Cause != nil, len(of.Layers) == 0, of.Layers[len(of.Layers)-1].Root.File == path:
 		f.Span = top
 	}
 	return f

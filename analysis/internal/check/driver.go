@@ -122,11 +122,7 @@ func (d *Driver) render(p *Pass, fixes []values.Change) Need {
 // dispatch offers a cause to the rules until one reports it. It returns whether the user will see that.
 func (d *Driver) dispatch(p *Pass, cause trace.Cause) (shown bool) {
 	r := newRejection(p.Instance, cause)
-	if r.isChartsOwnSlip() {
-		return false
-	}
-	if r.mayBeAverted() {
-		p.averted = append(p.averted, r)
+	if r.isChartsOwnSlip() || r.mayBeAverted() {
 		return false
 	}
 	for _, rule := range d.rules {
@@ -139,6 +135,7 @@ func (d *Driver) dispatch(p *Pass, cause trace.Cause) (shown bool) {
 		}
 		p.rule = rule
 		if hook(p, r); len(p.drafts) > 0 {
+			p.reportedFailure = p.reportedFailure || (r.Failure != nil && !r.isBlamed())
 			return p.commit()
 		}
 	}

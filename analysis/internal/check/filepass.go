@@ -15,6 +15,7 @@ type FilePass struct {
 	TooLarge error
 
 	snapshot *Snapshot
+	text     []byte
 	rule     *Rule // whose hook is running
 	drafts   []*Draft
 	findings []finding.Finding
@@ -35,6 +36,13 @@ func (p *FilePass) ChartOfTemplate() *instance.Instance {
 	return p.snapshot.LoadForTemplate(p.Links)
 }
 
+// InTemplate records a finding in a template, all of which is the chart's public text.
+func (p *FilePass) InTemplate(at source.Range, format constant, args ...any) *Draft {
+	d := p.Report(at, format, args...)
+	d.finding.Harmless = source.Span{File: p.Path, Range: source.Range{End: len(p.text)}}
+	return d
+}
+
 // Codes lists the codes of all rules.
 func (p *FilePass) Codes() (codes []string) {
 	for _, rule := range p.snapshot.driver.rules {
@@ -49,6 +57,15 @@ func Relay(p *FilePass) {
 		if f.Code == p.rule.Code {
 			p.add(f)
 		}
+	}
+}
+
+// RelayPublic is like [Relay] for findings that point at a name or a path, and never at a value.
+func RelayPublic(p *FilePass) {
+	first := len(p.findings)
+	Relay(p)
+	for i := first; i < len(p.findings); i++ {
+		p.findings[i].Harmless = p.findings[i].Span
 	}
 }
 

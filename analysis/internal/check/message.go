@@ -3,13 +3,16 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -46,8 +49,10 @@ type (
 		text    string
 		instead phrase.Text
 	}
-	// errorText comes from a chart or a validator, which may have put values into it.
+	// errorText comes from Go, Helm or a template's function, which may have put values into it.
 	errorText string
+	// refusalText is the message of a chart's own "fail" or "required".
+	refusalText string
 )
 
 // wording words the message of one finding.
@@ -55,11 +60,12 @@ type wording struct {
 	in *instance.Instance // nil for a finding about a file
 	// harmless reports that the finding's value may be shown.
 	harmless bool
+	value    Value
 }
 
 // word completes a draft.
 func (p *Pass) word(d *Draft) finding.Finding {
-	f, w := d.finding, wording{p.Instance, d.isHarmless()}
+	f, w := d.finding, wording{p.Instance, d.isHarmless(), d.value}
 	f.Message = w.message(d.message)
 	f.Suggestions = slices.Clone(f.Suggestions)
 	for i, s := range f.Suggestions {
@@ -71,7 +77,10 @@ func (p *Pass) word(d *Draft) finding.Finding {
 		title := f.Suggestions[0].Title
 		f.Message += "; " + strings.ToLower(title[:1]) + title[1:]
 	}
-	f.Sensitive = f.Sensitive || p.mayShowSecret(d)
+	f.Sensitive = f.Sensitive || p.isNearSecret(d)
+	if w.harmless {
+		f.Harmless = d.value.Span()
+	}
 	return f
 }
 
@@ -92,13 +101,15 @@ func (w wording) arg(arg any) any {
 	case values.Path:
 		return phrase.Path(arg)
 	case errorText:
-		return w.in.Scrub(string(arg))
+		return w.errorText(string(arg))
+	case refusalText:
+		return w.refusalText(string(arg))
 	case deployed:
 		return w.deployed(manifest.FieldDiff(arg))
 	case Value:
-		return cmp.Or(w.value(arg), string(arg.Name()))
+		return cmp.Or(w.asWritten(arg), string(arg.Name()))
 	case withKey:
-		if shown := w.value(Value(arg)); shown != "" {
+		if shown := w.asWritten(Value(arg)); shown != "" {
 			return fmt.Sprintf("%s: %s", Value(arg).Name(), shown)
 		}
 		return Value(arg).Name()
@@ -114,8 +125,8 @@ func (w wording) arg(arg any) any {
 	return instance.Hidden
 }
 
-// value returns a value as it is written, or "" if it cannot be shown.
-func (w wording) value(v Value) string {
+// asWritten returns a value as it is written, or "" if it cannot be shown.
+func (w wording) asWritten(v Value) string {
 	isShortScalar := !v.Type().Collection() && len(v.Text) <= phrase.MaxValue && v.Style != values.Block
 	switch {
 	case !w.harmless, !isShortScalar, v.Range.Empty():
@@ -129,12 +140,46 @@ func (w wording) value(v Value) string {
 }
 
 func (w wording) deployed(diff manifest.FieldDiff) string {
-	if !w.harmless || diff.IsSecret() || values.TypeOf(diff.Was).Collection() {
-		return fmt.Sprintf("that is what reaches %s", diff.Field)
+	if shown := w.deployedText(diff); shown != "" {
+		return fmt.Sprintf("it deploys %s in %s", shown, diff.Field)
 	}
-	shown := yamldoc.Scalar(diff.Was)
-	if text, isText := diff.Was.(string); isText {
-		shown = phrase.Excerpt(w.in.Scrub(text), w.in.Scrub(fmt.Sprint(diff.Now)))
-	}
-	return fmt.Sprintf("it deploys %s in %s", shown, diff.Field)
+	return fmt.Sprintf("%s does not get it as written", diff.Field)
 }
+
+// deployedText returns as much of a field as may be shown. The field may hold other values too, as an embedded file does.
+func (w wording) deployedText(diff manifest.FieldDiff) string {
+	if !w.harmless || diff.IsSecret() || values.TypeOf(diff.Was).Collection() {
+		return ""
+	}
+	text, isText := diff.Was.(string)
+	switch {
+	case !isText:
+		return yamldoc.Scalar(diff.Was)
+	case isHarmlessField(diff.Field) && !render.HoldsStandIn(text):
+		return phrase.Quote(phrase.OneLine(text, phrase.MaxError))
+	}
+	if complaint := formatError.FindString(text); strings.HasSuffix(complaint, fmt.Sprintf("=%v)", w.value.Value)) {
+		return phrase.Quote(complaint)
+	}
+	if word := differingWord(text, fmt.Sprint(diff.Now)); word != "" && isHarmlessWord(word) {
+		return phrase.Quote(word)
+	}
+	return ""
+}
+
+// differingWord returns the word of text in which it first differs from other.
+func differingWord(text, other string) string {
+	at := 0
+	for at < min(len(text), len(other)) && text[at] == other[at] {
+		at++
+	}
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'=:,;/[]{}`, r) }
+	word := strings.TrimLeft(text[strings.LastIndexFunc(text[:at], isSeparator)+1:], `"`)
+	if end := strings.IndexFunc(word, isSeparator); end >= 0 {
+		return word[:end]
+	}
+	return word
+}
+
+// formatError matches what printf writes for a wrong verb: %!d(float64=80).
+var formatError = regexp.MustCompile(`%!\w\(\w+=[^()]*\)`)

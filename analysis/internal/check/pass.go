@@ -19,11 +19,10 @@ type Pass struct {
 	// err is the first error of a render. Later experiments then show nothing, and the pass is void.
 	err error
 
-	diagnosis      trace.Diagnosis
-	experiments    int
-	stoppedSchemas []instance.Schema
-	// averted holds the rejections that were left out because an unknown value might avert them.
-	averted []Rejection
+	diagnosis       trace.Diagnosis
+	reportedFailure bool // of a template that stays out of the baseline
+	experiments     int
+	stoppedSchemas  []instance.Schema
 
 	rule     *Rule    // whose hook is running
 	drafts   []*Draft // of that hook
@@ -102,6 +101,16 @@ func (p *Pass) TooManyExperiments() bool { return p.experiments >= maxExperiment
 
 // StoppedSchemas returns the schemas that passed a limit while they were applied. The Err of each says which.
 func (p *Pass) StoppedSchemas() []instance.Schema { return p.stoppedSchemas }
+
+// SkippedSilently reports whether some templates gave no manifests, and no finding says so. That is
+// the case where they fail for want of an unknown value, or because of a name that we made up.
+func (p *Pass) SkippedSilently() bool {
+	baseline := p.diagnosis.Baseline
+	if baseline == nil || (baseline.Rendered() && !baseline.SkipsTemplates()) {
+		return false
+	}
+	return !p.reportedFailure && !p.HasSyntaxError() && len(p.Chart.Missing) == 0
+}
 
 // TooManyProblems reports whether some problems of the render were not traced to their cause.
 func (p *Pass) TooManyProblems() bool { return p.diagnosis.Incomplete }

@@ -77,7 +77,7 @@ func (r Rejection) quantityDemand() Message {
 }
 
 // Detail finishes a sentence about the value: "must be between 1 and 65535".
-func (r Rejection) Detail() Message { return Msg("%s", errorText(r.Violation.Detail)) }
+func (r Rejection) Detail() phrase.Text { return phrase.Text(r.Violation.Detail) }
 
 // Objection is a whole sentence on a violation that has only its [Rejection.Detail] to go by.
 func (r Rejection) Objection() Message {
@@ -113,7 +113,7 @@ func (r Rejection) Rendering() phrase.Text {
 }
 
 var (
-	wrongArgument = regexp.MustCompile(`expected (.*); (?:got|found) (.*)`)
+	wrongArgument = regexp.MustCompile(`^(?:wrong type for value; )?expected (.*); (?:got|found) (.*)`)
 	missingField  = regexp.MustCompile(`(?:can't evaluate field |nil pointer evaluating .*\.)(\w+)`)
 	goTypes       = strings.NewReplacer(
 		"map[string]interface {}", "a map", "chartutil.Values", "a map", "[]interface {}", "a list", "[]string", "a list",
@@ -128,34 +128,35 @@ func plainType(goType string) phrase.Text {
 // failureReason says where a template fails and why, without Go's vocabulary.
 func (r Rejection) failureReason() Message {
 	f := r.Failure
-	text := phrase.OneLine(r.in.Scrub(f.Message), phrase.MaxError)
 	if f.Kind == render.NotAMap {
 		return Msg("it holds the values of the subchart %s", phrase.Text(f.Message))
 	}
 	if len(f.Trail) == 0 {
-		return Msg("%s", phrase.Text(text))
+		return Msg("%s", errorText(f.Message))
 	}
-	where, expression := r.FailingLine(), phrase.Text(phrase.OneLine(r.in.Scrub(f.Expression), phrase.MaxValue))
-	argument, field := wrongArgument.FindStringSubmatch(text), missingField.FindStringSubmatch(text)
+	where, expression := r.FailingLine(), phrase.Text(phrase.OneLine(f.Expression, phrase.MaxValue))
+	argument, field := wrongArgument.FindStringSubmatch(f.Message), missingField.FindStringSubmatch(f.Message)
 	switch {
 	case f.Kind == render.Refused:
-		return Msg("%s says %s", where, phrase.Text(phrase.Quote(text)))
+		return Msg("%s says %s", where, refusalText(f.Message))
 	case f.Kind == render.Broken:
-		return Msg("%s: %s", where, phrase.Text(text))
+		return Msg("%s: %s", where, phrase.Text(phrase.OneLine(f.Message, phrase.MaxError)))
+	case f.Undefined() != "" && r.in.Index().Spells(f.Undefined()):
+		return Msg("%s finds no template %s", where, phrase.Text(phrase.Quote(f.Undefined())))
 	case f.Undefined() != "":
-		return Msg("%s finds no template %s", where, errorText(phrase.Quote(f.Undefined())))
+		return Msg("%s finds no template of the name that it is given", where)
 	case f.Template != "":
-		return Msg("%s runs it through tpl, which fails: %s", where, phrase.Text(goTypes.Replace(text)))
-	case strings.Contains(text, "for comparison"), strings.Contains(text, "non-comparable"):
+		return Msg("%s runs it through tpl, which fails: %s", where, errorText(goTypes.Replace(f.Message)))
+	case strings.Contains(f.Message, "for comparison"), strings.Contains(f.Message, "non-comparable"):
 		return Msg("%s compares it in `%s`", where, expression)
 	case argument != nil:
 		return Msg("%s needs %s in `%s`, and gets %s", where, plainType(argument[1]), expression, plainType(argument[2]))
 	case field != nil:
 		return Msg("%s looks for the key %s in something that is not a map, in `%s`", where, phrase.Text(field[1]), expression)
-	case strings.Contains(text, "range can't iterate"):
+	case strings.Contains(f.Message, "range can't iterate"):
 		return Msg("%s loops over it in `%s`", where, expression)
 	}
-	return Msg("%s fails in `%s`: %s", where, expression, phrase.Text(goTypes.Replace(text)))
+	return Msg("%s fails in `%s`: %s", where, expression, errorText(goTypes.Replace(f.Message)))
 }
 
 // evidence returns the places that prove the rejection.

@@ -113,7 +113,7 @@ func (r Rejection) LacksValue() bool {
 //	host: ""
 func (r Rejection) IsLeftToUsers() bool {
 	switch {
-	case !r.Value.IsChartDefault():
+	case r.in.HasOverrides():
 		return false
 	case r.Fails(render.Refused):
 		return true

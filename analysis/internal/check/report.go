@@ -6,9 +6,9 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -19,10 +19,10 @@ type Draft struct {
 	message Message
 	advise  bool
 
-	value  Value // its Node is nil if the finding is about no value
-	claims bool  // no other rule may report the value
-	field  *manifest.Field
-	schema *trace.SchemaEntry // that rejects the value
+	value     Value // its Node is nil if the finding is about no value
+	claims    bool  // no other rule may report the value
+	field     *manifest.Field
+	violation values.Violation // that it is rejected for, if any
 }
 
 func (p *Pass) draft(format constant, args []any) *Draft {
@@ -59,7 +59,7 @@ func (p *Pass) ReportRelease(format constant, args ...any) *Draft { return p.dra
 // Reject records a rejection, with its fixes and its evidence, on the blamed value.
 func (p *Pass) Reject(r Rejection, format constant, args ...any) *Draft {
 	d := p.Report(r.Value, format, args...).Suggest(r.Suggestions...).Severity(finding.Error)
-	d.finding.Related, d.schema = r.evidence(), r.Schema
+	d.finding.Related, d.violation = r.evidence(), r.Violation
 	d.finding.BeforeCluster = !r.InObject()
 	if r.InObject() {
 		d.field = new(r.Field())
@@ -171,15 +171,27 @@ func (d *Draft) LandsIn(field manifest.Field) *Draft {
 	return d
 }
 
+// Public says that the text under the finding is none of the user's values, such as the name of a setting.
+func (d *Draft) Public() *Draft {
+	d.finding.Harmless = d.finding.Span
+	return d
+}
+
 // About names the value that a finding on a template is about.
 func (d *Draft) About(path values.Path) *Draft {
 	d.finding.Path = path
 	return d
 }
 
-// Partial says that something went unchecked.
-func (d *Draft) Partial() *Draft {
-	d.finding.Partial = true
+// Unchecked says that something went unchecked, and why. An encrypted value is counted, but not shown.
+func (d *Draft) Unchecked(cause *values.Cause) *Draft {
+	d.finding.Cause, d.finding.Partial = cause, !cause.Encrypted
+	return d
+}
+
+// Subject names what went unchecked, for the summary.
+func (d *Draft) Subject(name phrase.Text) *Draft {
+	d.finding.Subjects = []phrase.Text{name}
 	return d
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // Snapshot checks one state of the files. It checks a release once for all the
@@ -75,7 +76,7 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*FileResult, error) 
 func (s *Snapshot) check(ctx context.Context, path string, depth Need) (*FileResult, error) {
 	text, err := s.Text(path)
 	result := &FileResult{Links: s.Links(path), Text: text}
-	pass := &FilePass{Links: result.Links, snapshot: s}
+	pass := &FilePass{Links: result.Links, snapshot: s, text: text}
 	if _, tooLarge := errors.AsType[*source.TooLargeError](err); tooLarge {
 		if deploy.IsValuesName(path) {
 			pass.TooLarge = err
@@ -117,7 +118,7 @@ func ChartKey(r *release.Release) string {
 const findingSize = 1000
 
 // checkRelease fills in the result of its release.
-func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, result *ReleaseResult, depth Need) (err error) {
+func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, result *ReleaseResult, depth Need) error {
 	key := links.KeyOf(result.Release)
 	if known, ok := s.results.Get(key); ok {
 		*result = *known
@@ -126,18 +127,17 @@ func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, resu
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	defer func() {
-		// One release must not take the others, or an editor's session, with it.
-		if failure := recover(); failure != nil {
-			failed := s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %v", failure))
-			err = s.driver.run(ctx, failed, Text, result)
+	// One release must not take the others, or an editor's session, with it.
+	err := panics.Catch(func() error {
+		in := s.loadFor(ctx, links, result.Release, depth)
+		if in.Chart != nil {
+			result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
 		}
-	}()
-	in := s.loadFor(ctx, links, result.Release, depth)
-	if in.Chart != nil {
-		result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
+		return s.driver.run(ctx, in, depth, result)
+	})
+	if bug, ok := errors.AsType[*panics.Error](err); ok {
+		return s.driver.run(ctx, s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %s", bug.Cause)), Text, result)
 	}
-	err = s.driver.run(ctx, in, depth, result)
 	if err == nil && depth == Manifests {
 		s.results.Put(key, result, findingSize*(1+len(result.Findings)))
 	}

@@ -15,6 +15,8 @@ func (r Rejection) mayBeAverted() bool {
 		return false
 	case !r.isBlamed():
 		return !r.isIndependentOfValues()
+	case r.Value.IsUnknown():
+		return !r.isAboutKey()
 	case r.Failure != nil:
 		return len(r.Suggestions) == 0 && r.mayLackAValue()
 	case r.Schema != nil:
@@ -29,6 +31,10 @@ func (r Rejection) mayBeAverted() bool {
 
 func (r Rejection) isIndependentOfValues() bool {
 	return r.NeedsCluster || r.PassedLimit() || r.FailsWith(render.Broken)
+}
+
+func (r Rejection) isAboutKey() bool {
+	return r.Violation.Kind == values.UnknownField && r.Violation.Path.Key() == r.Value.Path.Key()
 }
 
 func (r Rejection) mayLackAValue() bool {
@@ -62,9 +68,4 @@ func (r Rejection) isIncomplete() bool {
 func (r Rejection) hasUnknownNear() bool {
 	block := r.Path[:max(len(r.Path)-2, 1)]
 	return slices.ContainsFunc(r.in.Unknown, block.Overlaps)
-}
-
-// FailsForUnknown reports whether the chart does not render here, but might with the values that are unknown.
-func (p *Pass) FailsForUnknown() bool {
-	return !p.Rendered() && slices.ContainsFunc(p.averted, func(r Rejection) bool { return r.Failure != nil })
 }

@@ -3,6 +3,7 @@
 package finding
 
 import (
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -23,6 +24,8 @@ type Finding struct {
 	Layer *release.Layer
 	Path  values.Path
 
+	// Harmless is the part of its line that is known to hold no secret, and so may be shown.
+	Harmless source.Span
 	// BeforeCluster reports an error that Helm or a schema finds, and so one without a refused field in the manifests.
 	BeforeCluster bool
 
@@ -30,6 +33,9 @@ type Finding struct {
 	Sensitive bool // its lines hold a secret
 	Partial   bool // it says that something went unchecked
 	Fetchable bool // a download would settle it
+	// Cause says why something went unchecked, and Subjects name what did, such as charts or kinds.
+	Cause    *values.Cause
+	Subjects []phrase.Text
 	// Unanimous marks a finding that holds only if every release that reads the line has it.
 	Unanimous bool
 }

@@ -38,6 +38,17 @@ func newFix(d check.Diagnostic, s finding.Suggestion) (Fix, bool) {
 	return f, err == nil && len(edits) > 0
 }
 
+// RevealsValue reports whether the edits repeat text of the user's that is not known to be harmless.
+func (x *Fixer) RevealsValue(f Fix) bool {
+	for file, edits := range f.Edits {
+		text, _ := x.snapshot.Text(file) // it has just been edited
+		if x.snapshot.ChartOfTemplate(file) == "" && f.Diagnostic.Reveals(f.Suggestion, file, text, edits) {
+			return true
+		}
+	}
+	return false
+}
+
 func allEdits(fixes []Fix) source.Edits {
 	edits := source.Edits{}
 	for _, f := range fixes {

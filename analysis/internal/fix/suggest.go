@@ -22,6 +22,9 @@ func Set(v instance.Value, value any) finding.Suggestion {
 	if values.TypeOf(value).Collection() {
 		return s
 	}
+	if values.TypeOf(value) == v.Type() {
+		s.Title = "Correct how it is written"
+	}
 	text := yamldoc.Scalar(value)
 	switch {
 	case value == nil:

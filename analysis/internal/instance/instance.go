@@ -25,7 +25,8 @@ type Input struct {
 	Config  *config.Config
 	Target  render.Target
 
-	// Values are the layers merged, without the keys whose value is unknown.
+	// Values are the layers merged. Where the chart has a use of its own for a key
+	// whose value is unknown, the key is left out, so that its default stands in.
 	Values values.Map
 	// Unknown lists where the layers hold an unknown value.
 	Unknown []values.Path
@@ -45,6 +46,8 @@ type Instance struct {
 	// values.yaml is itself a layer, they are those of the subcharts alone.
 	Defaults *charts.Defaults
 
+	withUnknown values.Map // the layers merged, with every unknown value
+
 	// These are worked out on first use, as a keystroke seldom needs them all.
 	index       func() *tmplindex.Index
 	schemas     func() []Schema
@@ -61,8 +64,14 @@ func (in *Instance) CRDs() []*kube.CRD { return in.crds() }
 
 // IsChartDefault reports whether the layers' value at path is the default that the
 // chart's author wrote, as opposed to an override. The templates count on its key
-// being there, and nothing lies under it to fall back on.
-func (in *Instance) IsChartDefault(values.Path) bool { return hasDefaultsLayer(in.Release) }
+// being there, and nothing lies under it to fall back on. Under a dependency's key, a
+// chart's own values.yaml overrides that dependency's defaults like any other layer.
+func (in *Instance) IsChartDefault(path values.Path) bool {
+	if !hasDefaultsLayer(in.Release) {
+		return false
+	}
+	return in.Chart == nil || !slices.ContainsFunc(in.Chart.Parts[1:], func(p *charts.Part) bool { return path.HasPrefix(p.Prefix) })
+}
 
 // HasOverrides reports whether the instance is more than a chart with its own values.yaml.
 func (in *Instance) HasOverrides() bool { return !hasDefaultsLayer(in.Release) }
@@ -89,12 +98,4 @@ func (in *Instance) HasSyntaxError() bool {
 		return true
 	}
 	return false
-}
-
-// HasUnseenValues reports whether values may reach the chart that cannot be seen here.
-func (in *Instance) HasUnseenValues() bool {
-	if len(in.Unknown) > 0 || in.Release.HasOpaqueLayer() || in.HasSyntaxError() {
-		return true
-	}
-	return in.Chart != nil && len(in.Chart.Missing) > 0
 }

@@ -65,7 +65,7 @@ func (l *Loader) input(r *release.Release, c *config.Config) Input {
 		KubeVersion: cmp.Or(l.settings.KubeVersion, r.KubeVersion, c.KubeVersion, kube.Version),
 		Helm:        cmp.Or(l.settings.HelmVersion, r.HelmVersion, c.HelmVersion, 3),
 	}
-	return Input{Release: r, Config: c, Target: target, Values: values.WithoutUnknown(r.Values(target.Helm)), Unknown: r.UnknownPaths()}
+	return Input{Release: r, Config: c, Target: target, Values: r.Values(target.Helm), Unknown: r.UnknownPaths()}
 }
 
 // setChart completes an instance that nobody else has seen yet.
@@ -83,7 +83,9 @@ func (in *Instance) setChart(chart *charts.Chart) error {
 		in.Defaults = defaults
 	}
 	in.Chart = chart
-	in.index = sync.OnceValue(func() *tmplindex.Index { return chart.Index().With(in.Defaults.Own, in.Values) })
+	in.withUnknown = in.Values
+	in.index = sync.OnceValue(func() *tmplindex.Index { return chart.Index().With(in.Defaults.Own, in.withUnknown) })
+	in.Values = values.WithoutUnknownAt(in.Values, in.isUsedByName)
 	in.schemas = sync.OnceValue(in.loadSchemas)
 	in.crds = sync.OnceValue(in.loadCRDs)
 	return nil

@@ -1,8 +1,6 @@
 package instance
 
 import (
-	"fmt"
-	"strings"
 	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -12,23 +10,10 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// unknownStandIn takes the place of an unknown value for Helm, which knows only real ones.
-const unknownStandIn = "valuesls-unknown"
-
-// ForHelm returns values that Helm's engine and schemas can take.
-func ForHelm(user values.Map) values.Map { return values.ReplaceUnknown(user, unknownStandIn) }
-
-// HoldsStandIn reports whether something that Helm gave back was made from a
-// stand-in for an unknown or random value. Nothing is known about it.
-func HoldsStandIn(v any) bool {
-	text := fmt.Sprint(v)
-	return strings.Contains(text, unknownStandIn) || strings.Contains(text, render.StandInText)
-}
-
 // Merged returns the values that the templates receive when the user's are these,
 // and the names of the parts of the chart that are enabled.
 func (in *Instance) Merged(user values.Map) (merged values.Map, enabled map[string]bool, err error) {
-	resolved, merged, err := in.merger().Merge(ForHelm(user))
+	resolved, merged, err := in.merger().Merge(render.WithStandIns(user))
 	if err != nil {
 		return nil, nil, err
 	}

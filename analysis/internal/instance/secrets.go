@@ -1,12 +1,8 @@
 package instance
 
 import (
-	"cmp"
-	"encoding/base64"
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -90,46 +86,26 @@ func (in *Instance) Masked(path values.Path, v any) any {
 		}
 		return masked
 	}
-	if values.Truthy(v) && v != true && in.IsSecret(path) {
+	if in.hides(path, v) {
 		return Hidden
 	}
 	return v
 }
 
-// minSecret is the length below which hiding every occurrence of a text would garble more than it protects.
-const minSecret = 4
-
-// Scrub hides the user's secrets in text that a chart wrote.
-func (in *Instance) Scrub(text string) string {
-	if len(text) < minSecret {
-		return text
-	}
-	var secrets []string
-	for _, layer := range in.Release.Layers {
-		for node := range layer.Root.All() {
-			if forms := formsIn(text, node); len(forms) > 0 && in.IsSecret(node.Path()) {
-				secrets = append(secrets, forms...)
-			}
-		}
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, Hidden)
-	}
-	return text
+// hides leaves out what can be no secret: a switch, an empty value and one that is not known anyway.
+func (in *Instance) hides(path values.Path, scalar any) bool {
+	return values.Truthy(scalar) && scalar != true && !values.IsUnknown(scalar) && in.IsSecret(path)
 }
 
-// formsIn returns the forms of a string or number that occur in text: its lines, its spelling and its base64.
-func formsIn(text string, node *values.Node) []string {
-	if t := values.TypeOf(node.Value); t != values.String && !t.Numeric() {
-		return nil
+// Masks returns the changes that hide each of the user's secrets. A render with them shows
+// where a secret goes, and nothing of it.
+func (in *Instance) Masks() (masks []values.Change) {
+	for path, value := range values.All(in.Values) {
+		if !values.TypeOf(value).Collection() && in.hides(path, value) {
+			masks = append(masks, values.SetTo(path, Hidden))
+		}
 	}
-	plain := fmt.Sprint(node.Value)
-	if len(plain) < minSecret {
-		return nil
-	}
-	forms := append(strings.Split(plain, "\n"), node.Text, base64.StdEncoding.EncodeToString([]byte(plain)))
-	return slices.DeleteFunc(forms, func(form string) bool { return len(form) < minSecret || !strings.Contains(text, form) })
+	return masks
 }
 
 var keyOnLine = regexp.MustCompile(`([\w.-]+)["']?\s*(=|:\s*[^\s#]|,\s*"?value)`)

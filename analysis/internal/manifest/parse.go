@@ -1,14 +1,12 @@
 package manifest
 
 import (
-	"context"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
-	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -133,18 +131,4 @@ func (o *Output) Each(file string, v *kube.Validator, object func(Object), inval
 			object(Object{File: file, Value: d.object, document: d, validator: v})
 		}
 	}
-}
-
-func (d *document) validate(v *kube.Validator) kube.Verdict {
-	if render.IsTestHook(d.object) {
-		return kube.Verdict{} // an install never applies it
-	}
-	crd := v.CRDFor(d.object)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !d.validated || d.crd != crd {
-		d.validated, d.crd = true, crd
-		d.verdict, _ = v.Validate(context.Background(), d.object) // the verdict is shared, so no caller may cancel it
-	}
-	return d.verdict
 }

@@ -74,18 +74,3 @@ func Brief(v any) string {
 	}
 	return text
 }
-
-// Excerpt quotes the part of text around the first place where it differs from other.
-func Excerpt(text, other string) string {
-	const before, after = 40, 20
-	at := 0
-	for at < min(len(text), len(other)) && text[at] == other[at] {
-		at++
-	}
-	start := strings.LastIndexByte(text[:at], '\n') + 1
-	line, _, _ := strings.Cut(text[start:], "\n")
-	if at-start > before {
-		line = "..." + strings.ToValidUTF8(line[at-start-before:], "")
-	}
-	return Quote(OneLine(line, len("...")+before+after))
-}

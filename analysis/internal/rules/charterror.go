@@ -1,36 +1,40 @@
 package rules
 
 import (
+	"errors"
+
+	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 var chartError = &check.Rule{
 	Code:     "chart-error",
-	Severity: finding.Warning,
+	Severity: finding.Error,
 	Summary:  "The chart fails whatever your values are.",
-	Doc: "The finding is a warning if the chart cannot be loaded or parsed. If its defaults are refused, the finding is an " +
-		"error for a release whose layers are all known, and otherwise information.",
+	Doc: "A chart that Helm cannot load or parse is always an error. If the chart's defaults are refused, the finding is an " +
+		"error for a release whose layers are all known. Otherwise it is information, as further values may avert it.",
 	Unchecked: true,
 	Release: func(p *check.Pass) {
-		_, notDownloaded := p.NotDownloaded()
-		switch {
-		case p.LoadErr != nil && !notDownloaded:
-			p.ReportRelease("%s", phrase.Error(p.LoadErr)).Partial()
-		case p.FailsForUnknown() && !p.HasSyntaxError() && len(p.Chart.Missing) == 0:
-			p.ReportRelease("the chart cannot be rendered without the values that are unknown here, so its manifests are not checked").
-				Severity(finding.Information).Partial()
+		if _, notDownloaded := p.NotDownloaded(); p.LoadErr != nil && !notDownloaded {
+			reportUnloadable(p)
+		}
+		if p.SkippedSilently() {
+			p.ReportRelease("some templates fail without values that are not known here, so their manifests are not checked").
+				Severity(finding.Information).Unchecked(needsMoreValues)
 		}
 	},
 	Unblamed: func(p *check.Pass, r check.Rejection) {
 		switch {
 		case r.NeedsCluster:
 			p.ReportRelease("%s needs an answer from the cluster (lookup), so that file is not checked", r.FailingLine()).
-				Severity(finding.Information).Partial()
+				Severity(finding.Information).Unchecked(needsCluster)
 		case r.FailsWith(render.Broken):
-			p.RejectUnblamed(r, "the chart cannot be rendered: %s", r.Reason()).Severity(finding.Warning).Partial()
+			p.RejectUnblamed(r, "the chart cannot be rendered: %s", r.Reason()).Severity(finding.Error).Unchecked(brokenChart)
 		case r.FailsWith(render.Crashed, render.NotAMap):
 			rejectUnrendered(p, r)
 		case r.InvalidYAML != nil:
@@ -41,9 +45,26 @@ var chartError = &check.Rule{
 	},
 }
 
+var (
+	brokenChart     = &values.Cause{Name: "chart that Helm refuses", Cure: "correct the chart"}
+	unreadChart     = &values.Cause{Name: "chart that valuesls cannot load"}
+	needsCluster    = &values.Cause{Name: "template that asks the cluster"}
+	needsMoreValues = &values.Cause{Name: "template that needs more values", Cure: "add the release's other values with -f, or under releases in .valuesls.yaml"}
+)
+
+func reportUnloadable(p *check.Pass) {
+	d := p.ReportRelease("%s", phrase.Error(p.LoadErr))
+	if refused, ok := errors.AsType[*charts.FileError](p.LoadErr); ok {
+		d.Unchecked(brokenChart).See(source.Span{File: refused.Path, Range: source.Line(p.Text(refused.Path), refused.Line)}, "Helm refuses this file")
+	} else {
+		// Helm may well load a chart that is past our limits, or outside the workspace.
+		d.Unchecked(unreadChart).Severity(finding.Warning)
+	}
+}
+
 func rejectUnrendered(p *check.Pass, r check.Rejection) {
 	d := p.RejectUnblamed(r, "%s, the chart does not render: %s", r.Rendering(), r.Reason())
 	if mayGetMoreValues := p.Release.Guessed || !p.HasOverrides(); mayGetMoreValues {
-		d.Partial()
+		d.Unchecked(needsMoreValues)
 	}
 }

@@ -26,7 +26,7 @@ var fragileNumber = &check.Rule{
 			span := chart.SpanOf(use.Site)
 			if span.File == p.Path && !reported[span] {
 				reported[span] = true
-				p.Report(span.Range, "%s", fragileUse(use)).About(use.Path).Suggest(fix.AnyNumber(chart, use))
+				p.InTemplate(span.Range, "%s", fragileUse(use)).About(use.Path).Suggest(fix.AnyNumber(chart, use))
 			}
 		}
 	},

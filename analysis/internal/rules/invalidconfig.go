@@ -15,7 +15,7 @@ var invalidConfig = &check.Rule{
 	Severity: finding.Warning,
 	Summary:  "A setting in `.valuesls.yaml` is unknown or wrong.",
 	File: func(p *check.FilePass) {
-		check.Relay(p)
+		check.RelayPublic(p)
 		if p.Path != p.Config.Path {
 			return
 		}
@@ -24,7 +24,7 @@ var invalidConfig = &check.Rule{
 			if slices.Contains(codes, named.Code) {
 				continue
 			}
-			d := p.Report(named.Range, "there is no rule %s", phrase.Text(named.Code))
+			d := p.Report(named.Range, "there is no rule %s", phrase.Text(named.Code)).Public()
 			for _, near := range fix.Resembling(named.Code, codes, fix.SameStem) {
 				d.Suggest(fix.Edit("Write "+near, p.Path, source.Edit{Range: named.Range, Text: near}))
 			}

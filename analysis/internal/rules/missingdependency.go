@@ -1,13 +1,13 @@
 package rules
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 var missingDependency = &check.Rule{
@@ -20,15 +20,20 @@ var missingDependency = &check.Rule{
 	Release: func(p *check.Pass) {
 		for _, missing := range p.Chart.Missing {
 			name := phrase.Text(strings.TrimSpace(missing.Name + " " + missing.Version))
-			command := "helm dependency update " + phrase.Text(filepath.Base(filepath.Dir(missing.Declarer)))
+			cause := localDependency
 			if missing.Fetchable() {
-				command += " (or: valuesls fetch)"
+				cause = remoteDependency
 			}
-			d := p.ReportRelease("the dependency %s is missing, so what needs it is not checked; run: %s", name, command).
-				Partial().See(source.Span{File: missing.Declarer}, "it is declared here")
+			d := p.ReportRelease("the dependency %s is missing, so what needs it is not checked; %s", name, phrase.Text(cause.Cure)).
+				Unchecked(cause).Subject(phrase.Text(missing.Name)).See(source.Span{File: missing.Declarer}, "it is declared here")
 			if missing.Fetchable() {
 				d.Fetchable()
 			}
 		}
 	},
 }
+
+var (
+	remoteDependency = &values.Cause{Name: "dependency that is not downloaded", Cure: "run valuesls fetch, or helm dependency update in the chart's folder"}
+	localDependency  = &values.Cause{Name: "missing dependency", Cure: "run helm dependency update in the chart's folder"}
+)

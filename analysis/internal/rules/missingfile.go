@@ -12,5 +12,5 @@ var missingFile = &check.Rule{
 	Doc: "It is an error where the deploy tool is [certain to fail](deploy-tools.md#missing-files-and-charts) on it. " +
 		"valuesls does not report a missing value that the file might supply.",
 	Unchecked: true,
-	File:      check.Relay,
+	File:      check.RelayPublic,
 }

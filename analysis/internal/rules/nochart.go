@@ -3,6 +3,8 @@ package rules
 import (
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 var noChart = &check.Rule{
@@ -16,9 +18,19 @@ var noChart = &check.Rule{
 		case p.Chart != nil, p.LoadErr != nil:
 		case p.Release.ID.Declared.File == "":
 			p.ReportRelease("no chart is known for this file, so only its YAML is checked; " +
-				"name one in a first line such as: # valuesls: chart=../charts/web").Partial()
+				"name one in a first line such as: # valuesls: chart=../charts/web").Unchecked(NoChart)
 		default:
-			p.ReportRelease("the chart of this release cannot be worked out, so only the YAML of its values is checked").Partial()
+			p.ReportRelease("the chart of this release cannot be worked out, so only the YAML of its values is checked").Unchecked(whyNoChart(p.Release))
 		}
 	},
+}
+
+// NoChart is why a file goes unchecked that nothing links to a chart.
+var NoChart = &values.Cause{Name: "file without a chart", Cure: "name its chart in a first line such as # valuesls: chart=PATH, or with --chart"}
+
+func whyNoChart(r *release.Release) *values.Cause {
+	if len(r.Unfollowed) > 0 {
+		return r.Unfollowed[0].Cause
+	}
+	return NoChart
 }

@@ -43,7 +43,7 @@ var Groups = []Group{
 	{
 		Title: "What went unchecked",
 		Intro: "A file with one of these findings is never counted as checked.",
-		Rules: []*check.Rule{noChart, missingChart, missingDependency, missingFile, uncheckedSchema, chartError, limitReached},
+		Rules: []*check.Rule{noChart, missingChart, missingDependency, missingFile, missingCRD, unknownValue, uncheckedSchema, chartError, limitReached},
 	},
 }
 

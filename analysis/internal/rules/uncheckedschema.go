@@ -10,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 var uncheckedSchema = &check.Rule{
@@ -24,13 +25,18 @@ var uncheckedSchema = &check.Rule{
 			switch chart := phrase.Text(s.Part.Helm.Name()); {
 			case s.DocsOnly:
 			case s.Err != nil:
-				p.ReportRelease("a schema of %s is not applied: %s", chart, phrase.Error(s.Err)).Partial()
+				p.ReportRelease("a schema of %s is not applied: %s", chart, phrase.Error(s.Err)).Unchecked(unusableSchema).Subject(chart)
 			case len(s.Unresolved) > 0:
 				reportUnresolved(p, chart, s)
 			}
 		}
 	},
 }
+
+var (
+	unusableSchema = &values.Cause{Name: "schema that cannot be applied"}
+	remoteSchema   = &values.Cause{Name: "schema that is not downloaded", Cure: "run valuesls fetch"}
+)
 
 func reportUnresolved(p *check.Pass, chart phrase.Text, s instance.Schema) {
 	address := strings.TrimPrefix(s.Unresolved[0], "file:///")
@@ -41,9 +47,9 @@ func reportUnresolved(p *check.Pass, chart phrase.Text, s instance.Schema) {
 	message := check.Msg("the schema of %s refers to %s, so those parts of it are not applied", chart, references)
 	var d *check.Draft
 	if schema.Remote(address) {
-		d = p.ReportRelease("%s; run: valuesls fetch", message).Fetchable()
+		d = p.ReportRelease("%s; run: valuesls fetch", message).Unchecked(remoteSchema).Fetchable()
 	} else {
-		d = p.ReportRelease("%s", message)
+		d = p.ReportRelease("%s", message).Unchecked(unusableSchema)
 	}
-	d.Partial().See(source.Span{File: s.Path}, "the schema")
+	d.Subject(chart).See(source.Span{File: s.Path}, "the schema")
 }

@@ -54,7 +54,7 @@ func strayKeys(p *check.Pass) (unread, inWholeMaps []check.Value) {
 	for v := range p.Entries() {
 		switch {
 		case v.Layer == last.Layer && v.Path.HasPrefix(last.Path):
-		case v.Path.Key() == "", v.Merged, v.IsUnknown(), p.Knows(v.Path):
+		case v.Path.Key() == "", v.Merged, p.Knows(v.Path):
 		case readElsewhere[v.KeySpan()], servesAnchors(v), isForMissingDependency(v):
 		case !p.Index().IsRead(v.Path):
 			unread, last = append(unread, v), v
@@ -132,6 +132,8 @@ func mayServeOthers(v check.Value) bool {
 	case slices.Contains(v.Path, any("global")), v.Path[0] == "tags": // charts share these
 		return true
 	case v.Origin != nil, strings.HasPrefix(v.Path.Key(), "x-"):
+		return true
+	case in.HasUnknownTemplate():
 		return true
 	case in.Release.UnseenPeers && v.Layer.Root.File != in.Release.ID.Declared.File:
 		return true

@@ -50,6 +50,12 @@ func (w Workarounds) With(changes ...values.Change) Workarounds {
 	return w
 }
 
+// Without returns the workarounds with a template left out.
+func (w Workarounds) Without(template string) Workarounds {
+	w.skipped = append(slices.Clone(w.skipped), template)
+	return w
+}
+
 // SkipsTemplates reports whether some templates are left out of the render.
 func (w Workarounds) SkipsTemplates() bool { return len(w.skipped) > 0 }
 

@@ -63,12 +63,7 @@ func (d *diagnoser) rebase(ctx context.Context, s setup) (err error) {
 	return err
 }
 
-func (d *diagnoser) isOpen(p Problem) bool {
-	if p.IsViolation() && p.restsOnStandIn() {
-		return false
-	}
-	return !d.seen[p.identity()]
-}
+func (d *diagnoser) isOpen(p Problem) bool { return !d.seen[p.identity()] }
 
 // resolve records the cause of a problem, and gets it out of the way.
 func (d *diagnoser) resolve(ctx context.Context, p Problem) error {
@@ -76,6 +71,11 @@ func (d *diagnoser) resolve(ctx context.Context, p Problem) error {
 		return err
 	}
 	d.seen[p.identity()] = true
+	if assumed, err := d.restsOnMadeUpName(ctx, p); err != nil {
+		return err
+	} else if assumed {
+		return d.passOver(ctx, p)
+	}
 	cause, err := d.causeOf(ctx, p)
 	if err != nil {
 		return err
@@ -94,6 +94,14 @@ func (d *diagnoser) resolve(ctx context.Context, p Problem) error {
 		return d.workAround(ctx, cause)
 	}
 	return nil
+}
+
+// passOver leaves a problem unreported. If it stops the render, its template is left out.
+func (d *diagnoser) passOver(ctx context.Context, p Problem) error {
+	if p.Failure == nil {
+		return nil
+	}
+	return d.workAround(ctx, Cause{Problem: p})
 }
 
 func (d *diagnoser) causeOf(ctx context.Context, p Problem) (Cause, error) {
@@ -202,7 +210,7 @@ func (d *diagnoser) workAround(ctx context.Context, c Cause) error {
 		return nil
 	}
 	next := d.setup
-	next.skipped = append(slices.Clone(d.skipped), c.File)
+	next.Workarounds = next.Without(c.File)
 	if name := c.Failure.Undefined(); name != "" {
 		// Without the library "common", each template that includes a "common.*" fails in the same way.
 		library, _, _ := strings.Cut(name, ".")
@@ -219,7 +227,7 @@ func (d *diagnoser) causedByBaselineFix(c Cause) bool {
 		case c.Path == nil:
 			// Emptying or inventing a default changes what "the chart's defaults" do.
 			invented := values.IsUnknown(fix.Value) && c.Requires == nil
-			alteredDefault := (reverted || invented) && d.instance.IsChartDefault(fix.Path)
+			alteredDefault := (reverted || invented) && !d.instance.HasOverrides()
 			return alteredDefault || !c.InDefaults
 		case c.Direct:
 			return c.Violation.Kind == values.Conflict && isBeside(fix.Path, c.Path)

@@ -82,9 +82,9 @@ func (p Problem) hidesOthers() bool {
 // restsOnStandIn reports whether the problem is about a value that stands in for an unknown or random one.
 func (p Problem) restsOnStandIn() bool {
 	if p.Failure != nil {
-		return instance.HoldsStandIn(p.Failure.Message)
+		return render.HoldsStandIn(p.Failure.Message)
 	}
-	return instance.HoldsStandIn(p.Violation.Got)
+	return manifest.RestsOnStandIn(p.Violation)
 }
 
 // kind identifies a problem across renders in which names and list positions may have changed.

@@ -26,7 +26,7 @@ type schemaCheck struct {
 func (sc *schemaCheck) causes(suggest Suggester) []Cause {
 	var blamed, others []Cause
 	in := sc.in
-	for _, p := range sc.problems(in.Values) {
+	for _, p := range sc.problems(in.SchemaValues()) {
 		path := p.Violation.Path
 		if _, written := in.Origin(path); written && p.Violation.Kind != values.Missing && !isLeftToUsers(in, p.Violation) {
 			blamed = append(blamed, Cause{Problem: p, Path: path, Direct: true, Suggestions: suggest.at(in, p, path)})
@@ -46,7 +46,7 @@ func (sc *schemaCheck) causes(suggest Suggester) []Cause {
 	for i, c := range others {
 		path := c.Violation.Path
 		others[i].InDefaults = inDefaults[path.String()]
-		if v, written := in.Origin(path); written && v.Value == nil && !v.IsChartDefault() {
+		if v, written := in.Origin(path); written && v.Value == nil && in.HasOverrides() {
 			// This null deletes a default that the schema requires.
 			others[i].Path, others[i].Direct, others[i].Suggestions = path, true, suggest.at(in, c.Problem, path)
 		}
@@ -70,7 +70,7 @@ func (c Cause) SchemaFix(in *instance.Instance) []values.Change {
 
 // isLeftToUsers reports whether a chart's author has left a default for its users to fill in.
 func isLeftToUsers(in *instance.Instance, v values.Violation) bool {
-	if !in.IsChartDefault(v.Path) || v.Kind == values.UnknownField {
+	if in.HasOverrides() || v.Kind == values.UnknownField {
 		return false
 	}
 	return v.Got == nil || v.Got == "" || v.Kind == values.Conflict
@@ -127,7 +127,7 @@ func violatedPaths(problems []Problem) map[string]bool {
 // It tries one for every cause at a time, and returns the problems that are left in the end.
 func (sc *schemaCheck) dropFailingSuggestions(causes []Cause) []Problem {
 	for {
-		left := sc.problems(values.Apply(sc.in.Values, firstChanges(causes)...))
+		left := sc.problems(values.Apply(sc.in.SchemaValues(), firstChanges(causes)...))
 		rejected, settled := rejectedPaths(left), true
 		for i, c := range causes {
 			if len(c.Suggestions) == 0 {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/charts"
-	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -53,7 +52,7 @@ func (t *Tracer) Warm() { t.workers.Warm() }
 func (t *Tracer) render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
 	key := t.keyOf(c, job, user)
 	run := func() (any, error) {
-		result, err := t.workers.Render(ctx, c, job, instance.ForHelm(user))
+		result, err := t.workers.Render(ctx, c, job, render.WithStandIns(user))
 		if err == nil {
 			t.renders.Put(key, result, sizeOf(result.Files))
 		}

@@ -41,15 +41,22 @@ func HoldsUnknown(v any) bool {
 
 // WithoutUnknown returns table without the entries whose value is unknown. Lists
 // are left alone, since leaving a part out would shift or break their items.
-func WithoutUnknown(table Map) Map {
+func WithoutUnknown(table Map) Map { return WithoutUnknownAt(table, func(Path) bool { return true }) }
+
+// WithoutUnknownAt is like [WithoutUnknown], for the selected paths only.
+func WithoutUnknownAt(table Map, selected func(Path) bool) Map {
+	return withoutUnknown(nil, table, selected)
+}
+
+func withoutUnknown(at Path, table Map, selected func(Path) bool) Map {
 	if !HoldsUnknown(table) {
 		return table
 	}
 	known := make(Map, len(table))
 	for key, value := range table {
 		if inner, isMap := value.(Map); isMap {
-			known[key] = WithoutUnknown(inner)
-		} else if !IsUnknown(value) {
+			known[key] = withoutUnknown(at.Child(key), inner, selected)
+		} else if !IsUnknown(value) || !selected(at.Child(key)) {
 			known[key] = value
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func TestDemo(t *testing.T) {
 	p := newProject(t)
 	p.dir = harness.Copy(t, "demo")
-	p.run(1, "check").says("values-prod.yaml:", "3 errors", "fix: ").omits("\x1b", "Incomplete")
+	p.run(1, "check").says("values-prod.yaml:", "3 errors", "fix: ").omits("\x1b", "Not checked")
 	p.run(0, "fix", "--unsafe").says("Fixed 3 problems in ")
 	p.run(0, "check", "--strict").says("no problems")
 }
@@ -21,7 +21,7 @@ func TestText(t *testing.T) {
 	p := newProject(t, web, files{"web/values-prod.yaml": bareNumber + badUnit})
 	p.run(1, "check").says(
 		"web/values-prod.yaml:2:9: error: ",
-		"   2 |   PORT: 8080 # http\n     |         ^^^^\n  fix: ",
+		"   2 |   PORT: 8080 # •••\n     |         ^^^^\n  fix: ",
 		"  unsafe fix: ",
 		"  see web/templates/deployment.yaml:",
 		"Checked 2 files against 1 chart: 2 errors.\n`valuesls fix` can fix 1, and 1 more with --unsafe.\n")
@@ -45,6 +45,7 @@ func TestSeverities(t *testing.T) {
 	p := newProject(t, web, files{"web/values-typo.yaml": "replicsa: 2\n"})
 	p.run(0, "check", "web/values-typo.yaml").says("1 warning")
 	p.run(1, "check", "web/values-typo.yaml", "--strict")
+	p.write("web/values-typo.yaml", "replicas: 2\n")
 	p.write("web/values.yaml", web["web/values.yaml"]+"unused: 1\n")
 	p.run(0, "check", "web/values.yaml", "--strict").says("1 hint not shown").omits("hint: ")
 	p.run(0, "check", "web/values.yaml", "--hints").says("web/values.yaml:5:1: hint: ")
@@ -79,11 +80,11 @@ func TestAFileFindsItsChartAcrossTheRepository(t *testing.T) {
 func TestWhatIsSearched(t *testing.T) {
 	p := newProject(t, web, files{
 		".gitignore": "values-local.yaml\n", "web/values-local.yaml": badUnit,
-		"workflow.yaml": "on: push\n", "package.json": "{}\n",
+		"workflow.yaml": "on: push\njobs: {}\n",
 	})
 	p.run(0, "check").says("Checked 1 file against 1 chart: no problems.")
 	p.run(1, "check", "web/values-local.yaml")
-	p.run(0, "check", "workflow.yaml", "package.json", "web/templates/deployment.yaml").says("Nothing to check")
+	p.run(0, "check", "workflow.yaml", "--fail-unchecked").says("Nothing to check")
 }
 
 func TestStandardInput(t *testing.T) {
@@ -105,7 +106,7 @@ func TestAnIncompleteCheckIsNeverClean(t *testing.T) {
 	if n := strings.Count(r.stdout, "[missing-dependency]"); n != 1 {
 		t.Errorf("said %d times:\n%s", n, r.stdout)
 	}
-	newProject(t, files{"values.yaml": "a: 1\n"}).run(0, "check", "values.yaml").says("Incomplete").omits("no problems")
+	newProject(t, files{"values.yaml": "a: 1\n"}).run(0, "check", "values.yaml").says("Not checked").omits("no problems")
 }
 
 func TestFailuresExitWith2(t *testing.T) {

@@ -64,6 +64,7 @@ func TestFetch(t *testing.T) {
 kind: Application
 metadata: {name: web}
 spec:
+  destination: {name: in-cluster}
   source:
     repoURL: ` + url + `
     chart: web
@@ -71,7 +72,7 @@ spec:
     helm:
       valuesObject:
         ` + badUnit}
-		}, "app.yaml:11:17 error"},
+		}, "app.yaml:12:17 error"},
 		"a dependency": {func(url string) files {
 			return files{
 				"Chart.yaml":  "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies:\n- {name: web, version: 1.x, repository: '" + url + "'}\n",
@@ -91,7 +92,7 @@ spec:
 			repo := newRepository(t)
 			tree := c.tree(repo.URL)
 			p := newProject(t, tree)
-			p.run(0, "check").says("Incomplete", "valuesls fetch")
+			p.run(0, "check").says("Not checked", "valuesls fetch")
 			p.run(0, "fix")
 			if repo.requests.Load() > 0 {
 				t.Error("it downloaded without being asked")

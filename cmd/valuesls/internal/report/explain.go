@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -89,7 +90,7 @@ func (p *page) settings(layers []analysis.Setting) {
 func (p *page) landings(landings []analysis.Landing) {
 	p.heading("Lands in", len(landings))
 	for _, l := range landings {
-		line := l.Object + ": " + l.Field
+		line := l.Object + ": " + cmp.Or(l.Field, "whether it exists")
 		if l.When != "" {
 			line += ", " + l.When
 		}

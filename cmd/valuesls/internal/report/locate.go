@@ -91,12 +91,3 @@ func (d *document) position(offset int) position {
 	line := sort.SearchInts(d.starts, offset+1)
 	return position{line, 1 + utf8.RuneCount(d.text[d.starts[line-1]:offset])}
 }
-
-// line returns line n without its line end.
-func (d *document) line(n int) string {
-	end := len(d.text)
-	if n < len(d.starts) {
-		end = d.starts[n]
-	}
-	return string(bytes.TrimRight(d.text[d.starts[n-1]:end], "\r\n"))
-}

@@ -1,12 +1,13 @@
 // Package report prints what the analysis found, for people and for programs.
 //
-// report.go assembles a [Report], locate.go converts its offsets to lines and columns, and summary.go counts
-// and words its last lines. text.go, json.go, sarif.go and github.go each write one output format.
+// report.go assembles a [Report], locate.go converts its offsets to lines and columns, and summary.go and causes.go count
+// and word its last lines. text.go, json.go, sarif.go and github.go each write one output format.
 // diff.go and explain.go write the output of "fix --diff" and "explain".
 package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/valuesls/valuesls/analysis"
 )
@@ -15,8 +16,15 @@ import (
 type File struct {
 	Path string
 	analysis.Report
-	Fixes  map[int][]analysis.Fix // by index into Diagnostics
-	Failed bool                   // it could not be read
+	Fixes    map[int][]analysis.Fix // by index into Diagnostics
+	Excerpts map[int]Excerpt        // by index into Diagnostics
+	Failed   bool                   // it could not be read
+}
+
+// Excerpt is the line of a diagnostic, without the values that may be secrets. Start and End are byte offsets in it.
+type Excerpt struct {
+	Line       string
+	Start, End int
 }
 
 // Options say what a report holds.
@@ -24,10 +32,17 @@ type Options struct {
 	Hints   bool
 	Version string // of valuesls
 	Top     string // the repository's folder, from which CI systems resolve paths
+	// Arguments make another command work on the same files. They start with a space, or are empty.
+	Arguments string
 }
 
 // Shows reports whether d is printed, rather than only counted.
 func (o Options) Shows(d analysis.Diagnostic) bool { return o.Hints || d.Severity != analysis.Hint }
+
+// withArguments makes the advice to download work from where the user stands.
+func (o Options) withArguments(advice string) string {
+	return strings.ReplaceAll(advice, "valuesls fetch", "valuesls fetch"+o.Arguments)
+}
 
 // Report is the result of one run. Its exported fields are the JSON format.
 type Report struct {
@@ -35,11 +50,11 @@ type Report struct {
 	Diagnostics []diagnostic `json:"diagnostics"`
 	Files       []file       `json:"files"`
 	Failures    []string     `json:"failures"`
+	Unchecked   []*cause     `json:"unchecked"`
 	Summary     Summary      `json:"summary"`
 
-	options   Options
-	fetchable bool
-	flagFile  string // stands in for flags such as --set where a format needs a file
+	options  Options
+	flagFile string // stands in for flags such as --set where a format needs a file
 }
 
 type diagnostic struct {
@@ -55,7 +70,9 @@ type diagnostic struct {
 	Fixes     []fix     `json:"fixes,omitempty"`
 
 	severity analysis.Severity
-	line     string // empty if it is sensitive
+	excerpt  Excerpt
+	// allFixes also has those whose edits may hold a secret. Only their titles may be shown.
+	allFixes []fix
 }
 
 type related struct {
@@ -78,6 +95,7 @@ type edit struct {
 type file struct {
 	Path     string    `json:"path"`
 	Status   status    `json:"status"`
+	Reasons  []string  `json:"reasons,omitempty"`
 	Releases []release `json:"releases"`
 }
 
@@ -89,11 +107,11 @@ type release struct {
 
 // reportedOnce lists the rules about a missing chart or schema. Each such message is shown
 // for the first file that has it, with a list of the other files.
-var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "unchecked-schema"}
+var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "missing-crd", "unchecked-schema"}
 
 // New assembles a report. failures are the reasons why the command could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
-	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Failures: append([]string{}, failures...), options: o}
+	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Unchecked: []*cause{}, Failures: append([]string{}, failures...), options: o}
 	r.flagFile = r.fileForFlags(files, l)
 	firstIndex := map[[2]string]int{}
 	for _, f := range files {
@@ -110,12 +128,14 @@ func New(files []File, failures []string, l *Locator, o Options) *Report {
 			}
 			r.Summary.countSeverity(d.Severity)
 			if o.Shows(d) {
+				d.Message = o.withArguments(d.Message)
 				d.Sensitive = secret[l.span(d.Location).Start.Line]
-				r.Diagnostics = append(r.Diagnostics, newDiagnostic(d, f.Fixes[i], l))
+				r.Diagnostics = append(r.Diagnostics, newDiagnostic(d, f.Fixes[i], f.Excerpts[i], l))
 			}
 		}
 	}
 	r.Summary.Charts = countCharts(files)
+	r.sortCauses()
 	return r
 }
 
@@ -124,9 +144,12 @@ func (r *Report) addFile(f File, l *Locator) {
 	for _, rel := range f.Releases {
 		entry.Releases = append(entry.Releases, release{rel.Name, rel.Chart, rel.Checked})
 	}
+	for _, u := range causesOf(f) {
+		entry.Reasons = append(entry.Reasons, u.Cause)
+		r.countCause(u)
+	}
 	r.Files = append(r.Files, entry)
 	r.Summary.countStatus(entry.Status)
-	r.fetchable = r.fetchable || f.Fetchable
 }
 
 // secretLines finds the lines that must not be shown for any diagnostic, as one line can hold many values.
@@ -149,10 +172,10 @@ func (d *diagnostic) addAlsoIn(path string) {
 	}
 }
 
-func newDiagnostic(d analysis.Diagnostic, fixes []analysis.Fix, l *Locator) diagnostic {
+func newDiagnostic(d analysis.Diagnostic, fixes []analysis.Fix, excerpt Excerpt, l *Locator) diagnostic {
 	out := diagnostic{
 		span: l.span(d.Location), Severity: d.Severity.String(), Rule: d.Rule, Message: d.Message,
-		Key: d.Key, Releases: d.Releases, Sensitive: d.Sensitive, severity: d.Severity,
+		Key: d.Key, Releases: d.Releases, Sensitive: d.Sensitive, severity: d.Severity, excerpt: excerpt,
 	}
 	for _, r := range d.Related {
 		out.Related = append(out.Related, related{l.span(r.Location), r.Message})
@@ -160,7 +183,6 @@ func newDiagnostic(d analysis.Diagnostic, fixes []analysis.Fix, l *Locator) diag
 	if d.Sensitive {
 		return out
 	}
-	out.line = maskPasswords(l.document(d.Path).line(out.Start.Line))
 	for _, f := range fixes {
 		if f.Ignore || len(f.Edits) == 0 {
 			continue
@@ -169,7 +191,10 @@ func newDiagnostic(d analysis.Diagnostic, fixes []analysis.Fix, l *Locator) diag
 		for i, e := range f.Edits {
 			edits[i] = edit{l.span(e.Location), e.Text}
 		}
-		out.Fixes = append(out.Fixes, fix{f.Title, f.Safe, f.Preferred, edits})
+		out.allFixes = append(out.allFixes, fix{f.Title, f.Safe, f.Preferred, edits})
+		if !f.Sensitive {
+			out.Fixes = append(out.Fixes, fix{f.Title, f.Safe, f.Preferred, edits})
+		}
 	}
 	return out
 }

@@ -37,6 +37,16 @@ func (ts texts) finding(name, part, message string) analysis.Diagnostic {
 }
 
 func (ts texts) report(files ...File) *Report {
+	for i, f := range files {
+		files[i].Excerpts = map[int]Excerpt{}
+		for j, d := range f.Diagnostics {
+			if text := ts[Relative(top, d.Path)]; !d.Sensitive {
+				start := strings.LastIndexAny(text[:d.Start], "\r\n") + 1
+				line, _, _ := strings.Cut(strings.ReplaceAll(text[start:], "\r", "\n"), "\n")
+				files[i].Excerpts[j] = Excerpt{line, d.Start - start, d.End - start}
+			}
+		}
+	}
 	byPath := map[string][]byte{}
 	for name, text := range ts {
 		byPath[abs(name)] = []byte(text)
@@ -96,7 +106,7 @@ func TestGitHub(t *testing.T) {
 func TestJSON(t *testing.T) {
 	const place = `"path": "my, values.yaml", "start": {"line": 2, "column": 5}, "end": {"line": 2, "column": 6}`
 	const releases = `"status": "checked", "releases": [{"name": "", "chart": "web 1.0.0", "checked": true}]`
-	const want = `{"version": 1, "failures": [], "diagnostics": [
+	const want = `{"version": 1, "failures": [], "unchecked": [], "diagnostics": [
 		{` + place + `, "severity": "error", "rule": "some-rule", "message": "4 is 100% {wrong}", "key": "日本",
 		 "related": [{"path": "web/t.yaml", "start": {"line": 1, "column": 7}, "end": {"line": 1, "column": 9}, "message": "read here"}],
 		 "fixes": [{"title": "write \"4\"", "safe": true, "preferred": true, "edits": [{` + place + `, "text": "\"4\""}]}]},
@@ -178,13 +188,14 @@ func TestSARIFFixInSeveralFiles(t *testing.T) {
 func everyFormat(r *Report) string { return r.Text(false) + r.JSON() + r.SARIF(nil) + r.GitHub() }
 
 func TestSecretsAreNotShown(t *testing.T) {
-	ts := texts{"v.yaml": "token: above\na: {password: 12345, port: x}\nb: y\nkey: below\n"}
+	ts := texts{"v.yaml": "token: above\npassword: 12345\nport: x\nb: y\nkey: below\n"}
 	secret := ts.finding("v.yaml", "12345", "quote it")
 	secret.Sensitive = true
 	f := checkedFile("v.yaml", secret, ts.finding("v.yaml", "x", "not a port"), ts.finding("v.yaml", "y", "a boolean"))
 	f.Fixes[0] = []analysis.Fix{{Title: `write "12345"`, Edits: []analysis.Edit{{Location: secret.Location, Text: `"12345"`}}}}
+	f.Fixes[2] = []analysis.Fix{{Title: "Move it", Sensitive: true, Edits: []analysis.Edit{{Location: secret.Location, Text: "hunter"}}}}
 	out := everyFormat(ts.report(f))
-	for part, want := range map[string]bool{"12345": false, "above": false, "below": false, "b: y": true, "quote it": true} {
+	for part, want := range map[string]bool{"hunter": false, "Move it": true, "12345": false, "above": false, "below": false, "quote it": true} {
 		if strings.Contains(out, part) != want {
 			t.Errorf("%q shown: want %v in\n%s", part, want, out)
 		}
@@ -233,6 +244,7 @@ func TestWhatIsMissingIsReportedOnce(t *testing.T) {
 		d.Rule, d.Severity = "missing-dependency", analysis.Information
 		f := checkedFile(name, d)
 		f.Partial, f.Fetchable, f.Releases[0].Checked = true, true, name != "c.yaml"
+		f.Unchecked = []analysis.Unchecked{{Cause: "missing dependency", Cure: "run valuesls fetch", Subjects: []string{"db"}}}
 		files = append(files, f)
 	}
 	wantText(t, ts.report(append(files, checkedFile("d.yaml"), File{Path: abs("other.yaml")})...).Text(false),
@@ -242,15 +254,17 @@ func TestWhatIsMissingIsReportedOnce(t *testing.T) {
   also affects b.yaml, c.yaml
 
 Checked 1 of 4 files in full: 1 note.
-Incomplete: 2 files could be checked only in part; 1 file could not be checked against a chart.
-`+"Run `valuesls fetch` to download what is missing.\n")
+Not checked in 3 files: missing dependency (db); run valuesls fetch
+`)
 }
 
 func TestOnlyACompleteCheckIsClean(t *testing.T) {
 	f := checkedFile("a.yaml")
 	wantText(t, texts{}.report(f).Text(false), "Checked 1 file against 1 chart: no problems.\n")
-	f.Partial = true
-	wantText(t, texts{}.report(f).Text(false), "Checked 0 of 1 file in full.\nIncomplete: 1 file could be checked only in part.\n")
+	f.Unchecked = []analysis.Unchecked{{Cause: "SOPS", Encrypted: true}}
+	wantText(t, texts{}.report(f).Text(false), "Checked 1 file against 1 chart: no problems.\nEncrypted, and so not read, in 1 file: SOPS.\n")
+	f.Partial, f.Unchecked = true, []analysis.Unchecked{{Cause: "post-renderer"}}
+	wantText(t, texts{}.report(f).Text(false), "Checked 0 of 1 file in full.\nNot checked in 1 file: post-renderer\n")
 }
 
 func TestDiff(t *testing.T) {

@@ -47,8 +47,8 @@ func (r *Report) sarifInvocation() object {
 	for _, failure := range r.Failures {
 		notifications = append(notifications, object{"level": "error", "message": sarifMessage(failure)})
 	}
-	if note := r.incompleteNote(); note != "" {
-		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(note)})
+	for _, line := range r.causeLines() {
+		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(line)})
 	}
 	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 )
 
 // status says how much of a file was checked.
@@ -28,6 +29,8 @@ func statusOf(f File) status {
 	}
 	switch {
 	case f.Failed, done == 0 && len(f.Releases) > 0:
+		return unchecked
+	case len(f.Releases) == 0 && slices.ContainsFunc(f.Unchecked, func(u analysis.Unchecked) bool { return !u.Encrypted }):
 		return unchecked
 	case f.Partial, done < len(f.Releases):
 		return partial
@@ -103,12 +106,7 @@ func (r *Report) summaryLines() []string {
 		return []string{"Nothing to check: found no values files or releases."}
 	}
 	lines := []string{r.totalsLine()}
-	if note := r.incompleteNote(); note != "" {
-		lines = append(lines, note)
-	}
-	if r.fetchable && len(r.Failures) == 0 {
-		lines = append(lines, "Run `valuesls fetch` to download what is missing.")
-	}
+	lines = append(lines, r.causeLines()...)
 	if advice := r.fixAdvice(); advice != "" {
 		lines = append(lines, advice)
 	}
@@ -118,7 +116,8 @@ func (r *Report) summaryLines() []string {
 	return lines
 }
 
-func (r *Report) checkedEverything() bool {
+// CheckedEverything reports whether every file was checked in full.
+func (r *Report) CheckedEverything() bool {
 	return r.Summary.Partial+r.Summary.Unchecked+len(r.Failures) == 0
 }
 
@@ -145,25 +144,10 @@ func (r *Report) totalsLine() string {
 	switch {
 	case len(found) > 0:
 		return scope + ": " + strings.Join(found, ", ") + "."
-	case r.checkedEverything():
+	case r.CheckedEverything():
 		return scope + ": no problems."
 	}
 	return scope + "."
-}
-
-// incompleteNote counts the files that were not checked in full. It is empty if there are none.
-func (r *Report) incompleteNote() string {
-	var parts []string
-	if n := r.Summary.Partial; n > 0 {
-		parts = append(parts, Count(n, "file")+" could be checked only in part")
-	}
-	if n := r.Summary.Unchecked; n > 0 {
-		parts = append(parts, Count(n, "file")+" could not be checked against a chart")
-	}
-	if parts == nil {
-		return ""
-	}
-	return "Incomplete: " + strings.Join(parts, "; ") + "."
 }
 
 // fixAdvice counts what the fix command would apply: edits of the checked file itself, and no hints.
@@ -173,19 +157,19 @@ func (r *Report) fixAdvice() string {
 		editsSameFile := func(f fix) bool { return f.Edits[0].file == d.file && filepath.IsAbs(d.file) }
 		switch {
 		case d.severity == analysis.Hint:
-		case slices.ContainsFunc(d.Fixes, func(f fix) bool { return editsSameFile(f) && f.Safe }):
+		case slices.ContainsFunc(d.allFixes, func(f fix) bool { return editsSameFile(f) && f.Safe }):
 			safe++
-		case slices.ContainsFunc(d.Fixes, func(f fix) bool { return editsSameFile(f) && f.Preferred }):
+		case slices.ContainsFunc(d.allFixes, func(f fix) bool { return editsSameFile(f) && f.Preferred }):
 			unsafe++
 		}
 	}
-	switch {
+	switch arguments := terminal.Escape(r.options.Arguments); {
 	case safe > 0 && unsafe > 0:
-		return fmt.Sprintf("`valuesls fix` can fix %d, and %d more with --unsafe.", safe, unsafe)
+		return fmt.Sprintf("`valuesls fix%s` can fix %d, and %d more with --unsafe.", arguments, safe, unsafe)
 	case safe > 0:
-		return fmt.Sprintf("`valuesls fix` can fix %d.", safe)
+		return fmt.Sprintf("`valuesls fix%s` can fix %d.", arguments, safe)
 	case unsafe > 0:
-		return fmt.Sprintf("`valuesls fix --unsafe` can fix %d; see the changes first with --diff.", unsafe)
+		return fmt.Sprintf("`valuesls fix --unsafe%s` can fix %d; see the changes first with --diff.", arguments, unsafe)
 	}
 	return ""
 }

@@ -38,14 +38,14 @@ func (d diagnostic) writeText(b *strings.Builder, c terminal.Color) {
 	style := severityStyles[d.severity]
 	fmt.Fprintf(b, "%s: %s: %s %s\n", c.Paint(terminal.Bold, d.startString()), c.Paint(style, d.Severity),
 		terminal.Escape(d.Message), c.Paint(terminal.Dim, "["+d.Rule+"]"))
-	if strings.TrimSpace(d.line) != "" {
-		text, indent, marked := d.excerpt()
+	if strings.TrimSpace(d.excerpt.Line) != "" {
+		text, indent, marked := d.excerpt.layOut()
 		number := fmt.Sprintf("%4d", d.Start.Line)
 		fmt.Fprintf(b, "%s %s\n", c.Paint(terminal.Dim, number+" |"), text)
 		fmt.Fprintf(b, "%s %s%s\n", c.Paint(terminal.Dim, strings.Repeat(" ", len(number))+" |"),
 			strings.Repeat(" ", indent), c.Paint(style, strings.Repeat("^", marked)))
 	}
-	for _, f := range d.Fixes {
+	for _, f := range d.allFixes {
 		label := c.Paint(terminal.Green, "fix:")
 		if !f.Safe {
 			label = c.Paint(terminal.Yellow, "unsafe fix:")
@@ -85,13 +85,13 @@ func maskPasswords(line string) string {
 // The most characters of a long line that are shown before, in and after the range.
 const maxBefore, maxMarked, maxAfter = 60, 60, 40
 
-// excerpt returns the diagnostic's first line, the cells before its range, and the cells of its range.
-func (d diagnostic) excerpt() (text string, indent, marked int) {
-	line := []rune(d.line)
-	start, end := min(d.Start.Column-1, len(line)), len(line)
-	if d.End.Line == d.Start.Line {
-		end = min(d.End.Column-1, end)
+// layOut returns the line as it is printed, the cells before the marked range, and the cells of that range.
+func (e Excerpt) layOut() (text string, indent, marked int) {
+	column := func(offset int) int {
+		return utf8.RuneCountInString(strings.TrimPrefix(e.Line[:min(offset, len(e.Line))], bom))
 	}
+	line := []rune(maskPasswords(strings.TrimPrefix(e.Line, bom)))
+	start, end := column(e.Start), column(max(e.Start, e.End))
 	end = min(end, start+maxMarked)
 	from, to := max(0, start-maxBefore), min(len(line), end+maxAfter)
 	upTo := func(i int) string {

@@ -1,0 +1,62 @@
+package check
+
+import (
+	"path/filepath"
+	"regexp"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+)
+
+const mask = "•••"
+
+var (
+	// hclLine tells HCL from the YAML in a heredoc.
+	hclLine = regexp.MustCompile(`^\s*([\w."-]+\s*=|[\w-]+(\s+"[^"]*")*\s*\{|[{\["\]})]|//)`)
+	// In each of these, the first group is what stays and the second what is masked.
+	hclValue  = regexp.MustCompile(`(\bname\s*=\s*"[^"]*"|"[^"]*"\s*[=:{]|[A-Za-z_][\w-]*)|("(?:[^"\\]|\\.)*"?|#.*|//.*|\d[\w.]*)`)
+	flagValue = regexp.MustCompile(`((?:^|,)[^=,]*=)|((?:\\.|[^,\\])+)`)
+)
+
+// maskLine returns the line of a file on which at starts, with all values masked, and where at lies in it.
+func maskLine(file string, text []byte, at source.Range) (string, source.Range) {
+	whole := source.LineAt(text, at.Start)
+	line := string(text[whole.Start:whole.End])
+	within := source.Range{Start: max(at.Start-whole.Start, 0), End: min(at.End, whole.End) - whole.Start}
+	switch extension := filepath.Ext(file); {
+	case !filepath.IsAbs(file):
+		return maskMatches(flagValue, line, within)
+	case (extension == ".tf" || extension == ".tofu") && hclLine.MatchString(line):
+		return maskMatches(hclValue, line, within)
+	}
+	return yamldoc.MaskLine(text, at)
+}
+
+// maskMatches masks what the second group of a pattern matches, and moves at along.
+func maskMatches(pattern *regexp.Regexp, line string, at source.Range) (string, source.Range) {
+	var edits []source.Edit
+	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
+		if value := (source.Range{Start: match[4], End: match[5]}); !value.Empty() {
+			edits = append(edits, source.Edit{Range: value, Text: mask})
+			// A range within a value comes to stand for all of it.
+			if value.Contains(at.Start) && at.Start < value.End {
+				at.Start = value.Start
+			}
+			if value.Contains(at.End) && at.End > value.Start {
+				at.End = value.End
+			}
+		}
+	}
+	masked, _ := source.Apply([]byte(line), edits) // matches never overlap
+	return string(masked), source.Range{Start: shifted(at.Start, edits), End: shifted(at.End, edits)}
+}
+
+func shifted(offset int, edits []source.Edit) int {
+	moved := offset
+	for _, edit := range edits {
+		if edit.End <= offset {
+			moved += len(edit.Text) - (edit.End - edit.Start)
+		}
+	}
+	return moved
+}

@@ -1,0 +1,67 @@
+package manifest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+func (d *document) validate(v *kube.Validator) kube.Verdict {
+	if render.IsTestHook(d.object) {
+		return kube.Verdict{} // an install never applies it
+	}
+	crd := v.CRDFor(d.object)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.validated || d.crd != crd {
+		d.validated, d.crd, d.verdict = true, crd, validateKnown(v, d.object)
+	}
+	return d.verdict
+}
+
+// validateKnown judges all of an object but its stand-ins. One of the wrong type would
+// keep Kubernetes from looking any further, and so hide the mistakes beside it.
+func validateKnown(v *kube.Validator, object values.Map) kube.Verdict {
+	ctx := context.Background() // the verdict is shared, so no caller may cancel it
+	verdict, _ := v.Validate(ctx, object)
+	var blanks []values.Change
+	for _, violation := range verdict.Violations {
+		isUndecodable := violation.Kind == values.WrongType || violation.Kind == values.BadQuantity
+		if isUndecodable && RestsOnStandIn(violation) {
+			blanks = append(blanks, values.SetTo(violation.Path, nil))
+		}
+	}
+	if blanks != nil {
+		verdict, _ = v.Validate(ctx, values.Apply(object, blanks...))
+	}
+	verdict.Violations = slices.DeleteFunc(verdict.Violations, func(violation values.Violation) bool {
+		return RestsOnStandIn(violation) || slices.ContainsFunc(blanks, func(blank values.Change) bool { return mayBeDueTo(violation, blank.Path) })
+	})
+	return verdict
+}
+
+// mayBeDueTo reports whether a violation may come from a field having been blanked.
+func mayBeDueTo(violation values.Violation, blank values.Path) bool {
+	switch violation.Kind {
+	case values.UnknownField, values.WrongType, values.BadQuantity, values.NotAChoice:
+		return violation.Path.HasPrefix(blank)
+	case values.Missing, values.Conflict:
+		return violation.Path.Overlaps(blank.Parent().Parent()) // requests.cpu is compared with limits.cpu
+	}
+	return violation.Path.Overlaps(blank) || violation.Path.Parent().Equal(blank.Parent())
+}
+
+// RestsOnStandIn reports whether a violation is about the stand-in for an unknown or random value.
+// The key above such a value, and the shape of a map or list that holds one, are known all the same.
+func RestsOnStandIn(v values.Violation) bool {
+	switch {
+	case v.Kind == values.UnknownField:
+		return render.HoldsStandIn(v.Path.Key())
+	case v.Kind == values.WrongType && values.TypeOf(v.Got).Collection():
+		return false
+	}
+	return render.HoldsStandIn(v.Got)
+}

@@ -14,11 +14,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
+	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/render"
@@ -47,6 +51,14 @@ type Options struct {
 	Links map[string]string
 	// CRDs lists more files or folders that hold CustomResourceDefinitions.
 	CRDs []string
+
+	// Sources gives the local folder for each remote place: a Git URL, the URL or name
+	// of a Helm repository, an OCI prefix, or the source of a Terraform module.
+	Sources map[string]string
+	// VarFiles are Terraform's -var-file, in order.
+	VarFiles []string
+	// Environment is the only helmfile environment to check. The default is each.
+	Environment string
 }
 
 // Workspace is a set of folders with their unsaved buffers. It is safe for concurrent use.
@@ -86,13 +98,19 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		}
 		o.Worker = []string{self, "worker"}
 	}
-	finder, err := deploy.NewFinder(files, deploy.Options{Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links})
+	choices := tool.Choices{VarFiles: o.VarFiles, Environment: o.Environment}
+	for _, remote := range slices.Sorted(maps.Keys(o.Sources)) {
+		choices.Sources = append(choices.Sources, config.Source{Remote: remote, Path: o.Sources[remote]})
+	}
+	finder, err := deploy.NewFinder(files, deploy.Options{
+		Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links, Choices: choices,
+	})
 	if err != nil {
 		return nil, err
 	}
 	pool := worker.NewPool(o.Worker, o.Workers)
 	return &Workspace{
-		loader: instance.NewLoader(finder, instance.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs}),
+		loader: instance.NewLoader(finder, instance.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs, Sources: choices.Sources}),
 		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),
 		pool:   pool,
 		saved:  files,

@@ -13,16 +13,23 @@ const maxRepeatedPaths = 4
 // It leaves out --set, which may hold a secret, and what came through a pipe.
 func (w *workspaceFlags) arguments(paths []string) string {
 	var words []string
-	for _, flag := range [][2]string{{"--chart", w.chart}, {"--root", w.root}} {
-		if flag[1] != "" && !hasLogin(flag[1]) {
-			words = append(words, flag[0], flag[1])
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			isPipe := value == "-" || strings.HasPrefix(value, "/dev/")
+			if value != "" && !isPipe && !hasLogin(value) {
+				words = append(words, flag, value)
+			}
 		}
 	}
-	for _, file := range w.values {
-		if file != "-" && !strings.HasPrefix(file, "/dev/") {
-			words = append(words, "-f", file)
-		}
-	}
+	add("--chart", w.chart)
+	add("-f", w.values...)
+	add("--root", w.root)
+	add("--crds", w.crds...)
+	add("--source", w.sources...)
+	add("--var-file", w.varFiles...)
+	add("--environment", w.environment)
+	add("--kube-version", w.kubeVersion)
+	add("--helm-version", w.helmVersion.value)
 	isDefault := slices.Equal(paths, []string{"."})
 	if !isDefault && w.stdinName == "" && len(paths) <= maxRepeatedPaths {
 		words = append(words, paths...)

@@ -21,6 +21,8 @@ import (
 type workspaceFlags struct {
 	chart, kubeVersion, root     string
 	values, set, setString, crds []string
+	sources, varFiles            []string
+	environment                  string
 	helmVersion                  choice
 	jobs                         int
 	stdinName                    string
@@ -36,6 +38,9 @@ func (w *workspaceFlags) register(cmd *cobra.Command) {
 	f.StringVar(&w.kubeVersion, "kube-version", "", "the Kubernetes `version` that templates see, such as 1.34")
 	w.helmVersion.register(cmd, "helm-version", "", "the Helm that installs the release (default 3, or the\none that its deploy tool is known to embed)", "3", "4")
 	f.StringArrayVar(&w.crds, "crds", nil, "also read CRDs from this `path` (repeatable)")
+	f.StringArrayVar(&w.sources, "source", nil, "take a Git URL, Helm repository, OCI prefix or Terraform\nmodule from a folder: `remote=path` (repeatable)")
+	f.StringArrayVar(&w.varFiles, "var-file", nil, "read Terraform variables from this `file` (repeatable)")
+	f.StringVar(&w.environment, "environment", "", "check only this helmfile `environment` (default: each)")
 	f.StringVar(&w.root, "root", "", "look for charts and releases in this `folder` (default: the\nGit repository, or else the current folder)")
 	f.IntVarP(&w.jobs, "jobs", "j", 0, "run at most `n` renders at once (default: all cores)")
 	_ = cmd.MarkFlagFilename("values", "yaml", "yml", "json")
@@ -48,7 +53,7 @@ func (w *workspaceFlags) registerStdin(cmd *cobra.Command) {
 
 // options validates the flags, all but -f, and makes their paths absolute.
 func (w *workspaceFlags) options() (analysis.Options, error) {
-	o := analysis.Options{Workers: w.jobs, KubeVersion: w.kubeVersion, Chart: w.chart, Set: w.set, SetString: w.setString}
+	o := analysis.Options{Workers: w.jobs, KubeVersion: w.kubeVersion, Chart: w.chart, Set: w.set, SetString: w.setString, Environment: w.environment}
 	o.HelmVersion, _ = strconv.Atoi(w.helmVersion.value)
 	if w.jobs < 0 {
 		return o, errors.New("--jobs cannot be negative")
@@ -59,14 +64,32 @@ func (w *workspaceFlags) options() (analysis.Options, error) {
 	if w.chart == "" && len(w.set)+len(w.setString) > 0 {
 		return o, errors.New("--set and --set-string need a chart: name it with --chart")
 	}
-	var chartErr, crdsErr error
+	var chartErr, crdsErr, varFilesErr, sourcesErr error
 	// "charts/web" is a folder if it exists, and otherwise the chart web in the repository charts.
 	isLocal := exists(w.chart) || filepath.IsAbs(w.chart) || strings.HasPrefix(w.chart, ".")
 	if isLocal {
 		o.Chart, chartErr = resolvePath(w.chart)
 	}
 	o.CRDs, crdsErr = resolvePaths(w.crds)
-	return o, errors.Join(chartErr, crdsErr)
+	o.VarFiles, varFilesErr = resolvePaths(w.varFiles)
+	o.Sources, sourcesErr = resolveSources(w.sources)
+	return o, errors.Join(chartErr, crdsErr, varFilesErr, sourcesErr)
+}
+
+func resolveSources(flags []string) (map[string]string, error) {
+	sources := map[string]string{}
+	for _, flag := range flags {
+		remote, path, _ := strings.Cut(flag, "=")
+		if remote == "" || path == "" {
+			return nil, errors.New("--source takes REMOTE=PATH, such as https://charts.example.com=../charts")
+		}
+		folder, err := resolvePath(path)
+		if err != nil {
+			return nil, err
+		}
+		sources[remote] = folder
+	}
+	return sources, nil
 }
 
 // inferChartFlag sets --chart from the only path, as helm lint would read it, and returns the remaining paths.

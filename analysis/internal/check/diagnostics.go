@@ -68,7 +68,11 @@ func (r *FileResult) Unchecked() (findings []finding.Finding) {
 
 func namesOf(releases []*release.Release) (names []string) {
 	for _, r := range releases {
-		names = append(names, cmp.Or(r.Name, filepath.Base(r.ID.Declared.File)))
+		name := cmp.Or(r.Name, filepath.Base(r.ID.Declared.File))
+		if r.Instance != "" {
+			name += " in " + r.Instance
+		}
+		names = append(names, name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -24,6 +24,7 @@ type Config struct {
 	Releases    []Release
 	CRDs        []string // absolute files or folders
 	Schemas     []Schema
+	Sources     Sources
 	// RuleNames lists every rule code mentioned, so that the caller can report unknown ones.
 	RuleNames []RuleName
 	// Findings lists the mistakes in the settings. The others still count.

@@ -41,6 +41,7 @@ func Parse(files source.Files, path string, root *values.Node, boundary source.B
 		"releases":    p.each(p.release),
 		"crds":        p.each(p.crd),
 		"schemas":     p.each(p.schema),
+		"sources":     p.each(p.source),
 		"rules":       func(n *values.Node) { base.rules = p.rules(n) },
 		"overrides":   p.each(p.override),
 		"exclude":     func(n *values.Node) { p.exclude = p.globs(n) },
@@ -79,6 +80,17 @@ func (p parser) release(n *values.Node) {
 func (p parser) crd(n *values.Node) {
 	if file := p.file(n); file != "" {
 		p.CRDs = append(p.CRDs, file)
+	}
+}
+
+func (p parser) source(n *values.Node) {
+	var s Source
+	p.fields(n, fields{
+		"remote": p.into(&s.Remote),
+		"path":   func(n *values.Node) { s.Path = p.file(n) },
+	}, "remote", "path")
+	if s.Remote != "" && s.Path != "" {
+		p.Sources = append(p.Sources, s)
 	}
 }
 

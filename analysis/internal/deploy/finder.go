@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -24,14 +25,17 @@ type Options struct {
 	Files, Set, SetString []string
 	// Links are the charts chosen for files in an editor. They rank with Chart.
 	Links map[string]string
+	// Choices must hold absolute paths.
+	Choices tool.Choices
 }
 
 // Finder links files to releases. It is long-lived, and safe for concurrent use.
 // It keeps an index of the saved files, so the views that it is given may differ only in their buffers.
 type Finder struct {
-	flags  flags
-	links  map[string]release.ChartRef
-	parses *tool.Parses
+	flags   flags
+	choices tool.Choices
+	links   map[string]release.ChartRef
+	parses  *tool.Parses
 	// unindexed keeps the records of files that differ from the index.
 	unindexed *cache.Table[string, *record]
 	// copiedFiles keeps the patterns of the files that each template reads.
@@ -49,7 +53,7 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 		return nil, fmt.Errorf("cannot tell the working directory: %w", err)
 	}
 	f := &Finder{
-		links: map[string]release.ChartRef{}, parses: tool.NewParses(),
+		links: map[string]release.ChartRef{}, parses: tool.NewParses(), choices: o.Choices,
 		unindexed: cache.NewTable[string, *record](), copiedFiles: cache.NewTable[fileVersion, []string](),
 	}
 	if f.flags, err = newFlags(files, dir, o); err != nil {
@@ -80,7 +84,10 @@ func (f *Finder) CRDFiles(files source.Files) []string { return slices.Clone(f.i
 // Boundary returns what the file at path may refer to: the workspace, its own
 // repository (else chart, else folder), and what the user has named.
 func (f *Finder) Boundary(files source.Files, path string) source.Boundary {
-	boundary := slices.Concat(*f.roots.Load(), f.flags.files)
+	boundary := slices.Concat(*f.roots.Load(), f.flags.files, f.choices.VarFiles)
+	for _, s := range f.choices.Sources {
+		boundary = append(boundary, s.Path)
+	}
 	for _, chart := range []release.ChartRef{f.flags.chart, f.links[path]} {
 		if chart.Path != "" {
 			boundary = append(boundary, projectDir(files, chart.Path, chart.Path))
@@ -107,7 +114,8 @@ func projectDir(files source.Files, dir, fallback string) string {
 
 // reader returns a reader for the file at path. Until it is given a workspace, it reads only the links.
 func (f *Finder) reader(files source.Files, path string) *tool.Reader {
-	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses}
+	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses, Choices: f.choices}
+	r.Settings = sync.OnceValue(func() *config.Config { return f.configIn(files, f.settingsDir(path)) })
 	roots, root := *f.roots.Load(), r.Dir()
 	if i := slices.IndexFunc(roots, func(root string) bool { return source.Under(root, path) }); i >= 0 {
 		root = roots[i]

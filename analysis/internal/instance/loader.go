@@ -25,6 +25,7 @@ type Settings struct {
 	KubeVersion string
 	HelmVersion int
 	CRDs        []string
+	Sources     config.Sources
 }
 
 // Loader holds what the snapshots of a workspace share. It is safe for concurrent use.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -34,6 +35,7 @@ type locator struct {
 	*Loader
 	files    source.Files
 	boundary source.Boundary
+	sources  config.Sources
 	values   values.Map // whose templates may read the chart's files
 }
 
@@ -75,8 +77,11 @@ func (l locator) dependency(d charts.Dependency, top string) string {
 	return folder
 }
 
-// remoteChart looks for a remote chart in the workspace, and then in the caches.
+// remoteChart looks for a remote chart where the user says that it is, in the workspace, and then in the caches.
 func (l locator) remoteChart(ref remote.Ref) string {
+	if folder, ok := l.sources.Locate(ref.Repo + "/" + ref.Name); ok && release.IsChart(l.files, folder) {
+		return folder
+	}
 	wanted := charts.Dependency{Name: ref.Name, Version: ref.Version}
 	for _, folder := range l.Finder.Charts(l.files) {
 		// A wrapper often has the name of the chart that it wraps, so the name alone proves nothing.

@@ -2,6 +2,7 @@ package instance
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/config"
@@ -114,7 +115,8 @@ type instanceKey struct {
 func (s *Snapshot) Load(links *Links, r *release.Release, freshness Freshness) *Instance {
 	key := instanceKey{Key: links.KeyOf(r)}
 	input := s.inputs.GetOrCompute(key.Key, func() (Input, int) { return s.loader.input(r, links.Config), sizeOf(r) })
-	chart, err := locator{s.loader, s.Files, links.boundary, input.Values}.load(r.Chart, freshness)
+	sources := slices.Concat(s.loader.settings.Sources, links.Config.Sources)
+	chart, err := locator{s.loader, s.Files, links.boundary, sources, input.Values}.load(r.Chart, freshness)
 	if chart != nil {
 		key.chart = chart.ID
 	}

@@ -20,6 +20,8 @@ type ID struct {
 // Release is a chart with the values that it is installed with. It is immutable once a finder has returned it.
 type Release struct {
 	ID ID
+	// Instance tells people this release from others of the same declaration: an overlay, environment, generator row or module call.
+	Instance string
 	// Name and Namespace are as the files state them, and "" if unknown. They are never made up,
 	// so whatever a render uses in the place of "" is an assumption that no finding may rest on.
 	Name, Namespace string

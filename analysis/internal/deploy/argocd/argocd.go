@@ -171,7 +171,8 @@ func isChart(r resource.Reader, from resource.Stack) bool {
 	case !isFromGit(from) || path == "":
 		return false
 	default:
-		return release.IsChart(r.Files, filepath.Join(r.Root, path)) && !gitSource(r, from).IsOther
+		git := gitSource(r, from)
+		return release.IsChart(r.Files, filepath.Join(r.RootOf(git), path)) && !git.IsOther
 	}
 }
 

@@ -31,11 +31,12 @@ func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, c
 	refs := referencedSources(app)
 	switch ref, isRef := refs[first]; {
 	case isRef:
-		name, dir, holder = rest, r.Root, resource.Stack{ref}
+		holder = resource.Stack{ref}
+		name, dir = rest, r.RootOf(gitSource(r, holder))
 	case reportsUnknownRef(r, app, owner, file, first):
 		return unread(unknownRef)
 	case first == "" && dir != "":
-		dir = r.Root
+		dir = r.RootOf(gitSource(r, holder))
 	}
 	git := gitSource(r, holder)
 	switch {

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,12 +14,14 @@ import (
 )
 
 // OtherRepository is why a chart or a values file of another Git repository is not read.
-var OtherRepository = &values.Cause{Name: "file in another Git repository", Cure: "add that repository as a Git remote, if this one is a fork or mirror of it"}
+var OtherRepository = &values.Cause{Name: "file in another Git repository", Cure: "name a checkout of it with --source URL=PATH, or under sources in .valuesls.yaml"}
 
 // GitSource says how a Git source relates to the repository of the file that names it.
 type GitSource struct {
 	// IsOther reports that the Git remotes show it to be another repository.
 	IsOther bool
+	// Checkout is the folder that the user has given for it, or "".
+	Checkout string
 	// Absence says what it means if a path of the source is not in this repository.
 	Absence tool.Absence
 }
@@ -30,6 +33,9 @@ var UnknownGitSource = GitSource{Absence: tool.MayBeElsewhere}
 func (r Reader) GitSource(url, revision string) GitSource {
 	if url == "" {
 		return UnknownGitSource
+	}
+	if dir, ok := r.LocalSource(url); ok {
+		return GitSource{Checkout: dir, Absence: tool.MayBeElsewhere} // the folder may hold another revision
 	}
 	checkout := scan.ReadCheckout(r.Files, r.Root)
 	// A path that is gone from the work tree may still be in a release's tag.
@@ -45,6 +51,9 @@ func (r Reader) GitSource(url, revision string) GitSource {
 	return GitSource{Absence: tool.Fails}
 }
 
+// RootOf returns the folder from which the paths of a source start.
+func (r Reader) RootOf(from GitSource) string { return cmp.Or(from.Checkout, r.Root) }
+
 // isSameRepository leaves out the host, for which ssh has aliases and a cluster has names of its own.
 func isSameRepository(a, b string) bool {
 	_, pathA, _ := strings.Cut(a, "/")
@@ -54,7 +63,7 @@ func isSameRepository(a, b string) bool {
 
 // SetGitChart gives a release the chart at a path of a Git source. The path is "" if it is unknown.
 func (r Reader) SetGitChart(rel *release.Release, from GitSource, path string) {
-	dir := filepath.Join(r.Root, path)
+	dir := filepath.Join(r.RootOf(from), path)
 	holdsNoChart := r.Files.Exists(dir) && !release.IsChart(r.Files, dir)
 	switch {
 	case from.IsOther:

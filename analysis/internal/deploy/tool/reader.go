@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -20,6 +21,9 @@ type Reader struct {
 	Boundary source.Boundary
 	Root     string // of the repository
 	Parses   *Parses
+	Choices  Choices
+	// Settings returns those in force for the file.
+	Settings func() *config.Config
 	// Workspace is nil while only the links are wanted.
 	Workspace Workspace
 	// Wanted, unless it is nil, narrows the releases to those that need one of these keys.

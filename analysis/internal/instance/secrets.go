@@ -86,22 +86,23 @@ func (in *Instance) Masked(path values.Path, v any) any {
 		}
 		return masked
 	}
-	if in.hides(path, v) {
+	if in.Hides(path, v) {
 		return Hidden
 	}
 	return v
 }
 
-// hides leaves out what can be no secret: a switch, an empty value and one that is not known anyway.
-func (in *Instance) hides(path values.Path, scalar any) bool {
-	return values.Truthy(scalar) && scalar != true && !values.IsUnknown(scalar) && in.IsSecret(path)
+// Hides reports whether the value at path is a secret scalar. A switch, an empty value and an unknown one give nothing away.
+func (in *Instance) Hides(path values.Path, value any) bool {
+	t := values.TypeOf(value)
+	return (t == values.String || t.Numeric()) && values.Truthy(value) && in.IsSecret(path)
 }
 
 // Masks returns the changes that hide each of the user's secrets. A render with them shows
 // where a secret goes, and nothing of it.
 func (in *Instance) Masks() (masks []values.Change) {
 	for path, value := range values.All(in.Values) {
-		if !values.TypeOf(value).Collection() && in.hides(path, value) {
+		if in.Hides(path, value) {
 			masks = append(masks, values.SetTo(path, Hidden))
 		}
 	}

@@ -1,0 +1,69 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Deployed is one thing that a deploy tool would install.
+type Deployed struct {
+	// ID is equal for the same release in the lists of different files.
+	ID              string
+	Name, Namespace string // empty if they cannot be worked out
+	// Instance tells it from others of the same declaration: an overlay, environment, generator row or module call.
+	Instance string
+	Declared Location
+	// Chart is a name, or the absolute path of a local chart. ChartVersion is the one that is asked for.
+	Chart, ChartVersion string
+
+	Checked   bool // its chart is at hand
+	Unchecked []Unchecked
+
+	// Values are the user's layers merged, without the chart's defaults and without
+	// the values that are unknown or secret. Omitted lists the key paths of those.
+	Values  map[string]any
+	Omitted []string
+}
+
+// Deployed returns the releases that a file declares or feeds. Its errors are those of [Snapshot.Check].
+func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, err error) {
+	s.workspace.scan()
+	result, err := s.checked.Check(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	for _, checked := range result.Releases {
+		r := checked.Release
+		in := s.checked.Load(result.Links, r, instance.AllowStale)
+		if r.Guessed || !in.HasOverrides() {
+			continue // nothing says that it is installed
+		}
+		d := Deployed{
+			ID: fmt.Sprint(r.ID), Name: r.Name, Namespace: r.Namespace, Instance: r.Instance, Declared: locationOf(r.ID.Declared),
+			Chart: cmp.Or(r.Chart.Path, r.Chart.Name), ChartVersion: r.Chart.Version, Checked: in.Chart != nil,
+		}
+		var report Report
+		for _, f := range checked.Findings {
+			report.addUnchecked(f.Cause, f.Subjects)
+		}
+		d.Unchecked = report.Unchecked
+		d.Values, d.Omitted = showableValues(in)
+		all = append(all, d)
+	}
+	return all, nil
+}
+
+func showableValues(in *instance.Instance) (shown values.Map, omitted []string) {
+	merged := in.Release.Values(in.Target.Helm)
+	var removals []values.Change
+	for path, value := range values.All(merged) {
+		if values.IsUnknown(value) || in.Hides(path, value) {
+			removals, omitted = append(removals, values.Removal(path)), append(omitted, path.String())
+		}
+	}
+	return values.Apply(merged, removals...), omitted
+}

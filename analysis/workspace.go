@@ -110,7 +110,7 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	}
 	pool := worker.NewPool(o.Worker, o.Workers)
 	return &Workspace{
-		loader: instance.NewLoader(finder, instance.Settings{KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs, Sources: choices.Sources}),
+		loader: instance.NewLoader(finder, instance.Settings{Roots: roots, KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs, Sources: choices.Sources}),
 		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),
 		pool:   pool,
 		saved:  files,
@@ -150,7 +150,7 @@ func (w *Workspace) Refresh() bool {
 func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }
 
 func (w *Workspace) fingerprint() fingerprint {
-	return fingerprint{w.loader.Finder.Rescan(w.saved), w.loader.Downloads.Stamp()}
+	return fingerprint{w.loader.Rescan(w.saved), w.loader.Downloads.Stamp()}
 }
 
 // RunWorker renders charts for the workspace that started this process, until in

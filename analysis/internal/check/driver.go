@@ -125,6 +125,10 @@ func (d *Driver) dispatch(p *Pass, cause trace.Cause) (shown bool) {
 	if r.isChartsOwnSlip() || r.mayBeAverted() {
 		return false
 	}
+	if r.isLeftToReleases() {
+		p.explainedFailure = p.explainedFailure || r.Failure != nil
+		return true // it is out of the way just as if it had been reported
+	}
 	for _, rule := range d.rules {
 		hook := rule.Rejection
 		if !r.isBlamed() {
@@ -135,7 +139,7 @@ func (d *Driver) dispatch(p *Pass, cause trace.Cause) (shown bool) {
 		}
 		p.rule = rule
 		if hook(p, r); len(p.drafts) > 0 {
-			p.reportedFailure = p.reportedFailure || (r.Failure != nil && !r.isBlamed())
+			p.explainedFailure = p.explainedFailure || (r.Failure != nil && !r.isBlamed())
 			return p.commit()
 		}
 	}

@@ -20,7 +20,7 @@ type Pass struct {
 	err error
 
 	diagnosis       trace.Diagnosis
-	reportedFailure bool // of a template that stays out of the baseline
+	explainedFailure bool // of a template that stays out of the baseline
 	experiments     int
 	stoppedSchemas  []instance.Schema
 
@@ -102,14 +102,14 @@ func (p *Pass) TooManyExperiments() bool { return p.experiments >= maxExperiment
 // StoppedSchemas returns the schemas that passed a limit while they were applied. The Err of each says which.
 func (p *Pass) StoppedSchemas() []instance.Schema { return p.stoppedSchemas }
 
-// SkippedSilently reports whether some templates gave no manifests, and no finding says so. That is
+// SkippedSilently reports whether some templates gave no manifests, and nothing accounts for that. That is
 // the case where they fail for want of an unknown value, or because of a name that we made up.
 func (p *Pass) SkippedSilently() bool {
 	baseline := p.diagnosis.Baseline
 	if baseline == nil || (baseline.Rendered() && !baseline.SkipsTemplates()) {
 		return false
 	}
-	return !p.reportedFailure && !p.HasSyntaxError() && len(p.Chart.Missing) == 0
+	return !p.explainedFailure && !p.HasSyntaxError() && len(p.Chart.Missing) == 0
 }
 
 // TooManyProblems reports whether some problems of the render were not traced to their cause.

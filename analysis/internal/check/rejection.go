@@ -35,6 +35,16 @@ func (r Rejection) isBlamed() bool { return r.Value.Node != nil }
 // isChartsOwnSlip reports a field that the API server drops from something which the user at most switched on.
 func (r Rejection) isChartsOwnSlip() bool { return r.Violation.Harmless && !r.Direct }
 
+// isLeftToReleases reports that a chart's bare defaults lack a value, while the workspace has
+// releases of that chart. Each of them is checked with its own values, so there is nothing to say here.
+func (r Rejection) isLeftToReleases() bool {
+	if r.in.HasOverrides() || r.isIndependentOfValues() {
+		return false
+	}
+	lacksValue := !r.isBlamed() || r.Value.Value == nil || r.Value.Value == "" || r.IsLeftToUsers()
+	return lacksValue && r.in.IsGivenValuesElsewhere()
+}
+
 // Fix returns the suggestion that is known to clear the rejection, or the zero one.
 func (r Rejection) Fix() finding.Suggestion {
 	if len(r.Suggestions) == 0 {

@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/charts"
@@ -22,6 +23,7 @@ import (
 
 // Settings are the user's choices that outrank .valuesls.yaml.
 type Settings struct {
+	Roots       []string // the workspace's folders
 	KubeVersion string
 	HelmVersion int
 	CRDs        []string
@@ -35,6 +37,7 @@ type Loader struct {
 	Charts    *charts.Store
 
 	settings    Settings
+	usage       atomic.Pointer[usage]
 	seed        maphash.Seed
 	identities  *cache.Table[fileVersion, charts.Identity]
 	crds        *cache.Table[fileVersion, []*kube.CRD]

@@ -97,7 +97,7 @@ func holdsAnotherInPlaceOf(diff manifest.FieldDiff, text string) bool {
 		}
 		rest, sameStart := strings.CutPrefix(was, now[:at])
 		if other, sameEnd := strings.CutSuffix(rest, after); sameStart && sameEnd && other != "" {
-			return other != text && !strings.Contains(other, "\n")
+			return !strings.EqualFold(other, text) && !strings.Contains(other, "\n")
 		}
 	}
 	return false

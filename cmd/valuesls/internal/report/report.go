@@ -105,9 +105,14 @@ type release struct {
 	Checked bool   `json:"checked"`
 }
 
-// reportedOnce lists the rules about a missing chart or schema. Each such message is shown
+// reportedOnce lists the rules that say what went unchecked. Each such note is shown
 // for the first file that has it, with a list of the other files.
-var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "missing-crd", "unchecked-schema"}
+var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "missing-crd", "unknown-value", "unchecked-schema", "chart-error"}
+
+// isAboutOneRelease reports an error of a chart, which must show on each release that it stops.
+func isAboutOneRelease(d analysis.Diagnostic) bool {
+	return d.Rule == "chart-error" && d.Severity < analysis.Information
+}
 
 // New assembles a report. failures are the reasons why the command could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
@@ -118,7 +123,7 @@ func New(files []File, failures []string, l *Locator, o Options) *Report {
 		r.addFile(f, l)
 		secret := secretLines(f, l)
 		for i, d := range f.Diagnostics {
-			if slices.Contains(reportedOnce, d.Rule) && o.Shows(d) {
+			if slices.Contains(reportedOnce, d.Rule) && o.Shows(d) && !isAboutOneRelease(d) {
 				key := [2]string{d.Rule, d.Message}
 				if first, ok := firstIndex[key]; ok {
 					r.Diagnostics[first].addAlsoIn(l.name(f.Path))

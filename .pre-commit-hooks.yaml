@@ -3,7 +3,7 @@
   description: Report the Helm values that a chart or Kubernetes will refuse or misread.
   entry: valuesls check
   language: golang
-  files: \.(ya?ml|json|tf|tofu)$
+  files: \.(ya?ml|json|tf|tofu|tfvars|gotmpl|tpl|tftpl)$
   require_serial: true
 
 - id: valuesls-fix
@@ -11,5 +11,5 @@
   description: Apply the safe fixes to Helm values, and report what is left.
   entry: valuesls fix
   language: golang
-  files: \.(ya?ml|json|tf|tofu)$
+  files: \.(ya?ml|json|tf|tofu|tfvars|gotmpl|tpl|tftpl)$
   require_serial: true

@@ -135,11 +135,30 @@ func TestMissingDependency(t *testing.T) {
 		t.Errorf("the report is %+v", r)
 	}
 
-	// A library chart elsewhere in the workspace stands in for it.
+	// A chart of that name in the workspace stands in for it only if this Git repository is its publisher's.
 	files["lib/Chart.yaml"] = "apiVersion: v2\nname: lib\nversion: 2.1.0\ntype: library\n"
 	files["lib/values.yaml"] = "nested: {key: x}\n"
 	files["lib/templates/_lib.tpl"] = `{{ define "lib.name" }}name{{ end }}`
+	files[".git/config"] = "[remote \"origin\"]\n  url = git@github.com:other/charts.git\n"
+	wantSummary(t, newProject(t, files, analysis.Options{}), "mini/values-prod.yaml", "1 information missing-dependency; 3 error lost-quotes")
+	files[".git/config"] = "[remote \"origin\"]\n  url = git@github.com:example/charts.git\n"
 	wantSummary(t, newProject(t, files, analysis.Options{}), "mini/values-prod.yaml", "2 warning unread-key; 3 error lost-quotes")
+
+	// Or if the settings say so.
+	delete(files, ".git/config")
+	files[".valuesls.yaml"] = "sources: [{remote: 'https://charts.example.com', path: .}]\n"
+	wantSummary(t, newProject(t, files, analysis.Options{}), "mini/values-prod.yaml", "2 warning unread-key; 3 error lost-quotes")
+}
+
+func TestLockFileDecidesTheVersion(t *testing.T) {
+	files := miniChart("id: x", configMap("a: {{ .Values.id }}"))
+	files["mini/Chart.yaml"] += "dependencies:\n  - {name: lib, version: 2.x, repository: https://charts.example.com}\n"
+	for locked, want := range map[string]string{"2.3.4": "lib 2.3.4 is missing", "1.0.0": "lib 2.x is missing"} {
+		files["mini/Chart.lock"] = "dependencies:\n  - {name: lib, version: " + locked + ", repository: https://charts.example.com}\n"
+		if got := messages(newProject(t, files, analysis.Options{}).check("mini/values.yaml")); !strings.Contains(got, want) {
+			t.Errorf("with %s locked: %s", locked, got)
+		}
+	}
 }
 
 func TestCRDSources(t *testing.T) {

@@ -123,18 +123,6 @@ func (c *Chart) File(name string) (path string, text []byte, ok bool) {
 	return "", nil, false
 }
 
-// ReadsFile reports whether a template copies the file at path through .Files, given the values with their defaults.
-func (c *Chart) ReadsFile(path string, v values.Map) bool {
-	for _, p := range c.Parts {
-		for _, file := range p.Helm.Files {
-			if p.Bundle.PathOf(file.Name) == path && c.Index().With(v).ReadsFile(p.Name+"/"+file.Name, v) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // Derive computes a value once for the lifetime of the chart. key must be of the caller's own type.
 func Derive[T any](c *Chart, key any, compute func() T) T {
 	once, ok := c.derived.Load(key)

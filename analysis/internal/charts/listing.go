@@ -54,7 +54,11 @@ func isStandard(name string) bool {
 	if nested {
 		return folder == "templates" || folder == "charts" || folder == "crds"
 	}
-	return slices.Contains([]string{"Chart.yaml", "requirements.yaml", "values.schema.json", "values.schema.yaml", ignore.HelmIgnore}, name)
+	return slices.Contains(standardFiles, name)
+}
+
+var standardFiles = []string{
+	"Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock", "values.schema.json", "values.schema.yaml", ignore.HelmIgnore,
 }
 
 // list finds the files that Helm would load from l.path now. What l itself has listed saves work.

@@ -5,6 +5,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"sigs.k8s.io/yaml"
 )
 
 // A loading is one load of a chart.
@@ -126,7 +127,24 @@ func dependencyOf(bundle *Bundle, d *chart.Dependency) Dependency {
 	if bundle.Files["requirements.yaml"] != nil {
 		declarer = "requirements.yaml"
 	}
-	return Dependency{Name: d.Name, Version: d.Version, Repository: d.Repository, Declarer: bundle.PathOf(declarer)}
+	return Dependency{Name: d.Name, Version: lockedVersion(bundle, d), Repository: d.Repository, Declarer: bundle.PathOf(declarer)}
+}
+
+// lockedVersion returns the version that "helm dependency build" installs: the one in the lock file, while that is within the range.
+func lockedVersion(bundle *Bundle, d *chart.Dependency) string {
+	for _, name := range []string{"Chart.lock", "requirements.lock"} {
+		var lock chart.Lock
+		if yaml.Unmarshal(bundle.Files[name], &lock) != nil {
+			continue // loading the chart reports it
+		}
+		for _, locked := range lock.Dependencies {
+			isSame := locked != nil && locked.Name == d.Name && locked.Repository == d.Repository
+			if isSame && (Dependency{Name: d.Name, Version: d.Version}).Accepts(Identity{Name: d.Name, Version: locked.Version}) {
+				return locked.Version
+			}
+		}
+	}
+	return d.Version
 }
 
 // Accepts reports whether a chart with this identity satisfies the dependency.

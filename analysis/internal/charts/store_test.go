@@ -140,25 +140,6 @@ func TestFilesAreLoadedForTemplatesInValues(t *testing.T) {
 	}
 }
 
-func TestReadsFile(t *testing.T) {
-	user := values.Map{"list": []any{values.Map{"file": "agent-values.yaml"}}, "other": "values-prod.yaml"}
-	for template, want := range map[string]bool{
-		`{{ .Files.Get "agent-values.yaml" }}`:                                          true,
-		`{{ $name := printf "agent-%s.yaml" .Values.a }}{{ $name | $.Files.Get }}`:      true,
-		`{{ range $name, $_ := .Files.Glob "agent*" }}{{ $.Files.Get $name }}{{ end }}`: true,
-		`{{ range .Values.list }}{{ $.Files.Lines .file }}{{ end }}`:                    true,
-		`{{ .Files.Get .Values.unset }}{{/* .Files.Get "agent-values.yaml" */}}`:        false,
-	} {
-		r := requestFor(t, template)
-		write(t, r.Path, "agent-values.yaml", "a: 1")
-		write(t, r.Path, "values-prod.yaml", "a: 1")
-		c := mustLoad(t, NewStore(), r)
-		if c.ReadsFile(filepath.Join(r.Path, "agent-values.yaml"), user) != want || c.ReadsFile(filepath.Join(r.Path, "values-prod.yaml"), user) {
-			t.Errorf("%s: want %t for the agent's file alone", template, want)
-		}
-	}
-}
-
 func TestCopiedValuesFileIsWatched(t *testing.T) {
 	s, r := NewStore(), requestFor(t, `{{ .Files.Get "agent-values.yaml" }}`)
 	for _, text := range []string{"a: 1", "a: 22"} {

@@ -82,7 +82,7 @@ func (b *budget) assemble(origin string, files map[string][]byte, depth int) (*B
 func (b *budget) unpack(archivePath string, archive []byte, depth int) (*Bundle, error) {
 	members, err := loader.LoadArchiveFiles(bytes.NewReader(archive))
 	if err != nil {
-		return nil, err
+		return nil, &FileError{Path: archivePath, Reason: err.Error()}
 	}
 	files := make(map[string][]byte, len(members))
 	for _, member := range members {

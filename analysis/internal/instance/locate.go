@@ -2,11 +2,14 @@ package instance
 
 import (
 	"errors"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -77,23 +80,36 @@ func (l locator) dependency(d charts.Dependency, top string) string {
 	return folder
 }
 
-// remoteChart looks for a remote chart where the user says that it is, in the workspace, and then in the caches.
+// remoteChart looks for a remote chart where the user says that it is, in the caches, and then in the workspace.
 func (l locator) remoteChart(ref remote.Ref) string {
 	if folder, ok := l.sources.Locate(ref.Repo + "/" + ref.Name); ok && release.IsChart(l.files, folder) {
 		return folder
 	}
+	if archive, _ := l.Downloads.Chart(ref); archive != "" {
+		return archive
+	}
 	wanted := charts.Dependency{Name: ref.Name, Version: ref.Version}
 	for _, folder := range l.Finder.Charts(l.files) {
-		// A wrapper often has the name of the chart that it wraps, so the name alone proves nothing.
-		if ref.Version == "" || !strings.HasPrefix(filepath.Base(folder), ref.Name) {
+		if !strings.HasPrefix(filepath.Base(folder), ref.Name) {
 			continue
 		}
-		if id := l.identify(folder); wanted.Accepts(id) && !id.Wraps() {
+		// A wrapper often has the name of the chart that it wraps.
+		if id := l.identify(folder); wanted.Accepts(id) && !id.Wraps() && l.publishesTo(folder, ref.Repo) {
 			return folder
 		}
 	}
-	path, _ := l.Downloads.Chart(ref)
-	return path
+	return ""
+}
+
+// publishesTo reports whether a Helm repository belongs to the owner of the Git repository that holds a
+// folder, as https://team.github.io/charts does to github.com/team/charts. A chart's name alone proves nothing.
+func (l locator) publishesTo(folder, repository string) bool {
+	checkout := scan.ReadCheckout(l.files, scan.Repository(l.files, folder))
+	words := strings.FieldsFunc(strings.ToLower(repository), func(r rune) bool { return strings.ContainsRune("/.:@", r) })
+	return slices.ContainsFunc(checkout.Remotes, func(remote string) bool {
+		owner := path.Base(path.Dir(remote))
+		return slices.Contains(words, owner) || slices.Contains(words, owner+"charts")
+	})
 }
 
 func (l locator) identify(folder string) charts.Identity {

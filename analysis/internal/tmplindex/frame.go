@@ -8,7 +8,6 @@ type frame struct {
 	writes   []write
 	tpls     []tplCall
 	literals []literalText
-	requests []fileRequest
 	numbers  []numberUse
 	merged   []mergeOperand
 

@@ -9,7 +9,6 @@ type table struct {
 	writes   []written
 	tpls     []templating // the calls of tpl on text of unknown origin
 	literals []snippet
-	requests []fileRequest
 	numbers  []numberUse
 
 	recordCount int
@@ -250,9 +249,6 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 			known.text = string(text.file.text)
 		}
 		known.roots = known.roots.union(how.roots)
-	}
-	for _, r := range f.requests {
-		intern(t, &table.requests, r, r)
 	}
 	for _, n := range f.numbers {
 		intern(t, &table.numbers, recordKey{n.path, n.site}, n)

@@ -174,7 +174,7 @@ func (c *core) runOnce(in *interp, key runKey, s *scope) *frame {
 }
 
 func (f *frame) idle() bool {
-	return len(f.facts)+len(f.calls)+len(f.writes)+len(f.tpls)+len(f.literals)+len(f.requests) == 0
+	return len(f.facts)+len(f.calls)+len(f.writes)+len(f.tpls)+len(f.literals) == 0
 }
 
 func (x *Index) allSnippets() []snippet {

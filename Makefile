@@ -3,12 +3,14 @@ TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
 GOLANGCI_LINT := v2.13.2
+# Kustomize can load Go plugins, which valuesls never does. Linking that in makes the binary a third larger.
+NO_PLUGINS := -tags kustomize_disable_go_plugin_support
 BINARY := $(CURDIR)/bin/valuesls
 
 .PHONY: build test lint race cross tools bench dist vsix screenshot
 
 build:
-	go build -ldflags='-s -w' -o $(BINARY) ./cmd/valuesls
+	go build $(NO_PLUGINS) -ldflags='-s -w' -o $(BINARY) ./cmd/valuesls
 
 test: lint build
 	VALUESLS_BINARY=$(BINARY) go test -timeout 30m ./...

@@ -21,6 +21,7 @@ var confined = map[string][]string{
 	"go.lsp.dev/":                    {"server"},
 	"github.com/goccy/go-yaml":       {"yamldoc"},
 	"github.com/hashicorp/hcl":       {"deploy"},
+	"sigs.k8s.io/kustomize":          {"deploy"},
 	"k8s.io/kubernetes":              {"kube"},
 	"k8s.io/api/":                    {"kube"},
 	"k8s.io/apiextensions-apiserver": {"kube"},

@@ -20,7 +20,7 @@ for platform in $(echo "$platforms" | tr , ' '); do
 	[ "$os" != windows ] || program=valuesls.exe
 	name=valuesls_${version#v}_${os}_$arch
 	echo "Building $name"
-	GOOS=$os GOARCH=$arch CGO_ENABLED=0 go build -trimpath -ldflags="-s -w -X main.release=$version" \
+	GOOS=$os GOARCH=$arch CGO_ENABLED=0 go build -tags kustomize_disable_go_plugin_support -trimpath -ldflags="-s -w -X main.release=$version" \
 		-o "$dist/bin/${os}_$arch/$program" ./cmd/valuesls
 
 	mkdir "$stage/$name"

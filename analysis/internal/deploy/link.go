@@ -19,10 +19,11 @@ import (
 func (f *Finder) For(files source.Files, path string) Result {
 	s := search{Finder: f, Reader: f.reader(files, path)}
 	result := Result{Config: f.configIn(files, f.settingsDir(path))}
-	s.view = f.view(files, path, result.Config.Path)
+	s.view = f.currentView(files, path, result.Config.Path)
 	s.Workspace = s.view
 	result.Releases = s.releasesByAllNames()
-	result.Gaps = s.Gaps
+	built := s.view.Deployments().Use(path)
+	result.Gaps, s.Findings = append(s.Gaps, built.Gaps...), append(s.Findings, built.Findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
 		if !slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Defaults }) {

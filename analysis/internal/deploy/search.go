@@ -99,6 +99,14 @@ func (s search) chosenChart(text []byte) *release.Release {
 	return choice
 }
 
+// chartChosenFor is like chosenChart for another file than the reader's.
+func (f *Finder) chartChosenFor(r *tool.Reader, path string) *release.Release {
+	other := *r
+	other.Path = path
+	text, _ := r.Files.Read(path) // An unreadable file chooses nothing.
+	return search{Finder: f, Reader: &other}.chosenChart(text)
+}
+
 // ownDefaults returns a chart with its own values, and the releases that give those values to another chart.
 func (s search) ownDefaults() []*release.Release {
 	own := &release.Release{Chart: release.ChartRef{Path: s.Dir()}, Layers: []*release.Layer{s.layer()}}
@@ -174,6 +182,9 @@ func (s search) readUsers(users map[string][]tool.Key, candidate string) []*rele
 // drawsOn reports whether a layer of the release, or any key or value in one, is written in a file.
 func drawsOn(rel *release.Release, path string) bool {
 	if slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Span().File == path }) {
+		return true
+	}
+	if rel.ID.Declared.File == path { // A patch names the chart.
 		return true
 	}
 	for _, l := range rel.Layers {

@@ -90,6 +90,9 @@ func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 	if r.declares || isConfig(path) || (r.isValues && !f.isCopied(files, path)) {
 		return true
 	}
+	if built := v.Deployments().Use(path); len(built.Findings)+len(built.Gaps) > 0 {
+		return true
+	}
 	_, linked := f.links[path]
 	hasOtherNames := r.target != "" && len(v.saved.namesByTarget()[r.target]) > 1
 	mayBeLayer := linked || r.isValues || hasOtherNames

@@ -1,10 +1,13 @@
 package deploy
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/flux"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -15,6 +18,8 @@ type view struct {
 	saved, fresh *index
 	// preferred breaks a tie between files that offer the same thing.
 	preferred []string
+	// deployments is worked out on first use.
+	deployments func() *flux.Deployments
 }
 
 // view returns the workspace as it is now, as far as the buffers and the given files go.
@@ -40,8 +45,13 @@ func (f *Finder) view(files source.Files, reread ...string) *view {
 		}
 		records = append(records, r)
 	}
-	return &view{saved: saved, fresh: newIndex(files, records)}
+	v := &view{saved: saved, fresh: newIndex(files, records)}
+	v.deployments = sync.OnceValue(func() *flux.Deployments { return f.deploymentsOf(files, v) })
+	return v
 }
+
+// Deployments implements [flux.Workspace].
+func (v *view) Deployments() *flux.Deployments { return v.deployments() }
 
 func (v *view) record(path string) *record {
 	for _, x := range []*index{v.fresh, v.saved} {
@@ -79,6 +89,14 @@ func (v *view) Names(kind string) []string {
 	return slices.Compact(names)
 }
 
+// AllOffering implements [flux.Index].
+func (v *view) AllOffering(key tool.Key) (paths []string) {
+	for _, l := range v.joined(v.saved.offers[key], v.fresh.offers[key]) {
+		paths = append(paths, l.path)
+	}
+	return paths
+}
+
 // otherNames lists the other paths that lead to the same file, through symbolic links.
 func (v *view) otherNames(files source.Files, path string) []string {
 	if !filepath.IsAbs(path) {
@@ -93,6 +111,7 @@ func (v *view) otherNames(files source.Files, path string) []string {
 // dependents lists the other files that need something of the file at path, or whose links were worked out from it.
 func (v *view) dependents(path string) []string {
 	paths := slices.Concat(v.saved.dependents[path], v.fresh.dependents[path])
+	paths = slices.AppendSeq(paths, maps.Keys(v.Deployments().Use(path).Bases))
 	for _, offer := range v.record(path).Offers {
 		for _, l := range v.needing(offer.Key) {
 			paths = append(paths, l.path)
@@ -180,6 +199,12 @@ func (v *view) users(path string) map[string][]tool.Key {
 					users[l.path] = append(users[l.path], offer.Key)
 				}
 			}
+		}
+	}
+	// The HelmReleases that a patch, a variable or a generator reaches are read from the files of their bases.
+	for _, part := range append(slices.Collect(maps.Keys(users)), path) {
+		for base := range v.Deployments().Use(part).Bases {
+			users[base] = append(users[base], flux.PartKey(part))
 		}
 	}
 	for _, l := range v.needing(tool.IncludeKey(path)) {

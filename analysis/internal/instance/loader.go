@@ -79,6 +79,8 @@ func (in *Instance) setChart(chart *charts.Chart) error {
 		if in.Target.Helm >= 4 {
 			in.Values = render.WithoutNulls(in.Values)
 		}
+	} else if in.Release.ReplacesDefaults {
+		in.Defaults = chart.WithoutDefaults()
 	} else {
 		defaults, err := chart.Defaults(in.Files, in.Boundary)
 		if err != nil {

@@ -35,9 +35,11 @@ type Release struct {
 	Guessed bool
 	// UnseenPeers reports a condition or loop in the declaring file, which may hide further releases that share its files.
 	UnseenPeers bool
-	HelmVersion int // 3, 4, or 0 if the deploy tool does not say
-	KubeVersion string
-	SkipSchema  bool // the deploy tool turns schema validation off
+	// ReplacesDefaults reports that the lowest layers take the place of the chart's values.yaml.
+	ReplacesDefaults bool
+	HelmVersion      int // 3, 4, or 0 if the deploy tool does not say
+	KubeVersion      string
+	SkipSchema       bool // the deploy tool turns schema validation off
 }
 
 // Route is the way by which values reach Helm. It decides their types.

@@ -1,33 +1,39 @@
-// Package flux reads the HelmReleases of Flux, with the sources, ConfigMaps and Secrets that they refer to.
+// Package flux reads the HelmReleases of Flux, as its Kustomizations and Kustomize's overlays install them on each
+// cluster, with the sources, ConfigMaps and Secrets that they refer to.
 package flux
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
-	"github.com/valuesls/valuesls/analysis/internal/release"
 )
 
 var kinds = resource.Kinds{
-	"HelmRelease":    "helm.toolkit.fluxcd.io/",
-	"HelmRepository": "source.toolkit.fluxcd.io/",
-	"GitRepository":  "source.toolkit.fluxcd.io/",
-	"OCIRepository":  "source.toolkit.fluxcd.io/",
-	"HelmChart":      "source.toolkit.fluxcd.io/",
-	"Kustomization":  "kustomize.toolkit.fluxcd.io/",
-	"ConfigMap":      "v1",
-	"Secret":         "v1",
+	"HelmRelease":       "helm.toolkit.fluxcd.io/",
+	"HelmRepository":    "source.toolkit.fluxcd.io/",
+	"GitRepository":     "source.toolkit.fluxcd.io/",
+	"OCIRepository":     "source.toolkit.fluxcd.io/",
+	"HelmChart":         "source.toolkit.fluxcd.io/",
+	"ArtifactGenerator": "source.extensions.fluxcd.io/",
+	"Kustomization":     "kustomize.toolkit.fluxcd.io/",
+	"ConfigMap":         "v1",
+	"Secret":            "v1",
 }
 
 // Tool is Flux.
 var Tool = tool.Tool{Name: "Flux", FileNames: resource.FileNames, Takes: kinds.AppearIn, Read: read}
+
+// fileKind is that of the key which each file that Flux reads offers, under its path.
+const fileKind = "Flux file"
+
+// kustomizationsKey is offered by a file that holds Flux Kustomizations.
+func kustomizationsKey(path string) tool.Key {
+	return tool.Key{Kind: "Flux Kustomizations", Name: path}
+}
 
 func read(base *tool.Reader, text []byte) {
 	r := resource.NewReader(base, kinds)
@@ -36,14 +42,17 @@ func read(base *tool.Reader, text []byte) {
 		return
 	}
 	doc := r.ParseManifest(r.Path, text)
+	r.Offer(tool.Key{Kind: fileKind, Name: r.Path}, "")
 	declares := false
 	for _, o := range kinds.Objects(doc) {
 		switch o.Kind {
 		case "HelmRelease":
 			r.OfferRelease(o, isPartialHelmRelease(o))
-			r.Declare(func() { readHelmRelease(r, o) })
+			reportMisplaced(r, o)
+			declare(r, o)
 			declares = true
 		case "Kustomization":
+			r.Offer(kustomizationsKey(r.Path), "")
 			r.OfferPatches(doc, o.At("spec"))
 		case "ConfigMap", "Secret":
 			r.OfferValues(o.Key(), o.Namespace)
@@ -72,70 +81,4 @@ func offerFluxVersion(r resource.Reader, text []byte) {
 			r.Offer(fluxWithHelm4, "")
 		}
 	}
-}
-
-// isPartialHelmRelease reports whether o names no chart, and so must be a patch.
-func isPartialHelmRelease(o resource.Object) bool {
-	return o.At("spec", "chartRef", "kind") == nil && (o.At("spec", "chart", "spec", "chart") == nil || o.At("spec", "chart", "spec", "sourceRef") == nil)
-}
-
-func readHelmRelease(r resource.Reader, o resource.Object) {
-	s, isPatch := r.StackOf(o, isPartialHelmRelease(o))
-	namespace := s.Field("metadata", "namespace")
-	rel := &release.Release{
-		Name:       releaseName(s),
-		Namespace:  namespace,
-		SkipSchema: s.Field("spec", "install", "disableSchemaValidation") == "true" || s.Field("spec", "upgrade", "disableSchemaValidation") == "true",
-		ID:         release.ID{Declared: o.Span(cmp.Or(o.At("spec", "chart", "spec", "chart"), o.At("spec", "chartRef", "name"), o.At("metadata", "name"), o.At("kind")))},
-	}
-	if target, known := s.Lookup("spec", "targetNamespace"); target != "" || !known {
-		rel.Namespace = target
-	}
-	if strings.Contains(o.Field("apiVersion"), "beta") {
-		rel.HelmVersion = 3
-	} else if r.IsOffered(fluxWithHelm4) {
-		rel.HelmVersion = 4
-	}
-	readChart(r, rel, s, namespace)
-
-	var targeted []setflag.Entry
-	owner := s.Topmost("spec", "valuesFrom")
-	for _, reference := range tool.Items(owner.Node, "spec", "valuesFrom") {
-		if reference.Child("targetPath") != nil {
-			targeted = append(targeted, targetPath(r, owner, reference, s, namespace))
-		} else {
-			rel.Layers = append(rel.Layers, valuesFrom(r, owner, reference, namespace)...)
-		}
-	}
-	for _, part := range s {
-		if n := part.At("spec", "values"); n != nil {
-			rel.Layers = append(rel.Layers, r.Map(part.Doc, n))
-		}
-	}
-	setflag.Append(r.Reader, rel, targeted, nil)
-	if r.IsPatched(o) || isPatch {
-		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "patches", tool.Patch))
-	}
-	if n := o.At("spec", "postRenderers"); n != nil {
-		rel.Layers = append(rel.Layers, release.UnreadLayer(o.KeySpan(n), "postRenderers", tool.PostRenderer))
-	}
-	rel.Layers = append(rel.Layers, o.HiddenParts(rel.ID.Declared)...)
-	r.Add(rel)
-}
-
-func releaseName(s resource.Stack) string {
-	if name, known := s.Lookup("spec", "releaseName"); name != "" || !known {
-		return name
-	}
-	name := s.Field("metadata", "name")
-	target, known := s.Lookup("spec", "targetNamespace")
-	if target != "" {
-		name = target + "-" + name
-	}
-	// Flux shortens a longer name with a hash.
-	const maxLength = 53
-	if !known || strings.HasSuffix(name, "-") || len(name) > maxLength {
-		return ""
-	}
-	return name
 }

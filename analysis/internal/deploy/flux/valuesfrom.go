@@ -2,12 +2,10 @@ package flux
 
 import (
 	"cmp"
-	"encoding/base64"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -23,125 +21,137 @@ var (
 )
 
 // referencedObject returns the one ConfigMap or Secret that a reference names and the key in it, or else why there is none.
-func referencedObject(r resource.Reader, owner resource.Object, reference *values.Node, namespace string) (o resource.Object, key string, unread *values.Cause) {
-	found := r.Find(owner.String(reference, "kind"), tool.RawText(reference.Child("name")), namespace)
+func (s scope) referencedObject(o object, reference values.Path) (holder object, key string, unread *values.Cause) {
+	found := s.find(referenceAt(o, reference))
 	switch {
 	case len(found) == 0:
-		return o, "", missingObject
+		return holder, "", missingObject
 	case len(found) > 1:
-		return o, "", severalObjects
+		return holder, "", severalObjects
 	}
-	key = tool.RawText(reference.Child("valuesKey"))
-	return found[0], cmp.Or(key, "values.yaml"), owner.WhyUnknown(key)
+	written := o.resolve(reference.Child("valuesKey"))
+	holder, key = found[0], cmp.Or(written.text, "values.yaml")
+	if written.cause == nil && o.field(reference.Child("optional")...) != "true" && s.lacksKey(holder, key) {
+		named := reference.Child("name")
+		if written.text != "" {
+			named = reference.Child("valuesKey")
+		}
+		message := "this " + holder.kind() + " has no key of that name, so the release cannot be installed"
+		if written.text == "" {
+			message = "this " + holder.kind() + " has no key values.yaml, which Flux reads unless valuesKey names another, so the release cannot be installed"
+		}
+		s.ReportMissing(o.Span(named), message, tool.Misspelt(key, holder.Keys()))
+	}
+	return holder, key, written.cause
+}
+
+// lacksKey reports whether an object is certain not to have a key. An empty one may be filled by a controller.
+func (s scope) lacksKey(o object, key string) bool {
+	keys := o.Keys()
+	mayBeKey := func(other string) bool {
+		return other == key || strings.Contains(other, "${") || embedded.HasHole(other)
+	}
+	if len(keys) == 0 || slices.ContainsFunc(keys, mayBeKey) {
+		return false
+	}
+	readsEnvFiles := !o.IsBuilt && o.Base().At("envs") != nil
+	return !readsEnvFiles && !s.isPatched(o) && len(o.Hidden(source.Span{})) == 0
 }
 
 // whyNoData returns why the text under a key of an object cannot be read.
-func whyNoData(o resource.Object) *values.Cause {
-	if tool.IsEncrypted(o.Node) {
+func (o object) whyNoData() *values.Cause {
+	if o.isEncrypted() {
 		return tool.SOPS
 	}
 	return missingKey
 }
 
-func valuesFrom(r resource.Reader, owner resource.Object, reference *values.Node, namespace string) []*release.Layer {
-	at, name := owner.Span(cmp.Or(reference.Child("name"), reference)), owner.Label("valuesFrom")
-	o, key, unread := referencedObject(r, owner, reference, namespace)
+func (s scope) valuesFrom(o object, reference values.Path) []*release.Layer {
+	named, name := o.Span(reference.Child("name")), o.Origin(reference).Label("valuesFrom")
+	holder, key, unread := s.referencedObject(o, reference)
 	switch {
-	case unread == missingObject && tool.IsTrue(reference, "optional"):
-		return []*release.Layer{release.OpaqueLayer(at, name)}
+	case unread == missingObject && o.field(reference.Child("optional")...) == "true":
+		return []*release.Layer{release.OpaqueLayer(named, name)}
 	case unread != nil:
-		return []*release.Layer{release.UnreadLayer(at, name, unread)}
+		return []*release.Layer{release.UnreadLayer(named, name, unread)}
 	}
 	var layer *release.Layer
-	files := o.GeneratorFiles()
-	if i := slices.IndexFunc(files, func(f resource.GeneratorFile) bool { return f.Key == key }); i >= 0 {
-		layer = r.Load(files[i].ValuesFile)
-	} else if text := data(o, key); text != nil {
-		layer = tool.ParseDoc(o.Mask(text), o.Dialect).Layer(o.Label(o.Kind + " " + o.Name))
-	} else {
-		return []*release.Layer{release.UnreadLayer(at, name, whyNoData(o))}
+	made := substitutions{}
+	fill := func(text *embedded.Text) *embedded.Text {
+		return holder.dialect().Mask(holder.variables.fill(text, made))
 	}
-	layer.Sensitive = layer.Sensitive || o.Kind == "Secret"
-	if tool.IsEncrypted(o.Node) {
+	switch e := holder.Entry(key); {
+	case e.File != nil:
+		file := *e.File
+		if file.Dialect = holder.dialect(); e.Text != nil && holder.variables.applyTo(e.Text.String()) {
+			file.Template = fill
+		}
+		layer = s.Load(file)
+	case e.Text != nil:
+		layer = tool.ParseDoc(fill(e.Text), holder.dialect()).Layer(e.Holder.Label(holder.kind() + " " + holder.Base().Name))
+	default:
+		return []*release.Layer{release.UnreadLayer(named, name, holder.whyNoData())}
+	}
+	substitute(s.Reader, layer, nil, made)
+	layer.Sensitive = layer.Sensitive || holder.kind() == "Secret"
+	if holder.isEncrypted() {
 		layer.Editor = nil
 	}
-	if r.IsPatched(o) {
-		return []*release.Layer{layer, release.UnreadLayer(at, name, tool.Patch)}
+	if s.isPatched(holder) {
+		return []*release.Layer{layer, release.UnreadLayer(named, name, tool.Patch)}
 	}
 	return []*release.Layer{layer}
-}
-
-// data returns the text that a ConfigMap or Secret holds under a key, or nil if that cannot be read.
-func data(o resource.Object, key string) *embedded.Text {
-	if o.Generated {
-		for _, literal := range tool.Items(o.Node, "literals") {
-			if text := o.Text.Scalar(literal); strings.HasPrefix(text.String(), key+"=") {
-				return text.Slice(source.Range{Start: len(key) + 1, End: len(text.Bytes)})
-			}
-		}
-		return nil
-	}
-	n := cmp.Or(o.At("stringData", key), o.At("data", key))
-	if !tool.Is(n, values.String) || strings.HasPrefix(n.Text, "ENC[") {
-		return nil
-	}
-	if o.Kind != "Secret" || n.Parent.Step != "data" {
-		return o.Text.Scalar(n)
-	}
-	decoded, err := base64.StdEncoding.DecodeString(n.Value.(string))
-	if err != nil {
-		return nil
-	}
-	return o.Text.Value(string(decoded), n.Range)
 }
 
 // targetPath returns the entry of a reference that sets one value. Its findings go on the path:
 //
 //	valuesFrom:
 //	  - {kind: Secret, name: db, valuesKey: password, targetPath: auth.password}
-func targetPath(r resource.Reader, owner resource.Object, reference *values.Node, s resource.Stack, namespace string) setflag.Entry {
-	target := reference.Child("targetPath")
+func (s scope) targetPath(o object, reference values.Path) setflag.Entry {
+	path := reference.Child("targetPath")
+	target, owner := o.resolve(path), o.Origin(path)
+	isAsWritten := owner.Node.Step == "targetPath" && owner.Node.Text == target.text
 	e := setflag.Entry{
-		Label: owner.Label("valuesFrom"), At: owner.Span(target), Route: release.Set,
-		Sensitive: owner.String(reference, "kind") == "Secret",
+		Label: owner.Label("valuesFrom"), At: o.Span(path), Route: release.Set,
+		Sensitive: o.field(reference.Child("kind")...) == "Secret",
 		Rewrite: func(to setflag.Rewrite) (source.Edits, error) {
-			if to.Name == nil || to.Value != nil {
+			if to.Name == nil || to.Value != nil || !isAsWritten {
 				return nil, release.ErrNotEditable
 			}
-			return owner.Edits(reference, values.SetTo(values.Keys("targetPath"), *to.Name))
+			return owner.Edits(owner.Node.Parent, values.SetTo(values.Keys("targetPath"), *to.Name))
 		},
 	}
-	if owner.String(target) == "" {
-		e.Cause = owner.WhyUnknown(target.Text)
+	if target.text == "" {
+		e.Cause = target.cause
 		return e
 	}
-	e.Name = owner.Text.Scalar(target)
-	o, key, unread := referencedObject(r, owner, reference, namespace)
+	if e.Name = owner.Text.Scalar(owner.Node); !isAsWritten {
+		e.Name = owner.Text.Value(target.text, owner.Node.Range)
+	}
+	holder, key, unread := s.referencedObject(o, reference)
 	// Which of the two wins differs between versions of Flux.
-	alsoInValues := slices.ContainsFunc(s, func(o resource.Object) bool { return o.At("spec", "values").Find(values.ParsePath(target.Text)) != nil })
+	_, alsoInValues := values.Get(o.raw(at("spec", "values")), values.ParsePath(target.text))
 	var text string
 	switch {
 	case unread != nil:
 		e.Cause = unread
 	case alsoInValues:
 		e.Cause = setTwice
-	case r.IsPatched(o):
+	case s.isPatched(holder):
 		e.Cause = tool.Patch
-	case data(o, key) == nil:
-		e.Cause = whyNoData(o)
 	default:
-		text = data(o, key).String()
-		e.Cause = o.WhyUnknown(text)
+		data := holder.entryText(key)
+		text, e.Cause, e.Sensitive = data.text, data.cause, e.Sensitive || data.isSecret
 	}
 	if e.Cause != nil {
 		return e
 	}
 	switch {
-	case tool.IsTrue(reference, "literal"):
+	case o.field(reference.Child("literal")...) == "true":
 		e.Route, text = release.SetString, setflag.Escape(text)
 	case len(text) > 1 && strings.ContainsAny(text[:1], `"'`) && strings.HasSuffix(text, text[:1]):
 		e.Route, text = release.SetString, strings.Trim(text, `"'`)
 	}
-	e.Value = owner.Text.Value(text, target.Range)
+	e.Value = owner.Text.Value(text, owner.Node.Range)
 	return e
 }

@@ -29,6 +29,7 @@ func read(base *tool.Reader, text []byte) {
 	r := resource.NewReader(base, nil)
 	doc := r.ParseManifest(r.Path, text)
 	r.OfferPatches(doc, doc.Root())
+	offerOverlay(r, doc)
 	for _, g := range resource.Generators(doc) {
 		offerGenerator(r, g)
 	}
@@ -46,6 +47,21 @@ func read(base *tool.Reader, text []byte) {
 	}
 }
 
+// offerOverlay records what the kustomization includes, which tells the overlays from their bases.
+func offerOverlay(r resource.Reader, doc *tool.Doc) {
+	if doc.String(doc.Root(), "kind") != "Component" {
+		r.Offer(resource.OverlayKey(r.Path), "")
+	}
+	for _, field := range []string{"resources", "bases", "components"} {
+		for _, n := range tool.Items(doc.Root(), field) {
+			r.Offer(resource.ListedKey(release.Resolve(r.Dir(), n.Text)), "")
+		}
+	}
+	for _, n := range slices.Concat(tool.Items(doc.Root(), "configurations"), tool.Items(doc.Root(), "transformers")) {
+		r.DependOn(release.Resolve(r.Dir(), n.Text))
+	}
+}
+
 func offerGenerator(r resource.Reader, g resource.Object) {
 	if g.Text.IsWhole() { // A template may generate something else.
 		r.OfferValues(g.Key(), g.Namespace)
@@ -55,6 +71,10 @@ func offerGenerator(r resource.Reader, g resource.Object) {
 	}
 	for _, file := range g.GeneratorFiles() {
 		r.Need(tool.FileKey(file.Path))
+		r.DependOn(file.Path)
+	}
+	for _, n := range tool.Items(g.Node, "envs") {
+		r.DependOn(release.Resolve(r.Dir(), n.Text))
 	}
 }
 
@@ -66,8 +86,11 @@ func readHelmChart(r resource.Reader, o resource.Object) {
 	}
 	r.SetChart(rel, chartOf(r, o), tool.Fails)
 	file, inline, mode := o.At("valuesFile"), o.At("valuesInline"), o.Field("valuesMerge")
+	fileDialect := resource.Dialect
 	if inline == nil || len(inline.Children) == 0 {
 		mode = "" // There is nothing to merge.
+	} else {
+		fileDialect.YAML12 = true // Kustomize reads the file itself, and writes a new one for Helm.
 	}
 	if inline != nil {
 		dialect := resource.Dialect
@@ -77,19 +100,19 @@ func readHelmChart(r resource.Reader, o resource.Object) {
 	}
 	switch {
 	case mode == "merge" && file == nil && rel.Chart.Path != "":
-		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Absence: tool.Skipped}))
+		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Dialect: tool.Dialect{YAML12: true}, Absence: tool.Skipped}))
 	case mode == "merge" && file == nil:
 		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "the chart's values.yaml", tool.InRemoteChart))
 	case file == nil:
 	case mode == "merge":
-		rel.Layers = append(rel.Layers, valuesFile(r, o, file))
+		rel.Layers = append(rel.Layers, valuesFile(r, o, file, fileDialect))
 	case mode == "replace":
 		r.Report(replacedFile(o, file))
 	default:
-		rel.Layers = slices.Insert(rel.Layers, 0, valuesFile(r, o, file))
+		rel.Layers = slices.Insert(rel.Layers, 0, valuesFile(r, o, file, fileDialect))
 	}
 	for _, n := range tool.Items(o.Node, "additionalValuesFiles") {
-		rel.Layers = append(rel.Layers, valuesFile(r, o, n))
+		rel.Layers = append(rel.Layers, valuesFile(r, o, n, resource.Dialect))
 	}
 	rel.Layers = append(rel.Layers, o.HiddenParts(rel.ID.Declared)...)
 	r.Add(rel)
@@ -106,12 +129,12 @@ func replacedFile(o resource.Object, file *values.Node) finding.Finding {
 	return found
 }
 
-func valuesFile(r resource.Reader, o resource.Object, file *values.Node) *release.Layer {
+func valuesFile(r resource.Reader, o resource.Object, file *values.Node, dialect tool.Dialect) *release.Layer {
 	name := o.String(file)
 	if name == "" || strings.Contains(name, "://") {
 		return release.UnreadLayer(o.Span(file), o.Label("a values file"), cmp.Or(o.WhyUnknown(file.Text), tool.RemoteFile))
 	}
-	listed := tool.ValuesFile{Path: release.Resolve(r.Dir(), name), At: o.Span(file), Dialect: resource.Dialect}
+	listed := tool.ValuesFile{Path: release.Resolve(r.Dir(), name), At: o.Span(file), Dialect: dialect}
 	// Kustomize downloads the chart into its home first, so a release may list a file of it.
 	if o.At("repo") != nil && source.Under(chartHome(r, o), listed.Path) {
 		listed.Absence = tool.MayBeElsewhere

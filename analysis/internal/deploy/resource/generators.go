@@ -17,6 +17,12 @@ func IsKustomization(path string) bool {
 	return slices.Contains(KustomizationNames, filepath.Base(path))
 }
 
+// OverlayKey is offered by each kustomization that is no component, under its path.
+func OverlayKey(path string) tool.Key { return tool.Key{Kind: "overlay", Name: path} }
+
+// ListedKey is offered by each kustomization that lists the file or folder at path.
+func ListedKey(path string) tool.Key { return tool.Key{Kind: "listed", Name: path} }
+
 // Generators returns the ConfigMaps and Secrets that a kustomization makes.
 func Generators(doc *tool.Doc) []Object {
 	var objects []Object

@@ -11,8 +11,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Patches are not applied, since we do not work out which overlays use which
-// bases. An object that some patch targets counts as incomplete instead.
+// Package overlay applies patches to the objects of Flux. Any other object, and one
+// that no kustomization builds, counts as incomplete if some patch targets it.
 
 const wildcard = "*"
 
@@ -57,12 +57,20 @@ func (r Reader) OfferPatches(doc *tool.Doc, kustomization *values.Node) {
 	}
 }
 
-// patchOf returns the text of a patch, which is inline or in a file, or nil.
-func (r Reader) patchOf(doc *tool.Doc, item *values.Node) *tool.Doc {
+// InlinePatch returns the string of an entry that holds its patch itself, and otherwise nil.
+func InlinePatch(item *values.Node) *values.Node {
 	// An item of patchesStrategicMerge is a string: a file's name, or a patch of several lines.
 	inline := cmp.Or(item.Child("patch"), item)
 	isFileName := inline == item && !strings.Contains(item.Text, "\n")
 	if tool.Is(inline, values.String) && !isFileName {
+		return inline
+	}
+	return nil
+}
+
+// patchOf returns the text of a patch, which is inline or in a file, or nil.
+func (r Reader) patchOf(doc *tool.Doc, item *values.Node) *tool.Doc {
+	if inline := InlinePatch(item); inline != nil {
 		return doc.Embedded(inline)
 	}
 	name := doc.String(cmp.Or(item.Child("path"), item))
@@ -72,6 +80,7 @@ func (r Reader) patchOf(doc *tool.Doc, item *values.Node) *tool.Doc {
 	path := release.Resolve(r.Dir(), name)
 	r.DependOn(path)
 	r.Offer(patchFileKey(path), "")
+	r.Offer(ListedKey(path), "")
 	text, err := r.Read(path)
 	if err != nil {
 		return nil

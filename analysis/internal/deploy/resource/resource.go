@@ -55,11 +55,13 @@ func (k Kinds) AppearIn(path string, text []byte) bool {
 
 // Objects returns the objects of a document that have one of the kinds.
 func (k Kinds) Objects(doc *tool.Doc) []Object {
-	return slices.DeleteFunc(Objects(doc), func(o Object) bool {
-		group, wanted := k[o.Kind]
-		inGroup := o.Generated || strings.HasPrefix(o.Field("apiVersion"), group)
-		return !wanted || !inGroup
-	})
+	return slices.DeleteFunc(Objects(doc), func(o Object) bool { return !k.Has(o) })
+}
+
+// Has reports whether an object has one of the kinds.
+func (k Kinds) Has(o Object) bool {
+	group, wanted := k[o.Kind]
+	return wanted && (o.Generated || strings.HasPrefix(o.Field("apiVersion"), group))
 }
 
 // Object is a Kubernetes object, or an entry of a kustomization that makes one.

@@ -14,10 +14,15 @@ func (r Reader) StackOf(o Object, partial bool) (Stack, bool) {
 	if !partial && !r.IsOffered(patchFileKey(r.Path)) {
 		return Stack{o}, false
 	}
+	whole := o
 	o.Doc = o.With(tool.Dialect{Placeholders: Dialect.Placeholders, Patch: true})
 	bases := slices.DeleteFunc(r.Find(o.Kind, o.Name, o.Namespace), func(base Object) bool {
 		return base.Text.File == o.Text.File
 	})
+	// Nothing shows it to be a patch, so it is merely incomplete.
+	if len(bases) == 0 && !r.IsOffered(patchFileKey(r.Path)) && !r.IsOffered(o.Key()) {
+		return Stack{whole}, false
+	}
 	if len(bases) != 1 {
 		return Stack{o}, true
 	}

@@ -1,0 +1,203 @@
+package flux
+
+import (
+	"bytes"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+	"sigs.k8s.io/yaml"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/panics"
+)
+
+// variables are those of a Kustomization's postBuild. A nil set substitutes nothing.
+type variables struct {
+	defined map[string]variable
+	// open is why further variables may be defined, or nil.
+	open *values.Cause
+	// literal reports an object that opts out of substitution, so that ${name} reaches Helm as it is.
+	literal bool
+}
+
+type variable struct {
+	text     string
+	at       source.Span
+	cause    *values.Cause // why the text is unknown, or nil
+	isSecret bool
+}
+
+// maxVariableLength keeps variables that are made of others from growing without bound.
+const maxVariableLength = 16 << 10
+
+var (
+	longVariable     = &values.Cause{Name: "variable of more than 16 KiB"}
+	misspeltVariable = &values.Cause{Name: "variable that is not defined", Cure: "correct its name"}
+)
+
+func (v *variables) define(name string, value variable) {
+	value.text = strings.ReplaceAll(value.text, "\n", "") // as Flux does
+	if len(value.text) > maxVariableLength {
+		value.text, value.cause = "", longVariable
+	}
+	v.defined[name] = value
+}
+
+// addUnread adds a ConfigMap or Secret that cannot be read. It may define any variable, also those so far.
+func (v *variables) addUnread(cause *values.Cause) {
+	v.open = cause
+	clear(v.defined)
+}
+
+// substitution is what came of a text with variables in it.
+type substitution struct {
+	// variable has the resulting text. Its span is set if the text was one defined variable and nothing else.
+	variable
+	// meant is the defined variable that an undefined one is a misspelling of, or "".
+	meant string
+}
+
+var (
+	soleVariable = regexp.MustCompile(`^\$\{(\w+)(:?[=-][^{}]*)?\}$`)
+	bareVariable = regexp.MustCompile(`\$\{(\w+)\}`)
+)
+
+// expand replaces the variables in a text.
+func (v *variables) expand(text string) (s substitution) {
+	err := panics.Catch(func() (err error) {
+		s.text, err = envsubst.Eval(text, func(name string) (string, bool) {
+			found, isDefined := v.defined[name]
+			if !isDefined {
+				found.cause = v.open
+			}
+			if found.cause != nil {
+				s.cause = found.cause
+			}
+			s.isSecret = s.isSecret || found.isSecret
+			return found.text, true
+		})
+		return err
+	})
+	if err != nil {
+		s.cause = tool.Variable.Cause
+	}
+	// Any other undefined variable may be left empty on purpose.
+	for _, m := range bareVariable.FindAllStringSubmatch(strings.ReplaceAll(text, "$$", ""), -1) {
+		if _, isDefined := v.defined[m[1]]; !isDefined && s.cause == nil {
+			if s.meant = tool.Misspelt(m[1], slices.Collect(maps.Keys(v.defined))); s.meant != "" {
+				s.cause = misspeltVariable
+			}
+		}
+	}
+	return s
+}
+
+// definitionOf returns where the variable is defined that is all of a text, or else zero.
+func (v *variables) definitionOf(text string) source.Span {
+	if m := soleVariable.FindStringSubmatch(text); m != nil && v.defined[m[1]].text != "" {
+		return v.defined[m[1]].at
+	}
+	return source.Span{}
+}
+
+func (v *variables) applyTo(text string) bool {
+	if v == nil || v.literal {
+		return false
+	}
+	return strings.Contains(text, "${") || strings.Contains(text, "$$")
+}
+
+// scalar returns what a string of a manifest becomes. Flux prints the manifest, replaces the variables and
+// reads it again. The quotes of "${PORT}" are gone by then, so the variable's text decides the type.
+func (v *variables) scalar(text string) (any, substitution) {
+	printed, err := yaml.Marshal(values.Map{"key": text})
+	s := v.expand(strings.TrimSuffix(string(printed), "\n"))
+	var read values.Map
+	if s.cause == nil && (err != nil || yaml.Unmarshal([]byte(s.text+"\n"), &read) != nil || len(read) != 1) {
+		s.cause = tool.Variable.Cause
+	}
+	if s.cause != nil {
+		return values.Unknown{}, s
+	}
+	s.text, s.at = strings.TrimSpace(strings.TrimPrefix(s.text, "key:")), v.definitionOf(text)
+	if result, isString := read["key"].(string); isString {
+		s.text = result
+	}
+	return read["key"], s
+}
+
+// value is like scalar for a value of any type.
+func (v *variables) value(value any) any {
+	switch value := value.(type) {
+	case string:
+		if v.applyTo(value) {
+			result, _ := v.scalar(value)
+			return result
+		}
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = v.value(item)
+		}
+		return list
+	case values.Map:
+		table := make(values.Map, len(value))
+		for key, item := range value {
+			table[key] = v.value(item)
+		}
+		return table
+	}
+	return value
+}
+
+// substitutions holds what was put into texts, by where each expression is written.
+type substitutions map[source.Span]substitution
+
+// fill returns a text within a manifest, such as a patch or the values in a ConfigMap, with its variables replaced.
+func (v *variables) fill(text *embedded.Text, made substitutions) *embedded.Text {
+	if !v.applyTo(text.String()) {
+		return text
+	}
+	filled, done := text.Inner(0, embedded.Quoting{}), 0
+	for at := nextExpression(text.Bytes, 0); !at.Empty(); at = nextExpression(text.Bytes, done) {
+		filled.Copy(source.Range{Start: done, End: at.Start})
+		expression := string(text.Bytes[at.Start:at.End])
+		s := v.expand(expression)
+		if s.at = v.definitionOf(expression); s.cause != nil {
+			filled.Hole(at, s.cause)
+		} else {
+			filled.Computed(s.text, at)
+		}
+		made[text.Span(at)], done = s, at.End
+	}
+	filled.Copy(source.Range{Start: done, End: len(text.Bytes)})
+	return filled
+}
+
+// nextExpression returns the range of the next $$ or ${...}, which may have others in it. It is empty if there is none.
+func nextExpression(text []byte, from int) source.Range {
+	for start := from; start+1 < len(text); start++ {
+		if bytes.HasPrefix(text[start:], []byte("$$")) {
+			return source.Range{Start: start, End: start + 2}
+		}
+		if !bytes.HasPrefix(text[start:], []byte("${")) {
+			continue
+		}
+		end := start + 2
+		for depth := 1; depth > 0 && end < len(text) && text[end] != '\n'; end++ {
+			if text[end] == '}' {
+				depth--
+			} else if bytes.HasPrefix(text[end:], []byte("${")) {
+				depth++
+			}
+		}
+		return source.Range{Start: start, End: end}
+	}
+	return source.Range{}
+}

@@ -46,6 +46,9 @@ func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, e
 			ID: fmt.Sprint(r.ID), Name: r.Name, Namespace: r.Namespace, Instance: r.Instance, Declared: locationOf(r.ID.Declared),
 			Chart: cmp.Or(r.Chart.Path, r.Chart.Name), ChartVersion: r.Chart.Version, Checked: in.Chart != nil,
 		}
+		if !r.Chart.Git.IsZero() {
+			d.Chart, d.ChartVersion = r.Chart.Name, r.Chart.Git.ShortRevision()
+		}
 		var report Report
 		for _, f := range checked.Findings {
 			report.addUnchecked(f.Cause, f.Subjects)

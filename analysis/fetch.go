@@ -6,13 +6,15 @@ import (
 	"errors"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 )
 
-// download is a chart, or else a schema.
+// download is a chart, a revision of a Git repository or a schema.
 type download struct {
 	chart  remote.Ref
+	git    release.GitRef
 	schema string
 }
 
@@ -20,7 +22,8 @@ type download struct {
 const maxFetchRounds = 10
 
 // Fetch downloads, into the cache, the charts, dependencies and schemas that the
-// releases of these files lack. It is the only call that opens a connection.
+// releases of these files lack, and updates the Git branches that they name.
+// It is the only call that opens a connection.
 // progress, if not nil, is told of each download before it starts.
 // Fetch returns how many arrived, and the errors of the others.
 func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(what string)) (arrived int, err error) {
@@ -33,9 +36,9 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 				continue
 			}
 			tried[d] = true
-			if failure := w.fetch(ctx, d, progress); failure != nil {
+			if isNew, failure := w.fetch(ctx, d, progress); failure != nil {
 				err = errors.Join(err, failure)
-			} else {
+			} else if isNew {
 				arrived++
 			}
 		}
@@ -46,15 +49,22 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 	return arrived, cmp.Or(err, ctx.Err())
 }
 
-func (w *Workspace) fetch(ctx context.Context, d download, progress func(string)) error {
-	if progress != nil {
-		progress(cmp.Or(d.schema, d.chart.String()))
+func (w *Workspace) fetch(ctx context.Context, d download, progress func(string)) (isNew bool, err error) {
+	if progress == nil {
+		progress = func(string) {}
 	}
-	if d.schema != "" {
-		return w.loader.Downloads.FetchSchema(ctx, d.schema)
+	switch {
+	case d.schema != "":
+		progress(d.schema)
+		err = w.loader.Downloads.FetchSchema(ctx, d.schema)
+	case !d.git.IsZero():
+		progress(remote.DescribeGit(d.git))
+		return w.loader.Downloads.FetchGit(ctx, d.git)
+	default:
+		progress(d.chart.String())
+		_, err = w.loader.Downloads.FetchChart(ctx, d.chart)
 	}
-	_, err := w.loader.Downloads.FetchChart(ctx, d.chart)
-	return err
+	return err == nil, err
 }
 
 func (s *Snapshot) lacking(paths []string) (wanted []download) {
@@ -63,7 +73,12 @@ func (s *Snapshot) lacking(paths []string) (wanted []download) {
 	}
 	for _, path := range paths {
 		for in := range s.instances(path) {
-			if ref, ok := in.NotDownloaded(); ok {
+			for ref, checkout := range in.GitRefs() {
+				if !checkout.Fixed {
+					wanted = append(wanted, download{git: ref})
+				}
+			}
+			if ref, ok := in.NotDownloaded(); ok && in.Release.Chart.Git.IsZero() {
 				wanted = append(wanted, download{chart: ref})
 			}
 			if in.Chart != nil {

@@ -27,12 +27,15 @@ var confined = map[string][]string{
 	"k8s.io/apiextensions-apiserver": {"kube"},
 	"helm.sh/helm/v3/pkg/engine":     {"render"},
 	"helm.sh/helm/v3/pkg/registry":   {"remote"},
-	"net/http":                       {"remote"},
+	"net/http":                       {"remote", "testenv"},
 	"os/exec":                        {"worker", "cmd", "testenv"},
 	"text/template/parse":            {"tmplindex"},
 }
 
 func layerOf(path string) string {
+	if strings.HasPrefix(path, "internal/gittest") {
+		return "testenv" // It lies at the top so that the end-to-end tests can use it too.
+	}
 	layer, _, _ := strings.Cut(strings.TrimPrefix(path, "analysis/internal/"), "/")
 	return layer
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -99,9 +100,10 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		o.Worker = []string{self, "worker"}
 	}
 	choices := tool.Choices{VarFiles: o.VarFiles, Environment: o.Environment}
-	for _, remote := range slices.Sorted(maps.Keys(o.Sources)) {
-		choices.Sources = append(choices.Sources, config.Source{Remote: remote, Path: o.Sources[remote]})
+	for _, place := range slices.Sorted(maps.Keys(o.Sources)) {
+		choices.Sources = append(choices.Sources, config.Source{Remote: place, Path: o.Sources[place]})
 	}
+	choices.Checkouts = remote.Open("")
 	finder, err := deploy.NewFinder(files, deploy.Options{
 		Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links, Choices: choices,
 	})

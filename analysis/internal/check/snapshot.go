@@ -133,7 +133,9 @@ func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, resu
 		if in.Chart != nil {
 			result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
 		}
-		return s.driver.run(ctx, in, depth, result)
+		err := s.driver.run(ctx, in, depth, result)
+		result.Findings = s.withoutDownloadedFiles(result.Findings)
+		return err
 	})
 	if bug, ok := errors.AsType[*panics.Error](err); ok {
 		return s.driver.run(ctx, s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %s", bug.Cause)), Text, result)

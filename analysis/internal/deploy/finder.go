@@ -90,6 +90,9 @@ func (f *Finder) Boundary(files source.Files, path string) source.Boundary {
 	for _, s := range f.choices.Sources {
 		boundary = append(boundary, s.Path)
 	}
+	if checkouts := f.choices.Checkouts; checkouts != nil && checkouts.GitDir() != "" {
+		boundary = append(boundary, checkouts.GitDir())
+	}
 	for _, chart := range []release.ChartRef{f.flags.chart, f.links[path]} {
 		if chart.Path != "" {
 			boundary = append(boundary, projectDir(files, chart.Path, chart.Path))

@@ -2,6 +2,7 @@ package instance
 
 import (
 	"errors"
+	"iter"
 	"path"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,23 @@ func (in *Instance) NotDownloaded() (remote.Ref, bool) {
 	return remote.Ref{}, false
 }
 
+// GitRefs returns the revisions of other Git repositories that the release needs, each with its place in the cache.
+func (in *Instance) GitRefs() iter.Seq2[release.GitRef, release.Checkout] {
+	return func(yield func(release.GitRef, release.Checkout) bool) {
+		for _, ref := range in.Release.GitRefs() {
+			if !yield(ref, in.loader.Downloads.Checkout(ref)) {
+				return
+			}
+		}
+	}
+}
+
+// IsDownloaded reports whether a file belongs to a downloaded Git repository.
+func (s *Snapshot) IsDownloaded(path string) bool {
+	dir := s.loader.Downloads.GitDir()
+	return dir != "" && source.Under(dir, path)
+}
+
 // RefOf returns where a dependency is downloaded from.
 func RefOf(d charts.Dependency) remote.Ref {
 	return remote.Ref{Repo: d.Repository, Name: d.Name, Version: d.Version}
@@ -48,6 +66,9 @@ func (l locator) load(ref release.ChartRef, freshness Freshness) (*charts.Chart,
 		return nil, nil
 	}
 	path := ref.Path
+	if path == "" && !ref.Git.IsZero() {
+		return nil, &notDownloadedError{remote.Ref{Repo: ref.Git.URL, Name: ref.Name, Version: ref.Git.ShortRevision()}}
+	}
 	if path == "" {
 		wanted := remote.Ref{Repo: ref.Repo, Name: ref.Name, Version: ref.Version}
 		if path = l.remoteChart(wanted); path == "" {

@@ -15,6 +15,8 @@ type ChartRef struct {
 	// The direct URL of a .tgz has no Name.
 	Repo, Name string
 	Version    string // may be a range
+	// Git is set for a chart in another Git repository. Name is then its folder there, and Path is set once it is downloaded.
+	Git GitRef
 }
 
 // IsZero reports whether the reference names no chart.
@@ -52,7 +54,7 @@ func ParseVersionedChart(files source.Files, dir, name string) ChartRef {
 	return ParseChart(files, dir, name, "")
 }
 
-// ChartAtURL returns the chart that a URL or an oci:// reference names. A tag in it outranks version.
+// ChartAtURL returns the chart that a URL or an oci:// reference names. A digest in it outranks a tag, and that outranks version.
 func ChartAtURL(url, version string) ChartRef {
 	url = strings.TrimSuffix(url, "/")
 	slash := strings.LastIndexByte(url, '/')
@@ -63,10 +65,10 @@ func ChartAtURL(url, version string) ChartRef {
 	name, digest, pinned := strings.Cut(url[slash+1:], "@")
 	name, tag, tagged := strings.Cut(name, ":")
 	switch {
+	case pinned:
+		version = digest
 	case tagged:
 		version = tag
-	case pinned && version == "":
-		version = digest
 	}
 	return ChartRef{Repo: url[:slash], Name: name, Version: version}
 }

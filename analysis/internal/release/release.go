@@ -27,6 +27,8 @@ type Release struct {
 	Name, Namespace string
 	// Chart is zero if there is none, or it cannot be worked out. For a declared release, Unfollowed then says why.
 	Chart ChartRef
+	// Git is the revision of another repository that should hold the chart, even if its download does not.
+	Git GitRef
 	// Unfollowed lists what goes unchecked apart from the layers. [Release.Gaps] lists everything.
 	Unfollowed []Gap
 	// Layers come lowest first. The chart's defaults lie below them all.
@@ -71,6 +73,9 @@ type Layer struct {
 	// Gaps says why it is opaque. It is empty for an optional layer that is not at hand.
 	Gaps      []Gap
 	Sensitive bool
+
+	// Git is set for a file of another Git repository. Until that is downloaded, the layer is opaque.
+	Git GitRef
 
 	// Defaults marks the chart's own values.yaml, in the release that checks that file against its chart.
 	// That release has no other layer.

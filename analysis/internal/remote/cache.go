@@ -1,4 +1,4 @@
-// Package remote downloads charts and schemas, and finds them again offline.
+// Package remote downloads charts, schemas and Git revisions, and finds them again offline.
 // No other package opens a connection.
 //
 // Registries are read with Helm's own client. Helm's repo and getter packages
@@ -8,6 +8,7 @@
 //   - cache.go has the [Cache]: its layout on disk, look-ups and downloads.
 //   - ref.go resolves a [Ref] to an address, and picks a version.
 //   - index.go downloads from an HTTP repository, and registry.go from an OCI registry.
+//   - checkout.go keeps revisions of Git repositories, git.go downloads them, and pack.go unpacks them.
 //   - http.go makes the requests, within limits and with credentials kept to their host.
 //   - helm.go reads Helm's list of repositories and the charts that Helm has downloaded.
 package remote
@@ -36,15 +37,23 @@ import (
 type limits struct {
 	time                 time.Duration
 	index, chart, schema int64 // bytes
+	// These are for a Git repository: the bytes received, and the bytes and files that they unpack to.
+	pack            int64
+	unpacked, files uint64
 }
 
-var defaultLimits = limits{time: 2 * time.Minute, index: 256 << 20, chart: 64 << 20, schema: 32 << 20}
+var defaultLimits = limits{
+	time: 2 * time.Minute, index: 256 << 20, chart: 64 << 20, schema: 32 << 20,
+	pack: 256 << 20, unpacked: 512 << 20, files: 200_000,
+}
 
 // Cache is the folder of downloads, together with what Helm has downloaded.
 // It is safe for concurrent use, also by several processes.
 //
 //	v1/charts/<SHA-256 of the address>/<version>.tgz
 //	v1/schemas/<SHA-256 of the URL>.json
+//	v1/git/<SHA-256 of the address and the revision>/
+//	v1/git/<the same>.target
 //	v1/stamp
 type Cache struct {
 	dir    string // empty if the user has no cache folder
@@ -190,10 +199,12 @@ func (c *Cache) Stamp() int64 {
 	return info.ModTime().UnixNano() + info.Size()
 }
 
+var errNoCache = errors.New("there is no cache folder: set VALUESLS_CACHE")
+
 // store writes a file of the cache, whole or not at all, and returns its path.
 func (c *Cache) store(name string, data []byte) (string, error) {
 	if c.dir == "" {
-		return "", errors.New("there is no cache folder: set VALUESLS_CACHE")
+		return "", errNoCache
 	}
 	path := filepath.Join(c.dir, name)
 	err := writeAtomically(path, data)

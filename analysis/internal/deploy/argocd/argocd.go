@@ -156,7 +156,7 @@ func isFromGit(from resource.Stack) bool {
 func gitSource(r resource.Reader, from resource.Stack) resource.GitSource {
 	git := r.GitSource(from.Field("repoURL"), from.Field("targetRevision"))
 	if _, known := from.Lookup("targetRevision"); !known {
-		git.Absence = tool.MayBeElsewhere
+		return git.WithoutDownload()
 	}
 	return git
 }

@@ -39,6 +39,7 @@ func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, c
 		dir = r.RootOf(gitSource(r, holder))
 	}
 	git := gitSource(r, holder)
+	isInOtherRepository := isFromGit(holder) && git.IsOther
 	switch {
 	case strings.HasPrefix(name, "secrets") && strings.Contains(name, "://"): // the helm-secrets plugin
 		return unread(tool.SOPS)
@@ -50,15 +51,13 @@ func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, c
 		return unread(tool.FilePattern)
 	case name == "":
 		return unread(tool.WrongShape)
-	case isFromGit(holder) && git.IsOther:
-		return unread(resource.OtherRepository)
-	case dir == "":
+	case dir == "" && !isInOtherRepository:
 		return unread(tool.InRemoteChart)
 	}
 	if ignores, known := from.Lookup("helm", "ignoreMissingValueFiles"); ignores == "true" || !known {
 		git.Absence = tool.Skipped
 	}
-	return r.Load(tool.ValuesFile{Path: filepath.Join(dir, name), At: owner.Span(file), Dialect: resource.Dialect, Absence: git.Absence})
+	return r.LoadFromGit(git, tool.ValuesFile{Path: filepath.Join(dir, name), At: owner.Span(file), Dialect: resource.Dialect, Absence: git.Absence})
 }
 
 // referencedSources returns the sources that have a ref, by the name that stands for them, such as $values.

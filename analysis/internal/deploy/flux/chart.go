@@ -47,6 +47,7 @@ func (s scope) readChartSpec(rel *release.Release, o object, spec values.Path) {
 	kind := o.field(spec.Child("sourceRef", "kind")...)
 	switch {
 	case kind == "GitRepository":
+		from = s.SourceOfChart(from, name)
 		s.SetGitChart(rel, from, name)
 	case kind == "HelmRepository" && name != "" && versionKnown:
 		s.setCommonChart(rel, found, func(repository object) release.ChartRef {

@@ -77,13 +77,22 @@ func (s scope) source(key tool.Key, namespace string) resource.GitSource {
 		return resource.UnknownGitSource
 	}
 	o := found[0]
-	ref, _ := o.raw(at("spec", "ref")).(values.Map)
-	git := s.GitSource(o.field("spec", "url"), o.field("spec", "ref", "branch"))
-	isPinned := ref != nil && (len(ref) > 1 || o.field("spec", "ref", "branch") == "")
-	if isPinned || o.has("spec", "include") {
-		git.Absence = tool.MayBeElsewhere
+	revision, known := gitRevision(o)
+	git := s.GitSource(o.field("spec", "url"), revision)
+	if !known || o.has("spec", "include") {
+		return git.WithoutDownload()
 	}
 	return git
+}
+
+// gitRevision returns the revision that a GitRepository names. An earlier field outranks a later one.
+func gitRevision(o object) (revision string, known bool) {
+	for _, field := range []struct{ name, prefix string }{{"commit", ""}, {"name", ""}, {"semver", ""}, {"tag", "refs/tags/"}, {"branch", "refs/heads/"}} {
+		if text, known := o.lookup("spec", "ref", field.name); text != "" || !known {
+			return field.prefix + text, known
+		}
+	}
+	return "", true
 }
 
 // packagedSource describes an OCIRepository or a Bucket, which is at hand only if the user names a copy.

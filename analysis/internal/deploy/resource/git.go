@@ -24,6 +24,15 @@ type GitSource struct {
 	Checkout string
 	// Absence says what it means if a path of the source is not in this repository.
 	Absence tool.Absence
+
+	// ref is zero unless the source can be downloaded, and download says where to.
+	ref      release.GitRef
+	download release.Checkout
+}
+
+// WithoutDownload returns the source for the case that its revision cannot be worked out, or that other repositories are laid over it.
+func (g GitSource) WithoutDownload() GitSource {
+	return GitSource{IsOther: g.IsOther, Checkout: g.Checkout, Absence: tool.MayBeElsewhere}
 }
 
 // UnknownGitSource is one whose URL cannot be worked out.
@@ -37,11 +46,44 @@ func (r Reader) GitSource(url, revision string) GitSource {
 	if dir, ok := r.LocalSource(url); ok {
 		return GitSource{Checkout: dir, Absence: tool.MayBeElsewhere} // the folder may hold another revision
 	}
+	ref := release.GitRef{URL: url, Revision: revision}
+	git := r.relateToWorkTree(ref)
+	if !git.IsOther && git.Absence == tool.Fails {
+		return git // the work tree is that revision
+	}
+	if git.download = r.Checkout(ref); git.download.Dir != "" {
+		git.ref = ref
+	}
+	if git.IsOther {
+		return git.asOther()
+	}
+	return git
+}
+
+func (g GitSource) asOther() GitSource {
+	g.IsOther, g.Absence = true, tool.MayBeElsewhere
+	if g.download.Fixed {
+		g.Absence = tool.Fails
+	}
+	return g
+}
+
+// SourceOfChart returns the source as it holds for a chart in it. One that may be this repository
+// counts as another if the work tree lacks the chart.
+func (r Reader) SourceOfChart(from GitSource, path string) GitSource {
+	mayBeOther := !from.IsOther && from.Checkout == "" && !from.ref.IsZero()
+	if mayBeOther && r.IsElsewhere(filepath.Join(r.Root, path), from.Absence) {
+		return from.asOther()
+	}
+	return from
+}
+
+func (r Reader) relateToWorkTree(ref release.GitRef) GitSource {
 	checkout := scan.ReadCheckout(r.Files, r.Root)
 	// A path that is gone from the work tree may still be in a release's tag.
-	followsWorkTree := slices.Contains([]string{"", "HEAD", "main", "master", checkout.Branch}, revision)
+	followsWorkTree := slices.Contains([]string{"", "HEAD", "main", "master", checkout.Branch}, ref.ShortRevision())
 	switch {
-	case len(checkout.Remotes) > 0 && !slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return isSameRepository(remote, scan.NormalURL(url)) }):
+	case len(checkout.Remotes) > 0 && !slices.ContainsFunc(checkout.Remotes, func(remote string) bool { return isSameRepository(remote, scan.NormalURL(ref.URL)) }):
 		return GitSource{IsOther: true}
 	case !followsWorkTree:
 		return UnknownGitSource
@@ -52,7 +94,12 @@ func (r Reader) GitSource(url, revision string) GitSource {
 }
 
 // RootOf returns the folder from which the paths of a source start.
-func (r Reader) RootOf(from GitSource) string { return cmp.Or(from.Checkout, r.Root) }
+func (r Reader) RootOf(from GitSource) string {
+	if from.IsOther && from.download.Downloaded {
+		return cmp.Or(from.Checkout, from.download.Dir)
+	}
+	return cmp.Or(from.Checkout, r.Root)
+}
 
 // isSameRepository leaves out the host, for which ssh has aliases and a cluster has names of its own.
 func isSameRepository(a, b string) bool {
@@ -63,16 +110,40 @@ func isSameRepository(a, b string) bool {
 
 // SetGitChart gives a release the chart at a path of a Git source. The path is "" if it is unknown.
 func (r Reader) SetGitChart(rel *release.Release, from GitSource, path string) {
-	dir := filepath.Join(r.RootOf(from), path)
-	holdsNoChart := r.Files.Exists(dir) && !release.IsChart(r.Files, dir)
+	from = r.SourceOfChart(from, path)
+	chart := release.ChartRef{Path: filepath.Join(r.RootOf(from), path)}
+	if from.IsOther && path != "" {
+		rel.Git, chart.Git, chart.Name = from.ref, from.ref, strings.TrimPrefix(path, "./")
+	}
+	holdsNoChart := r.Files.Exists(chart.Path) && !release.IsChart(r.Files, chart.Path)
 	switch {
-	case from.IsOther:
+	case from.IsOther && rel.Git.IsZero():
 		tool.NotFollowed(rel, rel.ID.Declared, OtherRepository)
+	case from.IsOther && !from.download.Downloaded:
+		chart.Path = ""
+		rel.Chart = chart
 	case path == "" || holdsNoChart:
 		tool.NotFollowed(rel, rel.ID.Declared, tool.UnknownChart)
 	default:
-		r.SetChart(rel, release.ChartRef{Path: dir}, from.Absence)
+		r.SetChart(rel, chart, from.Absence)
 	}
+}
+
+// LoadFromGit is like [tool.Reader.Load], for a file below [Reader.RootOf] the source.
+func (r Reader) LoadFromGit(from GitSource, file tool.ValuesFile) (layer *release.Layer) {
+	name := filepath.Base(file.Path)
+	switch {
+	case from.IsOther && from.ref.IsZero():
+		return release.UnreadLayer(file.At, name, OtherRepository)
+	case !from.IsOther:
+		return r.Load(file)
+	case from.download.Downloaded:
+		layer = r.Load(file)
+	default:
+		layer = release.OpaqueLayer(file.At, name)
+	}
+	layer.Git = from.ref
+	return layer
 }
 
 // ReportMissingFolder reports a folder that is certain to be missing from a Git source.

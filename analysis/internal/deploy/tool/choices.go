@@ -4,6 +4,9 @@ import "github.com/valuesls/valuesls/analysis/internal/config"
 
 // Choices is what the user has said about how the deploy tools are run.
 type Choices struct {
+	// Checkouts holds what the user has downloaded. It may be nil.
+	Checkouts Checkouts
+
 	VarFiles    []string // Terraform's -var-file, as absolute paths
 	Environment string   // the only helmfile environment, or "" for each
 	Sources     config.Sources

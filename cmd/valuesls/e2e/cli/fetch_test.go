@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -121,4 +122,86 @@ func TestRemoteChartFlag(t *testing.T) {
 		p.run(1, "check", "--chart", chart, "-f", "prod.yaml", "--format=json").finds("prod.yaml:1:9 error")
 	}
 	newProject(t).run(2, "fetch", "--chart", repo.URL+"/web@2.0.0").says("the newest is 1.0.0")
+}
+
+// webAt returns the archive of a version of web, whose only key is named after that version.
+func webAt(version string) string {
+	key := "v" + strings.ReplaceAll(version, ".", "")
+	return pack(files{
+		"web/Chart.yaml":         "apiVersion: v2\nname: web\nversion: " + version + "\n",
+		"web/values.schema.json": `{"properties": {"` + key + `": {"type": "integer"}}}`,
+	})
+}
+
+// valuesOfEachVersion has one line for each of 1.0.0 and 1.1.0, which only that version refuses.
+const valuesOfEachVersion = "v100: a\nv110: a\n"
+
+func serveFiles(t *testing.T, served files) string {
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		text, ok := served[req.URL.Path]
+		if !ok {
+			http.NotFound(w, req)
+			return
+		}
+		if strings.Contains(req.URL.Path, "/manifests/") {
+			w.Header().Set("Content-Type", "application/vnd.oci.image.manifest.v1+json")
+		}
+		w.Header().Set("Docker-Content-Digest", digestOf(text))
+		w.Header().Set("Content-Length", fmt.Sprint(len(text)))
+		fmt.Fprint(w, text)
+	}))
+	t.Cleanup(s.Close)
+	return s.URL
+}
+
+func digestOf(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }
+
+func TestLockFileDecidesWhatIsDownloaded(t *testing.T) {
+	url := serveFiles(t, files{
+		"/index.yaml": "entries:\n  web:\n  - {version: 1.1.0, urls: [new.tgz]}\n  - {version: 1.0.0, urls: [old.tgz]}\n",
+		"/old.tgz":    webAt("1.0.0"), "/new.tgz": webAt("1.1.0"),
+	})
+	p := newProject(t, files{
+		"Chart.yaml":  "apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies:\n- {name: web, version: 1.x, repository: '" + url + "'}\n",
+		"values.yaml": "web: {v100: a, v110: a}\n",
+	})
+	p.run(1, "check", "--download").says("values.yaml:1:22: error").omits("values.yaml:1:13: error")
+	// The newer version in the cache does not stand in for the locked one.
+	p.write("Chart.lock", "dependencies:\n- {name: web, version: 1.0.0, repository: '"+url+"'}\n")
+	p.run(0, "check").says("web 1.0.0 is missing")
+	p.run(1, "check", "--download").says("values.yaml:1:13: error").omits("values.yaml:1:22: error")
+}
+
+func TestDigestDecidesWhatIsDownloaded(t *testing.T) {
+	served, digests := files{}, map[string]string{}
+	for _, version := range []string{"1.0.0", "1.1.0"} {
+		blob := func(kind, text string) string {
+			served["/v2/web/blobs/"+digestOf(text)] = text
+			return fmt.Sprintf(`{"mediaType": "application/vnd.cncf.helm.%s", "digest": %q, "size": %d}`, kind, digestOf(text), len(text))
+		}
+		manifest := fmt.Sprintf(`{"schemaVersion": 2, "config": %s, "layers": [%s]}`,
+			blob("config.v1+json", `{"name": "web", "version": "`+version+`"}`), blob("chart.content.v1.tar+gzip", webAt(version)))
+		digests[version] = digestOf(manifest)
+		served["/v2/web/manifests/"+version], served["/v2/web/manifests/"+digests[version]] = manifest, manifest
+	}
+	chart := strings.Replace(serveFiles(t, served), "http://", "oci://", 1) + "/web"
+	p := newProject(t, files{"values.yaml": valuesOfEachVersion})
+	p.run(1, "check", "--download", "--chart", chart+":1.1.0", "-f", "values.yaml").says("values.yaml:2:7: error").omits("values.yaml:1:7: error")
+	p.run(1, "check", "--download", "--chart", chart+":1.1.0@"+digests["1.0.0"], "-f", "values.yaml").says("values.yaml:1:7: error").omits("values.yaml:2:7: error")
+
+	p.write("flux.yaml", `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: web, namespace: shop}
+spec:
+  chartRef: {kind: OCIRepository, name: web}
+  values: {v100: a, v110: a}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: web, namespace: shop}
+spec:
+  url: `+chart+`
+  ref: {tag: 1.1.0, digest: "`+digests["1.0.0"]+`"}
+`)
+	p.run(1, "check", "flux.yaml").says("flux.yaml:6:18: error").omits("flux.yaml:6:27: error")
 }

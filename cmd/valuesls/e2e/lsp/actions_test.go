@@ -3,12 +3,15 @@ package lsp
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/lspclient"
+	"github.com/valuesls/valuesls/internal/gittest"
 )
 
 func wantText(t *testing.T, d *document, want string) {
@@ -218,4 +221,30 @@ func TestFixInATemplateThatIsNotOpen(t *testing.T) {
 		}
 	}
 	t.Error("no fix edits the template")
+}
+
+func TestDownloadingFromGit(t *testing.T) {
+	e, repo := start(t, modern), gittest.Serve(t)
+	if err := os.CopyFS(filepath.Join(repo.Dir, "web"), os.DirFS(e.path("charts/web"))); err != nil {
+		t.Fatal(err)
+	}
+	repo.Commit(nil)
+	e.write(".git/config", "[remote \"origin\"]\n  url = https://git.example.com/team/deploy.git\n")
+	d := e.open("app.yaml", `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: web}
+spec:
+  destination: {namespace: shop}
+  source:
+    repoURL: `+repo.URL+`
+    path: web
+    helm:
+      valuesObject: {workers: "4"}
+`)
+	download := e.quickFixes(d, e.pull(d)[0])[0]
+	if download.Title != "Download chart" || repo.Requests.Load() > 0 {
+		t.Fatalf("got %+v after %d requests", download, repo.Requests.Load())
+	}
+	e.call("workspace/executeCommand", download.Command, nil)
+	e.wantErrors(d, `"4"`)
 }

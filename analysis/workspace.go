@@ -99,7 +99,8 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		}
 		o.Worker = []string{self, "worker"}
 	}
-	choices := tool.Choices{VarFiles: o.VarFiles, Environment: o.Environment}
+	pool := worker.NewPool(o.Worker, o.Workers)
+	choices := tool.Choices{VarFiles: o.VarFiles, Environment: o.Environment, RunTemplate: pool.RunTemplate}
 	for _, place := range slices.Sorted(maps.Keys(o.Sources)) {
 		choices.Sources = append(choices.Sources, config.Source{Remote: place, Path: o.Sources[place]})
 	}
@@ -110,7 +111,6 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool := worker.NewPool(o.Worker, o.Workers)
 	return &Workspace{
 		loader: instance.NewLoader(finder, instance.Settings{Roots: roots, KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs, Sources: choices.Sources}),
 		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),

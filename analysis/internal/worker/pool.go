@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -45,23 +46,35 @@ func (p *Pool) Close() {
 // Render runs a job. A limit that it passes is a failure in the result, not an
 // error. When ctx ends, Render returns at once, and the worker is stopped unless it is nearly done.
 func (p *Pool) Render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {
+	r := request{Chart: c.ID, Job: job, Values: pack(user), IncludedByValues: append(tmplindex.IncludesIn(user), c.IncludesInDefaults()...)}
+	reply, err := p.run(ctx, r, c)
+	return reply.Result, err
+}
+
+// RunTemplate is a [gotemplate.Runner].
+func (p *Pool) RunTemplate(job gotemplate.Job) (gotemplate.Result, error) {
+	reply, err := p.run(p.ctx, request{Template: &job}, nil)
+	return reply.Template, err
+}
+
+// run waits for a free worker, and gives it a request.
+func (p *Pool) run(ctx context.Context, r request, c *charts.Chart) (response, error) {
 	if err := ctx.Err(); err != nil {
-		return render.Result{}, err
+		return response{}, err
 	}
 	select {
 	case p.busy <- struct{}{}:
 	case <-ctx.Done():
-		return render.Result{}, ctx.Err()
+		return response{}, ctx.Err()
 	}
 	var (
-		result render.Result
+		result response
 		err    error
 		done   = make(chan struct{})
 	)
 	go func() {
 		defer close(done)
 		defer func() { <-p.busy }()
-		r := request{Chart: c.ID, Job: job, Values: pack(user), IncludedByValues: append(tmplindex.IncludesIn(user), c.IncludesInDefaults()...)}
 		if result, err = p.attempt(ctx, r, c); errors.Is(err, errWorkerEnded) {
 			result, err = p.attempt(ctx, r, c)
 		}
@@ -70,7 +83,7 @@ func (p *Pool) Render(ctx context.Context, c *charts.Chart, job render.Job, user
 	case <-done:
 		return result, err
 	case <-ctx.Done():
-		return render.Result{}, ctx.Err()
+		return response{}, ctx.Err()
 	}
 }
 
@@ -81,10 +94,10 @@ var errWorkerEnded = errors.New("the process that renders charts ended unexpecte
 const gracePeriod = 250 * time.Millisecond
 
 // attempt runs a request in one worker.
-func (p *Pool) attempt(ctx context.Context, r request, c *charts.Chart) (render.Result, error) {
+func (p *Pool) attempt(ctx context.Context, r request, c *charts.Chart) (response, error) {
 	w, err := p.take(r.Chart)
 	if err != nil {
-		return render.Result{}, fmt.Errorf("starting the process that renders charts: %w", err)
+		return response{}, fmt.Errorf("starting the process that renders charts: %w", err)
 	}
 	allowed, end := context.WithTimeout(context.WithoutCancel(ctx), maxTime)
 	defer end()
@@ -99,13 +112,17 @@ func (p *Pool) attempt(ctx context.Context, r request, c *charts.Chart) (render.
 	status := w.stop()
 	switch {
 	case ctx.Err() != nil:
-		return render.Result{}, ctx.Err()
+		return response{}, ctx.Err()
 	case !inTime:
-		return failed(render.TimedOut, fmt.Sprintf("the templates ran for more than the limit of %d seconds", int(maxTime.Seconds()))), nil
+		return pastLimit(render.TimedOut, fmt.Sprintf("the templates ran for more than the limit of %d seconds", int(maxTime.Seconds()))), nil
 	case status == exitLimit:
-		return failed(render.Runaway, fmt.Sprintf("the templates recursed without end, or used more than the limit of %d MiB", maxHeap>>20)), nil
+		return pastLimit(render.Runaway, fmt.Sprintf("the templates recursed without end, or used more than the limit of %d MiB", maxHeap>>20)), nil
 	}
-	return render.Result{}, errWorkerEnded
+	return response{}, errWorkerEnded
+}
+
+func pastLimit(kind render.FailureKind, message string) response {
+	return response{Result: failed(kind, message), Template: gotemplate.Result{Failure: gotemplate.PastLimit}}
 }
 
 // take returns an idle worker, if possible one that last rendered the same chart, or starts one.

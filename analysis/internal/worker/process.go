@@ -31,17 +31,20 @@ func start(ctx context.Context, command []string) (*process, error) {
 	return &process{cmd: cmd, in: in, out: bufio.NewReader(out)}, cmd.Start()
 }
 
-func (w *process) exchange(r request, c *charts.Chart) (render.Result, error) {
-	if isNew := w.chart == 0; isNew {
-		r.Prepared = render.Prepare(c)
+// exchange sends a request and waits for its response. c is nil for a request without a chart.
+func (w *process) exchange(r request, c *charts.Chart) (response, error) {
+	if c != nil {
+		if isFirst := w.chart == 0; isFirst {
+			r.Prepared = render.Prepare(c)
+		}
+		w.chart = r.Chart
 	}
-	w.chart = r.Chart
 	var reply response
 	if err := send(w.in, r); err != nil {
-		return reply.Result, err
+		return reply, err
 	}
 	if err := receive(w.out, &reply); err != nil || !reply.NeedsChart {
-		return reply.Result, err
+		return reply, err
 	}
 	r.Prepared = render.Prepare(c)
 	return w.exchange(r, c)

@@ -1,4 +1,4 @@
-// Package worker renders charts in child processes. A template can loop for
+// Package worker renders charts, and the templates of deploy tools, in child processes. A template can loop for
 // ever, or exhaust the stack or memory, and Go can recover from none of these.
 package worker
 
@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -84,6 +86,9 @@ func answer(requests <-chan request, out io.Writer) error {
 }
 
 func handle(r request, renderers *cache.Table[uint64, *render.Renderer]) response {
+	if r.Template != nil {
+		return response{Template: runTemplate(*r.Template)}
+	}
 	renderer, ok := renderers.Get(r.Chart)
 	if !ok {
 		if r.Prepared == nil {
@@ -105,6 +110,17 @@ func handle(r request, renderers *cache.Table[uint64, *render.Renderer]) respons
 		result = failed(render.Runaway, fmt.Sprintf("the templates wrote more than the limit of %d MiB", maxOutput>>20))
 	}
 	return response{Result: result}
+}
+
+func runTemplate(job gotemplate.Job) gotemplate.Result {
+	result, size := gotemplate.Run(job), 0
+	for _, p := range result.Pieces {
+		size += max(len(p.Text), p.End-p.Start)
+	}
+	if size > source.MaxFileSize {
+		return gotemplate.Result{Failure: gotemplate.PastLimit}
+	}
+	return result
 }
 
 func failed(kind render.FailureKind, message string) render.Result {

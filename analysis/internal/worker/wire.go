@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"io"
 
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -16,6 +17,9 @@ func receive(in *bufio.Reader, message any) error { return gob.NewDecoder(in).De
 
 // Each request gets one response.
 type request struct {
+	// Template is that of a deploy tool. If it is set, nothing else is.
+	Template *gotemplate.Job
+
 	Chart    uint64
 	Prepared *render.Prepared // sent when the worker asks for it
 	Job      render.Job
@@ -27,6 +31,7 @@ type request struct {
 type response struct {
 	NeedsChart bool
 	Result     render.Result
+	Template   gotemplate.Result
 }
 
 // wireValue carries a value through gob, which cannot hold nil in an

@@ -1,6 +1,9 @@
 package tool
 
-import "github.com/valuesls/valuesls/analysis/internal/config"
+import (
+	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
+)
 
 // Choices is what the user has said about how the deploy tools are run.
 type Choices struct {
@@ -10,7 +13,8 @@ type Choices struct {
 	VarFiles    []string // Terraform's -var-file, as absolute paths
 	Environment string   // the only helmfile environment, or "" for each
 	Sources     config.Sources
-	RunTemplate any
+	// RunTemplate evaluates the Go templates of deploy tools. If it is nil, their actions are unknown.
+	RunTemplate gotemplate.Runner
 }
 
 // LocalSource returns the folder that --source or the settings give for a remote place, such as a Git URL or a module's source.

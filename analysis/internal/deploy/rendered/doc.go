@@ -1,0 +1,163 @@
+package rendered
+
+import (
+	"bytes"
+	"hash/maphash"
+	"sort"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Doc is the YAML that a template gives. If the template cannot be run, its actions are unknown.
+type Doc struct {
+	*tool.Doc
+	// Broken is the line with the template's syntax error. It is zero if there is none.
+	Broken source.Span
+
+	template *embedded.Text
+	pieces   []piece // nil for text that was not rendered
+	scope    Scope
+}
+
+// piece is a part of the output, and where it lies in the document's text.
+type piece struct {
+	gotemplate.Piece
+	at source.Range
+}
+
+// Plain returns a document that is no template.
+func Plain(d *tool.Doc) *Doc { return &Doc{Doc: d} }
+
+type partKey struct {
+	job, file uint64
+	path      string
+	part      source.Range
+}
+
+var parts = cache.NewTable[partKey, Doc]()
+
+// Part renders a range of a file.
+func (s Scope) Part(path string, text []byte, part source.Range, dialect tool.Dialect) *Doc {
+	template := embedded.Whole(path, text).Slice(part)
+	out := s.run(template.String())
+	if out.job == 0 {
+		return s.doc(template, out, dialect)
+	}
+	d := parts.GetOrCompute(partKey{out.job, maphash.Bytes(seed, text), path, part}, func() (Doc, int) {
+		const parseBytesPerByte = 16
+		d := Scope{}.doc(template, out, dialect)
+		return *d, parseBytesPerByte * len(d.Text.Bytes)
+	})
+	d.Doc, d.scope = d.With(dialect), s
+	return &d
+}
+
+// Embedded renders the YAML in a string of a document.
+func (s Scope) Embedded(in *tool.Doc, n *values.Node, dialect tool.Dialect) *Doc {
+	template := in.Text.Scalar(n)
+	return s.doc(template, s.run(template.String()), dialect)
+}
+
+func (s Scope) doc(template *embedded.Text, out output, dialect tool.Dialect) *Doc {
+	d := &Doc{template: template, scope: s}
+	if out.Failure != nil {
+		d.Doc = tool.ParseDoc(embedded.GoTemplate.Because(out.Failure).Mask(template), dialect)
+		if out.Line > 0 {
+			d.Broken = template.Span(lineNumbered(template.Bytes, out.Line))
+		}
+		return d
+	}
+	text := template.Inner(0, embedded.Quoting{})
+	d.pieces = []piece{}
+	for _, p := range out.Pieces {
+		start := len(text.Bytes)
+		switch {
+		case p.Copied:
+			text.Copy(p.Range)
+		case p.Cause != nil:
+			addHole(text, template.Bytes, p)
+		case p.Text != "":
+			text.Computed(p.Text, p.Range)
+		}
+		d.pieces = append(d.pieces, piece{p, source.Range{Start: start, End: len(text.Bytes)}})
+	}
+	d.Doc = tool.ParseDoc(text, dialect)
+	return d
+}
+
+func lineNumbered(text []byte, number int) source.Range {
+	start := 0
+	for ; number > 1; number-- {
+		start += bytes.IndexByte(text[start:], '\n') + 1
+	}
+	return source.LineAt(text, start)
+}
+
+// addHole keeps an unknown action on a line of its own, where it may write further keys, also if it trims the line breaks:
+//
+//	replicas: 2
+//	{{- exec "more-values" (list) | nindent 0 -}}
+//	port: 80
+func addHole(text *embedded.Text, template []byte, p gotemplate.Piece) {
+	isBlank := func(part []byte) bool { return len(bytes.TrimSpace(part)) == 0 }
+	before := template[source.LineAt(template, p.Start).Start:p.Start]
+	after := template[p.End:max(source.LineAt(template, p.End).End, p.End)]
+	standsAlone := isBlank(before) && isBlank(after)
+	if written := text.Bytes[bytes.LastIndexByte(text.Bytes, '\n')+1:]; standsAlone && !isBlank(written) {
+		text.Computed("\n"+string(before), source.Range{Start: p.Start, End: p.Start})
+	}
+	text.Hole(p.Range, p.Cause)
+	text.Branches = text.Branches || p.IsBlock
+	if standsAlone && bytes.HasSuffix(template[:p.End], []byte("-}}")) {
+		rest := string(template[p.End:])
+		text.Computed(rest[:len(rest)-len(strings.TrimLeft(rest, " \t\r\n"))], source.Range{Start: p.End, End: p.End})
+	}
+}
+
+// pieceAt returns the piece that holds the byte at an offset of the document's text. It is zero past the end.
+func (d *Doc) pieceAt(offset int) piece {
+	i := sort.Search(len(d.pieces), func(i int) bool { return d.pieces[i].at.End > offset })
+	if i == len(d.pieces) {
+		return piece{}
+	}
+	return d.pieces[i]
+}
+
+// Span returns the span of a node's value in the file.
+func (d *Doc) Span(n *values.Node) source.Span {
+	span := d.Doc.Span(n)
+	span.Range = forwards(span.Range)
+	return span
+}
+
+// forwards mends the range of a map or list that a loop has written, which may end at an earlier line than it begins.
+func forwards(r source.Range) source.Range {
+	return source.Range{Start: min(r.Start, r.End), End: max(r.Start, r.End)}
+}
+
+// Layer returns all of d as a layer.
+func (d *Doc) Layer(name string) *release.Layer {
+	l := d.Trace(d.Doc.Layer(name), d.Root())
+	if d.pieces == nil {
+		return l
+	}
+	// The span identifies the layer, so it must not depend on the data.
+	l.Root.Range = d.template.Extent()
+	if l.Syntax != nil {
+		l.Syntax.Range = forwards(l.Syntax.Range)
+		if !d.keepsActions(source.Edits{d.Text.File: l.Syntax.Repair}) {
+			l.Syntax.Repair = nil
+		}
+	}
+	return l
+}
+
+// Map is like [tool.Doc.Map].
+func (d *Doc) Map(n *values.Node, name string) *release.Layer { return d.Trace(d.Doc.Map(n, name), n) }

@@ -1,0 +1,181 @@
+package rendered
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// origins holds the nodes of a layer that were printed from the data.
+type origins map[*values.Node]origin
+
+type origin struct {
+	*Data
+	hasKey bool // the key was printed too, as by toYaml
+	// bare is the action that prints the value without quotes, or zero.
+	bare source.Span
+}
+
+func (d *Data) isWritten() bool { return d != nil && d.Layer != nil && d.Cause() == nil }
+
+// Trace moves the nodes of a layer, which is made from base, to where their values were written.
+func (d *Doc) Trace(l *release.Layer, base *values.Node) *release.Layer {
+	if d.pieces == nil {
+		return l
+	}
+	l.Root.Range = forwards(l.Root.Range)
+	for n := range l.Root.All() {
+		n.Range = forwards(n.Range)
+	}
+	found := origins{}
+	d.trace(l.Root, base, found)
+	if l.Editor != nil {
+		l.Editor = found.editor(l.Root, d.scope, func(changes ...values.Change) (source.Edits, error) { return d.Edits(base, changes...) })
+	}
+	return l
+}
+
+// trace looks for the origins below a node of a layer. parsed is that node in the document.
+func (d *Doc) trace(n, parsed *values.Node, found origins) {
+	itemsSoFar := map[source.Range]int{} // of each piece
+	for _, child := range parsed.Children {
+		copied := n.Child(child.Step)
+		if copied == nil {
+			continue
+		}
+		// An entry or item of a collection that one action prints, as in {{ toYaml .Values.resources }}.
+		step, whole := child.Step, d.pieceAt(child.KeyRange.Start)
+		if values.IsIndex(step) {
+			whole = d.pieceAt(child.Range.Start)
+			step = itemsSoFar[whole.at]
+			itemsSoFar[whole.at]++
+		}
+		if from := d.printedBy(whole).At(step); from.standsFor(copied) {
+			found.moveTree(copied, from)
+		} else if only, isOnly := d.onlyPieceOf(child); isOnly && d.printedBy(only).standsFor(copied) {
+			o := origin{Data: d.printedBy(only)}
+			if child.Style == values.Plain {
+				o.bare = d.template.Span(only.Range)
+			}
+			found.move(copied, o)
+		} else {
+			d.trace(copied, child, found)
+		}
+	}
+}
+
+func (d *Doc) printedBy(p piece) *Data {
+	if len(p.From) == 0 {
+		return nil
+	}
+	return d.scope.Data.At(p.From...)
+}
+
+// standsFor reports whether n has the value of d. Where the template has changed its type, a mistake is the template's.
+func (d *Data) standsFor(n *values.Node) bool {
+	return d.isWritten() && values.Equal(d.Value(), n.Value)
+}
+
+// onlyPieceOf returns the piece that has written all of a scalar, apart from its quotes.
+func (d *Doc) onlyPieceOf(n *values.Node) (piece, bool) {
+	content := n.Range
+	if n.Style == values.SingleQuoted || n.Style == values.DoubleQuoted {
+		content = source.Range{Start: content.Start + 1, End: content.End - 1}
+	}
+	p := d.pieceAt(content.Start)
+	isScalar := !values.TypeOf(n.Value).Collection()
+	return p, isScalar && content.Start < content.End && content.End <= p.at.End
+}
+
+func (found origins) move(n *values.Node, to origin) {
+	n.KeyFile = cmp.Or(n.KeyFile, n.File)
+	n.File, n.Range, n.Text = to.Node.File, to.Node.Range, to.Node.Text
+	if n.Style != values.Typed {
+		n.Style = to.Node.Style
+	}
+	if to.hasKey {
+		n.KeyFile, n.KeyRange, n.KeyText, n.KeyStyle = to.Node.KeyFile, to.Node.KeyRange, to.Node.KeyText, to.Node.KeyStyle
+	}
+	if n.KeyFile == n.File || n.KeyRange.Empty() {
+		n.KeyFile = ""
+	}
+	found[n] = to
+}
+
+func (found origins) moveTree(n *values.Node, to *Data) {
+	found.move(n, origin{Data: to, hasKey: true})
+	for _, child := range n.Children {
+		if from := to.At(child.Step); from.isWritten() {
+			found.moveTree(child, from)
+		}
+	}
+}
+
+// TraceStrings moves the strings of a layer that were printed from the data. from returns the origin of a string, or nil.
+func (s Scope) TraceStrings(l *release.Layer, from func(source.Span) *Data) {
+	found := origins{}
+	for n := range l.Root.All() {
+		if data := from(n.Span()); data.standsFor(n) {
+			found.move(n, origin{Data: data})
+		}
+	}
+	if l.Editor != nil {
+		l.Editor = found.editor(l.Root, s, l.Editor)
+	}
+}
+
+// editor returns one that changes a printed value where it was written, and leaves the rest to inTemplate.
+func (found origins) editor(root *values.Node, s Scope, inTemplate release.Editor) release.Editor {
+	return func(changes ...values.Change) (source.Edits, error) {
+		all := source.Edits{}
+		add := func(edits source.Edits, err error) error {
+			for file, list := range edits {
+				all[file] = append(all[file], list...)
+			}
+			return err
+		}
+		var others []values.Change
+		for _, c := range changes {
+			o, isPrinted := found[root.Find(c.Path)]
+			if !isPrinted || (c.Op != values.Set && !o.hasKey) {
+				others = append(others, c)
+			} else if err := add(o.edits(c, s)); err != nil {
+				return nil, err
+			}
+		}
+		if len(others) > 0 {
+			if err := add(inTemplate(others...)); err != nil {
+				return nil, err
+			}
+		}
+		return all, nil
+	}
+}
+
+func (o origin) edits(c values.Change, s Scope) (source.Edits, error) {
+	path := o.Node.Path()
+	isRename := c.Op == values.Move && c.To.HasPrefix(c.Path.Parent())
+	switch {
+	case s.IsShared != nil && s.IsShared(path.Key()):
+		return nil, release.ErrNotEditable
+	case isRename:
+		c.To = path.Parent().Child(c.To[len(c.Path)-1:]...)
+	case c.Op != values.Set && c.Op != values.Remove:
+		return nil, release.ErrNotEditable
+	}
+	c.Path = path
+	edits, err := o.Layer.Edits(c)
+	// In "tag: {{ .Values.tag }}", quotes around 1.10 in the data are lost again unless the action gets some too.
+	if text, isString := c.Value.(string); err == nil && isString && o.bare.File != "" && needsQuotes(text) {
+		edits[o.bare.File] = slices.Concat(edits[o.bare.File], surround(o.bare.Range, `"`))
+	}
+	return edits, err
+}
+
+func needsQuotes(text string) bool {
+	return !strings.ContainsAny(text, "\"\\\n") && !isPlainString(text)
+}

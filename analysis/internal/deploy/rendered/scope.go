@@ -1,0 +1,183 @@
+// Package rendered turns the Go templates of deploy tools into documents and layers.
+// A value that a template prints from its data keeps the place where it was written, and is edited there.
+package rendered
+
+import (
+	"errors"
+	"hash/maphash"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Scope is all that a template may read.
+type Scope struct {
+	Reader *tool.Reader
+	Tool   gotemplate.Tool
+	Data   *Data
+	// Dir is where the paths that a template names begin.
+	Dir               string
+	Helpers           []string
+	AllowsMissingKeys bool
+	// Evaluate, unless it is nil, takes the place of Go's template language.
+	Evaluate func(text string) []gotemplate.Piece
+	// IsShared, unless it is nil, reports whether the deploy tool's own fields may read a key of the data. No edit changes such a value.
+	IsShared func(key string) bool
+}
+
+// output is the result of a template. It is shared, and must not be changed.
+type output struct {
+	gotemplate.Result
+	job uint64 // a hash of all that it depends on, or zero if it is not to be kept
+}
+
+var (
+	seed    = maphash.MakeSeed()
+	results = cache.NewTable[uint64, gotemplate.Result]()
+	// runaways holds the templates that passed a limit, which would take seconds again for each environment.
+	runaways = cache.NewTable[uint64, bool]()
+)
+
+// maxRounds is how often a template is run again with the files that it asks for.
+const maxRounds = 8
+
+func (s Scope) run(text string) output {
+	if s.Evaluate != nil {
+		return output{Result: gotemplate.Result{Pieces: s.Evaluate(text)}}
+	}
+	job := gotemplate.Job{
+		Tool: s.Tool, Text: text, Helpers: s.Helpers, Data: s.Data.fields(nil),
+		AllowsMissingKeys: s.AllowsMissingKeys, Files: map[string]gotemplate.File{},
+	}
+	for round := 1; ; round++ {
+		out := s.runJob(job)
+		if len(out.Wants) == 0 || round == maxRounds {
+			return out
+		}
+		for _, name := range out.Wants {
+			job.Files[name] = s.file(name)
+		}
+	}
+}
+
+func (s Scope) runJob(job gotemplate.Job) output {
+	failed := func(cause *values.Cause) output { return output{Result: gotemplate.Result{Failure: cause}} }
+	key, textKey := hash(job), maphash.String(seed, job.Text)
+	if result, known := results.Get(key); known {
+		return output{result, key}
+	}
+	if _, ranAway := runaways.Get(textKey); ranAway {
+		return failed(gotemplate.PastLimit)
+	}
+	if s.Reader.Choices.RunTemplate == nil {
+		return failed(embedded.TemplateAction)
+	}
+	result, err := s.Reader.Choices.RunTemplate(job)
+	if err != nil {
+		return failed(embedded.TemplateAction) // The render of the chart reports a worker that does not start.
+	}
+	const pieceSize = 128
+	size := 0
+	for i, p := range result.Pieces {
+		result.Pieces[i].Cause = intern(p.Cause)
+		size += pieceSize + len(p.Text)
+	}
+	if result.Failure = intern(result.Failure); result.Failure == intern(gotemplate.PastLimit) {
+		runaways.Put(textKey, true, 0)
+	}
+	results.Put(key, result, size)
+	return output{result, key}
+}
+
+// hash is the same for jobs that differ only in the order of their fields and files.
+func hash(job gotemplate.Job) uint64 {
+	sum := maphash.Comparable(seed, [...]any{job.Tool, job.Text, job.AllowsMissingKeys, strings.Join(job.Helpers, "\x00")})
+	for _, field := range job.Data {
+		sum += maphash.Comparable(seed, [...]string{strings.Join(field.Path, "\x00"), field.JSON})
+	}
+	for name, file := range job.Files {
+		sum += maphash.Comparable(seed, [...]any{name, file})
+	}
+	return sum
+}
+
+var causes sync.Map
+
+// intern returns the one pointer for a cause, of which the worker sends copies. cause may be nil.
+func intern(cause *values.Cause) *values.Cause {
+	if cause == nil {
+		return nil
+	}
+	known, _ := causes.LoadOrStore(*cause, cause)
+	return known.(*values.Cause)
+}
+
+var (
+	outsideFile = &values.Cause{Name: "file outside the workspace that a template reads"}
+	unreadFile  = &values.Cause{Name: "file that a template reads and that cannot be read", Cure: "make it a readable file of at most 5 MiB"}
+)
+
+func (s Scope) file(name string) gotemplate.File {
+	r, path := s.Reader, release.Resolve(s.Dir, filepath.FromSlash(name))
+	if !r.Boundary.Allows(r.Files, path) {
+		return gotemplate.File{Cause: outsideFile}
+	}
+	r.DependOn(path)
+	info, err := r.Files.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || info.Type.IsDir() {
+		return gotemplate.File{IsDir: err == nil}
+	}
+	text, err := r.Read(path)
+	if err != nil {
+		return gotemplate.File{Cause: unreadFile}
+	}
+	return gotemplate.File{Text: string(text), IsFile: true, Cause: tool.WhyUnreadable(text)}
+}
+
+// Text is the output of a template that is one string.
+type Text struct {
+	// Value keeps each action that cannot be worked out as it is written.
+	Value string
+	Cause *values.Cause // of the first such action, or nil
+	// Origin is the part of the data that is all of the string, or nil.
+	Origin *Data
+}
+
+// Text renders a template that is one string.
+func (s Scope) Text(template string) Text {
+	if !strings.Contains(template, "{{") {
+		return Text{Value: template}
+	}
+	out := s.run(template)
+	if out.Failure != nil {
+		return Text{Value: template, Cause: out.Failure}
+	}
+	var (
+		result Text
+		value  strings.Builder
+	)
+	for _, p := range out.Pieces {
+		if p.Copied || p.Cause != nil {
+			value.WriteString(template[p.Start:p.End])
+		}
+		value.WriteString(p.Text)
+		if result.Cause == nil {
+			result.Cause = p.Cause
+		}
+	}
+	result.Value = value.String()
+	if len(out.Pieces) == 1 && len(out.Pieces[0].From) > 0 {
+		if origin := s.Data.At(out.Pieces[0].From...); origin.isWritten() && origin.Value() == any(result.Value) {
+			result.Origin = origin
+		}
+	}
+	return result
+}

@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
@@ -34,6 +36,7 @@ func open(t testing.TB, files tree, o deploy.Options) *workspace {
 	root := testenv.Tree(t, files)
 	t.Chdir(root)
 	o.Roots = []string{root}
+	o.Choices.RunTemplate = func(job gotemplate.Job) (gotemplate.Result, error) { return gotemplate.Run(job), nil }
 	finder, err := deploy.NewFinder(source.Files{}, o)
 	if err != nil {
 		t.Fatal(err)

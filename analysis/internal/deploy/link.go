@@ -22,6 +22,7 @@ func (f *Finder) For(files source.Files, path string) Result {
 	s.view = f.currentView(files, path, result.Config.Path)
 	s.Workspace = s.view
 	result.Releases = s.releasesByAllNames()
+	s.Gaps = slices.DeleteFunc(s.Gaps, func(gap release.Gap) bool { return gap.File != path })
 	built := s.view.Deployments().Use(path)
 	result.Gaps, s.Findings = append(s.Gaps, built.Gaps...), append(s.Findings, built.Findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()

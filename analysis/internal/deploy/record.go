@@ -37,8 +37,10 @@ func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses)
 		readWith(taking, r, text)
 		slices.Sort(r.Dependencies)
 		r.Dependencies = slices.Compact(r.Dependencies)
-		rec.isToolFile, rec.declares = true, len(r.Releases)+len(r.Findings)+len(r.Gaps) > 0
+		rec.isToolFile, rec.declares = isToolFile(taking), len(r.Releases)+len(r.Findings)+len(r.Gaps) > 0
 		rec.Links, rec.dependencyVersion = r.Links, versions(files, r.Dependencies)
+	}
+	if rec.isToolFile {
 		return rec
 	}
 	_, commented := commentedChart(text)
@@ -54,7 +56,8 @@ func (r *record) isCurrent(files source.Files) bool {
 // affectsChecks reports whether a change of the file may change any result.
 func (r *record) affectsChecks() bool {
 	describesChart := r.isCRD || filepath.Base(r.path) == "Chart.yaml"
-	return r.isToolFile || r.isValues || describesChart
+	hasLinks := r.isToolFile || len(r.Offers) > 0
+	return hasLinks || r.isValues || describesChart
 }
 
 // size estimates the bytes of memory that the record takes.

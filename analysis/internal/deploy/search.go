@@ -27,14 +27,20 @@ func (s search) releases() []*release.Release {
 		return nil
 	}
 	choice := s.chosenChart(text)
-	chosen := choice != nil
-	if taking := toolsFor(s.Files, s.Path, text); len(taking) > 0 {
-		readWith(taking, s.Reader, text)
-		if chosen && len(s.Releases) == 1 {
-			s.Releases[0].Chart, s.Releases[0].Unfollowed = choice.Chart, choice.Unfollowed
-		}
-		return append(s.Releases, s.listing()...)
+	taking := toolsFor(s.Files, s.Path, text)
+	readWith(taking, s.Reader, text)
+	if !isToolFile(taking) {
+		return append(s.asValues(text, choice), s.Releases...)
 	}
+	if choice != nil && len(s.Releases) == 1 {
+		s.Releases[0].Chart, s.Releases[0].Unfollowed = choice.Chart, choice.Unfollowed
+	}
+	return append(s.Releases, s.listing()...)
+}
+
+// asValues returns the releases that take values from the file. choice is its chosen chart, or nil.
+func (s search) asValues(text []byte, choice *release.Release) []*release.Release {
+	chosen := choice != nil
 	if isOwnValues(s.Files, s.Path) && (!chosen || choice.Chart.Path == s.Dir()) {
 		return s.ownDefaults()
 	}
@@ -164,8 +170,10 @@ func (s search) readUsers(users map[string][]tool.Key, candidate string) []*rele
 		}
 		r := s.reader(s.Files, path)
 		r.Workspace, r.Wanted, r.Candidate, r.SameFile = s.view, users[path], candidate, s.SameFile
+		r.Indexed = s.view.record(path).Links
 		readWith(toolsFor(s.Files, path, text), r, text)
 		s.Findings = append(s.Findings, r.Findings...)
+		s.Gaps = append(s.Gaps, r.Gaps...)
 		fed := slices.DeleteFunc(r.Releases, func(rel *release.Release) bool { return !drawsOn(rel, s.layerPath()) })
 		if isConfig(path) {
 			configured = append(configured, fed...)
@@ -185,6 +193,9 @@ func drawsOn(rel *release.Release, path string) bool {
 		return true
 	}
 	if rel.ID.Declared.File == path { // A patch names the chart.
+		return true
+	}
+	if slices.Contains(rel.Inputs, path) {
 		return true
 	}
 	for _, l := range rel.Layers {

@@ -19,6 +19,7 @@ var tools = []tool.Tool{
 	argocd.Tool,
 	flux.Tool,
 	helmfile.Tool,
+	helmfile.Templates,
 	kustomize.Tool,
 	terraform.Tool,
 }
@@ -28,11 +29,12 @@ func toolsFor(files source.Files, path string, text []byte) []tool.Tool {
 	if isConfig(path) {
 		return []tool.Tool{settingsTool}
 	}
-	if isOwnValues(files, path) {
-		return nil
-	}
 	var taking []tool.Tool
+	isDefaults := isOwnValues(files, path)
 	for _, t := range tools {
+		if isDefaults && !t.ReadsValues {
+			continue
+		}
 		if !hasFileName(t, path) || !t.Takes(path, text) {
 			continue
 		}
@@ -41,6 +43,11 @@ func toolsFor(files source.Files, path string, text []byte) []tool.Tool {
 		}
 	}
 	return taking
+}
+
+// isToolFile reports whether the tools that take a file make it something other than values.
+func isToolFile(taking []tool.Tool) bool {
+	return slices.ContainsFunc(taking, func(t tool.Tool) bool { return !t.ReadsValues })
 }
 
 // readWith lets each of the tools read the reader's file.

@@ -43,12 +43,14 @@ type Finding struct {
 // The codes of the findings that arise while a deploy tool's file or the
 // settings are read. The rule of each code says what it means and how severe it is.
 const (
-	YAMLSyntax    = "yaml-syntax"
-	SetSyntax     = "set-syntax"
-	HostSyntax    = "host-syntax"
-	IgnoredValues = "ignored-values"
-	MissingFile   = "missing-file"
-	InvalidConfig = "invalid-config"
+	YAMLSyntax             = "yaml-syntax"
+	SetSyntax              = "set-syntax"
+	HostSyntax             = "host-syntax"
+	IgnoredValues          = "ignored-values"
+	UnreadEnvironmentValue = "unread-environment-value"
+	UnrenderedTemplate     = "unrendered-template"
+	MissingFile            = "missing-file"
+	InvalidConfig          = "invalid-config"
 )
 
 // The codes that the verification of a fix treats specially.

@@ -103,14 +103,16 @@ func (f *frame) fields(v value, keys []string) value {
 	return v
 }
 
-// lookUp returns the entry of a map. That of an unknown value is found, and is unknown.
+// lookUp returns the entry of a map. One that an unknown value may have is found, and is unknown.
 func lookUp(v value, key string) (entry value, found bool) {
-	if cause := v.cause(); cause != nil {
-		return unknownFor(cause), true
-	}
 	switch table := v.data.(type) {
+	case unknown:
+		return value{data: table}, true
 	case values.Map:
 		data, found := table[key]
+		if !found && v.cause() != nil {
+			return unknownFor(v.cause()), true
+		}
 		return v.child(key, data), found
 	case map[string]string:
 		data, found := table[key]

@@ -102,10 +102,12 @@ func (e *evaluation) callOwn(name string, args []argument) (result value, isOwn 
 	if len(args) == 0 {
 		return value{}, false
 	}
-	// Each of them takes a string first.
+	// Each but index takes a string first.
 	text, isText := args[0].data.(string)
 	last, count := args[len(args)-1].value, len(args)
 	switch {
+	case name == "index" && args[0].cause() != nil:
+		return dig(args[1:], value{}, args[0].value), true
 	case !isText:
 		return value{}, false
 	case name == "dig" && count >= 3:

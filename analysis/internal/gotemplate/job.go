@@ -40,7 +40,7 @@ type Field struct {
 	JSON string
 }
 
-// UnknownKey is the key under which a map that stands for an unknown value holds its [values.Cause].
+// UnknownKey is the key under which a map that stands for an unknown value holds its [values.Cause]. Its other entries are known.
 const UnknownKey = "\x00unknown"
 
 // File is what lies at a path that a template names.

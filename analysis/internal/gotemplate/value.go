@@ -20,7 +20,7 @@ type unknown struct{ cause *values.Cause }
 
 func unknownFor(cause *values.Cause) value { return value{data: unknown{cause}} }
 
-// cause returns why v itself is unknown, or nil. A map is unknown once something unknown has changed it.
+// cause returns why v itself is unknown, or nil. That includes a map of which only some entries are known.
 func (v value) cause() *values.Cause {
 	data := v.data
 	if table, isMap := data.(values.Map); isMap {
@@ -63,6 +63,7 @@ func (v value) child(step, data any) value {
 // forget makes v unknown for all that hold it, if it is a map.
 func (v value) forget(cause *values.Cause) {
 	if table, isMap := v.data.(values.Map); isMap && table != nil {
+		clear(table)
 		table[UnknownKey] = unknown{cause}
 	}
 }
@@ -106,13 +107,14 @@ func retype(data any, tool Tool) any {
 			data[i] = retype(item, tool)
 		}
 	case values.Map:
-		if cause, isUnknown := data[UnknownKey].(values.Map); isUnknown {
-			name, _ := cause["Name"].(string)
-			cure, _ := cause["Cure"].(string)
-			return unknown{&values.Cause{Name: name, Cure: cure, Encrypted: cause["Encrypted"] == true}}
-		}
+		cause, isUnknown := data[UnknownKey].(values.Map)
 		for key, item := range data {
 			data[key] = retype(item, tool)
+		}
+		if isUnknown {
+			name, _ := cause["Name"].(string)
+			cure, _ := cause["Cure"].(string)
+			data[UnknownKey] = unknown{&values.Cause{Name: name, Cure: cure, Encrypted: cause["Encrypted"] == true}}
 		}
 	}
 	return data

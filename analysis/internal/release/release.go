@@ -33,6 +33,8 @@ type Release struct {
 	Unfollowed []Gap
 	// Layers come lowest first. The chart's defaults lie below them all.
 	Layers []*Layer
+	// Inputs are the other files that it is worked out from, such as the values of a helmfile environment.
+	Inputs []string
 	// Guessed reports a link by convention, so that other layers may exist.
 	Guessed bool
 	// UnseenPeers reports a condition or loop in the declaring file, which may hide further releases that share its files.

@@ -38,7 +38,7 @@ var Groups = []Group{
 	{
 		Title: "Deploy tools and settings",
 		Intro: "[Deploy tools](deploy-tools.md) says how the files of each tool are read.",
-		Rules: []*check.Rule{setSyntax, hostSyntax, ignoredValues, invalidConfig},
+		Rules: []*check.Rule{setSyntax, hostSyntax, ignoredValues, unreadEnvironmentValue, unrenderedTemplate, invalidConfig},
 	},
 	{
 		Title: "What went unchecked",

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -28,9 +29,8 @@ var (
 
 // The template languages.
 var (
-	// GoTemplate allows for the braces that the comments and strings of an action may hold.
 	GoTemplate = &Language{
-		action: regexp.MustCompile("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}"),
+		action: gotemplate.Action,
 		opens:  []string{"if", "range", "with", "define", "block"},
 		closes: []string{"end"},
 		cause:  TemplateAction,
@@ -56,6 +56,9 @@ func (l *Language) Because(cause *values.Cause) *Language {
 	other.cause = cause
 	return &other
 }
+
+// Actions returns the actions of a text, in order.
+func (l *Language) Actions(text string) []string { return l.action.FindAllString(text, -1) }
 
 // Mask returns t with a hole for each match of a pattern.
 func (t *Text) Mask(pattern *regexp.Regexp, cause *values.Cause) *Text {

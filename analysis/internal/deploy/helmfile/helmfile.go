@@ -1,21 +1,26 @@
-// Package helmfile reads the releases of helmfile's state files.
+// Package helmfile works out the releases of helmfile's state files, in each of their environments.
 package helmfile
 
 import (
 	"bytes"
-	"cmp"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
-	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-const templateExtension = ".gotmpl"
+const (
+	templateExtension  = ".gotmpl"
+	defaultEnvironment = "default"
+	// anyEnvironment stands for one whose name is known only when helmfile is run.
+	anyEnvironment  = ""
+	maxEnvironments = 1000
+)
 
 var (
 	// secretReference matches what helmfile looks up in a secret store.
@@ -23,16 +28,18 @@ var (
 		Sign: "ref+", Pattern: regexp.MustCompile(`(?:secret)?ref\+\w+://[^\s"']*`),
 		Cause: &values.Cause{Name: "secret in a vault", Encrypted: true},
 	}}
-	dialect   = tool.Dialect{Placeholders: secretReference, Templated: true, YAML12: true}
+	// ownDialect is that of the YAML that helmfile reads itself, and helmDialect that of the files which it passes on.
+	ownDialect  = tool.Dialect{Placeholders: secretReference, YAML12: true}
+	helmDialect = tool.Dialect{Placeholders: secretReference}
+
 	chartLine = regexp.MustCompile(`(?m)^[ -]+chart: *[^\s#]`)
 )
 
 var (
-	nestedState = &values.Cause{Name: "nested helmfile", Cure: "check the nested file itself"}
-	unreadBase  = &values.Cause{Name: "helmfile base that cannot be read", Cure: "name a file of the repository"}
-	unreadKey   = &values.Cause{Name: "helmfile setting that is not followed", Cure: "check the output of helmfile write-values"}
-	ownDownload = &values.Cause{Name: "chart that helmfile builds or downloads"}
-	plainFolder = &values.Cause{Name: "folder of manifests in the place of a chart"}
+	unreadKey           = &values.Cause{Name: "helmfile setting that is not followed", Cure: "check the output of helmfile write-values"}
+	unnamedEnvironment  = &values.Cause{Name: "helmfile environment whose name is not written", Cure: "name it with --environment"}
+	undeclaredChoice    = &values.Cause{Name: "helmfile that lacks the chosen environment", Cure: "give --environment one that it declares"}
+	tooManyEnvironments = &values.Cause{Name: fmt.Sprintf("helmfile with more than %d environments", maxEnvironments), Cure: "choose one with --environment"}
 )
 
 // Tool is helmfile. A chart may have a value named "releases", so its files resemble values.
@@ -44,254 +51,102 @@ var Tool = tool.Tool{
 // mayBeState reports whether a file may be a state file. One that another includes can have any name.
 func mayBeState(path string, text []byte) bool {
 	name := strings.TrimSuffix(filepath.Base(path), templateExtension)
-	isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml"
+	isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml" || name == "helmfile"
 	if !isYAML || strings.HasPrefix(name, "helmwave") { // helmwave's files look alike, and mean something else.
 		return false
 	}
 	hasKey := func(key string) bool {
 		return bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\ufeff")), []byte(key+":")) || bytes.Contains(text, []byte("\n"+key+":"))
 	}
-	if strings.Contains(path, "helmfile") {
-		return hasKey("releases") || hasKey("helmfiles")
+	switch {
+	case hasKey("helmfiles"), isFoundByHelmfile(path) && hasKey("bases"):
+		return true
+	case strings.Contains(path, "helmfile"):
+		return hasKey("releases")
 	}
 	return hasKey("releases") && chartLine.Match(text)
 }
 
-// state is a state file.
-type state struct {
-	*tool.Reader
-	doc   *tool.Doc
-	bases []*tool.Doc
+// isFoundByHelmfile reports whether a file is named like one that helmfile is run on, and so not like a base.
+func isFoundByHelmfile(path string) bool {
+	return strings.HasPrefix(filepath.Base(path), "helmfile") || filepath.Base(filepath.Dir(path)) == "helmfile.d"
 }
 
-func read(r *tool.Reader, text []byte) {
-	s := state{Reader: r, doc: parse(r, r.Path, text)}
-	r.ReportSyntax(s.doc)
-	r.ReportTemplate(s.doc)
-	for _, nested := range s.all("helmfiles") {
-		r.NotFollowed(s.doc.Span(cmp.Or(nested.Child("path"), nested)), nestedState)
+func read(r *tool.Reader, _ []byte) {
+	if isBase(r) {
+		return
 	}
-	for _, base := range s.all("bases") {
-		path := release.Resolve(r.Dir(), s.doc.String(base))
-		r.DependOn(path)
-		if text, err := r.Read(path); err != nil {
-			r.NotFollowed(s.doc.Span(base), unreadBase)
-		} else if !r.LinksOnly() {
-			s.bases = append(s.bases, parse(r, path, text))
-		}
+	run := &run{Reader: r, files: map[string][]byte{}, helpers: map[string][]string{}}
+	names, declared := run.environments(r.Path)
+	if len(names) > maxEnvironments {
+		names = names[:maxEnvironments]
+		r.NotFollowed(source.Span{File: r.Path}, tooManyEnvironments)
 	}
-	for _, n := range s.all("releases") {
-		if n.Child("chart") != nil || n.Child("inherit") != nil {
-			r.Declare(entry{s, n}.read)
-		} else {
-			r.NotFollowed(s.doc.Span(cmp.Or(n.Child("name"), n)), tool.UnknownChart)
-		}
+	if len(names) == 0 && !isIncluded(r) {
+		r.NotFollowed(source.Span{File: r.Path}, undeclaredChoice)
 	}
-}
-
-func parse(r *tool.Reader, path string, text []byte) *tool.Doc {
-	if filepath.Ext(path) != templateExtension {
-		return r.Parse(path, text, dialect)
-	}
-	return tool.Parsed(r.Parses, path, text, func(*tool.Doc) *tool.Doc {
-		return tool.ParseDoc(embedded.GoTemplate.Mask(embedded.Whole(path, text)), dialect)
-	})
-}
-
-// all returns the children of a top-level key, from every document of the given bases and then of the file.
-func (s state) all(key string, bases ...*tool.Doc) []*values.Node {
-	var children []*values.Node
-	for _, doc := range append(slices.Clip(bases), s.doc) {
-		for _, d := range doc.YAML.Documents {
-			if n := d.Root.Child(key); n != nil {
-				children = append(children, n.Children...)
-			}
-		}
-	}
-	return children
-}
-
-// entry is an item of releases.
-type entry struct {
-	state
-	node *values.Node
-}
-
-// unfollowedKeys may set values, or change the manifests, in ways that are not followed.
-var unfollowedKeys = []string{"inherit", "valuesTemplate", "setTemplate", "env", "reuseValues", "jsonPatches", "strategicMergePatches", "transformers", "postRenderer"}
-
-func (e entry) read() {
-	rel := &release.Release{
-		Name: e.doc.String(e.node, "name"), Namespace: e.doc.String(e.setting("namespace")),
-		KubeVersion: cmp.Or(e.doc.String(e.setting("kubeVersion")), e.doc.String(e.doc.Root(), "kubeVersion")),
-		SkipSchema:  tool.IsTrue(e.setting("skipSchemaValidation")) || slices.ContainsFunc(e.all("helmDefaults", e.bases...), skipsSchema),
-		UnseenPeers: e.doc.Text.Branches,
-		ID:          release.ID{Declared: e.doc.Span(cmp.Or(e.node.Child("chart"), e.node.Child("name"), e.node))},
-	}
-	if !e.LinksOnly() { // The links do not depend on the chart, and finding it takes a look at the files.
-		e.readChart(rel)
-	}
-	if cause := e.doc.WhyIncomplete(e.node); cause != nil {
-		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, e.Label("other values"), cause))
-	} else if i := slices.IndexFunc(e.node.Children, func(n *values.Node) bool { return slices.Contains(unfollowedKeys, n.KeyText) }); i >= 0 {
-		rel.Layers = append(rel.Layers, release.UnreadLayer(e.doc.KeySpan(e.node.Children[i]), e.Label("other values"), unreadKey))
-	}
-	rel.Layers = append(rel.Layers, e.layers("values")...)
-	secrets := e.layers("secrets")
-	for _, l := range secrets {
-		l.Sensitive = true
-	}
-	rel.Layers = append(rel.Layers, secrets...)
-	e.readSets(rel, secrets)
-	e.Add(rel)
-}
-
-func skipsSchema(n *values.Node) bool { return n.Step == "skipSchemaValidation" && tool.IsTrue(n) }
-
-// setting returns a key of the release, or else of a template that it inherits, or nil:
-//
-//	inherit:
-//	  - {template: default, except: [secrets]}
-func (e entry) setting(key string) *values.Node {
-	n := e.node.Child(key)
-	for _, inherit := range tool.Items(e.node, "inherit") {
-		excepted := slices.ContainsFunc(tool.Items(inherit, "except"), func(item *values.Node) bool { return item.Text == key })
-		for _, template := range e.all("templates") {
-			if n == nil && !excepted && template.Step == e.doc.String(inherit, "template") {
-				n = template.Child(key)
-			}
-		}
-	}
-	return n
-}
-
-var releaseField = regexp.MustCompile(`\{\{-?\s*\.Release\.(Name|Namespace)\s*-?\}\}`)
-
-// expand returns the text of n with the release's name and namespace filled in, and holes for the rest. n may be nil.
-func (e entry) expand(n *values.Node) string {
-	if !tool.Is(n, values.String) {
-		return ""
-	}
-	text := releaseField.ReplaceAllStringFunc(n.Value.(string), func(action string) string {
-		return cmp.Or(e.doc.String(e.setting(strings.ToLower(releaseField.FindStringSubmatch(action)[1]))), action)
-	})
-	return e.doc.Path(text)
-}
-
-func (e entry) readChart(rel *release.Release) {
-	switch chart := e.chart(); {
-	// With dependencies, helmfile builds another chart. "git::" and the like are downloads of its own.
-	case e.setting("dependencies") != nil || strings.Contains(e.expand(e.setting("chart")), "::"):
-		tool.NotFollowed(rel, rel.ID.Declared, ownDownload)
-	case chart.Path != "" && e.isFolderOfManifests(chart.Path):
-		tool.NotFollowed(rel, rel.ID.Declared, plainFolder)
-	default:
-		e.SetChart(rel, chart, e.absence())
-	}
-}
-
-// absence says what it means if a path of the release is missing.
-func (e entry) absence() tool.Absence {
-	// A prepare hook often makes the chart or a values file.
-	hasHooks := e.setting("hooks") != nil || len(e.all("hooks", e.bases...)) > 0
-	installed, known := e.doc.Lookup(e.setting("installed"))
-	mayBeOff := !known || installed == "false" || e.setting("condition") != nil
-	// The paths in a base start at the file that includes it, which is not known here.
-	mayBeBase := !strings.HasPrefix(filepath.Base(e.Path), "helmfile") && filepath.Base(e.Dir()) != "helmfile.d"
-	switch {
-	case mayBeOff:
-		return tool.MayBeElsewhere
-	case hasHooks || mayBeBase || e.doc.WhyIncomplete(e.node) != nil:
-		return tool.FailsIfMisspelt
-	}
-	return tool.Fails
-}
-
-func (e entry) chart() release.ChartRef {
-	name := e.expand(e.setting("chart"))
-	version, versionKnown := e.doc.Lookup(e.setting("version"))
-	if name == "" || embedded.HasHole(name) {
-		return release.ChartRef{}
-	}
-	ref := release.ParseChart(e.Files, e.Dir(), name, version)
-	alias, rest, _ := strings.Cut(name, "/")
-	for _, repository := range e.all("repositories", e.bases...) {
-		if e.doc.String(repository, "name") != alias || rest == "" {
+	for _, name := range names {
+		if isIncludedIn(r, name, len(declared) > 0) {
 			continue
 		}
-		url := e.doc.String(repository, "url")
-		if url == "" || strings.HasPrefix(url, "git+") {
-			return release.ChartRef{}
-		}
-		if tool.IsTrue(repository, "oci") && !strings.HasPrefix(url, "oci://") {
-			url = "oci://" + url
-		}
-		ref = release.InRepository(url, rest, version)
-	}
-	if ref.Path == "" && !versionKnown {
-		return release.ChartRef{}
-	}
-	return ref
-}
-
-// isFolderOfManifests reports whether a "chart" is a kustomization or plain manifests, which helmfile also takes.
-func (e entry) isFolderOfManifests(path string) bool {
-	info, err := e.Files.Stat(path)
-	return err == nil && info.Type.IsDir() && !release.IsChart(e.Files, path)
-}
-
-// layers returns the layers of a list of files and inline maps.
-func (e entry) layers(key string) []*release.Layer {
-	var layers []*release.Layer
-	list := e.setting(key)
-	if list != nil && list.Value != nil && !tool.Is(list, values.Array) {
-		return []*release.Layer{release.UnreadLayer(e.doc.Span(list), e.Label(key), cmp.Or(e.doc.WhyUnknown(list.Text), tool.WrongShape))}
-	}
-	for _, item := range tool.Items(list) {
-		layers = append(layers, e.layer(item, e.Label(key)))
-	}
-	return layers
-}
-
-func (e entry) layer(item *values.Node, label string) *release.Layer {
-	switch name := e.expand(item); {
-	case name == "":
-		return e.doc.Map(item, label)
-	case strings.Contains(name, "://"):
-		return release.UnreadLayer(e.doc.Span(item), label, tool.RemoteFile)
-	case strings.Contains(name, "*"):
-		return release.UnreadLayer(e.doc.Span(item), label, tool.FilePattern)
-	case e.setting("valuesPathPrefix") != nil:
-		return release.UnreadLayer(e.doc.Span(item), label, unreadKey)
-	default:
-		return e.file(release.Resolve(e.Dir(), name), item)
+		s := run.newState(r.Path, name)
+		s.isImplicit, s.isOneOfSeveral = len(declared) == 0 && name == defaultEnvironment, len(declared) > 1
+		r.Expand(name, s.instance(), func() {
+			s.load()
+			s.declare()
+		})
 	}
 }
 
-// skipsMissingFiles reports whether the release, or else a state file, has a missingFileHandler other than Error.
-func (e entry) skipsMissingFiles() bool {
-	handler := e.setting("missingFileHandler")
-	for _, doc := range append([]*tool.Doc{e.doc}, e.bases...) {
-		for _, d := range doc.YAML.Documents {
-			handler = cmp.Or(handler, d.Root.Child("missingFileHandler"))
-		}
-	}
-	return handler != nil && handler.Text != "Error"
+// run is the reading of one state file, with all that it includes.
+type run struct {
+	*tool.Reader
+	files   map[string][]byte   // the state files
+	helpers map[string][]string // by folder
+	states  int                 // how many nested ones have been loaded
 }
 
-func (e entry) file(path string, at *values.Node) *release.Layer {
-	file := tool.ValuesFile{
-		Path: path, At: e.doc.Span(at), Dialect: tool.Dialect{Placeholders: secretReference},
-	}
+// environments returns the environments to read a state file in, and those that it declares.
+func (r *run) environments(path string) (names, declared []string) {
+	// The default environment may be no real one, so nothing that is wrong with it is reported.
+	scratch := scratchOf(r.Reader)
+	s := (&run{Reader: scratch, files: r.files, helpers: r.helpers}).newState(path, defaultEnvironment)
+	s.load()
+	r.Dependencies, r.Offers = append(r.Dependencies, scratch.Dependencies...), append(r.Offers, scratch.Offers...)
+
+	declared, takesAnyName := s.declaredEnvironments()
+	names = slices.Clone(declared)
 	switch {
-	case e.LinksOnly(): // No file is read.
-	case e.skipsMissingFiles():
-		file.Absence = tool.Skipped
-	default:
-		file.Absence = e.absence()
+	case takesAnyName:
+		names = append(names, r.Choices.Environment)
+	case len(names) == 0:
+		names = append(names, defaultEnvironment)
 	}
-	if filepath.Ext(path) == templateExtension {
-		file.Template = embedded.GoTemplate.Mask
+	if chosen := r.Choices.Environment; chosen != "" {
+		if slices.Contains(names, chosen) || chosen == defaultEnvironment {
+			return []string{chosen}, declared
+		}
+		return nil, declared
 	}
-	return e.Load(file)
+	return names, declared
+}
+
+// scratchOf returns a reader whose findings and links do not reach r.
+func scratchOf(r *tool.Reader) *tool.Reader {
+	scratch := *r
+	scratch.Findings, scratch.Gaps, scratch.Links = nil, nil, tool.Links{}
+	return &scratch
+}
+
+// declare adds the releases of a loaded state, and those of the states within it.
+func (s *state) declare() {
+	s.reportText()
+	if s.lacksValues && s.isOneOfSeveral {
+		return // helmfile refuses this environment, and installs nothing in it.
+	}
+	for _, n := range s.list("releases") {
+		s.Declare(func() { s.entry(n).declare() })
+	}
+	s.declareNested()
+	s.reportUnreadValues()
 }

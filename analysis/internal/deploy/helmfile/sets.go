@@ -1,8 +1,10 @@
 package helmfile
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,24 +21,26 @@ var (
 	escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
 )
 
-func (e entry) readSets(rel *release.Release, secrets []*release.Layer) {
+// readSets adds the layers of --set and then --set-string. aboveValues are the layers between the release's values and these.
+func (e *entry) readSets(rel *release.Release, args args, aboveValues []*release.Layer) {
 	var (
-		items   []*values.Node
+		items   []node // zero for an entry of the args
 		entries []setflag.Entry
 	)
 	for _, route := range []release.Route{release.Set, release.SetString} {
-		for _, item := range tool.Items(e.setting(listOf[route])) {
-			if e.hasValue(item) {
+		for _, item := range e.setItems(route) {
+			if hasValue(item) {
 				items, entries = append(items, item), append(entries, e.set(item, route))
 			} else if tool.Is(item.Child("value"), values.String) {
 				e.reportSkipped(item)
 			}
 		}
+		items, entries = append(items, make([]node, len(args.sets[route]))...), append(entries, args.sets[route]...)
 	}
+	below := len(rel.Layers)
 	setflag.Append(e.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
-		// Secrets rank between values and set.
 		for _, c := range changes {
-			if slices.ContainsFunc(secrets, func(l *release.Layer) bool { return l.Opaque || l.Root.Find(c.Path) != nil }) {
+			if slices.ContainsFunc(aboveValues, func(l *release.Layer) bool { return l.Opaque || l.Root.Find(c.Path) != nil }) {
 				return nil, release.ErrNotEditable
 			}
 		}
@@ -47,41 +51,59 @@ func (e entry) readSets(rel *release.Release, secrets []*release.Layer) {
 			}
 			changes = append(changes, values.Removal(pathOf(items[i])))
 		}
-		return e.doc.Edits(e.node, changes...)
+		return e.node.doc.Edits(e.node.Node, changes...)
 	})
+	for i, l := range rel.Layers[below:] {
+		if items[i].exists() {
+			items[i].doc.TraceSet(l, items[i].Child("value"))
+		}
+	}
+}
+
+func (e *entry) setItems(route release.Route) (items []node) {
+	if route == release.Set {
+		for _, item := range e.items("setTemplate") {
+			items = append(items, item.renderedIn(e.own))
+		}
+	}
+	return append(items, e.items(listOf[route])...)
 }
 
 // hasValue reports whether helmfile passes a set entry on to Helm.
-func (e entry) hasValue(item *values.Node) bool {
-	if value, known := e.doc.Lookup(item, "value"); value != "" || !known {
+func hasValue(item node) bool {
+	if value, known := item.at("value").lookup(); value != "" || !known {
 		return true
 	}
-	return item.Child("file") != nil || len(tool.Items(item, "values")) > 0
+	return item.at("file").exists() || len(item.at("values").items()) > 0
 }
 
 // pathOf returns the path of a set entry from its release.
-func pathOf(item *values.Node) values.Path { return values.Path{item.Parent.Step, item.Step} }
+func pathOf(item node) values.Path { return values.Path{item.Parent.Step, item.Step} }
 
-// owns reports whether a set entry is the release's own, and is shared with no other.
-func (e entry) owns(item *values.Node) bool {
-	return item.Parent.Parent == e.node && item.Origin == nil && item.Parent.Origin == nil
+// owns reports whether a set entry may move within the release: it is the release's own, is shared with no other, and is no template.
+func (e *entry) owns(item node) bool {
+	if !item.exists() || item.Parent.Parent != e.node.Node {
+		return false
+	}
+	return item.Origin == nil && item.Parent.Origin == nil && item.Parent.Step != "setTemplate"
 }
 
-func (e entry) set(item *values.Node, route release.Route) setflag.Entry {
-	s := setflag.InYAML(e.doc, item, e.Label(listOf[route]), route)
+func (e *entry) set(item node, route release.Route) setflag.Entry {
+	doc := item.doc
+	s := setflag.InYAML(doc.Doc, item.Node, item.Parent.KeyText+" in "+filepath.Base(doc.Text.File), route)
 	s.Escape = escape
-	if list := item.Child("values"); e.doc.String(item, "value") == "" && list != nil {
-		s.At, s.Escape, s.Value = e.doc.Span(list), nil, nil
-		s.Cause = cmp.Or(e.doc.WhyUnknown(string(e.doc.Text.Bytes[list.Range.Start:list.Range.End])), unreadKey)
+	if list := item.at("values"); item.at("value").text() == "" && list.exists() {
+		s.At, s.Escape, s.Value = list.span(), nil, nil
+		s.Cause = cmp.Or(doc.WhyUnknown(string(doc.Text.Bytes[list.Range.Start:list.Range.End])), unreadKey)
 		var texts []string
-		for _, n := range list.Children {
+		for _, n := range list.children() {
 			// Some versions pass on 1.50 as written, and others as 1.5.
-			if text, known := e.doc.Lookup(n); known && text == fmt.Sprint(n.Value) {
-				texts, s.Items = append(texts, escape(text)), append(s.Items, e.doc.Span(n).Range)
+			if text, known := n.lookup(); known && n.Text == fmt.Sprint(n.Value) {
+				texts, s.Items = append(texts, escape(text)), append(s.Items, n.span().Range)
 			}
 		}
 		if len(texts) == len(list.Children) {
-			s.Value = e.doc.Text.Value("{"+strings.Join(texts, ",")+"}", list.Range)
+			s.Value = doc.Text.Value("{"+strings.Join(texts, ",")+"}", list.Range)
 		}
 	}
 	s.Rewrite = func(to setflag.Rewrite) (source.Edits, error) {
@@ -89,22 +111,22 @@ func (e entry) set(item *values.Node, route release.Route) setflag.Entry {
 		case to.Value != nil && (*to.Value == "" || item.Child("value") == nil):
 			return nil, release.ErrNotEditable
 		case to.Route == route:
-			return e.doc.Edits(item, to.Changes(nil)...)
+			return doc.Edits(item.Node, to.Changes(nil)...)
 		case !e.owns(item):
 			return nil, release.ErrNotEditable
 		}
-		from, target := pathOf(item), values.Path{listOf[to.Route], len(tool.Items(e.node, listOf[to.Route]))}
+		from, target := pathOf(item), values.Path{listOf[to.Route], len(e.node.at(listOf[to.Route]).items())}
 		if len(item.Parent.Children) == 1 && e.node.Child(target[0]) == nil {
 			from, target = from.Parent(), target.Parent()
 		}
-		return e.doc.Edits(e.node, append(to.Changes(pathOf(item)), values.MoveTo(from, target))...)
+		return doc.Edits(e.node.Node, append(to.Changes(pathOf(item)), values.MoveTo(from, target))...)
 	}
 	return s
 }
 
 // inValues turns changes to the values into changes to the release: in its last inline map, or in a new one.
-func (e entry) inValues(changes []values.Change) []values.Change {
-	items := tool.Items(e.node, "values")
+func (e *entry) inValues(changes []values.Change) []values.Change {
+	items := tool.Items(e.node.Node, "values")
 	last := len(items) - 1
 	switch {
 	case len(changes) == 0:
@@ -120,14 +142,18 @@ func isUnsharedMap(n *values.Node) bool {
 	return tool.Is(n, values.Object) && n.Origin == nil && !n.Aliased
 }
 
-func (e entry) reportSkipped(item *values.Node) {
+func (e *entry) reportSkipped(item node) {
+	// "value: '{{ .Values.host }}'" may well be meant to set nothing in some environments.
+	if at := item.at("value").span(); bytes.Contains(e.files[at.File][at.Start:at.End], []byte("{{")) {
+		return
+	}
 	found := finding.Finding{
-		Code: finding.IgnoredValues, Span: e.doc.Span(item.Child("value")), Severity: finding.Warning,
+		Code: finding.IgnoredValues, Span: item.at("value").span(), Severity: finding.Warning,
 		Message: "helmfile skips an entry whose value is empty, so this sets nothing: put the empty string in values",
 	}
-	if path := values.ParsePath(e.doc.String(item, "name")); len(path) > 0 && !path.InList() && e.owns(item) {
+	if path := values.ParsePath(item.at("name").text()); len(path) > 0 && !path.InList() && e.owns(item) {
 		tool.Suggest(&found, finding.Suggestion{Title: "Move it into values"}, func() (source.Edits, error) {
-			return e.doc.Edits(e.node, append(e.inValues([]values.Change{values.SetTo(path, "")}), values.Removal(pathOf(item)))...)
+			return item.doc.Edits(e.node.Node, append(e.inValues([]values.Change{values.SetTo(path, "")}), values.Removal(pathOf(item)))...)
 		})
 	}
 	e.Report(found)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -22,16 +23,24 @@ type Data struct {
 	// Layer holds Node. It is nil for what the deploy tool makes.
 	Layer *release.Layer
 
-	json string // once it has been asked for
+	items []*Data // of a list that the deploy tool makes
+	// rest is why a map may have further entries, or nil.
+	rest       *values.Cause
+	json       string
+	encodeOnce sync.Once
 }
 
-// FromLayer returns the values of a layer. They are unknown if it may set keys that cannot be seen.
+var notAtHand = &values.Cause{Name: "optional file that Git ignores", Cure: "create it before the check"}
+
+// FromLayer returns the values of a layer. Its maps are open if it may set keys that cannot be seen.
 func FromLayer(l *release.Layer) *Data {
 	switch {
 	case len(l.Gaps) > 0:
-		return Unknown(l.Gaps[0].Cause)
+		return Merge(Unknown(l.Gaps[0].Cause), FromNode(l, l.Root))
 	case l.Syntax != nil:
-		return Unknown(release.SyntaxError)
+		return Merge(Unknown(release.SyntaxError), FromNode(l, l.Root))
+	case l.Opaque:
+		return Unknown(notAtHand)
 	case l.Root.Value == nil:
 		return nil
 	}
@@ -56,14 +65,13 @@ func Map(entries map[string]*Data) *Data { return &Data{Entries: entries} }
 // String returns a string that the deploy tool makes.
 func String(text string) *Data { return &Data{Node: &values.Node{Value: text, Text: text}} }
 
-// Strings returns a list of strings that the deploy tool makes.
-func Strings(texts []string) *Data {
-	list := &values.Node{Value: []any{}}
-	for i, text := range texts {
-		list.Children = append(list.Children, &values.Node{Step: i, Value: text, Text: text})
+// List returns a list that the deploy tool makes.
+func List(items []*Data) *Data {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = item.Value()
 	}
-	release.UpdateValues(list)
-	return &Data{Node: list}
+	return &Data{Node: &values.Node{Value: list}, items: items}
 }
 
 // Unknown returns a value that cannot be worked out.
@@ -80,6 +88,29 @@ func (d *Data) Cause() *values.Cause {
 		return nil
 	}
 	return cmp.Or(d.Node.Cause, release.SyntaxError)
+}
+
+// WhyOpen returns why d is unknown or may have further entries, or nil.
+func (d *Data) WhyOpen() *values.Cause {
+	if d == nil {
+		return nil
+	}
+	return cmp.Or(d.Cause(), d.rest)
+}
+
+// Items returns the items of a list.
+func (d *Data) Items() []*Data {
+	if d.IsMap() {
+		return nil
+	}
+	if d.items != nil {
+		return d.items
+	}
+	items := make([]*Data, len(d.Node.Children))
+	for i, item := range d.Node.Children {
+		items[i] = FromNode(d.Layer, item)
+	}
+	return items
 }
 
 // Value returns d as Helm's reader would.
@@ -109,6 +140,8 @@ func (d *Data) At(path ...any) *Data {
 		switch {
 		case d.Cause() != nil:
 			return d
+		case d.IsMap() && d.All()[key] == nil && d.WhyOpen() != nil:
+			return Unknown(d.rest)
 		case d.IsMap():
 			d = d.All()[key]
 		case d.Node.Child(step) == nil:
@@ -121,19 +154,29 @@ func (d *Data) At(path ...any) *Data {
 }
 
 // Merge lays upper over lower. Maps are merged, and all else is replaced.
-func Merge(lower, upper *Data) *Data {
+// A map on an unknown value is open: it may have further entries.
+func Merge(lower, upper *Data) *Data { return merge(lower, upper, false) }
+
+// MergeUnlessNull is like [Merge], but a null replaces nothing.
+func MergeUnlessNull(lower, upper *Data) *Data { return merge(lower, upper, true) }
+
+func merge(lower, upper *Data, skipsNull bool) *Data {
 	switch {
 	case upper == nil:
 		return lower
-	case lower.Cause() != nil && upper.IsMap():
+	case lower == nil:
+		return upper
+	case !upper.IsMap() && skipsNull && upper.Node.Value == nil:
 		return lower
-	case lower == nil || !lower.IsMap() || !upper.IsMap():
+	case !upper.IsMap(), !lower.IsMap() && lower.Cause() == nil:
 		return upper
 	}
-	merged := &Data{Entries: map[string]*Data{}, Node: upper.Node, Layer: upper.Layer}
-	maps.Copy(merged.Entries, lower.Entries)
+	merged := &Data{Entries: map[string]*Data{}, Node: upper.Node, Layer: upper.Layer, rest: cmp.Or(upper.rest, lower.WhyOpen())}
+	if upper.rest == nil {
+		maps.Copy(merged.Entries, lower.Entries)
+	}
 	for key, entry := range upper.Entries {
-		merged.Entries[key] = Merge(merged.Entries[key], entry)
+		merged.Entries[key] = merge(lower.At(key), entry, skipsNull)
 	}
 	return merged
 }
@@ -144,35 +187,38 @@ func (d *Data) fields(path []string) (fields []gotemplate.Field) {
 	if d == nil {
 		return []gotemplate.Field{{Path: path, JSON: "{}"}}
 	}
-	if d.Node == nil && len(d.Entries) > 0 {
+	if d.Node == nil && d.rest == nil && len(d.Entries) > 0 {
 		for key, entry := range d.Entries {
 			fields = append(fields, entry.fields(append(path[:len(path):len(path)], key))...)
 		}
 		return fields
 	}
-	if d.json == "" {
+	d.encodeOnce.Do(func() {
 		text, _ := json.Marshal(d.encodable()) // Helm's reader refuses the numbers that JSON lacks.
 		d.json = string(text)
-	}
+	})
 	return []gotemplate.Field{{Path: path, JSON: d.json}}
 }
 
 func (d *Data) encodable() any {
 	if cause := d.Cause(); cause != nil {
-		return values.Map{gotemplate.UnknownKey: intern(cause)}
+		return values.Map{gotemplate.UnknownKey: cause}
 	}
 	if d.IsMap() {
 		table := values.Map{}
 		for key, entry := range d.All() {
 			table[key] = entry.encodable()
 		}
+		if cause := d.WhyOpen(); cause != nil {
+			table[gotemplate.UnknownKey] = cause
+		}
 		return table
 	}
 	switch value := d.Node.Value.(type) {
 	case []any:
-		list := make([]any, len(d.Node.Children))
-		for i, item := range d.Node.Children {
-			list[i] = FromNode(nil, item).encodable()
+		list := make([]any, len(value))
+		for i, item := range d.Items() {
+			list[i] = item.encodable()
 		}
 		return list
 	case float64:

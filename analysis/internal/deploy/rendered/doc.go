@@ -5,10 +5,12 @@ import (
 	"hash/maphash"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -24,6 +26,10 @@ type Doc struct {
 	template *embedded.Text
 	pieces   []piece // nil for text that was not rendered
 	scope    Scope
+	// strings renders each string on its own, after the text was parsed. It may be nil.
+	strings *Scope
+	// outer is the document in a string of which this one is written, or nil.
+	outer *Doc
 }
 
 // piece is a part of the output, and where it lies in the document's text.
@@ -34,6 +40,32 @@ type piece struct {
 
 // Plain returns a document that is no template.
 func Plain(d *tool.Doc) *Doc { return &Doc{Doc: d} }
+
+// Strings returns d with each of its strings and keys rendered.
+func (s Scope) Strings(d *Doc) *Doc {
+	s.outputs = &sync.Map{}
+	dialect := d.Dialect
+	dialect.Render = func(template *embedded.Text) *embedded.Text {
+		text, _ := build(template, s.run(template.String()))
+		return text
+	}
+	other := *d
+	other.Doc, other.strings = d.With(dialect), &s
+	return &other
+}
+
+// Embedded returns the YAML in a string of d.
+func (d *Doc) Embedded(n *values.Node) *Doc {
+	if d.strings == nil || !strings.Contains(n.Text, "{{") {
+		inner := Plain(d.Doc.Embedded(n))
+		inner.outer = d
+		return inner
+	}
+	dialect := d.Dialect
+	dialect.Render, dialect.Templated = nil, false
+	template := d.Text.Scalar(n)
+	return d.strings.doc(template, d.strings.run(template.String()), dialect)
+}
 
 type partKey struct {
 	job, file uint64
@@ -46,36 +78,39 @@ var parts = cache.NewTable[partKey, Doc]()
 // Part renders a range of a file.
 func (s Scope) Part(path string, text []byte, part source.Range, dialect tool.Dialect) *Doc {
 	template := embedded.Whole(path, text).Slice(part)
-	out := s.run(template.String())
-	if out.job == 0 {
-		return s.doc(template, out, dialect)
+	key := partKey{file: maphash.Bytes(seed, text), path: path, part: part}
+	parse := func() *Doc { return Plain(tool.ParseDoc(template, dialect)) }
+	if bytes.Contains(template.Bytes, []byte("{{")) {
+		out := s.run(template.String())
+		if out.job == 0 {
+			return s.doc(template, out, dialect)
+		}
+		key.job, parse = out.job, func() *Doc { return Scope{}.doc(template, out, dialect) }
 	}
-	d := parts.GetOrCompute(partKey{out.job, maphash.Bytes(seed, text), path, part}, func() (Doc, int) {
+	d := parts.GetOrCompute(key, func() (Doc, int) {
 		const parseBytesPerByte = 16
-		d := Scope{}.doc(template, out, dialect)
+		d := parse()
 		return *d, parseBytesPerByte * len(d.Text.Bytes)
 	})
 	d.Doc, d.scope = d.With(dialect), s
 	return &d
 }
 
-// Embedded renders the YAML in a string of a document.
-func (s Scope) Embedded(in *tool.Doc, n *values.Node, dialect tool.Dialect) *Doc {
-	template := in.Text.Scalar(n)
-	return s.doc(template, s.run(template.String()), dialect)
+func (s Scope) doc(template *embedded.Text, out output, dialect tool.Dialect) *Doc {
+	text, pieces := build(template, out)
+	d := &Doc{Doc: tool.ParseDoc(text, dialect), template: template, pieces: pieces, scope: s}
+	if out.Line > 0 {
+		d.Broken = template.Span(lineNumbered(template.Bytes, out.Line))
+	}
+	return d
 }
 
-func (s Scope) doc(template *embedded.Text, out output, dialect tool.Dialect) *Doc {
-	d := &Doc{template: template, scope: s}
+// build returns the text of an output, and its pieces. They are nil if the template could not be run.
+func build(template *embedded.Text, out output) (*embedded.Text, []piece) {
 	if out.Failure != nil {
-		d.Doc = tool.ParseDoc(embedded.GoTemplate.Because(out.Failure).Mask(template), dialect)
-		if out.Line > 0 {
-			d.Broken = template.Span(lineNumbered(template.Bytes, out.Line))
-		}
-		return d
+		return embedded.GoTemplate.Because(out.Failure).Mask(template), nil
 	}
-	text := template.Inner(0, embedded.Quoting{})
-	d.pieces = []piece{}
+	text, pieces := template.Inner(0, embedded.Quoting{}), []piece{}
 	for _, p := range out.Pieces {
 		start := len(text.Bytes)
 		switch {
@@ -86,10 +121,9 @@ func (s Scope) doc(template *embedded.Text, out output, dialect tool.Dialect) *D
 		case p.Text != "":
 			text.Computed(p.Text, p.Range)
 		}
-		d.pieces = append(d.pieces, piece{p, source.Range{Start: start, End: len(text.Bytes)}})
+		pieces = append(pieces, piece{p, source.Range{Start: start, End: len(text.Bytes)}})
 	}
-	d.Doc = tool.ParseDoc(text, dialect)
-	return d
+	return text, pieces
 }
 
 func lineNumbered(text []byte, number int) source.Range {
@@ -98,6 +132,13 @@ func lineNumbered(text []byte, number int) source.Range {
 		start += bytes.IndexByte(text[start:], '\n') + 1
 	}
 	return source.LineAt(text, start)
+}
+
+// ReportBroken reports the syntax error of a template, if it has one.
+func (d *Doc) ReportBroken(r *tool.Reader) {
+	if d.Broken.File != "" {
+		r.Report(finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: d.Broken, Message: "this is not a valid Go template"})
+	}
 }
 
 // addHole keeps an unknown action on a line of its own, where it may write further keys, also if it trims the line breaks:
@@ -145,6 +186,9 @@ func forwards(r source.Range) source.Range {
 // Layer returns all of d as a layer.
 func (d *Doc) Layer(name string) *release.Layer {
 	l := d.Trace(d.Doc.Layer(name), d.Root())
+	if d.outer != nil {
+		d.outer.guard(l)
+	}
 	if d.pieces == nil {
 		return l
 	}

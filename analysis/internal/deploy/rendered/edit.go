@@ -20,6 +20,11 @@ func (d *Doc) Edits(base *values.Node, changes ...values.Change) (source.Edits, 
 	if err != nil {
 		return nil, err
 	}
+	if d.strings != nil {
+		if _, err := d.Doc.Edits(base, changes...); err != nil {
+			return nil, err // It would change an action within a string.
+		}
+	}
 	var mapped []source.Edit
 	for _, whole := range edits {
 		for _, e := range d.narrowed(whole) {
@@ -70,8 +75,8 @@ func (d *Doc) keepsActions(edits source.Edits) bool {
 	return true
 }
 
-// Guard keeps the editor of a layer that was made from the document's text from changing an action.
-func (d *Doc) Guard(l *release.Layer) {
+// guard keeps the editor of a layer that was made from the document's text from changing an action.
+func (d *Doc) guard(l *release.Layer) {
 	edit := l.Editor
 	if edit == nil || d.pieces == nil {
 		return

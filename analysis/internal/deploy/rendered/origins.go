@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -24,7 +25,7 @@ func (d *Data) isWritten() bool { return d != nil && d.Layer != nil && d.Cause()
 
 // Trace moves the nodes of a layer, which is made from base, to where their values were written.
 func (d *Doc) Trace(l *release.Layer, base *values.Node) *release.Layer {
-	if d.pieces == nil {
+	if d.pieces == nil && d.strings == nil {
 		return l
 	}
 	l.Root.Range = forwards(l.Root.Range)
@@ -34,7 +35,7 @@ func (d *Doc) Trace(l *release.Layer, base *values.Node) *release.Layer {
 	found := origins{}
 	d.trace(l.Root, base, found)
 	if l.Editor != nil {
-		l.Editor = found.editor(l.Root, d.scope, func(changes ...values.Change) (source.Edits, error) { return d.Edits(base, changes...) })
+		l.Editor = found.editor(l.Root, d.isShared, func(changes ...values.Change) (source.Edits, error) { return d.Edits(base, changes...) })
 	}
 	return l
 }
@@ -56,16 +57,33 @@ func (d *Doc) trace(n, parsed *values.Node, found origins) {
 		}
 		if from := d.printedBy(whole).At(step); from.standsFor(copied) {
 			found.moveTree(copied, from)
-		} else if only, isOnly := d.onlyPieceOf(child); isOnly && d.printedBy(only).standsFor(copied) {
-			o := origin{Data: d.printedBy(only)}
-			if child.Style == values.Plain {
-				o.bare = d.template.Span(only.Range)
-			}
+		} else if o := d.originOf(child); o.standsFor(copied) {
 			found.move(copied, o)
 		} else {
 			d.trace(copied, child, found)
 		}
 	}
+}
+
+// originOf returns the part of the data that is all of a scalar. Its Data is nil if there is none.
+func (d *Doc) originOf(n *values.Node) origin {
+	if text, isString := n.Value.(string); isString && d.strings != nil && strings.Contains(text, "{{") {
+		return origin{Data: d.strings.originOf(text)}
+	}
+	only, isOnly := d.onlyPieceOf(n)
+	if !isOnly {
+		return origin{}
+	}
+	o := origin{Data: d.printedBy(only)}
+	if n.Style == values.Plain {
+		o.bare = d.template.Span(only.Range)
+	}
+	return o
+}
+
+func (d *Doc) isShared(key string) bool {
+	sharedIn := func(s *Scope) bool { return s != nil && s.IsShared != nil && s.IsShared(key) }
+	return sharedIn(&d.scope) || sharedIn(d.strings)
 }
 
 func (d *Doc) printedBy(p piece) *Data {
@@ -115,21 +133,25 @@ func (found origins) moveTree(n *values.Node, to *Data) {
 	}
 }
 
-// TraceStrings moves the strings of a layer that were printed from the data. from returns the origin of a string, or nil.
-func (s Scope) TraceStrings(l *release.Layer, from func(source.Span) *Data) {
-	found := origins{}
-	for n := range l.Root.All() {
-		if data := from(n.Span()); data.standsFor(n) {
-			found.move(n, origin{Data: data})
-		}
+// TraceSet is like [Doc.Trace] for the layer of a set entry. value is the scalar that the entry assigns, or nil.
+func (d *Doc) TraceSet(l *release.Layer, value *values.Node) {
+	if value == nil || l.Assigns == nil {
+		return
 	}
+	n, o := l.Root.Find(l.Assigns), d.originOf(value)
+	// Only a string is the same to --set and to YAML, so that a fix of the one suits the other.
+	if !tool.Is(n, values.String) || !o.standsFor(n) {
+		return
+	}
+	found := origins{}
+	found.move(n, o)
 	if l.Editor != nil {
-		l.Editor = found.editor(l.Root, s, l.Editor)
+		l.Editor = found.editor(l.Root, d.isShared, l.Editor)
 	}
 }
 
 // editor returns one that changes a printed value where it was written, and leaves the rest to inTemplate.
-func (found origins) editor(root *values.Node, s Scope, inTemplate release.Editor) release.Editor {
+func (found origins) editor(root *values.Node, isShared func(key string) bool, inTemplate release.Editor) release.Editor {
 	return func(changes ...values.Change) (source.Edits, error) {
 		all := source.Edits{}
 		add := func(edits source.Edits, err error) error {
@@ -143,7 +165,7 @@ func (found origins) editor(root *values.Node, s Scope, inTemplate release.Edito
 			o, isPrinted := found[root.Find(c.Path)]
 			if !isPrinted || (c.Op != values.Set && !o.hasKey) {
 				others = append(others, c)
-			} else if err := add(o.edits(c, s)); err != nil {
+			} else if err := add(o.edits(c, isShared)); err != nil {
 				return nil, err
 			}
 		}
@@ -156,11 +178,11 @@ func (found origins) editor(root *values.Node, s Scope, inTemplate release.Edito
 	}
 }
 
-func (o origin) edits(c values.Change, s Scope) (source.Edits, error) {
+func (o origin) edits(c values.Change, isShared func(key string) bool) (source.Edits, error) {
 	path := o.Node.Path()
 	isRename := c.Op == values.Move && c.To.HasPrefix(c.Path.Parent())
 	switch {
-	case s.IsShared != nil && s.IsShared(path.Key()):
+	case isShared(path.Key()):
 		return nil, release.ErrNotEditable
 	case isRename:
 		c.To = path.Parent().Child(c.To[len(c.Path)-1:]...)

@@ -31,6 +31,8 @@ type Scope struct {
 	Evaluate func(text string) []gotemplate.Piece
 	// IsShared, unless it is nil, reports whether the deploy tool's own fields may read a key of the data. No edit changes such a value.
 	IsShared func(key string) bool
+
+	outputs *sync.Map // by template, or nil if none are kept
 }
 
 // output is the result of a template. It is shared, and must not be changed.
@@ -50,6 +52,18 @@ var (
 const maxRounds = 8
 
 func (s Scope) run(text string) output {
+	if s.outputs == nil {
+		return s.evaluate(text)
+	}
+	out, known := s.outputs.Load(text)
+	if !known {
+		out = s.evaluate(text)
+		s.outputs.Store(text, out)
+	}
+	return out.(output)
+}
+
+func (s Scope) evaluate(text string) output {
 	if s.Evaluate != nil {
 		return output{Result: gotemplate.Result{Pieces: s.Evaluate(text)}}
 	}
@@ -142,42 +156,10 @@ func (s Scope) file(name string) gotemplate.File {
 	return gotemplate.File{Text: string(text), IsFile: true, Cause: tool.WhyUnreadable(text)}
 }
 
-// Text is the output of a template that is one string.
-type Text struct {
-	// Value keeps each action that cannot be worked out as it is written.
-	Value string
-	Cause *values.Cause // of the first such action, or nil
-	// Origin is the part of the data that is all of the string, or nil.
-	Origin *Data
-}
-
-// Text renders a template that is one string.
-func (s Scope) Text(template string) Text {
-	if !strings.Contains(template, "{{") {
-		return Text{Value: template}
+// originOf returns the part of the data that a template prints and adds nothing to, or nil.
+func (s Scope) originOf(template string) *Data {
+	if pieces := s.run(template).Pieces; len(pieces) == 1 && len(pieces[0].From) > 0 {
+		return s.Data.At(pieces[0].From...)
 	}
-	out := s.run(template)
-	if out.Failure != nil {
-		return Text{Value: template, Cause: out.Failure}
-	}
-	var (
-		result Text
-		value  strings.Builder
-	)
-	for _, p := range out.Pieces {
-		if p.Copied || p.Cause != nil {
-			value.WriteString(template[p.Start:p.End])
-		}
-		value.WriteString(p.Text)
-		if result.Cause == nil {
-			result.Cause = p.Cause
-		}
-	}
-	result.Value = value.String()
-	if len(out.Pieces) == 1 && len(out.Pieces[0].From) > 0 {
-		if origin := s.Data.At(out.Pieces[0].From...); origin.isWritten() && origin.Value() == any(result.Value) {
-			result.Origin = origin
-		}
-	}
-	return result
+	return nil
 }

@@ -19,6 +19,8 @@ type Dialect struct {
 	Templated bool
 	// ActionCause is why their results are unknown. It is nil for an ordinary template.
 	ActionCause *values.Cause
+	// Render, unless it is nil, works out the {{ }} of a string. It leaves a hole for each action that it cannot.
+	Render func(*embedded.Text) *embedded.Text
 	// YAML12 reports that yes, no, on and off are strings.
 	YAML12 bool
 	// Patch reports that null and $patch act on the patched object instead of reaching Helm.
@@ -41,7 +43,11 @@ var Variable = Placeholder{
 
 // Mask returns text with a hole for each placeholder.
 func (d Dialect) Mask(text *embedded.Text) *embedded.Text {
-	if d.Templated && bytes.Contains(text.Bytes, []byte("{{")) {
+	switch {
+	case !bytes.Contains(text.Bytes, []byte("{{")):
+	case d.Render != nil:
+		text = d.Render(text)
+	case d.Templated:
 		text = embedded.GoTemplate.Because(d.actionCause()).Mask(text)
 	}
 	for _, p := range d.Placeholders {
@@ -56,7 +62,14 @@ func (d Dialect) actionCause() *values.Cause { return cmp.Or(d.ActionCause, embe
 
 // placeholderCause returns the cause of a placeholder in text, or nil if there is none.
 func (d Dialect) placeholderCause(text string) *values.Cause {
-	if d.Templated && strings.Contains(text, "{{") {
+	switch {
+	case !strings.Contains(text, "{{"):
+	case d.Render != nil:
+		rendered := d.Render(embedded.Whole("", []byte(text)))
+		if text = rendered.String(); embedded.HasHole(text) {
+			return rendered.CauseIn(text)
+		}
+	case d.Templated:
 		return d.actionCause()
 	}
 	for _, p := range d.Placeholders {
@@ -67,8 +80,16 @@ func (d Dialect) placeholderCause(text string) *values.Cause {
 	return nil
 }
 
-// narrowedTo leaves out the placeholders that text cannot hold. That often spares a copy of its tree.
-func (d Dialect) narrowedTo(text []byte) Dialect {
+// rendered returns a string as the tool renders it.
+func (d Dialect) rendered(text string) string {
+	if d.Render == nil || !strings.Contains(text, "{{") {
+		return text
+	}
+	return d.Render(embedded.Whole("", []byte(text))).String()
+}
+
+// NarrowedTo leaves out the placeholders that text cannot hold. That often spares a copy of its tree.
+func (d Dialect) NarrowedTo(text []byte) Dialect {
 	d.Placeholders = slices.DeleteFunc(slices.Clone(d.Placeholders), func(p Placeholder) bool { return !bytes.Contains(text, []byte(p.Sign)) })
 	return d
 }
@@ -76,5 +97,6 @@ func (d Dialect) narrowedTo(text []byte) Dialect {
 // changesNothing reports whether Helm gets the YAML as it is written.
 func (d Dialect) changesNothing() bool {
 	changesTypes := d.YAML12 || d.Patch
-	return len(d.Placeholders) == 0 && !d.Templated && !changesTypes
+	rendersStrings := d.Templated || d.Render != nil
+	return len(d.Placeholders) == 0 && !rendersStrings && !changesTypes
 }

@@ -115,7 +115,7 @@ func (d *Doc) Lookup(n *values.Node, keys ...string) (text string, known bool) {
 	if n.IsUnknown() || values.TypeOf(n.Value).Collection() || d.IsUnknown(text) {
 		return "", false
 	}
-	return text, true
+	return d.rendered(text), true
 }
 
 // String is like [Doc.Lookup], with "" for a scalar that is unknown.

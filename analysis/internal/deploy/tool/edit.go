@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -20,7 +21,19 @@ func (d *Doc) Edits(base *values.Node, changes ...values.Change) (source.Edits, 
 			return nil, release.ErrNotEditable
 		}
 	}
+	if d.Render != nil && !keepsActions(d.Text.Bytes, edits) {
+		return nil, release.ErrNotEditable
+	}
 	return d.Text.Edits(edits...)
+}
+
+// keepsActions reports whether edits leave each {{ }} of a text as it is. They may move it.
+func keepsActions(text []byte, edits []source.Edit) bool {
+	sorted := func(text []byte) []string {
+		return slices.Sorted(slices.Values(embedded.GoTemplate.Actions(string(text))))
+	}
+	edited, err := source.Apply(text, edits)
+	return err == nil && slices.Equal(sorted(text), sorted(edited))
 }
 
 // BlockToMap returns the edit of d.Text that turns "key: |" and the YAML below it into a map with the given key.

@@ -87,7 +87,13 @@ func (d *Doc) Map(n *values.Node, name string) *release.Layer {
 }
 
 // Embedded returns the YAML in a string of d.
-func (d *Doc) Embedded(n *values.Node) *Doc { return ParseDoc(d.Mask(d.Text.Scalar(n)), d.Dialect) }
+func (d *Doc) Embedded(n *values.Node) *Doc {
+	inner := d.Dialect
+	if inner.Render != nil {
+		inner.Render, inner.Templated = nil, false // The string is rendered once, and as a whole.
+	}
+	return ParseDoc(d.Mask(d.Text.Scalar(n)), inner)
+}
 
 func (d *Doc) cursor(base *values.Node, file string, inFile int) (yamldoc.Cursor, bool) {
 	offset, inText := d.Text.Offset(inFile)

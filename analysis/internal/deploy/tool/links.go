@@ -1,5 +1,9 @@
 package tool
 
+import (
+	"slices"
+)
+
 // Key names something that one file needs and another may offer, such as a ConfigMap.
 type Key struct{ Kind, Name string }
 
@@ -31,6 +35,8 @@ type Links struct {
 	Offers []Offer
 	// Dependencies lists the other files and folders that these links were worked out from.
 	Dependencies []string
+	// Expansions holds what each environment or generator row needs.
+	Expansions map[string][]Ref
 }
 
 // Workspace is the rest of the workspace, as a reader sees it.
@@ -76,4 +82,9 @@ func (r *Reader) Offering(want Ref) []string {
 func (r *Reader) IsOffered(key Key) bool {
 	r.Need(key)
 	return !r.LinksOnly() && r.Workspace.IsOffered(key)
+}
+
+// IsAskedAbout reports whether the findings in a file may be wanted.
+func (r *Reader) IsAskedAbout(path string) bool {
+	return r.Wanted == nil || slices.Contains(r.Wanted, FileKey(path))
 }

@@ -17,7 +17,9 @@ type ValuesFile struct {
 	Dialect
 	// Template masks the placeholders of a file that the tool renders first. It may be nil.
 	Template Mask
-	Absence  Absence
+	// Layer, unless it is nil, makes the layer from the text, in the place of Dialect and Template.
+	Layer   func(path string, text []byte) *release.Layer
+	Absence Absence
 }
 
 // SameFile is a file that symbolic links give several names.
@@ -32,11 +34,25 @@ func (r *Reader) Load(l ValuesFile) *release.Layer {
 	if embedded.HasHole(l.Path) {
 		return r.loadPattern(l)
 	}
-	name := filepath.Base(l.Path)
 	r.Need(FileKey(l.Path))
 	if r.LinksOnly() {
-		return release.OpaqueLayer(l.At, name)
+		return release.OpaqueLayer(l.At, filepath.Base(l.Path))
 	}
+	return r.load(l)
+}
+
+// LoadInput is like [Reader.Load] for a file that the tool's templates read. The links may depend on it, so it is always read.
+func (r *Reader) LoadInput(l ValuesFile) *release.Layer {
+	if embedded.HasHole(l.Path) {
+		return release.UnreadLayer(l.At, r.Label("a values file"), unknownPath)
+	}
+	r.Need(FileKey(l.Path))
+	r.DependOn(l.Path)
+	return r.load(l)
+}
+
+func (r *Reader) load(l ValuesFile) *release.Layer {
+	name := filepath.Base(l.Path)
 	text, err := r.Read(l.Path)
 	if err != nil {
 		return r.unreadLayer(l, err)
@@ -48,10 +64,13 @@ func (r *Reader) Load(l ValuesFile) *release.Layer {
 	if cause := WhyUnreadable(text); cause != nil {
 		return release.UnreadLayer(source.Span{File: l.Path}, name, cause)
 	}
+	if l.Layer != nil {
+		return l.Layer(l.Path, text)
+	}
 	if l.Template != nil {
 		return ParseDoc(l.Template(embedded.Whole(l.Path, text)), l.Dialect).Layer(name)
 	}
-	return r.Parse(l.Path, text, l.narrowedTo(text)).Layer(name)
+	return r.Parse(l.Path, text, l.NarrowedTo(text)).Layer(name)
 }
 
 // Path returns text as the path of a [ValuesFile], with holes for its placeholders.

@@ -92,12 +92,18 @@ func (r *Reader) reportUnread(at source.Span, name, path string, err error, abse
 
 // RequirePath reports an error if a path that the deploy tool cannot do without is missing for good.
 func (r *Reader) RequirePath(at source.Span, name, path string) {
-	if r.LinksOnly() || !r.Boundary.Allows(r.Files, path) {
-		return
+	if !r.LinksOnly() && r.IsMissing(path) {
+		r.reportUnread(at, name, path, fs.ErrNotExist, Fails)
 	}
-	if _, err := r.Files.Stat(path); errors.Is(err, fs.ErrNotExist) && r.whyNotAtHand(path) == nil {
-		r.reportUnread(at, name, path, err, Fails)
+}
+
+// IsMissing reports whether a path of the workspace does not exist, and will not be there at deploy time either.
+func (r *Reader) IsMissing(path string) bool {
+	if !r.Boundary.Allows(r.Files, path) {
+		return false
 	}
+	_, err := r.Files.Stat(path)
+	return errors.Is(err, fs.ErrNotExist) && r.whyNotAtHand(path) == nil
 }
 
 // ReportMissing reports that what is named at a place does not exist. meant may be "".

@@ -1,10 +1,10 @@
 package tool
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
@@ -28,6 +28,8 @@ type Reader struct {
 	Workspace Workspace
 	// Wanted, unless it is nil, narrows the releases to those that need one of these keys.
 	Wanted []Key
+	// Indexed are the links of the file, if it is read for a key that is wanted.
+	Indexed Links
 	// Candidate is the file, if any, that a partly unknown path may stand for.
 	Candidate string
 	// ChosenChart returns a release with only the chart that the user has chosen for a file, as in a comment, or nil.
@@ -42,6 +44,8 @@ type Reader struct {
 
 	usedCandidate bool // in the release that is being read
 	declarations  int  // so far, wanted or not
+	expansion     expansion
+	expanded      int // the declarations of all expansions that were read
 }
 
 var errOutside = errors.New("outside the workspace")
@@ -135,7 +139,7 @@ func (r *Reader) needsWanted(read func()) bool {
 	defer func() { *r = before }()
 	r.Workspace, r.Needs = nil, nil
 	read()
-	return slices.ContainsFunc(r.Needs, func(need Ref) bool { return slices.Contains(r.Wanted, need.Key) })
+	return r.wantsAny(r.Needs)
 }
 
 // Map is like [Doc.Map], and reports an attribute that is a string. A block of YAML gets a fix:
@@ -166,7 +170,8 @@ func (r *Reader) Add(rel *release.Release) {
 		l.Name = embedded.ReplaceHoles(l.Name, "...")
 	}
 	// Through a YAML alias, several entries can name their chart in one place.
-	rel.ID.Instance = fmt.Sprintf("%s#%d %s", r.Path, r.declarations, rel.ID.Instance)
+	rel.ID.Instance = fmt.Sprintf("%s%s#%d %s", r.Path, r.expansion.id, r.declarations, rel.ID.Instance)
+	rel.Instance = cmp.Or(rel.Instance, r.expansion.instance)
 	rel.Guessed, r.usedCandidate = r.usedCandidate, false
 	r.Releases = append(r.Releases, rel)
 }

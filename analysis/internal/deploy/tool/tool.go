@@ -19,6 +19,8 @@ type Tool struct {
 
 	// ResemblesValues reports that Takes may also accept a values file. A file that is named like one is then not read.
 	ResemblesValues bool
+	// ReadsValues reports that the files which it takes are values files, and are linked as such too.
+	ReadsValues bool
 	// DetectTemplate may be nil. It is asked about a values file that no release
 	// lists, and returns a mask if the text is a template in the tool's language.
 	DetectTemplate func(text []byte) Mask

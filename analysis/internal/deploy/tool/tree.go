@@ -157,6 +157,7 @@ func (c *copier) retype(n *values.Node) {
 	if cause := c.whyValueIsUnknown(n); cause != nil {
 		n.SetUnknown(cause)
 	}
+	c.render(n)
 	if embedded.HasHole(n.Anchor) {
 		n.Anchor = embedded.ReplaceHoles(n.Anchor, "...")
 	}
@@ -172,6 +173,17 @@ func (c *copier) retype(n *values.Node) {
 	keyIsBool := n.Step == "true" || n.Step == "false"
 	if keyIsBool && n.KeyStyle == values.Plain && isWord(n.KeyText) {
 		n.Step = n.KeyText
+	}
+}
+
+// render works out the actions in the key and the string of n.
+func (c *copier) render(n *values.Node) {
+	if text, isString := n.Value.(string); isString && c.rendered(text) != text {
+		n.Text = c.rendered(text)
+		n.Value = n.Text
+	}
+	if key := c.rendered(n.KeyText); key != n.KeyText {
+		n.Step, n.KeyText = key, key
 	}
 }
 

@@ -94,8 +94,8 @@ module "web" { source = "example/release/helm" }`,
 		{name: "item of a List", file: "a.yaml", text: "apiVersion: v1\nkind: List\nitems:\n-\n" + indent(helmRelease(gitChart+"postRenderers: []"), 2), want: "post-renderer"},
 		{name: "legacy generator", file: "kustomization.yaml", text: "helmChartInflationGenerator: []", want: "helmChartInflationGenerator"},
 
-		{name: "nested helmfile", file: "helmfile.yaml", text: "helmfiles: [apps/*.yaml]", want: "nested helmfile"},
-		{name: "releases in a loop", file: "helmfile.yaml.gotmpl", text: "releases:\n{{ range .a }}\n- chart: a/b\n{{ end }}\n", want: "template action"},
+		{name: "nested helmfile", file: "helmfile.yaml", text: "helmfiles: [apps/*.yaml]", want: "nested helmfile that cannot be read"},
+		{name: "releases in a loop", file: "helmfile.yaml.gotmpl", text: "releases:\n{{ range env `A` }}\n- chart: a/b\n{{ end }}\n", want: "environment variable"},
 		{name: "missing base", file: "helmfile.yaml", text: "bases: [gone.yaml]\nreleases: []", want: "helmfile base that cannot be read"},
 		{name: "git-crypt", file: "helmfile.yaml", text: helmfile("values: [s.yaml]"), files: tree{"s.yaml": gitCrypt}, want: "git-crypt!"},
 		{name: "ignored file", file: "helmfile.yaml", text: helmfile("values: [made/a.yaml]"), files: tree{".gitignore": "made/"}, want: "missing file that Git ignores"},
@@ -267,7 +267,7 @@ func TestTemplatedLinesBelongToTheirDocument(t *testing.T) {
 }
 
 func TestReleasesPastTheLimitAreAGap(t *testing.T) {
-	w := open(t, tree{"helmfile.yaml": strings.Repeat("---\nreleases: [{chart: a/b}]\n", 1010)}, deploy.Options{})
+	w := open(t, tree{"helmfile.yaml": "releases:\n" + strings.Repeat("- chart: a/b\n", 1010)}, deploy.Options{})
 	equal(t, len(w.result("helmfile.yaml").Releases), 1000)
 	equal(t, w.gaps("helmfile.yaml"), "file with more than 1000 releases")
 }
@@ -275,7 +275,7 @@ func TestReleasesPastTheLimitAreAGap(t *testing.T) {
 func TestNamesAreNeverMadeUp(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.tf": resource("name = var.name"), "kustomization.yaml": "helmCharts: [{name: web, repo: 'https://example.com'}]",
-		"helmfile.yaml": "releases: [{name: 'a-{{ .Environment.Name }}', chart: a/b}]", "chart/values-a.yaml": "a: 1",
+		"helmfile.yaml": "releases: [{name: 'a-{{ env `A` }}', chart: a/b}]", "chart/values-a.yaml": "a: 1",
 		"flux.yaml": helmRelease(gitChart + "targetNamespace: ${NS}"),
 	} {
 		rel := open(t, tree{name: text}, deploy.Options{}).release(name)

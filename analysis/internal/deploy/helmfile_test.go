@@ -1,11 +1,9 @@
 package deploy_test
 
 import (
-	"os/exec"
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -22,7 +20,7 @@ func TestHelmfile(t *testing.T) {
 			files: tree{"v.yaml.gotmpl": "b: {{ env \"}}\" | quote }}\nc: 1", "secrets.yaml": "p: ENC[AES256_GCM,data:x]\nsops:\n  mac: ENC[x]"},
 		},
 		{name: "references", text: helmfile("values:\n- a: ref+vault://x\nset:\n- {name: b, file: x}"), want: "a chart {} a? b?"},
-		{name: "unknown file", text: helmfile("values: ['{{ .Environment.Name }}.yaml']"), want: "a chart {} ..."},
+		{name: "unknown file", text: helmfile("values: ['{{ env `A` }}.yaml']"), want: "a chart {} ..."},
 		{name: "optional file", text: helmfile("missingFileHandler: Warn\nvalues: [gone.yaml]"), want: "a chart {}"},
 		{
 			name: "repositories", want: "https://example.com web 1.10 {}\noci://example.com/a web {}\n{}\n{}",
@@ -31,7 +29,7 @@ func TestHelmfile(t *testing.T) {
 				"releases:\n- {chart: r/web, version: 1.10}\n- chart: o/a/web\n- {chart: r/web, version: '{{ .Values.v }}'}\n- chart: ./env",
 		},
 		{
-			name: "templates", want: "a chart {'a':'file','b':'file'} ...\nb chart {'a':'file','b':'file'}",
+			name: "templates", want: "a chart {'a':'file','b':'file'}\nb chart {'a':'file','b':'file'}",
 			text: "templates:\n  t: &t {chart: ./chart, values: [env/a.yaml]}\nreleases:\n- {name: a, inherit: [{template: t}]}\n- {name: b, <<: *t}",
 		},
 	})
@@ -57,7 +55,6 @@ func TestHelmfileEdits(t *testing.T) {
 }
 
 func TestMergedValuesAgreeWithHelmfile(t *testing.T) {
-	program, helm := testenv.Program(t, "helmfile"), testenv.Program(t, "helm")
 	w := open(t, tree{
 		"chart/templates/values.yaml": "kind: Values\nvalues: {{ toJson .Values }}\nkinds:\n" +
 			"{{- range $key, $value := .Values }}\n  {{ quote $key }}: {{ kindOf $value }}\n{{- end }}\n",
@@ -88,15 +85,7 @@ set:
   - {name: empty, value: ""}
   - {name: items, values: [1, "x,y", 1.5, true]}`),
 	}, deploy.Options{})
-	home := t.TempDir()
-	cmd := exec.Command(program, "--helm-binary", helm, "template", "--skip-deps")
-	cmd.Env = append(cmd.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home, "HELMFILE_UPGRADE_NOTICE_DISABLED=1")
-	cmd.Stderr = t.Output()
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	theirs, ours := yamldoc.Parse(out).Documents[0].Root, w.release("helmfile.yaml").Values(3)
+	theirs, ours := yamldoc.Parse(runHelmfile(t)).Documents[0].Root, w.release("helmfile.yaml").Values(3)
 	if !values.Equal(theirs.Child("values").Value, ours) {
 		t.Errorf("helmfile gives\n%s\nand we give\n%s", show(theirs.Child("values").Value.(values.Map)), show(ours))
 	}

@@ -1,7 +1,6 @@
 package deploy_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"

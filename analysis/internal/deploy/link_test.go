@@ -231,7 +231,7 @@ func TestSettingsFindings(t *testing.T) {
 func TestPartlyUnknownPaths(t *testing.T) {
 	const appSet = "spec:\n  template:\n"
 	for name, text := range map[string]string{
-		"helmfile.yaml": "releases:\n- {chart: ./chart, values: [base.yaml, 'env/{{ .Environment.Name }}.yaml', '{{ .Values.any }}.yaml']}",
+		"helmfile.yaml": "releases:\n- {chart: ./chart, values: [base.yaml, 'env/{{ env `A` }}.yaml', '{{ .Values.any }}.yaml']}",
 		"main.tf":       resource(`values = [file("base.yaml"), file("${path.module}/env/${terraform.workspace}.yaml")]`),
 		"set.yaml": manifest("argoproj.io/v1alpha1", "ApplicationSet", "set",
 			appSet+indent(strings.Replace(applicationSpec("valueFiles: [/base.yaml, '/env/{{env}}.yaml']"), "namespace: ns", "", 1), 4)),

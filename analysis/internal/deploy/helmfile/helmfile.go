@@ -32,7 +32,7 @@ var (
 	ownDialect  = tool.Dialect{Placeholders: secretReference, YAML12: true}
 	helmDialect = tool.Dialect{Placeholders: secretReference}
 
-	chartLine = regexp.MustCompile(`(?m)^[ -]+chart: *[^\s#]`)
+	chartLine = regexp.MustCompile(`(?m)(?:^[ -]+|[{,] *)chart: *[^\s#]`)
 )
 
 var (
@@ -61,7 +61,7 @@ func mayBeState(path string, text []byte) bool {
 	switch {
 	case hasKey("helmfiles"), isFoundByHelmfile(path) && hasKey("bases"):
 		return true
-	case strings.Contains(path, "helmfile"):
+	case strings.Contains(path, "helmfile"), hasKey("bases"):
 		return hasKey("releases")
 	}
 	return hasKey("releases") && chartLine.Match(text)

@@ -70,6 +70,9 @@ func (s *state) declareNested() {
 		at := item.at("path").or(item)
 		for _, name := range s.nestedFiles(at) {
 			s.Expand(fmt.Sprint(i, " ", name), s.instance(), func() {
+				for _, input := range s.inputs {
+					s.Need(tool.FileKey(input))
+				}
 				if path, isRead := s.include(at, name, nestedKey, unreadNested); isRead && s.mayNest(at, path) {
 					s.declareChild(item, path)
 				}

@@ -39,7 +39,7 @@ func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, e
 	for _, checked := range result.Releases {
 		r := checked.Release
 		in := s.checked.Load(result.Links, r, instance.AllowStale)
-		if r.Guessed || !in.HasOverrides() {
+		if r.Guessed || r.Alternative || !in.HasOverrides() {
 			continue // nothing says that it is installed
 		}
 		d := Deployed{

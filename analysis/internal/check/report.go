@@ -207,9 +207,23 @@ func (d *Draft) Unanimous() *Draft {
 	return d
 }
 
+// moveToType puts a finding whose cure is another type where the type is decided, if the value is written elsewhere:
+//
+//	tag: ${tag}   # the template lacks quotes, and "1.10" in the caller is right
+func (d *Draft) moveToType() {
+	retypes := []finding.Kind{finding.Quote, finding.ToNumber, finding.ToBoolean, finding.OtherNumberKind}
+	if d.value.Node == nil || d.value.TypedAt.File == "" || len(d.finding.Suggestions) == 0 {
+		return
+	}
+	if d.claims && slices.Contains(retypes, d.finding.Suggestions[0].Kind) {
+		d.At(d.value.TypedAt)
+	}
+}
+
 // commit turns the drafts of a hook into findings. It returns whether one of them is not silenced.
 func (p *Pass) commit() (shown bool) {
 	for _, d := range p.drafts {
+		d.moveToType()
 		f := p.word(d)
 		f.Code, f.Severity = p.rule.Code, cmp.Or(f.Severity, p.rule.Severity)
 		silenced := isSilenced(f, p.Config, p.Text(f.File))

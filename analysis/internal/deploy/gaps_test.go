@@ -50,24 +50,23 @@ func TestGaps(t *testing.T) {
 		{name: "variable as a layer", file: "a.tf", text: resource(`values = [var.a]`), want: "Terraform variable"},
 		{
 			name: "Terraform values", file: "a.tf", text: resource(`values = ["a: ${var.a}", yamlencode({ b = [data.x.y], (var.k) = 1 })]`),
-			want: "Terraform variable at a; Terraform variable; Terraform expression at b[0]",
+			want: "Terraform variable at a; Terraform variable; Terraform data source at b[0]",
 		},
 		{name: "overridden unknown", file: "a.tf", text: resource(`values = ["a: ${var.a}", "a: 1"]`)},
 		{name: "unknown below a map", file: "a.tf", text: resource(`values = ["a: ${var.a}", "a: {b: 1}"]`), want: "Terraform variable at a"},
-		{name: "set", file: "a.tf", text: resource(`set = [{ name = "a", value = var.a }, { name = x.y, value = 1 }]`), want: "Terraform variable at a; Terraform expression"},
+		{name: "set", file: "a.tf", text: resource(`set = [{ name = "a", value = var.a }, { name = x.y, value = 1 }]`), want: "Terraform variable at a; attribute of a Terraform resource"},
 		{
 			name: "encrypted inputs", file: "a.tf", text: resource(`values = ["a: ${var.a}"]`) + "variable \"a\" { default = 1 }",
-			files: tree{"secret.tfvars": gitCrypt}, want: "Terraform variable at a",
+			files: tree{"secret.tfvars": gitCrypt}, want: "git-crypt! at a",
 		},
 		{
-			name: "module calls", file: "a.tf", want: "Terraform module call; Terraform module call",
+			name: "module calls", file: "a.tf", want: "Terraform module that is not at hand",
 			text: `module "outer" { source = "./outer" }
 module "net" { source = "./net" }
 module "vpc" { source = "example/vpc/aws" }
 module "web" { source = "example/release/helm" }`,
 			files: tree{"outer/a.tf": `module "a" { source = "../inner" }`, "inner/a.tf": resource(""), "net/a.tf": `module "a" { source = "../net" }`},
 		},
-		{name: "JSON syntax", file: "a.tf.json", text: `{"resource": {"helm_release": {}}}`, want: "Terraform in JSON"},
 		{name: "unknown chart", file: "a.tf", text: `resource "helm_release" "a" { chart = var.a }`, want: "chart that cannot be worked out"},
 
 		{name: "generated value", file: "a.yaml", text: applicationSet(applicationSpec("valuesObject: {a: '{{ .a }}'}")), want: "ApplicationSet generator at a"},
@@ -212,7 +211,7 @@ func TestMissingPaths(t *testing.T) {
 		{name: "Kustomize", file: "kustomization.yaml", text: "helmCharts: [{name: web}]", want: "error: the chart" + fails},
 		{name: "file of a chart that Kustomize downloads", file: "kustomization.yaml", text: "helmCharts: [{name: w, repo: 'https://example.com', valuesFile: charts/w/a.yaml}]", want: "information: a.yaml" + notFound},
 		{name: "Terraform", file: "m/a.tf", text: resource(""), want: "error: the chart" + fails},
-		{name: "called module", file: "m/a.tf", text: resource(""), files: tree{"a.tf": `module "m" { source = "./m" }`}, want: "information: the chart" + notFound},
+		{name: "module for other repositories", file: "modules/m/a.tf", text: resource(""), want: "information: the chart" + notFound},
 		{
 			name: "path from a default", file: "a.tf", text: resource(`values = [file(var.a)]`) + `variable "a" { default = "gone.yaml" }`,
 			want: "information: gone.yaml" + notFound,

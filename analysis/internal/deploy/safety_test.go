@@ -33,15 +33,13 @@ func TestEditsStayWithinTheValues(t *testing.T) {
 	}
 }
 
-func TestLocalOfAReleaseInAnotherFileIsNotEdited(t *testing.T) {
-	files := tree{"locals.tf": "locals {\n  values = { a = 3 }\n}\n", "a.tf": resource("values = [yamlencode(local.values)]")}
-	if _, err := open(t, files, deploy.Options{}).edit("a.tf", "a", set("a", "3")); err != nil {
-		t.Errorf("with one reader: %v", err)
-	}
-	files["b.tf"] = resource(`values = ["b: ${local.values.a}"]`)
-	if text, err := open(t, files, deploy.Options{}).edit("a.tf", "a", set("a", "3")); err == nil {
-		t.Errorf("with two readers, got:\n%s", text)
-	}
+// A fix is verified with the releases of its file, so those must include each that a change there can reach.
+func TestLocalIsCheckedWithEachReleaseThatReadsIt(t *testing.T) {
+	w := open(t, tree{
+		"locals.tf": "locals {\n  values = { a = 3 }\n}\n", "a.tf": resource("values = [yamlencode(local.values)]"),
+		"b.tf": resource(`values = [local.values.a == 3 ? "b: 1" : "b: 2"]`), "c.tf": resource(`values = ["c: 1"]`),
+	}, deploy.Options{})
+	equal(t, w.summary("locals.tf"), "chart {'a':3}\nchart {'b':1}")
 }
 
 func TestAliasNeverChangesTheToolsField(t *testing.T) {

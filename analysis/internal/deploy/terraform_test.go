@@ -33,7 +33,10 @@ locals {
   loop   = local.loop
   sets   = { "a.b" = 1, c = "x" }
 }
-variable "size" { default = 2 }
+variable "size" {
+  type    = number
+  default = 2
+}
 variable "typed" {
   type    = string
   default = 2
@@ -61,21 +64,21 @@ values = ["d: 0\ne: 0", "", null, "e: 1"]`,
 		},
 		{name: "literal type", body: `set = [{ name = "a.b", value = "[1, x]", type = "literal" }]`, want: "{'a.b':[1,'x']}"},
 		{
-			name: "inputs", want: "{'a':'web-2','b':'2'} c? d? e? f? g? h? i?",
+			name: "inputs", want: "{'a':'web-2','b':'2','c':'','e':2,'f':'x'} d? g? h? i?",
 			body: `values = [yamlencode({ a = local.tier, b = var.typed, c = var.empty, d = var.required, e = var.tuned, f = var.secret, g = local.loop, h = try(other(1), 2), i = "${1e999999999}x" })]`,
 		},
 		{name: "unknown hides lower", body: "values = [\"a: 1\\nb: 1\"]\n" + block("a", "aws_iam_role.x.arn"), want: "{'b':1} a?"},
 		{name: "unknown in a list", body: `values = [jsonencode({ l = [{ a = each.key, b = 1 }] })]`, want: "{'l':[{'a':'?','b':1}]} l[0].a?"},
 		{name: "unknown name", body: block("a.${each.key}", "1"), want: "{} ..."},
 		{name: "unknown list", body: `values = concat(["a: 1"], var.required)`, want: "{'a':1} ..."},
-		{name: "condition", body: `values = [var.size > 1 ? "a: 1" : "a: 2"]`, want: "{'a':1} ..."},
+		{name: "condition", body: `values = [var.size > 1 ? "a: 1" : "a: 2"]`, want: "{'a':1}"},
 		{name: "merge is shallow", body: `values = [yamlencode(merge(local.object, { a = { c = 1 } }))]`, want: "{'a':{'c':1}}"},
 		{
 			name: "heredoc", body: "values = [<<-EOT\n\ttier: ${local.tier}\n\n\tmap:\n\t  arn: ${x.y}\n\t  cash: $${HOME}\n\tEOT\n]",
 			want: "{'map':{'cash':'${HOME}'},'tier':'web-2'} map.arn?",
 		},
 		{name: "files", body: `values = ["${file("${path.module}/plain.yaml")}", file("gone.yaml")]`, want: "{'a':'${x}'} ...", findings: `missing-file error "gone.yaml"`},
-		{name: "templatefile", body: `values = [templatefile("t.tftpl", { x = 1 })]`, want: "{'b':1,'z':1} a? list? block? ..."},
+		{name: "templatefile", body: `values = [templatefile("t.tftpl", { x = 1 })]`, want: "{'a':1,'b':1,'z':1} list? block? ..."},
 		{
 			name: "dynamic", want: "{'a':{'b':1i},'c':'x'}",
 			body: "dynamic \"set\" {\n  for_each = local.sets\n  content {\n    name = set.key\n    value = set.value\n  }\n}",

@@ -34,6 +34,12 @@ func (c comparison) isSafe(ctx context.Context) (bool, error) {
 	if slices.ContainsFunc(c.fixes, func(f Fix) bool { return !f.Suggestion.SameValue }) {
 		return false, nil
 	}
+	// Another file may feed releases that are not compared here.
+	for path := range allEdits(c.fixes) {
+		if path != c.before.Links.Path {
+			return false, nil
+		}
+	}
 	// A deploy tool that refuses its file deploys nothing, so there is nothing to compare with.
 	if len(c.fixesFor(c.before.Own, isError)) == len(c.fixes) {
 		return true, nil

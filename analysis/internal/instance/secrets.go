@@ -27,7 +27,7 @@ func namesSecret(key string) bool {
 // layer, by its name, or because a template puts it into a Secret.
 func (in *Instance) IsSecret(path values.Path) bool {
 	for _, layer := range in.Release.Layers {
-		if layer.Sensitive && layer.Root.Find(path) != nil {
+		if n := layer.Root.Find(path); n != nil && (layer.Sensitive || n.Sensitive) {
 			return true
 		}
 	}

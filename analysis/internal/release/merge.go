@@ -12,7 +12,8 @@ func (r *Release) Values(helmVersion int) values.Map {
 	merged := values.Map{}
 	for _, l := range r.Layers {
 		if l.Assigns != nil {
-			merged = values.Apply(merged, values.SetTo(l.Assigns, l.Root.Find(l.Assigns).Value))
+			path := l.replacedPath()
+			merged = values.Apply(merged, values.SetTo(path, l.Root.Find(path).Value))
 			continue
 		}
 		for _, root := range l.roots(helmVersion) {
@@ -21,6 +22,14 @@ func (r *Release) Values(helmVersion int) values.Map {
 		}
 	}
 	return merged
+}
+
+// replacedPath returns where a set entry leaves nothing of the lower layers.
+func (l *Layer) replacedPath() values.Path {
+	if l.ReplacesList {
+		return l.Assigns[:slices.IndexFunc(l.Assigns, values.IsIndex)]
+	}
+	return l.Assigns
 }
 
 // roots returns the documents that Helm reads.
@@ -56,7 +65,7 @@ func (r *Release) Origin(path values.Path, helmVersion int) (*Layer, *values.Nod
 // replaces reports whether n, the layer's deepest node on the way to path, hides what lower layers have there.
 func (l *Layer) replaces(n *values.Node, depth int, path values.Path) bool {
 	if l.Assigns != nil {
-		return depth >= len(l.Assigns)
+		return depth >= len(l.replacedPath())
 	}
 	return depth > 0 && (values.TypeOf(n.Value) != values.Object || path[:depth].InList())
 }

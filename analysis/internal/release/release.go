@@ -35,6 +35,9 @@ type Release struct {
 	Layers []*Layer
 	// Inputs are the other files that it is worked out from, such as the values of a helmfile environment.
 	Inputs []string
+	// Alternative reports one branch of a condition that cannot be worked out. It is
+	// checked, but is not installed beside the release that has the condition unknown.
+	Alternative bool
 	// Guessed reports a link by convention, so that other layers may exist.
 	Guessed bool
 	// UnseenPeers reports a condition or loop in the declaring file, which may hide further releases that share its files.
@@ -65,6 +68,8 @@ type Layer struct {
 	Route Route
 	// Assigns is the path that a set entry assigns. The lists on the way keep their other items.
 	Assigns values.Path
+	// ReplacesList reports that they do not, as with Terraform's set_wo.
+	ReplacesList bool
 	// Syntax is why Helm refuses the layer's text. Root then holds what could be saved.
 	// Its ranges, like those of Later, lie in the file of Root.
 	Syntax *yamldoc.SyntaxError

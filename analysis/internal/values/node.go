@@ -53,6 +53,10 @@ type Node struct {
 	Text  string // a scalar as written, without quotes
 	Style Style
 	Range source.Range // the value with its quotes, without anchor or tag; empty after "key:"
+	// TypedAt is the place that decides the type if the value is written elsewhere, as "${port}" does in a template. It may be zero.
+	TypedAt source.Span
+	// Sensitive reports a scalar that the deploy tool holds secret, in a layer that is not.
+	Sensitive bool
 
 	// Anchor is the name of the anchor that this node defines.
 	Anchor string

@@ -24,10 +24,11 @@ func (t *Text) Edits(edits ...source.Edit) (source.Edits, error) {
 	var mapped []source.Edit
 	for _, whole := range joined(edits) {
 		for _, e := range t.narrowed(whole) {
-			if !t.writable(e) {
+			outer := t.toOuter(e)
+			if spansRounds := outer.End < outer.Start; spansRounds || !t.writable(e) {
 				return nil, errUnwritable
 			}
-			mapped = append(mapped, trimmed(t.outer.Bytes, t.toOuter(e)))
+			mapped = append(mapped, trimmed(t.outer.Bytes, outer))
 		}
 	}
 	return t.outer.Edits(mapped...)

@@ -175,7 +175,8 @@ func (t *Text) Range(r source.Range) source.Range {
 		at := t.after(r.Start)
 		return t.outer.Range(source.Range{Start: at, End: at})
 	}
-	return t.outer.Range(source.Range{Start: t.before(r.Start), End: t.after(r.End)})
+	start := t.before(r.Start)
+	return t.outer.Range(source.Range{Start: start, End: max(start, t.after(r.End))}) // A loop goes back in the outer text.
 }
 
 // before returns the outer offset at which the byte at offset begins.

@@ -99,7 +99,7 @@ func (e *entry) set(item node, route release.Route) setflag.Entry {
 		for _, n := range list.children() {
 			// Some versions pass on 1.50 as written, and others as 1.5.
 			if text, known := n.lookup(); known && n.Text == fmt.Sprint(n.Value) {
-				texts, s.Items = append(texts, escape(text)), append(s.Items, n.span().Range)
+				texts, s.Items = append(texts, escape(text)), append(s.Items, n.span())
 			}
 		}
 		if len(texts) == len(list.Children) {

@@ -4,6 +4,7 @@ package setflag
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -28,7 +29,9 @@ type Entry struct {
 	// Cause says why Name or Value is nil.
 	Cause *values.Cause
 	// Items are the places of the items, where the tool has joined a list of its own into Value.
-	Items []source.Range
+	Items []source.Span
+	// TypedAt is where the entry refers to its value, if that is written elsewhere.
+	TypedAt source.Span
 	// Route is File for Terraform's literal type: the name is a single key, and the value is YAML.
 	Route     release.Route
 	Sensitive bool
@@ -126,8 +129,22 @@ func Append(r *tool.Reader, rel *release.Release, entries []Entry, moveToValues 
 	rel.Layers = append(rel.Layers, l.layers...)
 }
 
+// AppendMerged is like [Append] for entries that are parsed apart and then merged with the values,
+// so that one for an item replaces the whole list.
+func AppendMerged(r *tool.Reader, rel *release.Release, entries []Entry) {
+	apart := &release.Release{}
+	Append(r, apart, entries, nil)
+	var replaced []values.Path
+	for _, layer := range apart.Layers {
+		if i := slices.IndexFunc(layer.Assigns, values.IsIndex); i >= 0 && !slices.ContainsFunc(replaced, layer.Assigns[:i].Equal) {
+			layer.ReplacesList, replaced = true, append(replaced, layer.Assigns[:i])
+		}
+	}
+	rel.Layers = append(rel.Layers, apart.Layers...)
+}
+
 func (e Entry) layer() *release.Layer {
-	layer := release.OpaqueLayer(e.At, e.Label)
+	layer := release.OpaqueLayer(cmp.Or(e.TypedAt, e.At), e.Label)
 	layer.Route, layer.Sensitive = e.Route, e.Sensitive
 	if e.Name != nil && e.Route != release.File {
 		layer.Cursor = e.cursor
@@ -156,6 +173,7 @@ func (e Entry) layer() *release.Layer {
 		n.SetUnknown(e.whyUnknown(e.Value))
 	} else {
 		e.fill(n, value)
+		n.TypedAt = e.TypedAt
 	}
 	release.UpdateValues(layer.Root)
 	return layer
@@ -238,7 +256,7 @@ func (e Entry) fill(n *values.Node, value any) {
 		if i, isItem := child.Step.(int); !isItem {
 			child.KeyRange, child.KeyStyle = n.Range, values.Typed
 		} else if len(p) == 1 && len(e.Items) == len(value.([]any)) {
-			child.Range = e.Items[i]
+			child.File, child.Range = e.Items[i].File, e.Items[i].Range
 		}
 		if !values.TypeOf(item).Collection() {
 			child.Text = scalarText(item)

@@ -1,190 +1,252 @@
 package terraform
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// functions are those that do just what Terraform's do, and whose results stay small.
-var functions = map[string]function.Function{
-	"concat":     stdlib.ConcatFunc,
-	"join":       stdlib.JoinFunc,
-	"jsonencode": stdlib.JSONEncodeFunc,
-	"lookup":     stdlib.LookupFunc,
-	"lower":      stdlib.LowerFunc,
-	"merge":      stdlib.MergeFunc,
-	"tobool":     stdlib.MakeToFunc(cty.Bool),
-	"tonumber":   stdlib.MakeToFunc(cty.Number),
-	"tostring":   stdlib.MakeToFunc(cty.String),
-	"trimspace":  stdlib.TrimSpaceFunc,
-	"try":        tryfunc.TryFunc,
-	"upper":      stdlib.UpperFunc,
+// evaluator works out the expressions of one plan. It walks them itself, to keep the place of each
+// value and to count its steps, and leaves the operators, conversions and functions to HCL and cty.
+type evaluator struct {
+	*loader
+	assumed assumptions
+	reads   *reads // of what is being evaluated
+
+	nesting                int
+	fileSteps, releaseStep int // releaseStep is the step at which the current release began
 }
 
-// unknownFunction stands for every other function. Were they missing, try() would take its fallback.
-var unknownFunction = function.New(&function.Spec{
-	VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
-	Type:     function.StaticReturnType(cty.DynamicPseudoType),
-	Impl:     func([]cty.Value, cty.Type) (cty.Value, error) { return cty.DynamicVal, nil },
-})
-
-// eval returns the value of e, with unknown values for all that only a plan could tell. A nil e is null.
-func (m *module) eval(e expression) cty.Value {
-	if e == nil {
-		return cty.NullVal(cty.DynamicPseudoType)
-	}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}}
-	scopes := map[string]map[string]cty.Value{"local": {}, "var": {}, "path": {}}
-	for _, reference := range e.Variables() {
-		root := reference.RootName()
-		ctx.Variables[root] = cty.DynamicVal
-		if name, ok := stepName(reference, 1); ok && scopes[root] != nil {
-			scopes[root][name] = m.named(root, name)
-		}
-	}
-	for root, scope := range scopes {
-		if len(scope) > 0 {
-			ctx.Variables[root] = cty.ObjectVal(scope)
-		}
-	}
-	return evalIn(ctx, e)
+// env is where an expression stands: in an instance of a module, and perhaps in loops or a template file.
+type env struct {
+	*scope
+	names *binding
+	// iteration tells apart the rounds of the loops, and the calls of the template, around the expression.
+	iteration string
+	inLoop    bool
+	// templateFile is all of the template file that it stands in, or nil.
+	templateFile expression
 }
 
-func evalIn(ctx *hcl.EvalContext, e expression) cty.Value {
-	ctx.Functions = map[string]function.Function{}
-	bounded := true
-	_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics {
-		switch n := n.(type) {
-		case *hclsyntax.FunctionCallExpr:
-			ctx.Functions[n.Name] = unknownFunction
-			if f, ok := functions[n.Name]; ok {
-				ctx.Functions[n.Name] = f
+// binding is a name such as each, or the variable of a loop.
+type binding struct {
+	name  any // a string, or the symbol of a splat
+	value func() *value
+	outer *binding
+}
+
+func (in env) bind(name any, v *value) env {
+	in.names = &binding{name, func() *value { return v }, in.names}
+	return in
+}
+
+func (in env) bound(name any) *binding {
+	b := in.names
+	for b != nil && b.name != name {
+		b = b.outer
+	}
+	return b
+}
+
+func (ev *evaluator) isExhausted() bool {
+	return ev.fileSteps > maxFileSteps || ev.fileSteps-ev.releaseStep > maxReleaseSteps
+}
+
+// charge counts the work of going through some values.
+func (ev *evaluator) charge(inputs ...*value) {
+	for _, v := range inputs {
+		ev.fileSteps += v.size / itemSize
+	}
+}
+
+// eval returns the value of e, which is unknown where only a real plan could tell.
+func (ev *evaluator) eval(e expression, in env) *value {
+	at := spanOf(e.Range())
+	if ev.fileSteps++; ev.isExhausted() || ev.nesting > maxNesting {
+		return unknown(at, tooManySteps)
+	}
+	ev.nesting++
+	v := ev.evalKind(e, at, in)
+	ev.nesting--
+	if v.size > maxSize {
+		return unknown(at, tooLarge)
+	}
+	return v
+}
+
+func (ev *evaluator) evalKind(e expression, at source.Span, in env) *value {
+	switch e := e.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return written(computed(e.Val, at), e)
+	case *hclsyntax.ParenthesesExpr:
+		return ev.eval(e.Expression, in)
+	case *hclsyntax.TemplateWrapExpr:
+		return ev.eval(e.Wrapped, in)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e); name != "" {
+			return written(computed(cty.StringVal(name), at), e)
+		}
+		return ev.eval(e.Wrapped, in)
+	case *hclsyntax.TemplateExpr:
+		return written(ev.template(e, in), e)
+	case *hclsyntax.TupleConsExpr:
+		items := make([]item, len(e.Exprs))
+		for i, element := range e.Exprs {
+			items[i] = item{value: ev.eval(element, in), in: e, step: i}
+		}
+		return written(tuple(at, items), e)
+	case *hclsyntax.ObjectConsExpr:
+		return written(ev.object(e, in), e)
+	case *hclsyntax.ScopeTraversalExpr:
+		return ev.reference(e.Traversal, in)
+	case *hclsyntax.AnonSymbolExpr:
+		return in.bound(e).value()
+	case *hclsyntax.RelativeTraversalExpr:
+		return traverse(ev.eval(e.Source, in), e.Traversal, at)
+	case *hclsyntax.IndexExpr:
+		return index(ev.eval(e.Collection, in), ev.eval(e.Key, in), at)
+	case *hclsyntax.SplatExpr:
+		return ev.splat(e, in)
+	case *hclsyntax.ForExpr:
+		return ev.comprehension(e, in)
+	case *hclsyntax.ConditionalExpr:
+		return ev.conditional(e, in)
+	case *hclsyntax.FunctionCallExpr:
+		return ev.call(e, in)
+	case *hclsyntax.UnaryOpExpr:
+		operand := ev.eval(e.Val, in)
+		return written(ev.apply(&hclsyntax.UnaryOpExpr{Op: e.Op, Val: literal(operand.Value)}, at, operand), e)
+	case *hclsyntax.BinaryOpExpr:
+		a, b := ev.eval(e.LHS, in), ev.eval(e.RHS, in)
+		return ev.apply(&hclsyntax.BinaryOpExpr{LHS: literal(a.Value), Op: e.Op, RHS: literal(b.Value)}, at, a, b)
+	}
+	return unknown(at, unknownExpression)
+}
+
+// written records the expression of a value that has just been made.
+func written(v *value, e expression) *value {
+	v.expr = e
+	return v
+}
+
+func literal(v cty.Value) expression { return &hclsyntax.LiteralValueExpr{Val: v} }
+
+// apply lets HCL evaluate an operation whose operands are literals.
+func (ev *evaluator) apply(operation expression, at source.Span, operands ...*value) *value {
+	if slices.ContainsFunc(operands, spellsHugeNumber) {
+		return unknown(at, tooLarge)
+	}
+	ev.charge(operands...)
+	result, diagnostics := operation.Value(nil)
+	if diagnostics.HasErrors() {
+		return failure(at, operands...)
+	}
+	return computed(result, at, operands...)
+}
+
+func (ev *evaluator) object(e *hclsyntax.ObjectConsExpr, in env) *value {
+	var items []item
+	earlier := map[string]item{}
+	for _, entry := range e.Items {
+		it := keyed(ev.eval(entry.KeyExpr, in), ev.eval(entry.ValueExpr, in))
+		if !it.spread && isLiteral(entry.KeyExpr) {
+			it.in, it.step = e, it.name()
+			if before, repeats := earlier[it.name()]; repeats {
+				it.replaced, before.replaced = before.replaced, nil
+				it.replaced = append(it.replaced, before)
 			}
-		case *hclsyntax.ForExpr:
-			bounded = false
-		case *hclsyntax.LiteralValueExpr:
-			bounded = bounded && (n.Val.Type() != cty.Number || isSmall(n.Val))
+			earlier[it.name()] = it
 		}
-		return nil
-	})
-	if !bounded {
-		return cty.DynamicVal
+		items = append(items, it)
 	}
-	value, diagnostics := e.Value(ctx)
-	if diagnostics.HasErrors() || !isSmall(value) {
-		return cty.DynamicVal
-	}
-	return value
+	v := object(spanOf(e.Range()), items)
+	v.repeated = in.inLoop
+	return v
 }
 
-// isSmall keeps locals that double each other, and numbers of a billion digits, from being worked out.
-func isSmall(value cty.Value) bool {
-	const maxWeight, maxExponent = 1 << 17, 1000
-	weight := 0
-	for _, v := range cty.DeepValues(value) {
-		weight += 16
-		switch {
-		case !v.IsKnown() || v.IsNull():
-		case v.Type() == cty.String:
-			weight += len(v.AsString())
-		case v.Type() == cty.Number:
-			if exponent := v.AsBigFloat().MantExp(nil); max(exponent, -exponent) > maxExponent || v.AsBigFloat().IsInf() {
-				return false
-			}
-		}
-		if weight > maxWeight {
-			return false
-		}
+// keyed returns an entry of a map, or a spread if its key is unknown.
+func keyed(key, v *value) item {
+	if key.IsNull() {
+		key = failure(key.at)
 	}
-	return true
+	if key = key.convertedTo(cty.String); !key.IsKnown() {
+		return spread(key)
+	}
+	return item{key: key, value: v}
 }
 
-func (m *module) named(root, name string) cty.Value {
-	key := root + "." + name
-	if _, ok := m.evaluated[key]; !ok {
-		m.evaluated[key] = cty.DynamicVal // A cycle ends here.
-		switch {
-		case root == "path":
-			m.evaluated[key] = cty.StringVal(m.Dir())
-		case m.overridden:
-		case root == "local" && m.locals[name] != nil:
-			m.evaluated[key] = m.eval(m.locals[name])
-		case m.hiddenInputs || m.assigned[name]:
-		case root == "var" && m.variables[name] != nil:
-			m.evaluated[key] = defaultOf(m.variables[name])
+func traverse(v *value, steps hcl.Traversal, at source.Span) *value {
+	for _, step := range steps {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			v = index(v, computed(cty.StringVal(step.Name), at), at)
+		case hcl.TraverseIndex:
+			v = index(v, computed(step.Key, at), at)
 		}
 	}
-	return m.evaluated[key]
+	return v
 }
 
-// defaultOf returns a variable's default. A secret one is unknown, and so is
-// an empty one, which the caller is meant to replace.
-func defaultOf(variable *hclsyntax.Body) cty.Value {
-	secret, _ := constant(attribute(variable, "sensitive"))
-	e := attribute(variable, "default")
-	if e == nil || secret == "true" {
-		return cty.DynamicVal
+// index returns an item of a collection.
+func index(collection, key *value, at source.Span) *value {
+	if spellsHugeNumber(key) {
+		return unknown(at, tooLarge)
 	}
-	value := evalIn(&hcl.EvalContext{}, e)
-	if declared := attribute(variable, "type"); declared != nil {
-		want, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(declared)
-		if diagnostics.HasErrors() || defaults != nil {
-			return cty.DynamicVal
-		}
-		var err error
-		if value, err = convert.Convert(value, want); err != nil || !isSmall(value) {
-			return cty.DynamicVal
+	if step, ok := stepInto(collection, key.Value); ok {
+		if it, found := collection.child(step); found {
+			return it.value
 		}
 	}
-	value, _ = cty.Transform(value, func(_ cty.Path, v cty.Value) (cty.Value, error) { // The callback never fails.
-		if v.IsKnown() && isEmpty(v) {
-			return cty.UnknownVal(v.Type()), nil
-		}
-		return v, nil
-	})
-	if !value.IsWhollyKnown() {
-		return cty.DynamicVal
+	result, diagnostics := hcl.Index(collection.Value, key.Value, nil)
+	if diagnostics.HasErrors() {
+		return failure(at, collection, key)
 	}
-	return value
+	return computed(result, at, key, collection)
 }
 
-func isEmpty(v cty.Value) bool {
-	if v.IsNull() || v.RawEquals(cty.StringVal("")) {
-		return true
+// stepInto returns a key as the name or index that it is in a collection.
+func stepInto(collection *value, key cty.Value) (any, bool) {
+	if collection.isMap() {
+		return text(key)
 	}
-	return v.CanIterateElements() && v.LengthInt() == 0
+	number, err := convert.Convert(key, cty.Number)
+	if err != nil || collection.Type().IsSetType() {
+		return nil, false
+	}
+	return wholeNumber(number)
 }
 
-// text returns a scalar as Terraform writes it into a string.
-func text(value cty.Value) (string, bool) {
-	value, err := convert.Convert(value, cty.String)
-	if err != nil || !value.IsKnown() || value.IsNull() {
-		return "", false
+func wholeNumber(number cty.Value) (int, bool) {
+	if !number.IsKnown() || number.IsNull() || !number.AsBigFloat().IsInt() {
+		return 0, false
 	}
-	return value.AsString(), true
+	i, _ := number.AsBigFloat().Int64()
+	return int(i), true
 }
 
-// constant returns the text of a scalar that refers to nothing. e may be nil.
+// constant returns the text of a scalar that is written out. e may be nil.
 func constant(e expression) (string, bool) {
-	if e == nil {
-		return "", false
+	switch e := e.(type) {
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e); name != "" {
+			return name, true
+		}
+		return constant(e.Wrapped)
+	case *hclsyntax.ParenthesesExpr:
+		return constant(e.Expression)
+	case *hclsyntax.LiteralValueExpr:
+		return text(computed(e.Val, source.Span{}).Value)
+	case *hclsyntax.TemplateExpr:
+		if e.IsStringLiteral() {
+			return constant(e.Parts[0])
+		}
 	}
-	return text(evalIn(&hcl.EvalContext{}, e))
-}
-
-// setting returns the text of an attribute, or "" if it is not set. It reports false if that is unknown.
-func (m *module) setting(e expression) (string, bool) {
-	value := m.eval(e)
-	if value.IsNull() {
-		return "", true
-	}
-	return text(value)
+	return "", false
 }
 
 // stepName returns the attribute or key that step i of a reference names.
@@ -194,100 +256,8 @@ func stepName(reference hcl.Traversal, i int) (string, bool) {
 		case hcl.TraverseAttr:
 			return step.Name, true
 		case hcl.TraverseIndex:
-			if isSmall(step.Key) {
-				return text(step.Key)
-			}
+			return constant(literal(step.Key))
 		}
 	}
 	return "", false
-}
-
-// maxSteps bounds the references that one expression is followed through.
-const maxSteps = 2000
-
-// follow returns the expression that e stands for, through parentheses and locals.
-func (m *module) follow(e expression) expression {
-	for range maxSteps {
-		var next expression
-		switch e := e.(type) {
-		case *hclsyntax.ParenthesesExpr:
-			next = e.Expression
-		case *hclsyntax.TemplateWrapExpr:
-			next = e.Wrapped
-		case *hclsyntax.ScopeTraversalExpr:
-			if name, ok := stepName(e.Traversal, 1); ok && e.Traversal.RootName() == "local" && !m.overridden {
-				next = within(m.locals[name], e.Traversal, 2)
-			}
-		}
-		if next == nil {
-			break
-		}
-		e = next
-	}
-	return e
-}
-
-// within returns the part of an object that a reference names from step i on, or nil.
-func within(e expression, reference hcl.Traversal, i int) expression {
-	for ; i < len(reference); i++ {
-		name, _ := stepName(reference, i)
-		e = field(e, name)
-	}
-	return e
-}
-
-// elements returns the expressions of a list's elements. A nil stands for any number that cannot be seen.
-func (m *module) elements(list expression) []expression {
-	var (
-		found []expression
-		steps int
-		visit func(e expression, flatten bool)
-	)
-	visit = func(e expression, flatten bool) {
-		if steps++; steps > maxSteps {
-			return
-		}
-		switch e := m.follow(e).(type) {
-		case *hclsyntax.TupleConsExpr:
-			for _, item := range e.Exprs {
-				if _, nested := m.follow(item).(*hclsyntax.TupleConsExpr); nested && flatten {
-					visit(item, true)
-				} else {
-					found = append(found, item)
-				}
-			}
-		case *hclsyntax.FunctionCallExpr:
-			if !isCall(e, "concat", "compact", "flatten", "tolist", "toset") {
-				found = append(found, nil)
-				return
-			}
-			for _, argument := range e.Args {
-				visit(argument, flatten || e.Name == "flatten")
-			}
-		case *hclsyntax.ConditionalExpr:
-			if branch := m.branch(e); branch != nil {
-				visit(branch, flatten)
-			}
-			found = append(found, nil) // Other inputs take the other branch.
-		case *hclsyntax.LiteralValueExpr:
-		default:
-			found = append(found, nil)
-		}
-	}
-	visit(list, false)
-	if steps > maxSteps {
-		return []expression{nil}
-	}
-	return found
-}
-
-// branch returns the result that a condition takes, or nil if that is unknown.
-func (m *module) branch(e *hclsyntax.ConditionalExpr) expression {
-	switch condition, _ := text(m.eval(e.Condition)); condition {
-	case "true":
-		return e.TrueResult
-	case "false":
-		return e.FalseResult
-	}
-	return nil
 }

@@ -13,16 +13,15 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// editObject returns the edit that makes changes to an object constructor.
-// evaluated holds its values, or is nil if no expression is to be converted.
-func (f *file) editObject(object *hclsyntax.ObjectConsExpr, evaluated *values.Node, changes []values.Change) (source.Edit, error) {
+// editObject returns the edit that makes changes to an object or list that is written out.
+func (f *file) editObject(object expression, changes []values.Change) (source.Edit, error) {
 	at := rangeOf(object.Range())
-	d := &draft{text: f.Bytes[at.Start:at.End], root: object}
+	d := &draft{text: f.Bytes[at.Start:at.End], root: object, isJSON: isJSON(f.File)}
 	d.apply()
 	for _, c := range removalsLast(changes) {
 		switch c.Op {
 		case values.Set:
-			d.set(c.Path, c.Value, evaluated.Find(c.Path))
+			d.set(c.Path, c.Value)
 		case values.Remove:
 			d.remove(c.Path)
 		case values.Move:
@@ -57,6 +56,7 @@ func removalsLast(changes []values.Change) []values.Change {
 type draft struct {
 	text   []byte
 	root   expression
+	isJSON bool
 	failed bool
 }
 
@@ -118,14 +118,15 @@ func (d *draft) find(path values.Path) (entry, bool) {
 	return chain[len(chain)-1], len(chain) > len(path)
 }
 
-// set replaces a literal. An expression stays, and is converted if that gives the value.
-func (d *draft) set(path values.Path, value any, was *values.Node) {
-	old, found := d.find(path)
-	if !found || isLiteral(old.value) {
+// set adds a value or replaces a literal. An expression gives way only to a conversion of itself.
+func (d *draft) set(path values.Path, value any) {
+	conversion, _ := value.(code)
+	switch old, found := d.find(path); {
+	case !found || isLiteral(old.value):
 		d.put(path, format(value))
-	} else if e, ok := converted(d.source(old.value), was, value); ok {
-		d.apply(replace(old.value.Range(), string(e)))
-	} else {
+	case strings.HasSuffix(string(conversion), "("+d.source(old.value)+")"):
+		d.apply(replace(old.value.Range(), string(conversion)))
+	default:
 		d.failed = true
 	}
 }
@@ -189,7 +190,7 @@ func (d *draft) move(from, to values.Path) {
 	case !found || old.key == nil || !isLiteral(old.key):
 		d.failed = true
 	case !taken && from.Parent().Equal(to.Parent()):
-		d.apply(replace(old.key.Range(), formatKey(to.Key())))
+		d.apply(replace(old.key.Range(), d.formatKey(to.Key())))
 	case to.HasPrefix(from):
 		d.apply(replace(old.value.Range(), d.nested(to[len(from):], d.source(old.value))))
 	case from.HasPrefix(to) && len(to) > 0 && len(entriesOf(there.value)) == 1:
@@ -206,6 +207,13 @@ func (d *draft) move(from, to values.Path) {
 		d.put(to, d.source(old.value))
 		d.remove(from)
 	}
+}
+
+func (d *draft) formatKey(key string) string {
+	if d.isJSON {
+		return quote(key)
+	}
+	return formatKey(key)
 }
 
 // mergeDuplicates moves what the last entry at path holds into the one before it, until one is left.

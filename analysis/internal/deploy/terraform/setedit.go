@@ -14,35 +14,38 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// rewrite changes an entry where it stands.
-func (f *file) rewrite(a assignment, route release.Route, to setflag.Rewrite) (source.Edits, error) {
+// rewrite changes the parts of an entry, each where it is written.
+func (r resource) rewrite(a assignment, route release.Route, to setflag.Rewrite) (source.Edits, error) {
 	retyped := to.Route != route
-	typeIsComputed := a.mode != nil && !isLiteral(a.mode)
+	typeIsComputed := a.member("type") != nil && !isLiteral(a.member("type"))
 	switch {
-	case to.Name != nil && !isLiteral(a.name),
-		to.Value != nil && (a.value == nil || !isLiteral(a.value)),
+	case to.Value != nil && a.value == nil,
 		retyped && (a.node == nil || typeIsComputed),
 		a.kind == listSet && (retyped || to.Value != nil):
 		return nil, release.ErrNotEditable
 	}
-	var edits []source.Edit
+	e := r.newEditor()
 	if to.Name != nil {
-		edits = append(edits, replace(a.name.Range(), quote(*to.Name)))
+		e.replace(a.name, *to.Name)
 	}
 	if to.Value != nil {
-		edits = append(edits, replace(a.value.Range(), quote(*to.Value)))
+		e.replace(a.value, *to.Value)
 	}
 	if retyped {
-		edits = append(edits, f.retype(a, to.Route)...)
+		e.add(a.node, r.fileOf(a.node).retype(a, to.Route)...)
 	}
-	return f.editBlock(edits...)
+	return e.edits()
 }
 
 func (f *file) retype(a assignment, route release.Route) []source.Edit {
-	members := membersOf(a.node)
+	members, mode := membersOf(a.node), a.member("type")
 	switch {
-	case route == release.SetString && a.mode != nil:
-		return []source.Edit{replace(a.mode.Range(), `"string"`)}
+	case route == release.SetString && mode != nil:
+		return []source.Edit{replace(mode.Range(), `"string"`)}
+	case route == release.SetString && isJSON(f.File):
+		return []source.Edit{embedded.Insert(members[len(members)-1].End, `, "type": "string"`)}
+	case route != release.SetString && mode == nil: // A module's own default has made it a string.
+		return addition(f.Bytes, members[len(members)-1], `type = "auto"`, false)
 	case route == release.SetString:
 		last := members[len(members)-1]
 		if strings.HasPrefix(string(f.Bytes[last.Start:]), "value =") && beginsLine(f.Bytes, last.Start) {
@@ -50,7 +53,7 @@ func (f *file) retype(a assignment, route release.Route) []source.Edit {
 		}
 		return addition(f.Bytes, last, `type = "string"`, false)
 	}
-	i := slices.IndexFunc(members, func(member source.Range) bool { return member.End == a.mode.Range().End.Byte })
+	i := slices.IndexFunc(members, func(member source.Range) bool { return member.End == mode.Range().End.Byte })
 	return []source.Edit{removal(f.Bytes, members[i])}
 }
 
@@ -76,15 +79,19 @@ func membersOf(n hclsyntax.Node) []source.Range {
 
 // moveToValues removes entries, and makes changes at the top of the resource's values.
 func (r resource) moveToValues(removed []assignment, changes []values.Change) (source.Edits, error) {
+	if r.scope.overridden[r.block] {
+		return nil, release.ErrNotEditable
+	}
 	for _, a := range removed {
-		if a.node == nil || !r.holds(a.node) || !r.isListed(a) {
+		if a.node == nil || !r.block.Range().Overlaps(a.node.Range()) || !r.isListed(a) {
 			return nil, release.ErrNotEditable
 		}
-		if len(changes) == 0 || a.value == nil || isLiteral(a.value) {
+		use := a.member("value")
+		if len(changes) == 0 || use == nil || isLiteral(use) {
 			continue
 		}
 		// The expression moves, since its value alone would be cut off from the inputs.
-		e, ok := converted(r.source(a.value), computed(r.eval(a.value), source.Span{}), changes[0].Value)
+		e, ok := converted(r.source(use), a.value, changes[0].Value)
 		if !ok || len(removed) > 1 || len(changes) > 1 {
 			return nil, release.ErrNotEditable
 		}
@@ -93,12 +100,12 @@ func (r resource) moveToValues(removed []assignment, changes []values.Change) (s
 	f := r.fileOf(r.block)
 	switch {
 	case len(changes) == 0:
-		return f.editBlock(r.removals(removed)...)
+		return f.editBlocks(r.removals(removed)...)
 	case len(removed) > 0 && r.attribute("values") == nil && f.isCommentedBlock(removed[0].node):
 		// The values take the block's place, so that its comment stays above them.
-		return f.editBlock(append(r.removals(removed[1:]), replace(removed[0].node.Range(), "values = ["+encoded(changes)+"]"))...)
+		return f.editBlocks(append(r.removals(removed[1:]), replace(removed[0].node.Range(), "values = ["+encoded(changes)+"]"))...)
 	}
-	return f.editBlock(append(r.removals(removed), r.addValues(changes)...)...)
+	return f.editBlocks(append(r.removals(removed), r.addValues(changes)...)...)
 }
 
 func (f *file) isCommentedBlock(n hclsyntax.Node) bool {
@@ -160,19 +167,37 @@ func (r resource) addValues(changes []values.Change) []source.Edit {
 	}
 	last := tuple.Exprs[len(tuple.Exprs)-1]
 	if object, ok := firstArgument(last, "yamlencode", "jsonencode").(*hclsyntax.ObjectConsExpr); ok {
-		if edit, err := f.editObject(object, nil, changes); err == nil {
+		if edit, err := f.editObject(object, changes); err == nil {
 			return []source.Edit{edit}
 		}
 	}
 	_, isCode := changes[0].Value.(code)
 	if _, isTemplate := last.(*hclsyntax.TemplateExpr); isTemplate && !isCode {
-		if layer := tool.ParseDoc(r.textOf(last), tool.Dialect{}).Layer(""); !layer.Opaque {
-			if edits, err := layer.Edits(changes...); err == nil {
-				return edits[f.File]
-			}
+		if edits, ok := r.editLastText(changes); ok {
+			return edits
 		}
 	}
 	return addition(f.Bytes, rangeOf(last.Range()), element, true)
+}
+
+// editLastText makes changes in the text of the last element of values, if all of its keys can be seen.
+func (r resource) editLastText(changes []values.Change) ([]source.Edit, bool) {
+	items := r.valuesItems()
+	t := items[len(items)-1].template
+	if t == nil || t.hasDirectives {
+		return nil, false
+	}
+	layer := tool.ParseDoc(t.write().Text, tool.Dialect{}).Layer("")
+	edits, err := layer.Edits(changes...)
+	return edits[t.file.File], err == nil && !layer.Opaque
+}
+
+// firstArgument returns the first argument of a call to one of the named functions, or nil.
+func firstArgument(e expression, names ...string) expression {
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isCall(call, names...) {
+		return call.Args[0]
+	}
+	return nil
 }
 
 // beforeSets returns the resource's last member before its first set entry, or else its last member.

@@ -19,21 +19,21 @@ import (
 //	set { name = "a" ... }         # version 2
 //	set = [{ name = "a" ... }]     # version 3
 func (r resource) reportSetSyntax(kind string) {
-	if r.LinksOnly() {
+	if isJSON(r.block.Range().Filename) || r.scope.overridden[r.block] {
 		return
 	}
-	blocks, list := r.blocks(kind), r.block.Body.Attributes[kind]
+	blocks, list := nestedBlocks(r.block.Body, kind), r.block.Body.Attributes[kind]
 	found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Sensitive: isSensitive(kind)}
 	switch {
-	case len(blocks) > 0 && r.provider.needsLists():
+	case len(blocks) > 0 && r.provider().needsLists():
 		found.Span = spanOf(blocks[0].TypeRange)
 		found.Message = fmt.Sprintf("version 3 of the Helm provider takes %s as a list, and refuses blocks: write %[1]s = [{ ... }]", kind)
 		if list == nil {
 			tool.Suggest(&found, finding.Suggestion{Title: "Turn the " + kind + " blocks into a list", SameValue: true}, func() (source.Edits, error) { return r.toList(kind, blocks) })
 		}
-	case list != nil && r.provider.needsBlocks() && kind == writeOnlySet:
+	case list != nil && r.provider().needsBlocks() && kind == writeOnlySet:
 		found.Span, found.Message = spanOf(list.NameRange), "set_wo needs version 3 of the Helm provider"
-	case list != nil && r.provider.needsBlocks():
+	case list != nil && r.provider().needsBlocks():
 		found.Span = spanOf(list.NameRange)
 		found.Message = fmt.Sprintf("version 2 of the Helm provider takes %s as blocks, and refuses a list: write %[1]s { ... } for each entry", kind)
 		tool.Suggest(&found, finding.Suggestion{Title: "Turn the " + kind + " list into blocks", SameValue: true}, func() (source.Edits, error) { return r.toBlocks(list) })
@@ -75,7 +75,7 @@ func (r resource) toList(kind string, blocks []*hclsyntax.Block) (source.Edits, 
 	if len(lists) > 1 {
 		list = "concat(\n" + strings.Join(lists, ",\n") + ",\n)"
 	}
-	return f.editBlock(append(joinedRemovals(edits), replace(blocks[0].Range(), strings.TrimSpace(formatted(kind+" = "+list+"\n"))))...)
+	return f.editBlocks(append(joinedRemovals(edits), replace(blocks[0].Range(), strings.TrimSpace(formatted(kind+" = "+list+"\n"))))...)
 }
 
 // commentsAbove returns the start of the comment lines right above offset, or offset.
@@ -144,7 +144,7 @@ func (r resource) toBlocks(list *hclsyntax.Attribute) (source.Edits, error) {
 		}
 		b.WriteString("}\n\n")
 	}
-	return r.fileOf(list).editBlock(replace(list.Range(), strings.TrimSpace(formatted(b.String()))))
+	return r.fileOf(list).editBlocks(replace(list.Range(), strings.TrimSpace(formatted(b.String()))))
 }
 
 func (r resource) toDynamic(list *hclsyntax.Attribute) (source.Edits, error) {
@@ -153,10 +153,10 @@ func (r resource) toDynamic(list *hclsyntax.Attribute) (source.Edits, error) {
 		content += "type = try(%[1]s.value.type, null)\n"
 	}
 	block := fmt.Sprintf("dynamic %[1]q {\nfor_each = %[2]s\ncontent {\n"+content+"}\n}\n", list.Name, r.source(list.Expr))
-	return r.fileOf(list).editBlock(replace(list.Range(), strings.TrimSpace(formatted(block))))
+	return r.fileOf(list).editBlocks(replace(list.Range(), strings.TrimSpace(formatted(block))))
 }
 
-func (m *module) comments(n hclsyntax.Node) hclsyntax.Tokens {
-	tokens, _ := hclsyntax.LexConfig([]byte(m.source(n)), "", n.Range().Start) // It has been parsed before.
+func (c *configuration) comments(n hclsyntax.Node) hclsyntax.Tokens {
+	tokens, _ := hclsyntax.LexConfig([]byte(c.source(n)), "", n.Range().Start) // It has been parsed before.
 	return slices.DeleteFunc(tokens, func(t hclsyntax.Token) bool { return t.Type != hclsyntax.TokenComment })
 }

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -18,29 +20,51 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// editBlock makes edits within one top-level block, and formats that block if it was formatted before. Every comment stays.
-func (f *file) editBlock(edits ...source.Edit) (source.Edits, error) {
-	if len(edits) == 0 {
-		return nil, nil
+// editBlocks makes edits, and formats each top-level block with an edit if it was formatted before. Every comment stays.
+func (f *file) editBlocks(edits ...source.Edit) (source.Edits, error) {
+	if f.body == nil || isJSON(f.File) {
+		return f.editVerbatim(edits)
 	}
-	i := slices.IndexFunc(f.body.Blocks, func(b *hclsyntax.Block) bool { return rangeOf(b.Range()).Contains(edits[0].Start) })
-	if i < 0 {
-		return nil, release.ErrNotEditable
+	byBlock := map[source.Range][]source.Edit{}
+	for _, e := range edits {
+		block := source.Range{End: len(f.Bytes)} // A variable file has no blocks.
+		if i := slices.IndexFunc(f.body.Blocks, func(b *hclsyntax.Block) bool { return rangeOf(b.Range()).Contains(e.Start) }); i >= 0 {
+			block = rangeOf(f.body.Blocks[i].Range())
+		}
+		byBlock[block] = append(byBlock[block], e)
 	}
-	block := rangeOf(f.body.Blocks[i].Range())
-	before := f.Bytes[block.Start:block.End]
-	edits = shifted(edits, -block.Start)
+	var all []source.Edit
+	for block, inBlock := range byBlock {
+		made, ok := editBlock(f.Bytes[block.Start:block.End], shifted(inBlock, -block.Start))
+		if !ok {
+			return nil, release.ErrNotEditable
+		}
+		all = append(all, shifted(made, block.Start)...)
+	}
+	return f.Edits(source.Sorted(all)...)
+}
+
+func editBlock(before []byte, edits []source.Edit) ([]source.Edit, bool) {
 	for i, e := range edits {
 		edits[i].Text = embedded.WithLineEndsOf(before, e.Text)
 	}
 	after, ok := applyKeepingComments(before, edits)
 	if _, diagnostics := hclsyntax.ParseConfig(after, "", hcl.InitialPos); !ok || diagnostics.HasErrors() {
-		return nil, release.ErrNotEditable
+		return nil, false
 	}
 	if bytes.Equal(hclwrite.Format(before), before) {
 		after = hclwrite.Format(after)
 	}
-	return f.Edits(shifted(embedded.Diff(before, after), block.Start)...)
+	return embedded.Diff(before, after), true
+}
+
+// editVerbatim makes edits in a template file, or in JSON if that stays JSON.
+func (f *file) editVerbatim(edits []source.Edit) (source.Edits, error) {
+	after, err := source.Apply(f.Bytes, edits)
+	if err != nil || (f.body != nil && !json.Valid(after)) {
+		return nil, release.ErrNotEditable
+	}
+	return f.Edits(embedded.Diff(f.Bytes, after)...)
 }
 
 func shifted(edits []source.Edit, by int) []source.Edit {
@@ -62,18 +86,22 @@ func formatted(lines string) string {
 // code is an expression in the place of a value.
 type code string
 
-// converted returns an expression that gives value, made from one that gives was, which may be nil.
-func converted(e string, was *values.Node, value any) (code, bool) {
-	want := values.TypeOf(value)
-	switch {
-	case was == nil || was.IsUnknown():
-	case values.Equal(was.Value, value):
+// converted returns an expression that gives to, made from one that gives was.
+func converted(e string, was *value, to any) (code, bool) {
+	own, known := text(was.Value)
+	isString := was.Type() == cty.String
+	switch want := values.TypeOf(to); {
+	case !known:
+	case want == values.String && own == to && isString:
 		return code(e), true
-	case want == values.String && was.Text == value:
+	case want == values.String && own == to:
 		return code("tostring(" + e + ")"), true
-	case want == values.Boolean && was.Value == format(value):
+	case want == values.String || own != format(to):
+	case !isString:
+		return code(e), true
+	case want == values.Boolean:
 		return code("tobool(" + e + ")"), true
-	case want.Numeric() && was.Value == format(value):
+	case want.Numeric():
 		return code("tonumber(" + e + ")"), true
 	}
 	return "", false

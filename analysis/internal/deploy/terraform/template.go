@@ -2,196 +2,141 @@ package terraform
 
 import (
 	"bytes"
-	"math"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// endDirective matches %{ endif } and %{ endfor }, which only a template has.
-var endDirective = regexp.MustCompile(`%\{~?\s*end(if|for)`)
-
-func detectTemplate(text []byte) tool.Mask {
-	if endDirective.Match(text) {
-		return maskTemplate
-	}
-	return nil
+// template is a quoted string, a heredoc or a template file, with its directives carried out.
+type template struct {
+	file *file
+	source.Range
+	isWholeFile bool
+	pieces      []piece
+	// hasDirectives reports that pieces may be skipped or repeated.
+	hasDirectives bool
+	secret        bool // all of it
+	size          int
 }
 
-// maskTemplate returns the text of a template file, with a hole for each ${ } and %{ }.
-func maskTemplate(whole *embedded.Text) *embedded.Text {
-	tokens, _ := hclsyntax.LexTemplate(whole.Bytes, whole.File, hcl.InitialPos) // What it cannot read becomes a hole.
-	t := template{outer: whole, inner: whole.Inner(0, embedded.Quoting{Escape: escapeSequences})}
-	return t.build(pieces(tokens))
-}
-
-// textOf returns the string that e gives, with holes where it is unknown, or nil if nothing is known. e may be nil.
-func (m *module) textOf(e expression) *embedded.Text {
-	if e == nil {
-		return nil
-	}
-	f := m.fileOf(e)
-	if _, ok := e.(*hclsyntax.TemplateExpr); !ok {
-		if value, ok := text(m.eval(e)); ok {
-			return f.Value(value, rangeOf(e.Range()))
-		}
-		return nil
-	}
-	// A heredoc ends only with the line break after it.
-	tokens, _ := hclsyntax.LexExpression([]byte(m.source(e)+"\n"), f.File, e.Range().Start) // It has been parsed before.
-	t := template{outer: f.Text, module: m, quoted: tokens[0].Type == hclsyntax.TokenOQuote}
-	body, quoting := pieces(tokens[1:]), embedded.Quoting{Escape: escapeSequences}
-	if t.quoted {
-		quoting.Escape = escapeQuoted
-	} else if bytes.HasPrefix(tokens[0].Bytes, []byte("<<-")) {
-		t.indent = t.commonIndent(body)
-		quoting.Indent = t.indent
-	}
-	t.inner = f.Inner(tokens[0].Range.End.Byte, quoting)
-	return t.build(body)
-}
-
-// piece is literal text, an interpolation, or a directive with all that it encloses.
+// piece is literal text, an interpolation, or a directive that cannot be worked out.
 type piece struct {
 	source.Range
-	kind hclsyntax.TokenType
+	literal     string
+	value       *value // nil for literal text
+	isDirective bool
 }
 
-// pieces groups the tokens of a template, up to its closing quote or word.
-func pieces(tokens hclsyntax.Tokens) []piece {
-	var found []piece
-	braces, blocks := 0, 0
-	for i, t := range tokens {
-		switch outside := braces+blocks == 0; {
-		case t.Type == hclsyntax.TokenEOF, outside && (t.Type == hclsyntax.TokenCQuote || t.Type == hclsyntax.TokenCHeredoc):
-			return found
-		case outside:
-			found = append(found, piece{rangeOf(t.Range), t.Type})
-		default:
-			found[len(found)-1].End = t.Range.End.Byte
-		}
-		switch t.Type {
-		case hclsyntax.TokenTemplateInterp:
-			braces++
-		case hclsyntax.TokenTemplateSeqEnd:
-			braces--
-		case hclsyntax.TokenTemplateControl:
-			braces++
-			switch string(tokens[i+1].Bytes) {
-			case "if", "for":
-				blocks++
-			case "endif", "endfor":
-				blocks = max(blocks-1, 0)
-			}
-		}
+func (t *template) asSecret() *template {
+	secret := *t
+	secret.secret = true
+	return &secret
+}
+
+func (ev *evaluator) template(e *hclsyntax.TemplateExpr, in env) *value {
+	t := &template{file: ev.fileOf(e), Range: rangeOf(e.Range())}
+	t.isWholeFile = in.templateFile == e
+	ev.addPieces(t, e, in)
+	at := spanOf(e.Range())
+	if t.size > maxSize {
+		return unknown(at, tooLarge)
 	}
-	return found
-}
-
-func (p piece) isLiteral() bool {
-	return p.kind == hclsyntax.TokenStringLit || p.kind == hclsyntax.TokenQuotedLit
-}
-
-type template struct {
-	outer, inner *embedded.Text
-	module       *module // nil leaves all interpolations unknown
-	quoted       bool
-	indent       string // that <<- strips
-}
-
-func (t template) build(pieces []piece) *embedded.Text {
-	for i := 0; i < len(pieces); i++ {
-		p := pieces[i]
-		if p.isLiteral() {
-			// The lexer splits text at each $ and %.
-			for ; i+1 < len(pieces) && pieces[i+1].isLiteral(); i++ {
-				p.End = pieces[i+1].End
-			}
-			t.literal(p.Range)
-		} else if value, cause := t.value(p); cause == nil {
-			t.inner.Computed(value, p.Range)
-		} else {
-			t.inner.Branches = t.inner.Branches || p.kind != hclsyntax.TokenTemplateInterp
-			t.inner.Hole(p.Range, cause)
+	var (
+		joined strings.Builder
+		inputs []*value
+	)
+	isKnown := true
+	for _, p := range t.pieces {
+		joined.WriteString(p.literal)
+		if p.value != nil {
+			own, known := text(p.value.Value)
+			joined.WriteString(own)
+			inputs, isKnown = append(inputs, p.value), isKnown && known
 		}
 	}
-	return t.inner
+	ev.fileSteps += t.size / (itemSize * itemSize)
+	result := asString(cty.DynamicVal)
+	if isKnown {
+		result = cty.StringVal(joined.String())
+	}
+	v := computed(result, at, inputs...)
+	v.template, v.size = t, t.size
+	return v
 }
 
-// value returns the text that an interpolation or directive gives, or else why that is unknown.
-func (t template) value(p piece) (string, *values.Cause) {
-	if t.module == nil {
-		return "", templateFile
+func (ev *evaluator) addPieces(t *template, e expression, in env) {
+	whole, isTemplate := e.(*hclsyntax.TemplateExpr)
+	if !isTemplate {
+		return
 	}
-	if p.kind != hclsyntax.TokenTemplateInterp {
-		return "", otherBranch
-	}
-	// A ~ marker, which strips the text beside it, does not parse and so stays unknown.
-	e, diagnostics := hclsyntax.ParseExpression(t.outer.Bytes[p.Start+len("${"):p.End-len("}")], "", hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		return "", unknownExpression
-	}
-	if value, known := text(t.module.eval(e)); known {
-		return value, nil
-	}
-	return "", t.module.causeOf(e)
-}
-
-func (t template) literal(r source.Range) {
-	for at := r.Start; at < r.End; {
-		rest := t.outer.Bytes[at:r.End]
-		next := source.Range{Start: at, End: at + 1}
+	for _, part := range whole.Parts {
+		if ev.fileSteps++; t.size > maxSize {
+			return
+		}
+		at := rangeOf(part.Range())
+		literal, isLiteral := part.(*hclsyntax.LiteralValueExpr)
+		condition, isCondition := part.(*hclsyntax.ConditionalExpr)
+		loop, isLoop := part.(*hclsyntax.TemplateJoinExpr)
 		switch {
-		case t.stripsIndentAt(at) && len(rest) >= len(t.indent):
-			next.End = at + len(t.indent)
-		case bytes.HasPrefix(rest, []byte("$${")), bytes.HasPrefix(rest, []byte("%%{")):
-			next.End = at + len("$${")
-			t.inner.Escaped(string(rest[1:3]), next)
-		case t.quoted && rest[0] == '\\' && len(rest) > 1:
-			next.End = min(at+2+embedded.HexDigitsAfter(rest[1]), r.End)
-			meaning, _ := strconv.Unquote(`"` + string(rest[:next.End-at]) + `"`) // HCL has accepted it, and Go's are a superset.
-			t.inner.Escaped(meaning, next)
+		case isLiteral && literal.Val.Type() == cty.String:
+			t.add(piece{Range: at, literal: literal.Val.AsString()})
+		case isCondition && bytes.HasPrefix(t.file.Bytes[at.Start:], []byte("%{")):
+			ev.addBranch(t, condition, in)
+		case isLoop:
+			ev.addRounds(t, loop.Tuple.(*hclsyntax.ForExpr), in)
 		default:
-			t.inner.Copy(next)
+			t.add(piece{Range: withBraces(t.file.Bytes, at), value: interpolated(ev.eval(part, in))})
 		}
-		at = next.End
+	}
+}
+
+func (t *template) add(p piece) {
+	t.pieces, t.size = append(t.pieces, p), t.size+itemSize+len(p.literal)
+	if p.value != nil {
+		t.size += p.value.size
 	}
 }
 
-// stripsIndentAt reports whether a line of a <<- heredoc begins at offset. Blank lines keep their spaces.
-func (t template) stripsIndentAt(offset int) bool {
-	return t.indent != "" && t.outer.Bytes[offset-1] == '\n' && !t.isBlankLine(offset)
+// interpolated returns v, or a failure if a string cannot hold it.
+func interpolated(v *value) *value {
+	if _, isText := text(v.Value); v.IsKnown() && !isText {
+		return failure(v.at)
+	}
+	return v
 }
 
-func (t template) isBlankLine(start int) bool {
-	return len(bytes.TrimSpace(t.outer.Bytes[start:source.LineAt(t.outer.Bytes, start).End])) == 0
+// withBraces widens the range of an expression to the ${ } around it.
+func withBraces(text []byte, e source.Range) source.Range {
+	start, end := bytes.LastIndex(text[:e.Start], []byte("${")), bytes.IndexByte(text[e.End:], '}')
+	if start < 0 || end < 0 {
+		return e
+	}
+	return source.Range{Start: start, End: e.End + end + 1}
 }
 
-// commonIndent returns the shortest indentation of a heredoc's lines.
-func (t template) commonIndent(pieces []piece) string {
-	indent, least := "", math.MaxInt
-	for _, p := range pieces {
-		if t.outer.Bytes[p.Start-1] != '\n' || t.isBlankLine(p.Start) {
-			continue
-		}
-		if own := indentAt(t.outer.Bytes, p.Start); len(own) < least {
-			indent, least = own, len(own)
+func (ev *evaluator) addBranch(t *template, e *hclsyntax.ConditionalExpr, in env) {
+	t.hasDirectives = true
+	switch holds := ev.decide(e.Condition, in); {
+	case !holds.IsKnown():
+		t.add(piece{Range: rangeOf(e.Range()), value: holds, isDirective: true})
+	case holds.True():
+		ev.addPieces(t, e.TrueResult, in)
+	default:
+		ev.addPieces(t, e.FalseResult, in)
+	}
+}
+
+func (ev *evaluator) addRounds(t *template, e *hclsyntax.ForExpr, in env) {
+	t.hasDirectives = true
+	i := 0
+	for it := range ev.iterations(ev.eval(e.CollExpr, in)) {
+		if i++; it.spread {
+			t.add(piece{Range: rangeOf(e.Range()), value: it.value, isDirective: true})
+		} else {
+			ev.addPieces(t, e.ValExpr, in.round(i).bind(e.KeyVar, it.key).bind(e.ValVar, it.value))
 		}
 	}
-	return indent
 }
-
-var (
-	escapeSequences = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
-	escapeQuoted    = strings.NewReplacer("${", "$${", "%{", "%%{", `\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`).Replace
-)
-
-func quote(s string) string { return `"` + escapeQuoted(s) + `"` }

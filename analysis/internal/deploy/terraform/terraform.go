@@ -1,147 +1,94 @@
-// Package terraform reads the helm_release resources and helm_template data
-// sources of Terraform and OpenTofu.
+// Package terraform evaluates Terraform and OpenTofu as far as their helm_release
+// resources and helm_template data sources need.
+//
+// Only the files of a root module are read for releases. A [plan] evaluates their blocks, through module calls
+// and for each variable file, to a [declaration] for each release, and a [resource] makes the layers of one.
+// Every other file, even that of a called module, finds its releases as one of their inputs.
 package terraform
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
-	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Tool is Terraform, and OpenTofu.
-var Tool = tool.Tool{Name: "Terraform", FileNames: []string{"*.tf", "*.tofu", "*.tf.json"}, Takes: takes, Read: read, DetectTemplate: detectTemplate}
+var Tool = tool.Tool{
+	Name: "Terraform", FileNames: []string{"*.tf", "*.tofu", "*.tf.json", "*.tofu.json"},
+	Takes: takes, Read: read, DetectTemplate: detectTemplate,
+}
 
-func takes(_ string, text []byte) bool { return mentionsRelease(text) || moduleBlock.Match(text) }
+var moduleBlock = regexp.MustCompile(`(?m)^\W*module\s|"module"\s*:`)
+
+func takes(_ string, text []byte) bool {
+	return mentionsRelease(text) || (bytes.Contains(text, []byte("module")) && moduleBlock.Match(text))
+}
 
 func mentionsRelease(text []byte) bool {
 	return bytes.Contains(text, []byte("helm_release")) || bytes.Contains(text, []byte("helm_template"))
 }
 
+// moduleKey is offered by a file that calls the module in dir, which has no symbolic links.
+func moduleKey(dir string) tool.Key { return tool.Key{Kind: "Terraform module", Name: dir} }
+
 func read(r *tool.Reader, text []byte) {
-	if !isConfiguration(r.Path) {
-		r.NotFollowed(source.Span{File: r.Path}, jsonSyntax)
-		return
-	}
-	f := parseFile(r.Parses, r.Path, text)
-	for _, block := range f.body.Blocks {
-		if block.Type == "module" {
-			readCall(r, block)
+	p := planOf(r, text)
+	for path := range p.versions {
+		if path != r.Path {
+			r.DependOn(path)
 		}
 	}
-	if f.syntaxError != nil && mentionsRelease(text) {
-		// The details of HCL's message may quote the text.
-		r.Report(finding.Finding{
-			Code: finding.HostSyntax, Severity: finding.Error, Span: source.Span{File: r.Path, Range: rangeOf(*f.syntaxError.Subject)},
-			Message: "the releases in this file are not checked, as it cannot be read: " + f.syntaxError.Summary,
+	for _, dir := range p.called {
+		r.Offer(moduleKey(dir), "")
+	}
+	for _, f := range p.findings {
+		r.Report(f)
+	}
+	if r.IsOffered(moduleKey(r.Files.Resolve(r.Dir()))) {
+		return
+	}
+	r.Gaps = append(r.Gaps, p.gaps...)
+	for _, branches := range p.releases {
+		r.Declare(func() {
+			for i, d := range branches {
+				resource{r, p, d}.read(i)
+			}
 		})
-		return
 	}
-	if !slices.ContainsFunc(f.body.Blocks, isRelease) {
-		return
-	}
-	m := loadModule(r, f)
-	for _, block := range f.body.Blocks {
-		if isRelease(block) {
-			r.Declare(resource{m, block}.read)
+}
+
+// checkFile finds the modules that a file calls, and the mistakes that need no evaluation.
+func (p *planner) checkFile(f *file) {
+	if f.syntaxError != nil {
+		dirs := p.sourcesIn(f)
+		for _, dir := range dirs {
+			p.result.called = append(p.result.called, p.realDir(dir))
+		}
+		if mentionsRelease(f.Bytes) || slices.ContainsFunc(dirs, p.mentionsHelm) {
+			// The details of HCL's message may quote the text.
+			p.report(source.Span{File: f.File, Range: rangeOf(*f.syntaxError.Subject)}, "the releases in this file are not checked, as it cannot be read: "+f.syntaxError.Summary)
 		}
 	}
-}
-
-func isRelease(b *hclsyntax.Block) bool {
-	if len(b.Labels) != 2 {
-		return false
-	}
-	kind := b.Type + "." + b.Labels[0]
-	return kind == "resource.helm_release" || kind == "data.helm_template"
-}
-
-// resource is the block of one release.
-type resource struct {
-	*module
-	block *hclsyntax.Block
-}
-
-func (r resource) attribute(name string) expression { return attribute(r.block.Body, name) }
-
-func (r resource) read() {
-	rel := &release.Release{HelmVersion: 3, ID: release.ID{Declared: spanOf(r.block.DefRange())}}
-	rel.Name, _ = r.setting(r.attribute("name"))
-	rel.Namespace, _ = r.setting(r.attribute("namespace"))
-	rel.KubeVersion, _ = r.setting(r.attribute("kube_version"))
-	if chart := r.attribute("chart"); chart != nil {
-		rel.ID.Declared = spanOf(chart.Range())
-		r.SetChart(rel, r.chart(), r.absence(chart))
-	} else {
-		tool.NotFollowed(rel, rel.ID.Declared, tool.UnknownChart)
-	}
-	if cause := r.whyIncomplete(); cause != nil {
-		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, r.Label("other values"), cause))
-	}
-	if list := r.attribute("values"); list != nil {
-		for _, e := range r.elements(list) {
-			rel.Layers = append(rel.Layers, r.layers(e, list)...)
+	for _, call := range f.body.Blocks {
+		if !isModuleCall(call) {
+			continue
+		}
+		switch dir := p.locate(p.rootDir, sourceOf(call)); {
+		case dir == "":
+		case p.closesCycle(p.rootDir, dir):
+			p.report(spanOf(attribute(call.Body, "source").Range()), "this call leads back to its own module, and Terraform refuses such a cycle")
+		default:
+			p.result.called = append(p.result.called, p.realDir(dir))
 		}
 	}
-	reported := len(r.Findings)
-	r.readSets(rel)
-	r.protectLocals(rel, r.Findings[reported:])
-	r.Add(rel)
+	slices.Sort(p.result.called)
+	p.result.called = slices.Compact(p.result.called)
 }
 
-// whyIncomplete returns the cause if something outside the block adds values or changes the manifests, and otherwise nil.
-func (r resource) whyIncomplete() *values.Cause {
-	switch reuse, known := r.setting(r.attribute("reuse_values")); {
-	case r.overridden:
-		return overrideFile
-	case reuse == "true" || !known:
-		return reusedValues
-	case r.attribute("postrender") != nil || len(r.blocks("postrender")) > 0:
-		return tool.PostRenderer
-	}
-	return nil
-}
-
-// blocks returns the nested blocks of a type, dynamic ones included.
-func (r resource) blocks(kind string) []*hclsyntax.Block {
-	return slices.DeleteFunc(slices.Clone(r.block.Body.Blocks), func(b *hclsyntax.Block) bool {
-		return b.Type != kind && (b.Type != "dynamic" || !slices.Equal(b.Labels, []string{kind}))
-	})
-}
-
-// holds reports whether n is written within the resource.
-func (r resource) holds(n hclsyntax.Node) bool { return r.block.Range().Overlaps(n.Range()) }
-
-func (r resource) chart() release.ChartRef {
-	name, nameKnown := r.setting(r.attribute("chart"))
-	repository, repositoryKnown := r.setting(r.attribute("repository"))
-	version, versionKnown := r.setting(r.attribute("version"))
-	var ref release.ChartRef
-	switch name = strings.TrimSpace(name); {
-	case !nameKnown || !repositoryKnown || name == "":
-	case repository == "" || strings.Contains(name, "://"):
-		ref = release.ParseChart(r.Files, r.Dir(), name, version)
-	case strings.Contains(repository, "://"):
-		ref = release.InRepository(repository, name, version)
-	case strings.Contains(name, "/"):
-		ref = release.ParseChart(r.Files, r.Dir(), name, version)
-	default:
-		ref = release.ParseChart(r.Files, r.Dir(), repository+"/"+name, version)
-	}
-	// Another version may have other keys.
-	if ref.Name != "" && !versionKnown {
-		return release.ChartRef{}
-	}
-	return ref
-}
-
-func isCall(e *hclsyntax.FunctionCallExpr, names ...string) bool {
-	return slices.Contains(names, e.Name) && len(e.Args) > 0 && !e.ExpandFinal
+func (p *planner) report(at source.Span, message string) {
+	p.result.findings = append(p.result.findings, finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: at, Message: message})
 }

@@ -1,0 +1,194 @@
+package terraform
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// plan is what the blocks of one file install if its folder is run as a root module. It is immutable.
+type plan struct {
+	*configuration
+	dependencies
+	// releases has the branches of each release. The first one assumes nothing.
+	releases [][]*declaration
+	gaps     []release.Gap     // in the file
+	findings []finding.Finding // in the file
+	called   []string          // the folders of the modules that the file calls
+	lock     majorRange
+}
+
+// declaration is one instance of a release's block, with its attributes evaluated.
+type declaration struct {
+	scope   *scope
+	block   *hclsyntax.Block
+	address string // empty for the only instance in a root module
+	branch  string // empty for the first one
+
+	attributes map[string]*value
+	sets       map[string][]assignment // by kind
+	inputs     []string                // the files that it takes anything from
+	unfollowed *values.Cause           // may be nil
+}
+
+// latestPlan keeps a plan between reads, as each file that feeds a release has the root module read again.
+type latestPlan struct {
+	sync.Mutex
+	*plan
+}
+
+func planOf(r *tool.Reader, text []byte) *plan {
+	latest := tool.Parsed(r.Parses, r.Path, text, func(*latestPlan) *latestPlan { return &latestPlan{} })
+	latest.Lock()
+	defer latest.Unlock()
+	if latest.plan == nil || !latest.stillHold(r) {
+		latest.plan = newPlan(r)
+	}
+	return latest.plan
+}
+
+// planner makes a plan.
+type planner struct {
+	*evaluator
+	result    *plan
+	entry     *hclsyntax.Block // the block of the file that is being expanded
+	instances int
+}
+
+func newPlan(r *tool.Reader) *plan {
+	l := newLoader(r)
+	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyMajor}}
+	p.checkFile(l.parse(r.Path))
+	bare := newScope(&module{dir: l.rootDir}, nil)
+	mayInstall := func(b *hclsyntax.Block) bool { return isRelease(b) || (isModuleCall(b) && l.mayInstall(bare, b)) }
+	if !slices.ContainsFunc(l.parse(r.Path).body.Blocks, mayInstall) || l.module(l.rootDir) == nil {
+		return p.result
+	}
+	root := l.module(l.rootDir)
+	p.result.lock = lockedMajor(l.parse(filepath.Join(l.rootDir, ".terraform.lock.hcl")))
+	for _, given := range l.runs(root) {
+		s := newScope(root, given)
+		for _, block := range root.blocks {
+			if block.Range().Filename == r.Path {
+				p.entry = block
+				p.expand(s, block)
+			}
+		}
+	}
+	return p.result
+}
+
+// notFollowed records a gap on the block of the file that leads to it.
+func (p *planner) notFollowed(cause *values.Cause) {
+	gap := release.Gap{Span: spanOf(p.entry.DefRange()), Cause: cause}
+	if n := len(p.result.gaps); n == 0 || p.result.gaps[n-1].Span != gap.Span || p.result.gaps[n-1].Cause != cause {
+		p.result.gaps = append(p.result.gaps, gap)
+	}
+}
+
+// expand adds the releases of a block.
+func (p *planner) expand(s *scope, block *hclsyntax.Block) {
+	if isRelease(block) {
+		p.eachInstance(s, block, func(i instance) { p.declare(block, i) })
+	} else if isModuleCall(block) && p.mayInstall(s, block) {
+		p.eachInstance(s, block, func(i instance) { p.enter(s, block, i) })
+	}
+}
+
+func (p *planner) eachInstance(s *scope, block *hclsyntax.Block, visit func(instance)) {
+	if p.instances > maxInstances {
+		p.notFollowed(tooManyInstances)
+		return
+	}
+	outer := p.assumed
+	defer func() { p.assumed = outer }()
+	p.releaseStep = p.fileSteps
+	all, whyNotAll := p.possibleInstances(block, s)
+	if whyNotAll != nil && slices.Contains([]*values.Cause{tooManyInstances, tooManySteps, tooLarge}, whyNotAll.cause) {
+		p.notFollowed(whyNotAll.cause)
+	}
+	for _, i := range all {
+		if p.instances++; p.instances > maxInstances {
+			p.notFollowed(tooManyInstances)
+			return
+		}
+		p.assumed = i.assumed
+		visit(i)
+	}
+}
+
+// enter adds the releases of one instance of a module call.
+func (p *planner) enter(s *scope, call *hclsyntax.Block, i instance) {
+	m := p.calledModule(s, call)
+	switch {
+	case m == nil:
+		p.notFollowed(moduleCall)
+		return
+	case len(s.chain()) > maxCallDepth:
+		p.notFollowed(tooDeepCalls)
+		return
+	case !s.canCall(m): // The cycle is reported on its own line.
+		return
+	case m.isBroken():
+		p.notFollowed(release.SyntaxError)
+	}
+	inner := s.callee(m, call, i)
+	for _, block := range m.blocks {
+		p.expand(inner, block)
+	}
+}
+
+// evaluatedAttributes are those of a release that matter to its chart or values, apart from the set entries.
+var evaluatedAttributes = []string{
+	"name", "namespace", "chart", "repository", "version", "kube_version", "values", "reuse_values", "postrender", "set_wo_revision",
+}
+
+func (p *planner) declare(block *hclsyntax.Block, i instance) {
+	address := i.env.address
+	if i.suffix != "" {
+		address = joinNames(address, strings.Join(block.Labels, ".")+i.suffix)
+	}
+	var branches []*declaration
+	complete := p.eachBranch(func(b branch) {
+		p.releaseStep = p.fileSteps
+		d := &declaration{scope: i.env.scope, block: block, address: address, branch: b.label, attributes: map[string]*value{}, sets: map[string][]assignment{}}
+		for _, name := range evaluatedAttributes {
+			if e := attribute(block.Body, name); e != nil {
+				d.attributes[name] = p.eval(e, i.env)
+			}
+		}
+		if blocks := nestedBlocks(block.Body, "postrender"); len(blocks) > 0 {
+			d.attributes["postrender"] = p.anyOf(blocks, i.env)
+		}
+		for _, kind := range setKinds {
+			d.sets[kind] = p.assignments(block.Body, kind, i.env)
+		}
+		p.reads.addFile(block.Range().Filename)
+		d.inputs = slices.Sorted(maps.Keys(p.reads.files))
+		branches = append(branches, d)
+	})
+	if !complete {
+		branches[0].unfollowed = tooManyBranches
+	}
+	p.result.releases = append(p.result.releases, branches)
+}
+
+// anyOf returns null if some nested blocks are all dynamic and make none, and otherwise an unknown value.
+func (ev *evaluator) anyOf(blocks []*hclsyntax.Block, in env) *value {
+	for _, b := range blocks {
+		if e := attribute(b.Body, "for_each"); b.Type != "dynamic" || e == nil || len(ev.eval(e, in).contents()) > 0 {
+			return unknown(spanOf(b.DefRange()), unknownExpression)
+		}
+	}
+	return null(source.Span{})
+}

@@ -37,7 +37,7 @@ const (
 )
 
 func applicationSet(template string) string {
-	return manifest("argoproj.io/v1alpha1", "ApplicationSet", "set", "spec:\n  template:\n"+indent(template, 4))
+	return manifest("argoproj.io/v1alpha1", "ApplicationSet", "set", "spec:\n  goTemplate: true\n  generators: [{plugin: {}}]\n  template:\n"+indent(template, 4))
 }
 
 func TestGaps(t *testing.T) {
@@ -69,8 +69,8 @@ module "web" { source = "example/release/helm" }`,
 		},
 		{name: "unknown chart", file: "a.tf", text: `resource "helm_release" "a" { chart = var.a }`, want: "chart that cannot be worked out"},
 
-		{name: "generated value", file: "a.yaml", text: applicationSet(applicationSpec("valuesObject: {a: '{{ .a }}'}")), want: "ApplicationSet generator at a"},
-		{name: "generated path", file: "a.yaml", text: applicationSet("spec: {destination: {}, source: {repoURL: x, path: '{{path}}'}}"), want: "ApplicationSet generator"},
+		{name: "generated value", file: "a.yaml", text: applicationSet(applicationSpec("valuesObject: {a: '{{ .a }}'}")), want: "ApplicationSet generator that asks a server; ApplicationSet generator that asks a server at a"},
+		{name: "generated path", file: "a.yaml", text: applicationSet("spec: {destination: {}, source: {repoURL: x, path: '{{.path}}'}}"), want: "ApplicationSet generator that asks a server"},
 		{name: "plugin", file: "a.yaml", text: strings.Replace(application("a: b"), "helm:", "plugin:", 1), want: "Argo CD plugin"},
 		{
 			name: "files not at hand", file: "a.yaml", text: application("valueFiles: ['https://example.com/a', 'secrets://a.yaml', '*.yaml']"),

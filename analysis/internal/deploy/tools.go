@@ -17,6 +17,7 @@ import (
 // tools is the registry of deploy tools.
 var tools = []tool.Tool{
 	argocd.Tool,
+	argocd.AppsChart,
 	flux.Tool,
 	helmfile.Tool,
 	helmfile.Templates,

@@ -21,7 +21,7 @@ var unknowable = func() map[string]*values.Cause {
 		environment: "env expandenv requiredEnv",
 		program:     "exec envExec",
 		secretStore: "fetchSecretValue expandSecretRefs",
-		unreadFile:  "readDir readDirEntries",
+		notFollowed: "readDir readDirEntries slugify",
 		changing: "getHostByName now ago date dateInZone date_in_zone htmlDate htmlDateInZone uuidv4 shuffle " +
 			"randAlpha randAlphaNum randAscii randNumeric randBytes randInt bcrypt htpasswd encryptAES decryptAES derivePassword " +
 			"genPrivateKey buildCustomCert genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey",

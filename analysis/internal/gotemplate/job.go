@@ -83,6 +83,7 @@ var (
 	failedAction = &values.Cause{Name: "template action that fails", Cure: "render it with the deploy tool to see why"}
 	missingKey   = &values.Cause{Name: "key that a template reads and nothing sets", Cure: "set it in the repository, or correct its name"}
 	unreadFile   = &values.Cause{Name: "file that a template reads and that is not at hand"}
+	notFollowed  = &values.Cause{Name: "template function that is not followed"}
 	environment  = &values.Cause{Name: "environment variable"}
 	program      = &values.Cause{Name: "output of a program"}
 	changing     = &values.Cause{Name: "template function whose result changes"}

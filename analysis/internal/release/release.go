@@ -75,6 +75,8 @@ type Layer struct {
 	Syntax *yamldoc.SyntaxError
 	// Later holds the documents after the first, for a layer that is a YAML stream.
 	Later []yamldoc.Document
+	// DroppedNulls are the nulls that are written in it, and that the deploy tool does not pass on.
+	DroppedNulls []*values.Node
 	// Opaque reports that the layer may set keys that we cannot see.
 	Opaque bool
 	// Gaps says why it is opaque. It is empty for an optional layer that is not at hand.

@@ -18,7 +18,7 @@ import (
 var environmentVariable = regexp.MustCompile(`\$\$|\$\w+|\$\{[^}]*\}`)
 
 // readParameters adds the layers of --set, then --set-string, then --set-file.
-func readParameters(r resource.Reader, rel *release.Release, from resource.Stack) {
+func (a application) readParameters(rel *release.Release, from resource.Stack) {
 	o := from.Topmost("helm", "parameters")
 	var plain, forced []*values.Node
 	for _, item := range tool.Items(o.Node, "helm", "parameters") {
@@ -31,13 +31,14 @@ func readParameters(r resource.Reader, rel *release.Release, from resource.Stack
 	items := slices.Concat(plain, forced)
 	var entries []setflag.Entry
 	for _, item := range items {
-		entries = append(entries, parameter(r, o, item))
+		entries = append(entries, a.parameter(o, item))
 	}
 	files := from.Topmost("helm", "fileParameters")
 	for _, item := range tool.Items(files.Node, "helm", "fileParameters") {
 		entries = append(entries, setflag.InYAML(files.Doc, item, files.Label("fileParameters"), release.SetString))
 	}
-	setflag.Append(r.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
+	first := len(rel.Layers)
+	setflag.Append(a.Reader.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {
 		var removals []values.Change
 		for _, i := range remove {
 			if i >= len(items) || len(from) > 1 {
@@ -45,11 +46,16 @@ func readParameters(r resource.Reader, rel *release.Release, from resource.Stack
 			}
 			removals = append(removals, values.Removal(values.Path{"parameters", items[i].Step}))
 		}
-		return moveToValues(o, removals, changes)
+		return a.moveToValues(o, removals, changes)
 	})
+	for i, l := range rel.Layers[first:] {
+		if i < len(items) {
+			a.doc(o).TraceSet(l, items[i].Child("value"))
+		}
+	}
 }
 
-func parameter(r resource.Reader, o resource.Object, item *values.Node) setflag.Entry {
+func (a application) parameter(o resource.Object, item *values.Node) setflag.Entry {
 	route := release.Set
 	if tool.IsTrue(item, "forceString") {
 		route = release.SetString
@@ -64,8 +70,10 @@ func parameter(r resource.Reader, o resource.Object, item *values.Node) setflag.
 	}
 	if value := item.Child("value"); isBooleanOrNumber(value) {
 		found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.Span(value), Message: "Argo CD takes a parameter's value as a string, and refuses this: put it in quotes"}
-		tool.Suggest(&found, finding.Suggestion{Title: "Quote the value", SameValue: true}, func() (source.Edits, error) { return o.Edits(item, values.SetTo(values.Keys("value"), value.Text)) })
-		r.Report(found)
+		tool.Suggest(&found, finding.Suggestion{Title: "Quote the value", SameValue: true}, func() (source.Edits, error) {
+			return a.doc(o).Edits(item, values.SetTo(values.Keys("value"), value.Text))
+		})
+		a.Report(found)
 		e.Value = nil
 	}
 	e.Rewrite = func(to setflag.Rewrite) (source.Edits, error) {
@@ -75,7 +83,7 @@ func parameter(r resource.Reader, o resource.Object, item *values.Node) setflag.
 		} else if route != to.Route {
 			changes = append(changes, values.Removal(values.Keys("forceString")))
 		}
-		return o.Edits(item, changes...)
+		return a.doc(o).Edits(item, changes...)
 	}
 	return e
 }
@@ -94,18 +102,21 @@ func escapeParameter(value string) string {
 }
 
 // moveToValues removes parameters, and makes changes to the inline values that count.
-func moveToValues(o resource.Object, removals, changes []values.Change) (source.Edits, error) {
+func (a application) moveToValues(o resource.Object, removals, changes []values.Change) (source.Edits, error) {
 	text, table := inline(o)
 	if table != nil || text == nil || len(changes) == 0 {
-		return o.Edits(o.At("helm"), append(setflag.Below(values.Keys("valuesObject"), changes), removals...)...)
+		if slices.ContainsFunc(changes, writesNull) {
+			return nil, release.ErrNotEditable
+		}
+		return a.doc(o).Edits(o.At("helm"), append(setflag.Below(values.Keys("valuesObject"), changes), removals...)...)
 	}
 	if !tool.Is(text, values.String) {
 		return nil, release.ErrNotEditable
 	}
-	added, err := o.Embedded(text).Layer("").Edits(changes...)
+	added, err := a.doc(o).Embedded(text).Layer("").Edits(changes...)
 	if err != nil {
 		return nil, err
 	}
-	removed, err := o.Edits(o.At("helm"), removals...)
+	removed, err := a.doc(o).Edits(o.At("helm"), removals...)
 	return source.Edits{o.Text.File: slices.Concat(added[o.Text.File], removed[o.Text.File])}, err
 }

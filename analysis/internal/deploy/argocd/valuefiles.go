@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -21,24 +22,24 @@ var (
 //   - prod.yaml                # in the chart's folder
 //   - /envs/prod.yaml          # from the root of the chart's repository
 //   - $values/envs/prod.yaml   # from the root of the source with "ref: values"
-func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, chart release.ChartRef) *release.Layer {
+func (a application) valueFile(from resource.Stack, file *values.Node, chart release.ChartRef) *release.Layer {
 	owner := from.Topmost("helm", "valueFiles")
 	unread := func(cause *values.Cause) *release.Layer {
 		return release.UnreadLayer(owner.Span(file), owner.Label("valueFiles"), cause)
 	}
 	name, dir, holder := owner.Path(file.Text), chart.Path, from
 	first, rest, _ := strings.Cut(name, "/")
-	refs := referencedSources(app)
+	refs := a.referencedSources()
 	switch ref, isRef := refs[first]; {
 	case isRef:
 		holder = resource.Stack{ref}
-		name, dir = rest, r.RootOf(gitSource(r, holder))
-	case reportsUnknownRef(r, app, owner, file, first):
+		name, dir = rest, a.RootOf(a.gitSource(holder))
+	case a.reportsUnknownRef(owner, file, first):
 		return unread(unknownRef)
 	case first == "" && dir != "":
-		dir = r.RootOf(gitSource(r, holder))
+		dir = a.RootOf(a.gitSource(holder))
 	}
-	git := gitSource(r, holder)
+	git := a.gitSource(holder)
 	isInOtherRepository := isFromGit(holder) && git.IsOther
 	switch {
 	case strings.HasPrefix(name, "secrets") && strings.Contains(name, "://"): // the helm-secrets plugin
@@ -57,30 +58,30 @@ func valueFile(r resource.Reader, app, from resource.Stack, file *values.Node, c
 	if ignores, known := from.Lookup("helm", "ignoreMissingValueFiles"); ignores == "true" || !known {
 		git.Absence = tool.Skipped
 	}
-	return r.LoadFromGit(git, tool.ValuesFile{Path: filepath.Join(dir, name), At: owner.Span(file), Dialect: resource.Dialect, Absence: git.Absence})
+	return a.LoadFromGit(git, tool.ValuesFile{Path: filepath.Join(dir, name), At: owner.Span(file), Dialect: resource.Dialect, Absence: git.Absence})
 }
 
 // referencedSources returns the sources that have a ref, by the name that stands for them, such as $values.
-func referencedSources(app resource.Stack) map[string]resource.Object {
-	top, refs := app.Topmost("spec", "sources"), map[string]resource.Object{}
-	for _, n := range sources(top) {
-		if n.Child("ref") != nil {
-			refs["$"+tool.RawText(n.Child("ref"))] = resource.Object{Doc: top.Doc, Node: n}
+func (a application) referencedSources() map[string]resource.Object {
+	refs := map[string]resource.Object{}
+	for _, from := range a.sources() {
+		if o := top(from); o.At("ref") != nil {
+			refs["$"+cmp.Or(o.Field("ref"), o.At("ref").Text)] = o
 		}
 	}
 	return refs
 }
 
 // reportsUnknownRef reports a path that begins with $name, where the name is neither a ref nor one of Argo CD's variables.
-func reportsUnknownRef(r resource.Reader, app resource.Stack, owner resource.Object, file *values.Node, first string) bool {
-	top := app.Topmost("spec", "sources")
-	refs := slices.Sorted(maps.Keys(referencedSources(app)))
+func (a application) reportsUnknownRef(owner resource.Object, file *values.Node, first string) bool {
+	list := a.spec.Topmost("sources")
+	refs := slices.Sorted(maps.Keys(a.referencedSources()))
 	isVariable := strings.ToUpper(first) == first || strings.HasPrefix(first, "$ARGOCD_") || owner.IsUnknown(first)
-	mayHaveMore := top.WhyIncomplete(top.Node) != nil || slices.ContainsFunc(refs, top.IsUnknown)
-	looksLikeRef := strings.HasPrefix(first, "$") && top.At("spec", "sources") != nil
+	mayHaveMore := list.WhyIncomplete(list.Node) != nil || slices.ContainsFunc(refs, list.IsUnknown)
+	looksLikeRef := strings.HasPrefix(first, "$") && list.At("sources") != nil
 	if !looksLikeRef || isVariable || mayHaveMore {
 		return false
 	}
-	r.ReportMissing(owner.Span(file), "no source has the ref that this path begins with, so the release cannot be installed", tool.Misspelt(first, refs))
+	a.ReportMissing(owner.Span(file), "no source has the ref that this path begins with, so the release cannot be installed", tool.Misspelt(first, refs))
 	return true
 }

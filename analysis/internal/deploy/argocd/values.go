@@ -24,26 +24,46 @@ func inline(o resource.Object) (text, table *values.Node) {
 	return set(o.At("helm", "values")), set(o.At("helm", "valuesObject"))
 }
 
-func inlineValues(r resource.Reader, o resource.Object) []*release.Layer {
-	switch text, table := inline(o); {
-	case table != nil:
-		if tool.Is(text, values.String) && len(o.Embedded(text).Root().Children) > 0 {
-			r.Report(ignoredValues(o, text, table))
+// inlineValues returns the layers of valuesObject, which the parts of a source merge, or else that of the topmost values.
+func (a application) inlineValues(from resource.Stack) (layers []*release.Layer) {
+	var withText resource.Object
+	for _, o := range from {
+		text, table := inline(o)
+		if text != nil {
+			withText = o
 		}
-		return []*release.Layer{r.Map(o.Doc, table)}
-	case tool.Is(text, values.String):
-		return []*release.Layer{o.Embedded(text).Layer(o.Label("values"))}
-	case tool.Is(text, values.Object):
+		if table == nil {
+			continue
+		}
+		if tool.Is(text, values.String) && len(o.Embedded(text).Root().Children) > 0 {
+			a.Report(ignoredValues(o, text, table))
+		}
+		if o.Node.Parent == a.generatorSpec {
+			layers = nil
+		}
+		layers = append(layers, dropNulls(a.doc(o).Trace(a.Map(o.Doc, table), table)))
+	}
+	if len(layers) > 0 || withText.Node == nil {
+		return layers
+	}
+	return []*release.Layer{a.valuesText(withText)}
+}
+
+func (a application) valuesText(o resource.Object) *release.Layer {
+	text, _ := inline(o)
+	if tool.Is(text, values.String) {
+		doc := a.doc(o).Embedded(text)
+		doc.ReportBroken(a.Reader.Reader)
+		return doc.Layer(o.Label("values"))
+	}
+	if tool.Is(text, values.Object) {
 		found := finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: o.KeySpan(text), Message: "Argo CD takes values as a string, and refuses a map: name it valuesObject"}
 		tool.Suggest(&found, finding.Suggestion{Title: "Rename to valuesObject", SameValue: true}, func() (source.Edits, error) {
 			return o.Edits(text.Parent, values.MoveTo(values.Keys("values"), values.Keys("valuesObject")))
 		})
-		r.Report(found)
-		fallthrough
-	case text != nil:
-		return []*release.Layer{o.Map(text, o.Label("values"))}
+		a.Report(found)
 	}
-	return nil
+	return a.doc(o).Map(text, o.Label("values"))
 }
 
 func ignoredValues(o resource.Object, text, table *values.Node) finding.Finding {

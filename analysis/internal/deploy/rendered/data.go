@@ -157,6 +157,19 @@ func (d *Data) At(path ...any) *Data {
 // A map on an unknown value is open: it may have further entries.
 func Merge(lower, upper *Data) *Data { return merge(lower, upper, false) }
 
+// Join is like [Merge] for maps of different sources. What is unknown of upper is taken not to replace an entry of lower.
+func Join(lower, upper *Data) *Data {
+	if lower == nil || upper == nil {
+		return cmp.Or(lower, upper)
+	}
+	joined := &Data{Entries: map[string]*Data{}, rest: cmp.Or(upper.WhyOpen(), lower.WhyOpen())}
+	maps.Copy(joined.Entries, lower.Entries)
+	for key, entry := range upper.Entries {
+		joined.Entries[key] = Merge(lower.Entries[key], entry)
+	}
+	return joined
+}
+
 // MergeUnlessNull is like [Merge], but a null replaces nothing.
 func MergeUnlessNull(lower, upper *Data) *Data { return merge(lower, upper, true) }
 

@@ -54,7 +54,7 @@ func InYAML(d *tool.Doc, item *values.Node, label string, route release.Route) E
 		e.Cause = cmp.Or(e.Cause, fromFile)
 	}
 	if name := item.Child("name"); d.String(name) != "" && !d.HasTemplatedLines(item) {
-		e.Name, e.At = d.Text.Scalar(name), d.Span(name)
+		e.Name, e.At = d.Mask(d.Text.Scalar(name)), d.Span(name)
 	}
 	if value := item.Child("value"); value != nil && value.Value != nil {
 		e.At = d.Span(value)

@@ -57,7 +57,7 @@ func (s *Snapshot) Excerpt(d Diagnostic) (line string, start, end int) {
 func diagnosticsOf(found []check.Diagnostic) (diagnostics []Diagnostic) {
 	for _, f := range found {
 		d := Diagnostic{
-			Location: locationOf(f.Span), Severity: Severity(f.Configured), Rule: f.Code, Message: f.Message + inReleases(f.Releases),
+			Location: locationOf(f.Span), Severity: Severity(f.Configured), Rule: f.Code, Message: f.Message + inReleases(f.Releases, f.InAll),
 			Key: f.Path.String(), Releases: f.Releases, Sensitive: f.Sensitive, found: f, among: len(found),
 		}
 		for _, related := range f.Related {
@@ -68,13 +68,15 @@ func diagnosticsOf(found []check.Diagnostic) (diagnostics []Diagnostic) {
 	return diagnostics
 }
 
-func inReleases(names []string) string {
+func inReleases(names []string, inAll bool) string {
 	const most = 4
 	switch n := len(names); {
 	case n == 0:
 		return ""
 	case n == 1:
 		return " (release " + names[0] + ")"
+	case n > most && inAll:
+		return fmt.Sprintf(" (all %d releases)", n)
 	case n > most:
 		return fmt.Sprintf(" (releases %s and %d more)", strings.Join(names[:most-1], ", "), n-most+1)
 	}

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,8 +17,9 @@ type Diagnostic struct {
 	finding.Finding
 	// Configured is the severity once the settings have had their say.
 	Configured finding.Severity
-	// Releases names those that it holds for, if several read its layer.
+	// Releases names those that it holds for, if several read its line. InAll reports that it holds for each of those.
 	Releases []string
+	InAll    bool
 }
 
 // AllSubjects stands in a message for the subjects of all the findings that are merged into one.
@@ -36,8 +36,8 @@ func (r *FileResult) Diagnostics() (diagnostics []Diagnostic) {
 		d.Configured = cmp.Or(finding.ParseSeverity(settings.Severity(d.Code, d.File, d.Path)), d.Severity)
 		d.Message = strings.Replace(d.Message, string(AllSubjects), string(phrase.List(d.Subjects, "and")), 1)
 		d.Sensitive = d.Sensitive || instance.LineNamesSecret(r.Text, d.Start)
-		if d.Layer != nil && r.countReaders(d.Layer) > 1 {
-			d.Releases = namesOf(m.releases)
+		if readers := r.readersOf(m); len(readers) > 1 && (d.Layer != nil || d.Cause == nil) {
+			d.Releases, d.InAll = namesOf(m.releases, readers), len(m.releases) == len(readers)
 		}
 		diagnostics = append(diagnostics, d)
 	}
@@ -64,18 +64,6 @@ func (r *FileResult) Unchecked() (findings []finding.Finding) {
 		}
 	}
 	return findings
-}
-
-func namesOf(releases []*release.Release) (names []string) {
-	for _, r := range releases {
-		name := cmp.Or(r.Name, filepath.Base(r.ID.Declared.File))
-		if r.Instance != "" {
-			name += " in " + r.Instance
-		}
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // mergedFinding is a finding with the releases that have it.
@@ -126,17 +114,7 @@ func (r *FileResult) merged() (all []*mergedFinding) {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(m *mergedFinding) bool { return m.Unanimous && len(m.releases) < r.countReaders(m.Layer) })
-}
-
-// countReaders counts the releases that have a layer.
-func (r *FileResult) countReaders(layer *release.Layer) (n int) {
-	for _, result := range r.Releases {
-		if slices.ContainsFunc(result.Release.Layers, func(l *release.Layer) bool { return l.Span() == layer.Span() }) {
-			n++
-		}
-	}
-	return n
+	return slices.DeleteFunc(all, func(m *mergedFinding) bool { return m.Unanimous && len(m.releases) < len(r.readersOf(m)) })
 }
 
 // placed gives a finding about a whole release a place: where the release is declared, or else the top

@@ -19,10 +19,10 @@ type Pass struct {
 	// err is the first error of a render. Later experiments then show nothing, and the pass is void.
 	err error
 
-	diagnosis       trace.Diagnosis
+	diagnosis        trace.Diagnosis
 	explainedFailure bool // of a template that stays out of the baseline
-	experiments     int
-	stoppedSchemas  []instance.Schema
+	experiments      int
+	stoppedSchemas   []instance.Schema
 
 	rule     *Rule    // whose hook is running
 	drafts   []*Draft // of that hook

@@ -22,6 +22,7 @@ type Config struct {
 	KubeVersion string
 	HelmVersion int
 	Releases    []Release
+	Fleets      []Fleet
 	CRDs        []string // absolute files or folders
 	Schemas     []Schema
 	Sources     Sources
@@ -38,9 +39,16 @@ type Config struct {
 type Release struct {
 	Name, Namespace, Version string
 	Chart                    *values.Node
-	Values, Set, SetString   []*values.Node
+	Values                   []ValuesFile
+	Set, SetString           []*values.Node
 	KubeVersion              string
 	HelmVersion              int
+}
+
+// ValuesFile is an item of "values".
+type ValuesFile struct {
+	*values.Node
+	Optional bool // it is left out if it does not exist
 }
 
 // Schema is an extra JSON Schema for the given versions of a chart.

@@ -21,6 +21,8 @@ kubeVersion: 1.30
 helmVersion: 4
 releases:
   - {name: web, namespace: shop, chart: ./web, version: 1.2.x, values: [a.yaml], set: [a=1], setString: [b=2], kubeVersion: "v1.34.1", helmVersion: 3}
+fleets:
+  - {each: envs/<env>/, except: [envs/old], name: web-<env>, chart: ./web, values: [a.yaml, {optional: envs/<env>/b.yaml}]}
 crds: [crds/]
 schemas:
   - {chart: web, versions: ">=2.0.0", file: web.json}
@@ -102,6 +104,14 @@ func TestMistakes(t *testing.T) {
 		{text: "releases: [{name: a}]", at: "name: a", says: `releases[0] needs "chart"`},
 		{text: "releases: [{chrt: a}]", at: "chrt", says: "did you mean", suggestion: "chart"},
 		{text: "releases: [{chart: a, set: [{a: 1}]}]", at: "a: 1", says: "must be a string"},
+		{text: "releases: [{chart: a, values: [{optinal: b}]}]", at: "optinal", says: "did you mean", suggestion: "optional"},
+		{text: "fleets: [{chart: a}]", at: "chart: a", says: `fleets[0] needs "each"`},
+		{text: "fleets: [{chart: a, each: envs/*.yaml}]", at: "envs/*.yaml", says: "give a name"},
+		{text: "fleets: [{chart: a, each: <a>/<b.yaml}]", at: "<a>/<b.yaml", says: "give a name", passesSchema: true},
+		{text: "fleets: [{chart: a, each: ../<env>}]", at: "../<env>", says: "outside", passesSchema: true},
+		{text: "fleets: [{chart: a, each: /<env>}]", at: "/<env>", says: "must start at", passesSchema: true},
+		{text: "fleets: [{chart: a, each: <env>, values: [<evn>.yaml]}]", at: "<evn>.yaml", says: "each has no <evn>", passesSchema: true},
+		{text: "fleets: [{chart: a, each: <env>, name: <envs>}]", at: "<envs>", says: "did you mean <env>?", passesSchema: true},
 		{text: "crds: [../a]", at: "../a", says: "outside", passesSchema: true},
 		{text: "exclude: ['a[']", at: "'a['", says: "pattern", passesSchema: true},
 		{text: "schemas: [{chart: a, file: b, versions: new}]", at: "new", says: "range", passesSchema: true},
@@ -132,6 +142,12 @@ func TestOverrideWithBrokenFilterHoldsForNothing(t *testing.T) {
 	}
 }
 
+func TestFleetWithAMistakeHasNoReleases(t *testing.T) {
+	if c := parse("fleets: [{chart: a, each: <env>, exept: [common]}, {chart: b, each: <env>}]"); len(c.Fleets) != 1 || c.Fleets[0].Chart.Text != "b" {
+		t.Errorf("got %+v", c.Fleets)
+	}
+}
+
 // The parser names its settings when it meets an unknown one, so the two lists can be compared.
 func TestEditorSchemaHasTheParsersSettings(t *testing.T) {
 	schema := editorSchema(t)
@@ -139,7 +155,7 @@ func TestEditorSchemaHasTheParsersSettings(t *testing.T) {
 		t.Error(err)
 	}
 	levels := map[string]*jsonschema.Schema{"zzz: 1": schema}
-	for _, list := range []string{"releases", "schemas", "overrides"} {
+	for _, list := range []string{"releases", "fleets", "schemas", "overrides"} {
 		levels[list+": [{zzz: 1}]"] = schema.Properties[list].Items.(*jsonschema.Schema)
 	}
 	for text, s := range levels {

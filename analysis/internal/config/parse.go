@@ -39,6 +39,7 @@ func Parse(files source.Files, path string, root *values.Node, boundary source.B
 		"kubeVersion": func(n *values.Node) { p.KubeVersion = p.kubeVersion(n) },
 		"helmVersion": func(n *values.Node) { p.HelmVersion = p.helmVersion(n) },
 		"releases":    p.each(p.release),
+		"fleets":      p.each(p.fleet),
 		"crds":        p.each(p.crd),
 		"schemas":     p.each(p.schema),
 		"sources":     p.each(p.source),
@@ -61,19 +62,36 @@ type fields map[string]func(*values.Node)
 
 func (p parser) release(n *values.Node) {
 	var r Release
-	p.fields(n, fields{
+	if p.fields(n, p.releaseFields(&r), "chart"); r.Chart != nil {
+		p.Releases = append(p.Releases, r)
+	}
+}
+
+func (p parser) releaseFields(r *Release) fields {
+	return fields{
 		"name":        p.into(&r.Name),
 		"namespace":   p.into(&r.Namespace),
 		"chart":       func(n *values.Node) { r.Chart = p.text(n) },
 		"version":     p.into(&r.Version),
-		"values":      func(n *values.Node) { r.Values = p.texts(n) },
+		"values":      p.each(func(n *values.Node) { p.valuesFile(n, r) }),
 		"set":         func(n *values.Node) { r.Set = p.texts(n) },
 		"setString":   func(n *values.Node) { r.SetString = p.texts(n) },
 		"kubeVersion": func(n *values.Node) { r.KubeVersion = p.kubeVersion(n) },
 		"helmVersion": func(n *values.Node) { r.HelmVersion = p.helmVersion(n) },
-	}, "chart")
-	if r.Chart != nil {
-		p.Releases = append(p.Releases, r)
+	}
+}
+
+// valuesFile reads a path, or {optional: path}.
+func (p parser) valuesFile(n *values.Node, r *Release) {
+	add := func(n *values.Node, optional bool) {
+		if p.text(n) != nil {
+			r.Values = append(r.Values, ValuesFile{n, optional})
+		}
+	}
+	if _, isMap := n.Value.(values.Map); isMap {
+		p.fields(n, fields{"optional": func(n *values.Node) { add(n, true) }}, "optional")
+	} else {
+		add(n, false)
 	}
 }
 

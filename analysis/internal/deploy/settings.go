@@ -4,11 +4,13 @@ import (
 	"path/filepath"
 
 	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // configIn returns the nearest settings at or above dir, within its repository.
@@ -44,30 +46,51 @@ func readConfig(r *tool.Reader, text []byte) {
 	r.ReportSyntax(doc)
 	r.Findings = append(r.Findings, c.Findings...)
 	for _, entry := range c.Releases {
-		r.Declare(func() { readConfigRelease(r, doc, entry) })
+		r.Declare(func() { r.Add(configRelease(r, doc, entry, nil)) })
+	}
+	for i, fleet := range c.Fleets {
+		fleetReader{r, doc, c, fleet, i}.read()
 	}
 }
 
-func readConfigRelease(r *tool.Reader, doc *tool.Doc, entry config.Release) {
+// configRelease returns the release of an entry. bound holds the placeholders of a fleet's match.
+func configRelease(r *tool.Reader, doc *tool.Doc, entry config.Release, bound config.Bindings) *release.Release {
+	fill := func(text string) string { return config.Pattern(text).Fill(bound) }
 	rel := &release.Release{
-		Name: entry.Name, Namespace: entry.Namespace, ID: release.ID{Declared: doc.Span(entry.Chart)},
+		Name: fill(entry.Name), Namespace: fill(entry.Namespace), ID: release.ID{Declared: doc.Span(entry.Chart)},
 		HelmVersion: entry.HelmVersion, KubeVersion: entry.KubeVersion,
 	}
-	chart := release.ParseVersionedChart(r.Files, r.Dir(), entry.Chart.Text)
+	chart := release.ParseVersionedChart(r.Files, r.Dir(), fill(entry.Chart.Text))
 	if chart.Path == "" && entry.Version != "" {
-		chart.Version = entry.Version
+		chart.Version = fill(entry.Version)
 	}
 	r.SetChart(rel, chart, tool.Fails)
-	for _, file := range entry.Values {
-		rel.Layers = append(rel.Layers, r.Load(namedFile(release.Resolve(r.Dir(), file.Text), doc.Span(file))))
+	for _, item := range entry.Values {
+		file := namedFile(release.Resolve(r.Dir(), fill(item.Text)), doc.Span(item.Node))
+		if item.Optional {
+			file.Absence = tool.Skipped
+		}
+		rel.Layers = append(rel.Layers, r.Load(file))
 	}
 	var entries []setflag.Entry
 	for _, n := range entry.Set {
-		entries = append(entries, setflag.Flag(r.Label("set"), doc.Text.Scalar(n), release.Set)...)
+		entries = append(entries, setflag.Flag(r.Label("set"), filledFlag(doc, n, bound), release.Set)...)
 	}
 	for _, n := range entry.SetString {
-		entries = append(entries, setflag.Flag(r.Label("setString"), doc.Text.Scalar(n), release.SetString)...)
+		entries = append(entries, setflag.Flag(r.Label("setString"), filledFlag(doc, n, bound), release.SetString)...)
 	}
 	setflag.Append(r, rel, entries, nil)
-	r.Add(rel)
+	return rel
+}
+
+// filledFlag returns the text of a set entry. With a placeholder, it cannot be edited.
+func filledFlag(doc *tool.Doc, n *values.Node, bound config.Bindings) *embedded.Text {
+	escaped := config.Bindings{}
+	for name, text := range bound {
+		escaped[name] = setflag.Escape(text)
+	}
+	if filled := config.Pattern(n.Text).Fill(escaped); filled != n.Text {
+		return doc.Text.Value(filled, n.Range)
+	}
+	return doc.Text.Scalar(n)
 }

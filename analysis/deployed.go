@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -60,6 +61,15 @@ func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, e
 	return all, nil
 }
 
+// NotFollowed returns the parts of a file that may declare more releases than [Snapshot.Deployed] gives, once for each cause.
+func (s *Snapshot) NotFollowed(path string) []Unchecked {
+	var report Report
+	for _, gap := range s.links(path).Gaps {
+		report.addUnchecked(gap.Cause, nil)
+	}
+	return report.Unchecked
+}
+
 func showableValues(in *instance.Instance) (shown values.Map, omitted []string) {
 	merged := in.Release.Values(in.Target.Helm)
 	var removals []values.Change
@@ -68,5 +78,7 @@ func showableValues(in *instance.Instance) (shown values.Map, omitted []string) 
 			removals, omitted = append(removals, values.Removal(path)), append(omitted, path.String())
 		}
 	}
+	slices.Reverse(removals) // Removing an item of a list moves those after it.
+	slices.Sort(omitted)
 	return values.Apply(merged, removals...), omitted
 }

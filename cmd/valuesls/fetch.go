@@ -17,9 +17,9 @@ func fetchCommand() *cobra.Command {
 		Use:   "fetch [PATH...]",
 		Short: "Download the charts and schemas that releases name",
 		Long: `Download what the releases in these files or folders lack: remote charts, missing
-dependencies and the schemas that a $ref names. It uses your Helm repositories
-and logins, and writes only to its cache: $VALUESLS_CACHE, or else valuesls in
-your user cache folder.`,
+dependencies, the Git repositories that hold charts or values, and the schemas
+that a $ref names. It uses your Helm repositories and logins, and writes only
+to its cache: $VALUESLS_CACHE, or else valuesls in your user cache folder.`,
 		Example: `  valuesls fetch
   valuesls fetch --chart oci://registry.example.com/charts/web@1.4.0`,
 		RunE: action(func(ctx context.Context, args []string) error { return runFetch(ctx, &w, args) }),
@@ -53,9 +53,13 @@ func (inv *invocation) fetch(ctx context.Context) (int, error) {
 	if len(inv.targets) == 0 {
 		return 0, nil
 	}
+	stop := terminal.Waiting(os.Stderr, "Finding what is missing")
 	downloaded, err := inv.workspace.Fetch(ctx, inv.targets, func(what string) {
+		stop()
 		fmt.Fprintln(os.Stderr, "Downloading", terminal.Escape(what))
+		stop = terminal.Waiting(os.Stderr, "Downloading")
 	})
+	stop()
 	inv.failEach(err)
 	inv.fetched = true
 	inv.workspace.Refresh()

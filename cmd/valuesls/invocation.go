@@ -65,6 +65,7 @@ func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte)
 }
 
 func (inv *invocation) findTargets(paths []string, stdin []byte) (err error) {
+	defer terminal.Waiting(os.Stderr, "Finding releases")()
 	inv.snapshot = inv.workspace.Snapshot()
 	for path, data := range inv.piped {
 		inv.setText(path, textfile.Decode(data))

@@ -42,7 +42,12 @@ func (r *releasesFlags) run(ctx context.Context, args []string) error {
 	}
 	defer inv.workspace.Close()
 	found, errs := make([][]analysis.Deployed, len(inv.targets)), make([]error, len(inv.targets))
-	if err := inv.forEachTarget(ctx, "Reading", func(i int, path string) { found[i], errs[i] = inv.snapshot.Deployed(ctx, path) }); err != nil {
+	notFollowed := make([][]analysis.Unchecked, len(inv.targets))
+	err = inv.forEachTarget(ctx, "Reading", func(i int, path string) {
+		found[i], errs[i] = inv.snapshot.Deployed(ctx, path)
+		notFollowed[i] = inv.snapshot.NotFollowed(path)
+	})
+	if err != nil {
 		return err
 	}
 	for i, err := range errs {
@@ -50,7 +55,7 @@ func (r *releasesFlags) run(ctx context.Context, args []string) error {
 			inv.fail("cannot read %s: %v", inv.displayPath(inv.targets[i]), withoutPath(err))
 		}
 	}
-	list := report.NewReleases(slices.Concat(found...), inv.locator(), r.showValues)
+	list := report.NewReleases(slices.Concat(found...), slices.Concat(notFollowed...), inv.locator(), r.showValues)
 	text := list.Text
 	if r.format.value == "json" {
 		text = list.JSON

@@ -21,17 +21,21 @@ type Fleet struct {
 	EachRange   source.Range
 	OnlyFolders bool
 
-	except []string
+	only, except []string
 }
 
-// LeavesOut reports whether a fleet's "except" holds for a file or folder.
-func (c *Config) LeavesOut(f Fleet, path string) bool { return c.matchesFile(f.except, path) }
+// LeavesOut reports whether a fleet's "only" or "except" rules out a file or folder.
+func (c *Config) LeavesOut(f Fleet, path string) bool {
+	isIncluded := len(f.only) == 0 || c.matchesFile(f.only, path)
+	return !isIncluded || c.matchesFile(f.except, path)
+}
 
 func (p parser) fleet(n *values.Node) {
 	var f Fleet
 	before := len(p.Findings)
 	known := p.releaseFields(&f.Release)
 	known["each"] = func(n *values.Node) { p.fleetPattern(n, &f) }
+	known["only"] = func(n *values.Node) { f.only = p.globs(n) }
 	known["except"] = func(n *values.Node) { f.except = p.globs(n) }
 	p.fields(n, known, "each", "chart")
 	if f.Each != "" {

@@ -52,6 +52,12 @@ prod w,st-prod chart {'a':'all','at':'w,st','b':'prod'}`)
 	equal(t, w.release("clusters/east/test.yaml").ID, w.result(settings).Releases[1].ID)
 }
 
+func TestFleetKeepsOnlySomeMatches(t *testing.T) {
+	w := openHubs(t)
+	w.write(settings, hubs+"    only: ['clusters/{east,north}']\n")
+	equal(t, w.instances(settings), "east/prod east/test")
+}
+
 func TestFleetNoticesANewMatch(t *testing.T) {
 	w := openHubs(t)
 	equal(t, w.instances("clusters/w,st/prod.yaml"), "w,st/prod")

@@ -3,8 +3,11 @@ package cli_test
 import (
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -21,6 +24,7 @@ func (p *project) onTerminal(args ...string) result {
 	p.must(err)
 	tty, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	p.must(err)
+	p.must(unix.IoctlSetWinsize(int(tty.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
 	cmd := p.command(harness.Binary, args...)
 	cmd.Stdout, cmd.Stderr = tty, tty
 	p.must(cmd.Start())
@@ -40,4 +44,20 @@ func TestColourOnATerminal(t *testing.T) {
 	p.onTerminal("check").says("error").omits(red)
 	p.env = append(p.env, "TERM=dumb", "NO_COLOR=")
 	p.onTerminal("check").says("error").omits("\x1b")
+}
+
+func TestProgressOnlyOnATerminal(t *testing.T) {
+	slowServer := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(time.Second) }))
+	defer slowServer.Close()
+	p := newProject(t, web, files{
+		"web/templates/slow.yaml": "{{ range until 2000 }}{{ range until 2000 }}{{ end }}{{ end }}",
+		"remote/values.yaml":      "# valuesls: chart=" + slowServer.URL + "/web@1.0.0\n",
+	})
+	p.env = append(p.env, "TERM=xterm")
+	for command, shown := range map[string]string{"check": "Checking [", "fix": "Fixing [", "releases": "Reading ["} {
+		p.onTerminal(command).says(shown)
+		p.run(0, command).omits(shown, "\r")
+	}
+	p.onTerminal("fetch").says("Downloading (0s)")
+	p.run(2, "fetch").omits("(0s)", "\r")
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 )
 
-// cause is one reason that something went unchecked, with the number of files that it affects.
+// cause is one reason that something went unchecked, with the number of files or releases that it affects.
 type cause struct {
 	Cause     string   `json:"cause"`
 	Cure      string   `json:"cure,omitempty"`
-	Files     int      `json:"files"`
+	Count     int      `json:"files"`
 	Subjects  []string `json:"subjects,omitempty"`
 	Encrypted bool     `json:"encrypted,omitempty"`
 }
@@ -26,37 +26,44 @@ func causesOf(f File) []analysis.Unchecked {
 	return f.Unchecked
 }
 
-func (r *Report) countCause(u analysis.Unchecked) {
-	i := slices.IndexFunc(r.Unchecked, func(c *cause) bool { return c.Cause == u.Cause })
+// causes counts how often each cause occurs.
+type causes []*cause
+
+func (all *causes) count(u analysis.Unchecked) {
+	i := slices.IndexFunc(*all, func(c *cause) bool { return c.Cause == u.Cause })
 	if i < 0 {
-		i = len(r.Unchecked)
-		r.Unchecked = append(r.Unchecked, &cause{Cause: u.Cause, Cure: r.options.withArguments(u.Cure), Encrypted: u.Encrypted})
+		i, *all = len(*all), append(*all, &cause{Cause: u.Cause, Cure: u.Cure, Encrypted: u.Encrypted})
 	}
-	c := r.Unchecked[i]
-	c.Files++
+	c := (*all)[i]
+	c.Count++
 	c.Subjects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Subjects, u.Subjects))))
 }
 
-func (r *Report) sortCauses() {
-	slices.SortFunc(r.Unchecked, func(a, b *cause) int { return cmp.Or(cmp.Compare(b.Files, a.Files), cmp.Compare(a.Cause, b.Cause)) })
+func (all *causes) sort() {
+	slices.SortFunc(*all, func(a, b *cause) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause)) })
 }
 
-// causeLines gives each cause a line, the commonest first. What is encrypted is counted apart.
-func (r *Report) causeLines() (lines []string) {
+func (r *Report) countCause(u analysis.Unchecked) {
+	u.Cure = r.options.withArguments(u.Cure)
+	r.Unchecked.count(u)
+}
+
+// lines gives each cause a line, such as "Not checked in 2 files: ...". What is encrypted is counted apart.
+func (all *causes) lines(opening, unit string) (lines []string) {
 	var encrypted []string
-	for _, c := range r.Unchecked {
+	for _, c := range *all {
 		if c.Encrypted {
-			encrypted = append(encrypted, fmt.Sprintf("Encrypted, and so not read, in %s: %s.", Count(c.Files, "file"), c.Cause))
+			encrypted = append(encrypted, fmt.Sprintf("Encrypted, and so not read, in %s: %s.", Count(c.Count, unit), c.Cause))
 		} else {
-			lines = append(lines, terminal.Escape(c.line()))
+			lines = append(lines, terminal.Escape(c.line(opening, unit)))
 		}
 	}
 	return append(lines, encrypted...)
 }
 
-func (c *cause) line() string {
+func (c *cause) line(opening, unit string) string {
 	const named = 4
-	line := fmt.Sprintf("Not checked in %s: %s", Count(c.Files, "file"), c.Cause)
+	line := fmt.Sprintf("%s in %s: %s", opening, Count(c.Count, unit), c.Cause)
 	switch n := len(c.Subjects); {
 	case n > named:
 		line += fmt.Sprintf(" (%s and %d more)", strings.Join(c.Subjects[:named-1], ", "), n-named+1)

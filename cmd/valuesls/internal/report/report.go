@@ -50,7 +50,7 @@ type Report struct {
 	Diagnostics []diagnostic `json:"diagnostics"`
 	Files       []file       `json:"files"`
 	Failures    []string     `json:"failures"`
-	Unchecked   []*cause     `json:"unchecked"`
+	Unchecked   causes       `json:"unchecked"`
 	Summary     Summary      `json:"summary"`
 
 	options  Options
@@ -116,7 +116,7 @@ func isAboutOneRelease(d analysis.Diagnostic) bool {
 
 // New assembles a report. failures are the reasons why the command could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
-	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Unchecked: []*cause{}, Failures: append([]string{}, failures...), options: o}
+	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Unchecked: causes{}, Failures: append([]string{}, failures...), options: o}
 	r.flagFile = r.fileForFlags(files, l)
 	firstIndex := map[[2]string]int{}
 	for _, f := range files {
@@ -140,7 +140,7 @@ func New(files []File, failures []string, l *Locator, o Options) *Report {
 		}
 	}
 	r.Summary.Charts = countCharts(files)
-	r.sortCauses()
+	r.Unchecked.sort()
 	return r
 }
 

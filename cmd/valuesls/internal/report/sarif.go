@@ -47,7 +47,7 @@ func (r *Report) sarifInvocation() object {
 	for _, failure := range r.Failures {
 		notifications = append(notifications, object{"level": "error", "message": sarifMessage(failure)})
 	}
-	for _, line := range r.causeLines() {
+	for _, line := range r.Unchecked.lines("Not checked", "file") {
 		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(line)})
 	}
 	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}

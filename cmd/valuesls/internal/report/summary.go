@@ -106,7 +106,7 @@ func (r *Report) summaryLines() []string {
 		return []string{"Nothing to check: found no values files or releases."}
 	}
 	lines := []string{r.totalsLine()}
-	lines = append(lines, r.causeLines()...)
+	lines = append(lines, r.Unchecked.lines("Not checked", "file")...)
 	if advice := r.fixAdvice(); advice != "" {
 		lines = append(lines, advice)
 	}

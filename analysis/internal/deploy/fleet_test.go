@@ -32,7 +32,7 @@ func openHubs(t *testing.T) *workspace {
 	}, deploy.Options{})
 }
 
-func (w *workspace) instances(name string) string {
+func (w *workspace) matches(name string) string {
 	var all []string
 	for _, rel := range w.result(name).Releases {
 		all = append(all, rel.Instance)
@@ -46,26 +46,26 @@ func TestFleet(t *testing.T) {
 test east-test chart {'a':'east','at':'east','b':'test'}
 prod w,st-prod chart {'a':'all','at':'w,st','b':'prod'}`)
 	equal(t, w.findings(settings), "")
-	equal(t, w.instances("all.yaml"), "east/prod east/test w,st/prod")
-	equal(t, w.instances("clusters/east/common.yaml"), "east/prod east/test")
-	equal(t, w.instances("clusters/east/test.yaml"), "east/test")
+	equal(t, w.matches("all.yaml"), "east/prod east/test w,st/prod")
+	equal(t, w.matches("clusters/east/common.yaml"), "east/prod east/test")
+	equal(t, w.matches("clusters/east/test.yaml"), "east/test")
 	equal(t, w.release("clusters/east/test.yaml").ID, w.result(settings).Releases[1].ID)
 }
 
 func TestFleetKeepsOnlySomeMatches(t *testing.T) {
 	w := openHubs(t)
 	w.write(settings, hubs+"    only: ['clusters/{east,north}']\n")
-	equal(t, w.instances(settings), "east/prod east/test")
+	equal(t, w.matches(settings), "east/prod east/test")
 }
 
 func TestFleetNoticesANewMatch(t *testing.T) {
 	w := openHubs(t)
-	equal(t, w.instances("clusters/w,st/prod.yaml"), "w,st/prod")
+	equal(t, w.matches("clusters/w,st/prod.yaml"), "w,st/prod")
 	if err := os.WriteFile(w.path("clusters/w,st/test.yaml"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	w.Rescan(w.files)
-	equal(t, w.instances("clusters/w,st/test.yaml"), "w,st/test")
+	equal(t, w.matches("clusters/w,st/test.yaml"), "w,st/test")
 }
 
 func TestFleetPatterns(t *testing.T) {
@@ -81,8 +81,8 @@ func TestFleetPatterns(t *testing.T) {
 			settings:        "fleets: [{chart: ./chart, each: '" + each + "', values: [all.yaml]}]",
 			"envs/a/a.yaml": "", "envs/b/a.yaml": "", "envs/b/only.yaml": "", "envs/web-eu-prod.yaml": "", "all.yaml": "",
 		}, deploy.Options{})
-		equal(t, w.instances(settings), want)
-		equal(t, w.instances("all.yaml"), want)
+		equal(t, w.matches(settings), want)
+		equal(t, w.matches("all.yaml"), want)
 	}
 }
 
@@ -112,7 +112,7 @@ func TestFleetListsNothingOutsideTheWorkspace(t *testing.T) {
 	if err := os.Symlink(outside, w.path("clusters/linked")); err != nil {
 		t.Skip(err)
 	}
-	equal(t, w.instances(settings), "east/prod east/test w,st/prod")
+	equal(t, w.matches(settings), "east/prod east/test w,st/prod")
 }
 
 func TestFleetLimit(t *testing.T) {

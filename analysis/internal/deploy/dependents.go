@@ -14,12 +14,19 @@ import (
 
 // Dependents lists, sorted, the files to check because their releases depend on one of the given files without
 // taking it as a layer. Such a file is a part of a chart, a source object, a patch, or an input of a Terraform module.
-// The paths are absolute, and folders among them are passed over.
+// The paths are absolute. A folder stands for the overlays and clusters that start in it.
 func (f *Finder) Dependents(files source.Files, paths []string) []string {
 	v := f.view(files, paths...)
 	charts, found := map[string]bool{}, map[string]bool{}
 	for _, path := range paths {
-		if info, err := files.Stat(path); err != nil || info.Type.IsDir() {
+		info, err := files.Stat(path)
+		if err != nil {
+			continue
+		}
+		for _, part := range v.installedWith(path, info.Type.IsDir()) {
+			found[part] = found[part] || f.worthChecking(files, v, part)
+		}
+		if info.Type.IsDir() {
 			continue
 		}
 		if f.isChartPart(files, path) {
@@ -42,8 +49,20 @@ func (f *Finder) Dependents(files source.Files, paths []string) []string {
 		}
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(path string) bool {
-		return !filepath.IsAbs(path) || !files.Exists(path) || f.configIn(files, filepath.Dir(path)).Excludes(path)
+		return !found[path] || !filepath.IsAbs(path) || !files.Exists(path) || f.configIn(files, filepath.Dir(path)).Excludes(path)
 	})
+}
+
+// installedWith lists the files of the releases that an overlay or a cluster makes with a file, or from a folder.
+func (v *view) installedWith(path string, isFolder bool) []string {
+	if isFolder {
+		return slices.DeleteFunc(v.Deployments().AppliedFrom(path), func(part string) bool { return source.Under(path, part) })
+	}
+	var keys []tool.Key
+	for _, offer := range v.record(path).Offers {
+		keys = append(keys, offer.Key)
+	}
+	return v.Deployments().Dependents(path, keys)
 }
 
 // chartParts are the names in a chart's folder that Helm reads.

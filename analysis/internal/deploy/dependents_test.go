@@ -16,7 +16,7 @@ func TestDependents(t *testing.T) {
 		"tf/main.tf": strings.Replace(resource(`values = [file("tf.yaml")]`), "./chart", "../chart", 1), "tf/tf.yaml": "a: 1", "tf/prod.tfvars": "a = 1",
 		"flux/app.yaml":           helmRelease("chartRef: {kind: OCIRepository, name: src}"),
 		"flux/source.yaml":        manifest("source.toolkit.fluxcd.io/v1", "OCIRepository", "src", ""),
-		"flux/kustomization.yaml": "patches:\n- {target: {kind: HelmRelease}, patch: 'path: /spec/values/a'}",
+		"flux/kustomization.yaml": "resources: [app.yaml, source.yaml]",
 	}, deploy.Options{})
 	const ofChart = "chart/values-prod.yaml chart/values.yaml tf/main.tf tf/tf.yaml wrapper/values.yaml"
 	for name, want := range map[string]string{

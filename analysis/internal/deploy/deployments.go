@@ -4,11 +4,59 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/argocd"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/flux"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/kustomize"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
+
+// installReaders holds what makes the releases of each kind of object that Kustomize builds.
+var installReaders = map[string]func(*tool.Reader, *cluster.Install){
+	"Application":     argocd.ReadInstall,
+	"ApplicationSet":  argocd.ReadInstall,
+	"HelmRelease":     flux.ReadInstall,
+	overlay.HelmChart: kustomize.ReadInstall,
+}
+
+// installed returns the releases of the overlays and clusters that the file is a part of, or feeds by one of the keys.
+func (s search) installed(keys []tool.Key, candidate string) (releases []*release.Release) {
+	d := s.view.Deployments()
+	for _, in := range d.Needing(keys...) {
+		r := d.Read(in, func(path string) *tool.Reader {
+			r := s.reader(s.Files, path)
+			r.Workspace, r.Candidate, r.SameFile = s.view, candidate, s.SameFile
+			return r
+		})
+		s.inheritChart(r, in)
+		s.Findings, s.Gaps = append(s.Findings, r.Findings...), append(s.Gaps, r.Gaps...)
+		for _, rel := range r.Releases {
+			if in.IsMadeOf(s.Path) || drawsOn(rel, s.layerPath()) {
+				releases = append(releases, rel)
+			}
+		}
+	}
+	return releases
+}
+
+// inheritChart gives the one release of an install the chart that the user has chosen for the file of its last patch, or else of its base.
+func (s search) inheritChart(r *tool.Reader, in *cluster.Install) {
+	for _, path := range slices.Backward(in.OwnFiles()) {
+		if len(r.Releases) != 1 || s.view.record(path).releases != 1 {
+			continue
+		}
+		other := search{Finder: s.Finder, Reader: s.reader(s.Files, path), view: s.view}
+		other.Workspace = s.view
+		text, _ := s.Files.Read(path) // An unreadable file chooses nothing.
+		if choice := other.chosenChart(text); choice != nil {
+			r.Findings = append(useChart(r.Releases[0], choice, r.Findings), other.Findings...)
+			return
+		}
+	}
+}
 
 // keptStates is how many states of the files keep their deployments. Verifying a fix goes back and forth between a few.
 const keptStates = 3
@@ -22,29 +70,23 @@ type deploymentCache struct {
 
 type deploymentState struct {
 	saved *index
-	// unsaved sums up the versions of the files that differ from the index, and may be built.
+	// unsaved sums up the versions of the deploy tools' files that differ from the index.
 	unsaved     uint64
-	deployments *flux.Deployments
+	deployments *cluster.Deployments
 }
 
-// currentView is like view, and also rereads the files that are built together with the first.
-func (f *Finder) currentView(files source.Files, reread ...string) *view {
-	v := f.view(files, reread...)
-	if changed := v.Deployments().Use(reread[0]).Changed(files); len(changed) > 0 {
-		return f.view(files, append(reread, changed...)...)
-	}
-	return v
-}
-
-// deploymentsOf returns what the overlays and Flux Kustomizations of a view install.
-func (f *Finder) deploymentsOf(files source.Files, v *view) *flux.Deployments {
+// deploymentsOf returns what the overlays and Flux Kustomizations of a view install. It looks at the given files again.
+func (f *Finder) deploymentsOf(files source.Files, v *view, reread []string) *cluster.Deployments {
 	c := &f.deployments
 	c.Lock()
 	defer c.Unlock()
 	state := deploymentState{saved: v.saved, unsaved: unsavedVersion(v)}
-	i := slices.IndexFunc(c.latest, func(s deploymentState) bool { return s.saved == state.saved && s.unsaved == state.unsaved })
+	i := slices.IndexFunc(c.latest, func(s deploymentState) bool {
+		return s.saved == state.saved && s.unsaved == state.unsaved && s.deployments.IsCurrent(files, reread)
+	})
 	if i >= 0 {
-		state, c.latest = c.latest[i], slices.Delete(slices.Clone(c.latest), i, i+1)
+		state = c.latest[i]
+		c.latest = slices.Delete(c.latest, i, i+1)
 	} else {
 		state.deployments = c.evaluator(f, files, v).Evaluate()
 	}
@@ -52,28 +94,27 @@ func (f *Finder) deploymentsOf(files source.Files, v *view) *flux.Deployments {
 	return state.deployments
 }
 
-func (c *deploymentCache) evaluator(f *Finder, files source.Files, v *view) flux.Evaluator {
+func (c *deploymentCache) evaluator(f *Finder, files source.Files, v *view) cluster.Evaluator {
 	if c.results == nil {
 		c.results = overlay.NewResults()
 	}
-	// The result is shared, so it must not follow the file that this view prefers.
-	neutral := &view{saved: v.saved, fresh: v.fresh}
-	e := flux.Evaluator{Files: files, Workspace: neutral, Results: c.results, NewReader: func(path string) *tool.Reader {
-		r := f.reader(files, path)
-		r.Workspace = neutral
-		return r
-	}}
+	e := cluster.Evaluator{
+		Files: files, Readers: installReaders, Results: c.results,
+		// The result is shared, so it must not follow the file that this view prefers.
+		Index:     &view{saved: v.saved, fresh: v.fresh},
+		NewReader: func(path string) *tool.Reader { return f.reader(files, path) },
+	}
 	for _, s := range c.latest {
 		e.Earlier = append(e.Earlier, s.deployments)
 	}
 	return e
 }
 
-// unsavedVersion changes with each file of a deploy tool that differs from the index, and with what such a file depends on.
+// unsavedVersion changes with each file of a deploy tool that differs from the index.
 func unsavedVersion(v *view) (sum uint64) {
 	for path, r := range v.fresh.records {
 		if saved := v.saved.records[path]; r.isToolFile || (saved != nil && saved.isToolFile) {
-			sum += hashVersion(path, r.version) + r.dependencyVersion
+			sum += hashVersion(path, r.version)
 		}
 	}
 	return sum

@@ -113,9 +113,6 @@ func TestFlux(t *testing.T) {
 		return manifest("source.toolkit.fluxcd.io/v1", kind, "src", "spec: "+spec)
 	}
 	const fromMap = gitChart + "valuesFrom: [{kind: ConfigMap, name: cm}]\n"
-	patch := func(target, path string) tree {
-		return tree{"prod/kustomization.yaml": "patches:\n- target: " + target + "\n  patch: |\n    - {op: add, path: " + path + ", value: 1}"}
-	}
 	runToolCases(t, "apps/app.yaml", []toolCase{
 		{
 			name: "repository", want: "shop-app shop https://example.com web 1.x {'b':1} a?",
@@ -155,11 +152,7 @@ valuesFrom:
 - {kind: ConfigMap, name: cm, valuesKey: bare, targetPath: d}`),
 			files: tree{"cm.yaml": manifest("v1", "ConfigMap", "cm", `data: {bare: "2", quoted: "'2'"}`)},
 		},
-		{name: "patched", text: helmRelease(gitChart), want: "app chart {} ...", files: patch("{kind: HelmRelease, name: app}", "/spec/values/a")},
-		{name: "all are patched", text: helmRelease(gitChart), want: "app chart {} ...", files: patch("{kind: HelmRelease}", "/spec/values/a")},
-		{name: "another is patched", text: helmRelease(gitChart), want: "app chart {}", files: patch("{kind: HelmRelease, name: other}", "/spec/values/a")},
-		{name: "values are not patched", text: helmRelease(gitChart), want: "app chart {}", files: patch("{kind: HelmRelease}", "/spec/timeout")},
-		{name: "base of a partial", text: helmRelease(gitChart), want: "app chart {} ...", files: tree{"prod/app.yaml": helmRelease("values: {a: 1}")}},
+		{name: "base of a partial", text: helmRelease(gitChart), want: "app chart {}", files: tree{"prod/app.yaml": helmRelease("values: {a: 1}")}},
 		{
 			name: "partial", text: helmRelease("values: {a: 2, c: null}"), want: "app chart {'a':2,'b':1} c? ...",
 			files: tree{"base/app.yaml": helmRelease(gitChart + "values: {a: 1, b: 1, c: 1}")},

@@ -19,12 +19,12 @@ import (
 func (f *Finder) For(files source.Files, path string) Result {
 	s := search{Finder: f, Reader: f.reader(files, path)}
 	result := Result{Config: f.configIn(files, f.settingsDir(path))}
-	s.view = f.currentView(files, path, result.Config.Path)
+	s.view = f.view(files, path, result.Config.Path)
 	s.Workspace = s.view
 	result.Releases = s.releasesByAllNames()
 	s.Gaps = slices.DeleteFunc(s.Gaps, func(gap release.Gap) bool { return gap.File != path })
-	built := s.view.Deployments().Use(path)
-	result.Gaps, s.Findings = append(s.Gaps, built.Gaps...), append(s.Findings, built.Findings...)
+	findings, gaps := s.view.Deployments().Problems(path)
+	result.Gaps, s.Findings = append(s.Gaps, gaps...), append(s.Findings, findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
 		if !slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Defaults }) {

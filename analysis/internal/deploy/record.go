@@ -16,6 +16,7 @@ type record struct {
 	target     string // the path without symbolic links
 	isToolFile bool
 	declares   bool // a release, or has a finding or a gap
+	releases   int  // how many it declares as it is written
 	isCRD      bool
 	isValues   bool // by convention or by its comment
 	// version is that of the file, and dependencyVersion that of all its dependencies.
@@ -38,6 +39,7 @@ func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses)
 		slices.Sort(r.Dependencies)
 		r.Dependencies = slices.Compact(r.Dependencies)
 		rec.isToolFile, rec.declares = isToolFile(taking), len(r.Releases)+len(r.Findings)+len(r.Gaps) > 0
+		rec.releases = len(r.Releases)
 		rec.Links, rec.dependencyVersion = r.Links, versions(files, r.Dependencies)
 	}
 	if rec.isToolFile {

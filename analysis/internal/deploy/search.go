@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ func (s search) releases() []*release.Release {
 		return append(s.asValues(text, choice), s.Releases...)
 	}
 	if choice != nil && len(s.Releases) == 1 {
-		s.Releases[0].Chart, s.Releases[0].Unfollowed = choice.Chart, choice.Unfollowed
+		s.Findings = useChart(s.Releases[0], choice, s.Findings)
 	}
 	return append(s.Releases, s.listing()...)
 }
@@ -105,12 +106,10 @@ func (s search) chosenChart(text []byte) *release.Release {
 	return choice
 }
 
-// chartChosenFor is like chosenChart for another file than the reader's.
-func (f *Finder) chartChosenFor(r *tool.Reader, path string) *release.Release {
-	other := *r
-	other.Path = path
-	text, _ := r.Files.Read(path) // An unreadable file chooses nothing.
-	return search{Finder: f, Reader: &other}.chosenChart(text)
+// useChart gives a release the chart that the user has chosen. It returns the findings without those about the chart that it had.
+func useChart(rel, choice *release.Release, findings []finding.Finding) []finding.Finding {
+	rel.Chart, rel.Unfollowed = choice.Chart, choice.Unfollowed
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Span == rel.ID.Declared && f.Code == finding.MissingFile })
 }
 
 // ownDefaults returns a chart with its own values, and the releases that give those values to another chart.
@@ -149,11 +148,19 @@ func (s search) fromFlags() *release.Release {
 }
 
 // listing returns the releases elsewhere that the file feeds.
-func (s search) listing() []*release.Release { return s.readUsers(s.view.users(s.Path), "") }
+func (s search) listing() []*release.Release {
+	listed, areConfigured := s.readUsers(s.view.users(s.Path), "")
+	if areConfigured {
+		return listed
+	}
+	return append(listed, s.installed(s.view.keysOf(s.Path), "")...)
+}
 
 // listingByPattern returns the releases whose partly unknown paths fit the file, if they agree on a chart.
 func (s search) listingByPattern() []*release.Release {
-	found := s.readUsers(s.view.patternUsers(s.Path), s.Path)
+	users := s.view.patternUsers(s.Path)
+	found, _ := s.readUsers(users, s.Path)
+	found = append(found, s.installed(slices.Concat(slices.Collect(maps.Values(users))...), s.Path)...)
 	if slices.ContainsFunc(found, func(rel *release.Release) bool { return rel.Chart != found[0].Chart || rel.Chart.IsZero() }) {
 		return nil
 	}
@@ -161,7 +168,7 @@ func (s search) listingByPattern() []*release.Release {
 }
 
 // readUsers returns the users' releases that take values from the file. Those in settings rank above those of deploy tools.
-func (s search) readUsers(users map[string][]tool.Key, candidate string) []*release.Release {
+func (s search) readUsers(users map[string][]tool.Key, candidate string) (releases []*release.Release, areConfigured bool) {
 	var configured, deployed []*release.Release
 	for _, path := range slices.Sorted(maps.Keys(users)) {
 		text, err := s.Files.Read(path)
@@ -182,9 +189,9 @@ func (s search) readUsers(users map[string][]tool.Key, candidate string) []*rele
 		}
 	}
 	if len(configured) > 0 {
-		return configured
+		return configured, true
 	}
-	return deployed
+	return deployed, false
 }
 
 // drawsOn reports whether a layer of the release, or any key or value in one, is written in a file.

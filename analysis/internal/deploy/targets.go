@@ -90,13 +90,13 @@ func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 	if r.declares || isConfig(path) || (r.isValues && !f.isCopied(files, path)) {
 		return true
 	}
-	if built := v.Deployments().Use(path); len(built.Findings)+len(built.Gaps) > 0 {
+	if findings, gaps := v.Deployments().Problems(path); len(findings)+len(gaps) > 0 {
 		return true
 	}
 	_, linked := f.links[path]
 	hasOtherNames := r.target != "" && len(v.saved.namesByTarget()[r.target]) > 1
 	mayBeLayer := linked || r.isValues || hasOtherNames
-	if !mayBeLayer && len(v.users(path))+len(v.patternUsers(path)) == 0 {
+	if !mayBeLayer && len(v.users(path))+len(v.patternUsers(path))+len(v.Deployments().Needing(v.keysOf(path)...)) == 0 {
 		return false
 	}
 	result := f.For(files, path)

@@ -1,13 +1,12 @@
 package deploy
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/flux"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -19,7 +18,7 @@ type view struct {
 	// preferred breaks a tie between files that offer the same thing.
 	preferred []string
 	// deployments is worked out on first use.
-	deployments func() *flux.Deployments
+	deployments func() *cluster.Deployments
 }
 
 // view returns the workspace as it is now, as far as the buffers and the given files go.
@@ -46,12 +45,12 @@ func (f *Finder) view(files source.Files, reread ...string) *view {
 		records = append(records, r)
 	}
 	v := &view{saved: saved, fresh: newIndex(files, records)}
-	v.deployments = sync.OnceValue(func() *flux.Deployments { return f.deploymentsOf(files, v) })
+	v.deployments = sync.OnceValue(func() *cluster.Deployments { return f.deploymentsOf(files, v, reread) })
 	return v
 }
 
-// Deployments implements [flux.Workspace].
-func (v *view) Deployments() *flux.Deployments { return v.deployments() }
+// Deployments implements [cluster.Workspace].
+func (v *view) Deployments() *cluster.Deployments { return v.deployments() }
 
 func (v *view) record(path string) *record {
 	for _, x := range []*index{v.fresh, v.saved} {
@@ -89,7 +88,7 @@ func (v *view) Names(kind string) []string {
 	return slices.Compact(names)
 }
 
-// AllOffering implements [flux.Index].
+// AllOffering implements [cluster.Index].
 func (v *view) AllOffering(key tool.Key) (paths []string) {
 	for _, l := range v.joined(v.saved.offers[key], v.fresh.offers[key]) {
 		paths = append(paths, l.path)
@@ -111,7 +110,6 @@ func (v *view) otherNames(files source.Files, path string) []string {
 // dependents lists the other files that need something of the file at path, or whose links were worked out from it.
 func (v *view) dependents(path string) []string {
 	paths := slices.Concat(v.saved.dependents[path], v.fresh.dependents[path])
-	paths = slices.AppendSeq(paths, maps.Keys(v.Deployments().Use(path).Bases))
 	for _, offer := range v.record(path).Offers {
 		for _, l := range v.needing(offer.Key) {
 			paths = append(paths, l.path)
@@ -178,6 +176,23 @@ func (v *view) patternUsers(path string) map[string][]tool.Key {
 	return users
 }
 
+// keysOf returns the keys by which a release may take values from the file at path: its own, and those
+// of the ConfigMaps and Secrets that it holds or that are generated from it.
+func (v *view) keysOf(path string) []tool.Key {
+	keys, offerers := []tool.Key{tool.FileKey(path), tool.IncludeKey(path)}, []string{path}
+	for _, l := range v.needing(keys[0]) {
+		offerers = append(offerers, l.path)
+	}
+	for _, offerer := range offerers {
+		for _, offer := range v.record(offerer).Offers {
+			if offer.HoldsValues {
+				keys = append(keys, offer.Key)
+			}
+		}
+	}
+	return keys
+}
+
 // users returns the other files whose releases path may feed, each with
 // the keys that such a release needs, or with nil if it may be any.
 // From then on, the view prefers path to other files that offer the same.
@@ -199,12 +214,6 @@ func (v *view) users(path string) map[string][]tool.Key {
 					users[l.path] = append(users[l.path], offer.Key)
 				}
 			}
-		}
-	}
-	// The HelmReleases that a patch, a variable or a generator reaches are read from the files of their bases.
-	for _, part := range append(slices.Collect(maps.Keys(users)), path) {
-		for base := range v.Deployments().Use(part).Bases {
-			users[base] = append(users[base], flux.PartKey(part))
 		}
 	}
 	for _, l := range v.needing(tool.IncludeKey(path)) {

@@ -26,6 +26,9 @@ type application struct {
 	spec resource.Stack
 	// hidden is why it may have further values, or nil.
 	hidden *values.Cause
+	// isBuilt reports that Kustomize has made it, and builtSources then holds its list of sources.
+	isBuilt      bool
+	builtSources []resource.Stack
 
 	// The rest is zero unless it is generated.
 	row row
@@ -42,8 +45,8 @@ func (a application) doc(o resource.Object) *rendered.Doc {
 
 // sources returns the parts of each source. A patch replaces a list of sources, and merges into a single one.
 func (a application) sources() (sources []resource.Stack) {
-	if len(a.spec) == 0 {
-		return nil
+	if len(a.spec) == 0 || a.builtSources != nil {
+		return a.builtSources
 	}
 	list := a.spec.Topmost("sources")
 	for _, n := range tool.Items(list.Node, "sources") {
@@ -74,11 +77,11 @@ func (a application) declare() {
 	}
 }
 
-// declaration returns where a source names its chart. A patch that names none declares the release where it gives it values.
-func declaration(from resource.Stack) source.Span {
+// declaration returns where a source names its chart. A patch that is not built and names none declares the release where it gives it values.
+func (a application) declaration(from resource.Stack) source.Span {
 	own := top(from)
 	for _, part := range slices.Backward(from) {
-		if named := cmp.Or(part.At("chart"), part.At("path")); named != nil && part.Text.File == own.Text.File {
+		if named := cmp.Or(part.At("chart"), part.At("path")); named != nil && (a.isBuilt || part.Text.File == own.Text.File) {
 			return part.Span(named)
 		}
 	}
@@ -92,7 +95,7 @@ func (a application) readSource(from resource.Stack) {
 		Namespace:   cmp.Or(from.Field("helm", "namespace"), a.spec.Field("destination", "namespace")),
 		KubeVersion: from.Field("helm", "kubeVersion"),
 		SkipSchema:  from.Field("helm", "skipSchemaValidation") == "true",
-		ID:          release.ID{Declared: declaration(from)},
+		ID:          release.ID{Declared: a.declaration(from)},
 		Inputs:      slices.Clip(a.row.inputs),
 		UnseenPeers: a.row.gap.Cause != nil,
 	}

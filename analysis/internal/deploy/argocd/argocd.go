@@ -3,6 +3,8 @@ package argocd
 
 import (
 	"bytes"
+	"cmp"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
@@ -27,7 +29,9 @@ func read(base *tool.Reader, text []byte) {
 	objects := kinds.Objects(doc)
 	for _, o := range objects {
 		r.OfferRelease(o, isPartial(o))
-		readObject(r, o)
+		if own, isAsWritten := cluster.AsWritten(r, o); isAsWritten {
+			readObject(r, own)
+		}
 	}
 	r.ReportTemplate(doc)
 	if len(objects) > 0 && bytes.Contains(text, []byte("helm:")) {
@@ -35,7 +39,7 @@ func read(base *tool.Reader, text []byte) {
 	}
 }
 
-// isPartial reports whether an object lacks what Argo CD requires, and so must be a patch.
+// isPartial reports whether an object names no repository, and so must be a patch.
 func isPartial(o resource.Object) bool {
 	if o.Kind == "ApplicationSet" {
 		return isPartialSet(o.At("spec"))
@@ -45,7 +49,7 @@ func isPartial(o resource.Object) bool {
 
 func isPartialSpec(spec *values.Node) bool {
 	hasURL := func(n *values.Node) bool { return n.Child("repoURL") != nil }
-	return spec.Child("destination") == nil || (!hasURL(spec.Child("source")) && !slices.ContainsFunc(tool.Items(spec, "sources"), hasURL))
+	return !hasURL(spec.Child("source")) && !slices.ContainsFunc(tool.Items(spec, "sources"), hasURL)
 }
 
 func isPartialSet(spec *values.Node) bool {
@@ -62,10 +66,13 @@ func isPartialSet(spec *values.Node) bool {
 
 func readObject(r resource.Reader, o resource.Object) {
 	stack, isPatch := r.StackOf(o, isPartial(o))
-	hidden := o.WhyIncomplete(o.Node)
-	if r.IsPatched(o) || isPatch {
-		hidden = tool.Patch
-	}
+	hidden := cmp.Or(cluster.WhyIncomplete(r, o, isPatch), o.WhyIncomplete(o.Node))
+	// A patch is no release of its own.
+	defer func(first int) {
+		for _, rel := range r.Releases[first:] {
+			rel.Guessed = rel.Guessed || isPatch
+		}
+	}(len(r.Releases))
 	if spec := o.At("spec"); isPatch && !decidesReleases(spec) {
 		return
 	}

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,45 +14,44 @@ import (
 
 var missingSource = &values.Cause{Name: "chart source that is not in the repository", Cure: "give --root a folder that holds it too"}
 
-func (s scope) readChart(rel *release.Release, o object) {
-	if !o.has("spec", "chartRef") {
+func (s scope) readChart(rel *release.Release, o cluster.Object) {
+	if !o.Has("spec", "chartRef") {
 		s.readChartSpec(rel, o, at("spec", "chart", "spec"))
 		return
 	}
-	switch found, kind := s.findSources(o, at("spec", "chartRef")), o.field("spec", "chartRef", "kind"); {
+	switch found, kind := s.findSources(o, at("spec", "chartRef")), o.Field("spec", "chartRef", "kind"); {
 	case kind == "HelmChart" && len(found) == 1:
 		s.readChartSpec(rel, found[0], at("spec"))
 	case kind == "ExternalArtifact":
-		s.SetGitChart(rel, s.sourceAt(o, at("spec", "chartRef")), ".")
+		s.SetGitChart(rel, s.SourceAt(o, at("spec", "chartRef")), ".")
 	default:
 		s.setCommonChart(rel, found, ociChart)
 	}
 }
 
 // findSources returns the objects that the reference at a path may name, and reports a misspelt name.
-func (s scope) findSources(o object, reference values.Path) []object {
-	key, namespace := referenceAt(o, reference)
-	found := s.find(key, namespace)
-	if name := reference.Child("name"); len(found) == 0 && o.field(name...) != "" {
+func (s scope) findSources(o cluster.Object, reference values.Path) []cluster.Object {
+	key, found := o.Reference(reference), s.Referenced(o, reference)
+	if name := reference.Child("name"); len(found) == 0 && o.Field(name...) != "" {
 		s.ReportMisspelt(o.Span(name), key.Kind, key.Name)
 	}
 	return found
 }
 
 // readChartSpec reads the spec of a HelmChart, which lies at a path of o.
-func (s scope) readChartSpec(rel *release.Release, o object, spec values.Path) {
-	name := o.field(spec.Child("chart")...)
-	version, versionKnown := o.lookup(spec.Child("version")...)
+func (s scope) readChartSpec(rel *release.Release, o cluster.Object, spec values.Path) {
+	name := o.Field(spec.Child("chart")...)
+	version, versionKnown := o.Lookup(spec.Child("version")...)
 	found := s.findSources(o, spec.Child("sourceRef"))
-	from := s.sourceAt(o, spec.Child("sourceRef"))
-	kind := o.field(spec.Child("sourceRef", "kind")...)
+	from := s.SourceAt(o, spec.Child("sourceRef"))
+	kind := o.Field(spec.Child("sourceRef", "kind")...)
 	switch {
 	case kind == "GitRepository":
 		from = s.SourceOfChart(from, name)
 		s.SetGitChart(rel, from, name)
 	case kind == "HelmRepository" && name != "" && versionKnown:
-		s.setCommonChart(rel, found, func(repository object) release.ChartRef {
-			if url := repository.field("spec", "url"); url != "" {
+		s.setCommonChart(rel, found, func(repository cluster.Object) release.ChartRef {
+			if url := repository.Field("spec", "url"); url != "" {
 				return release.InRepository(url, name, version)
 			}
 			return release.ChartRef{}
@@ -64,22 +64,22 @@ func (s scope) readChartSpec(rel *release.Release, o object, spec values.Path) {
 	if kind == "GitRepository" {
 		dir = s.RootOf(from)
 	}
-	if o.field(spec.Child("ignoreMissingValuesFiles")...) == "true" {
+	if o.Field(spec.Child("ignoreMissingValuesFiles")...) == "true" {
 		from.Absence = tool.Skipped
 	}
-	s.readValuesFiles(rel, o, o.items(spec.Child("valuesFiles")...), dir, from.Absence)
+	s.readValuesFiles(rel, o, o.Items(spec.Child("valuesFiles")...), dir, from.Absence)
 }
 
 // readValuesFiles adds the files that Flux merges, and packages in the place of the chart's values.yaml.
-func (s scope) readValuesFiles(rel *release.Release, o object, items []values.Path, dir string, absence tool.Absence) {
+func (s scope) readValuesFiles(rel *release.Release, o cluster.Object, items []values.Path, dir string, absence tool.Absence) {
 	listsDefaults := false
 	for _, item := range items {
-		file := o.resolve(item)
-		if rel.Chart.Path == "" || file.text == "" {
-			rel.Layers = append(rel.Layers, release.UnreadLayer(o.Span(item), "valuesFiles", cmp.Or(file.cause, tool.InRemoteChart)))
+		file := o.Resolve(item)
+		if rel.Chart.Path == "" || file.Text == "" {
+			rel.Layers = append(rel.Layers, release.UnreadLayer(o.Span(item), "valuesFiles", cmp.Or(file.Cause, tool.InRemoteChart)))
 			continue
 		}
-		path := filepath.Join(dir, file.text)
+		path := filepath.Join(dir, file.Text)
 		listsDefaults = listsDefaults || path == filepath.Join(rel.Chart.Path, "values.yaml")
 		rel.Layers = append(rel.Layers, s.Load(tool.ValuesFile{Path: path, At: o.Span(item), Absence: absence}))
 	}
@@ -87,10 +87,10 @@ func (s scope) readValuesFiles(rel *release.Release, o object, items []values.Pa
 	rel.ReplacesDefaults = len(items) > 0 && !listsDefaults && !rel.HasOpaqueLayer()
 }
 
-func ociChart(o object) release.ChartRef {
+func ociChart(o cluster.Object) release.ChartRef {
 	for _, field := range []string{"digest", "semver", "tag"} {
-		if version, known := o.lookup("spec", "ref", field); version != "" || !known {
-			if url := o.field("spec", "url"); known && strings.HasPrefix(url, "oci://") {
+		if version, known := o.Lookup("spec", "ref", field); version != "" || !known {
+			if url := o.Field("spec", "url"); known && strings.HasPrefix(url, "oci://") {
 				return release.ChartAtURL(url, version)
 			}
 			break
@@ -100,11 +100,11 @@ func ociChart(o object) release.ChartRef {
 }
 
 // setCommonChart gives a release the chart that all the sources name, if they agree.
-func (s scope) setCommonChart(rel *release.Release, sources []object, chart func(object) release.ChartRef) {
+func (s scope) setCommonChart(rel *release.Release, sources []cluster.Object, chart func(cluster.Object) release.ChartRef) {
 	switch {
 	case len(sources) == 0:
 		tool.NotFollowed(rel, rel.ID.Declared, missingSource)
-	case slices.ContainsFunc(sources, func(o object) bool { return chart(o) != chart(sources[0]) }):
+	case slices.ContainsFunc(sources, func(o cluster.Object) bool { return chart(o) != chart(sources[0]) }):
 		tool.NotFollowed(rel, rel.ID.Declared, tool.UnknownChart)
 	default:
 		s.SetChart(rel, chart(sources[0]), tool.Fails)

@@ -1,8 +1,9 @@
-// Package flux reads the HelmReleases of Flux, as its Kustomizations and Kustomize's overlays install them on each
-// cluster, with the sources, ConfigMaps and Secrets that they refer to.
+// Package flux reads the HelmReleases of Flux, with the sources, ConfigMaps and Secrets that they refer to.
 package flux
 
 import (
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 	"path/filepath"
 	"regexp"
 
@@ -12,48 +13,37 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 )
 
-var kinds = resource.Kinds{
-	"HelmRelease":       "helm.toolkit.fluxcd.io/",
-	"HelmRepository":    "source.toolkit.fluxcd.io/",
-	"GitRepository":     "source.toolkit.fluxcd.io/",
-	"OCIRepository":     "source.toolkit.fluxcd.io/",
-	"HelmChart":         "source.toolkit.fluxcd.io/",
-	"ArtifactGenerator": "source.extensions.fluxcd.io/",
-	"Kustomization":     "kustomize.toolkit.fluxcd.io/",
-	"ConfigMap":         "v1",
-	"Secret":            "v1",
-}
-
 // Tool is Flux.
-var Tool = tool.Tool{Name: "Flux", FileNames: resource.FileNames, Takes: kinds.AppearIn, Read: read}
+var Tool = tool.Tool{Name: "Flux", FileNames: resource.FileNames, Takes: cluster.FluxKinds.AppearIn, Read: read}
 
-// fileKind is that of the key which each file that Flux reads offers, under its path.
-const fileKind = "Flux file"
+var resourceSet = &values.Cause{Name: "ResourceSet of the Flux Operator", Cure: "check the output of flux-operator build resourceset"}
 
-// kustomizationsKey is offered by a file that holds Flux Kustomizations.
-func kustomizationsKey(path string) tool.Key {
-	return tool.Key{Kind: "Flux Kustomizations", Name: path}
-}
+var mayMakeReleases = regexp.MustCompile(`kind: *(HelmRelease|Kustomization)\b`)
 
 func read(base *tool.Reader, text []byte) {
-	r := resource.NewReader(base, kinds)
+	r := resource.NewReader(base, cluster.FluxKinds)
 	if filepath.Base(r.Path) == fluxComponents {
 		offerFluxVersion(r, text)
 		return
 	}
 	doc := r.ParseManifest(r.Path, text)
-	r.Offer(tool.Key{Kind: fileKind, Name: r.Path}, "")
+	r.Offer(cluster.FluxFileKey(r.Path), "")
 	declares := false
-	for _, o := range kinds.Objects(doc) {
+	for _, o := range cluster.FluxKinds.Objects(doc) {
 		switch o.Kind {
 		case "HelmRelease":
 			r.OfferRelease(o, isPartialHelmRelease(o))
 			reportMisplaced(r, o)
-			declare(r, o)
+			if _, isAsWritten := cluster.AsWritten(r, o); isAsWritten {
+				r.Declare(func() { readUnbuilt(r, o) })
+			}
 			declares = true
 		case "Kustomization":
-			r.Offer(kustomizationsKey(r.Path), "")
-			r.OfferPatches(doc, o.At("spec"))
+			r.Offer(cluster.KustomizationsKey(r.Path), "")
+		case "ResourceSet":
+			if mayMakeReleases.Match(doc.Text.Bytes[o.Node.Range.Start:o.Node.Range.End]) {
+				r.NotFollowed(o.Span(o.At("kind")), resourceSet)
+			}
 		case "ConfigMap", "Secret":
 			r.OfferValues(o.Key(), o.Namespace)
 		default:

@@ -1,7 +1,7 @@
 package flux
 
 import (
-	"slices"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
@@ -18,116 +18,87 @@ func isPartialHelmRelease(o resource.Object) bool {
 	return !hasChartSpec && o.At("spec", "chartRef", "kind") == nil
 }
 
-// declare declares a release for each cluster that a HelmRelease is installed on, and none for a patch.
-// One that nothing builds is read as it is written.
-func declare(r resource.Reader, o resource.Object) {
-	d := &Deployments{}
-	if w, ok := r.Workspace.(Workspace); ok {
-		d = w.Deployments()
+// scope reads a HelmRelease.
+type scope struct{ cluster.Scope }
+
+var at = cluster.At
+
+// ReadInstall declares the release of a HelmRelease as a cluster gets it.
+func ReadInstall(base *tool.Reader, in *cluster.Install) {
+	r := resource.NewReader(base, cluster.FluxKinds)
+	r.Declare(func() { r.Add(scope{in.Scope(r)}.readHelmRelease(in.Object, in.Base())) })
+}
+
+// readUnbuilt declares the release of a HelmRelease that nothing builds.
+func readUnbuilt(r resource.Reader, o resource.Object) {
+	stack, isPatch := r.StackOf(o, isPartialHelmRelease(o))
+	rel := scope{cluster.Scope{Reader: r}}.readHelmRelease(cluster.Unbuilt(stack...), o)
+	if cause := cluster.WhyIncomplete(r, o, isPatch); cause != nil {
+		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "patches", cause))
 	}
-	if !d.built[placeOf(o)] {
-		r.Declare(func() {
-			stack, isPatch := r.StackOf(o, isPartialHelmRelease(o))
-			scope{Reader: r}.readHelmRelease(unbuilt(stack...), o, r.IsPatched(o) || isPatch)
-		})
-		return
-	}
-	for _, in := range d.installs[placeOf(o)] {
-		r.Declare(func() {
-			for _, key := range r.Wanted {
-				if key == PartKey(key.Name) && in.files[key.Name] {
-					r.Need(key)
-				}
-			}
-			if !r.LinksOnly() {
-				mayBePatched := d.hasUnseenPatches && !in.byFlux && r.IsPatched(o)
-				scope{Reader: r, cluster: in.cluster, built: d.built}.readHelmRelease(in.object, o, mayBePatched)
-			}
-		})
-	}
+	r.Add(rel)
+	rel.Guessed = isPatch || cluster.IsLeftOver(r)
 }
 
 // declaration returns where a HelmRelease names its chart. One that is not built is declared in its own text, also if that is a patch.
-func declaration(o object, own resource.Object) source.Span {
+func declaration(o cluster.Object, own resource.Object) source.Span {
 	for _, path := range []values.Path{at("spec", "chart", "spec", "chart"), at("spec", "chartRef", "name"), at("metadata", "name")} {
-		if n := own.Node.Find(path); n != nil && (!o.IsBuilt || path[0] == "metadata" || values.Equal(n.Value, o.raw(path))) {
+		if n := own.Node.Find(path); n != nil && (!o.IsBuilt || path[0] == "metadata" || values.Equal(n.Value, o.Raw(path))) {
 			return own.Span(n)
 		}
-		if o.IsBuilt && o.has(path...) {
+		if o.IsBuilt && o.Has(path...) {
 			return o.Span(path)
 		}
 	}
 	return own.Span(own.At("kind"))
 }
 
-func (s scope) readHelmRelease(o object, own resource.Object, mayBePatched bool) {
+func (s scope) readHelmRelease(o cluster.Object, own resource.Object) *release.Release {
 	rel := &release.Release{
 		Name:       releaseName(o),
-		Namespace:  o.namespace(),
-		SkipSchema: o.field("spec", "install", "disableSchemaValidation") == "true" || o.field("spec", "upgrade", "disableSchemaValidation") == "true",
+		Namespace:  o.Namespace(),
+		SkipSchema: o.Field("spec", "install", "disableSchemaValidation") == "true" || o.Field("spec", "upgrade", "disableSchemaValidation") == "true",
 		ID:         release.ID{Declared: declaration(o, own)},
 	}
-	if s.cluster != nil {
-		rel.Instance = s.cluster.name
-	}
-	if target, known := o.lookup("spec", "targetNamespace"); target != "" || !known {
+	if target, known := o.Lookup("spec", "targetNamespace"); target != "" || !known {
 		rel.Namespace = target
 	}
-	if strings.Contains(o.field("apiVersion"), "beta") {
+	if strings.Contains(o.Field("apiVersion"), "beta") {
 		rel.HelmVersion = 3
 	} else if s.IsOffered(fluxWithHelm4) {
 		rel.HelmVersion = 4
 	}
 	s.readChart(rel, o)
-	s.inheritChart(rel, o)
 	s.readValues(rel, o)
-	if mayBePatched {
-		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "patches", tool.Patch))
-	}
-	if o.has("spec", "postRenderers") {
+	if o.Has("spec", "postRenderers") {
 		origin := o.Origin(at("spec", "postRenderers"))
 		rel.Layers = append(rel.Layers, release.UnreadLayer(origin.KeySpan(origin.Node), "postRenderers", tool.PostRenderer))
 	}
 	rel.Layers = append(rel.Layers, o.Hidden(rel.ID.Declared)...)
-	s.Add(rel)
+	return rel
 }
 
-// inheritChart gives a release the chart that the user has chosen for the file of its last patch, or else of its base.
-func (s scope) inheritChart(rel *release.Release, o object) {
-	for _, p := range slices.Backward(o.Written()) {
-		if s.LinksOnly() || p.Kind != "HelmRelease" || resource.IsKustomization(p.Text.File) {
-			continue
-		}
-		choice := s.ChosenChart(p.Text.File)
-		if choice != nil && len(resource.Kinds{"HelmRelease": kinds["HelmRelease"]}.Objects(p.Doc)) == 1 {
-			rel.Chart, rel.Unfollowed = choice.Chart, choice.Unfollowed
-			return
-		}
-	}
-}
-
-func (s scope) readValues(rel *release.Release, o object) {
+func (s scope) readValues(rel *release.Release, o cluster.Object) {
 	var targeted []setflag.Entry
-	for _, reference := range o.items("spec", "valuesFrom") {
-		if o.has(reference.Child("targetPath")...) {
+	for _, reference := range o.Items("spec", "valuesFrom") {
+		if o.Has(reference.Child("targetPath")...) {
 			targeted = append(targeted, s.targetPath(o, reference))
 		} else {
 			rel.Layers = append(rel.Layers, s.valuesFrom(o, reference)...)
 		}
 	}
-	for _, l := range o.Layers(s.Reader, o.dialect().Placeholders, "spec", "values") {
-		substitute(s.Reader, l, o.variables, o.inPatches)
-		rel.Layers = append(rel.Layers, l)
+	if !s.LinksOnly() {
+		rel.Layers = append(rel.Layers, s.ValuesLayers(o)...)
 	}
 	setflag.Append(s.Reader.Reader, rel, targeted, nil)
 }
 
-func releaseName(o object) string {
-	if name, known := o.lookup("spec", "releaseName"); name != "" || !known {
+func releaseName(o cluster.Object) string {
+	if name, known := o.Lookup("spec", "releaseName"); name != "" || !known {
 		return name
 	}
-	name := o.field("metadata", "name")
-	target, known := o.lookup("spec", "targetNamespace")
+	name := o.Field("metadata", "name")
+	target, known := o.Lookup("spec", "targetNamespace")
 	if target != "" {
 		name = target + "-" + name
 	}

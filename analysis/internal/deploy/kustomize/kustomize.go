@@ -1,10 +1,10 @@
-// Package kustomize reads the helmCharts of a kustomization, and the patches
-// and generators by which it changes the releases of other tools.
+// Package kustomize reads the helmCharts of a kustomization, and records what else it lists.
 package kustomize
 
 import (
 	"bytes"
 	"cmp"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,14 +28,15 @@ var inflationGenerator = &values.Cause{Name: "helmChartInflationGenerator", Cure
 func read(base *tool.Reader, text []byte) {
 	r := resource.NewReader(base, nil)
 	doc := r.ParseManifest(r.Path, text)
-	r.OfferPatches(doc, doc.Root())
 	offerOverlay(r, doc)
+	dependOnInputs(r, doc)
 	for _, g := range resource.Generators(doc) {
 		offerGenerator(r, g)
 	}
 	for _, item := range tool.Items(doc.Root(), "helmCharts") {
-		if item.Child("name") != nil {
-			r.Declare(func() { readHelmChart(r, resource.Object{Doc: doc, Node: item}) })
+		r.Offer(resource.ReleasesKey(r.Path), "")
+		if o, isAsWritten := cluster.AsWritten(r, resource.Object{Doc: doc, Node: item}); isAsWritten {
+			declare(r, o, cmp.Or(o.Field("namespace"), o.String(o.Root(), "namespace")))
 		}
 	}
 	if bytes.Contains(text, []byte("helmCharts:")) {
@@ -57,8 +58,29 @@ func offerOverlay(r resource.Reader, doc *tool.Doc) {
 			r.Offer(resource.ListedKey(release.Resolve(r.Dir(), n.Text)), "")
 		}
 	}
-	for _, n := range slices.Concat(tool.Items(doc.Root(), "configurations"), tool.Items(doc.Root(), "transformers")) {
-		r.DependOn(release.Resolve(r.Dir(), n.Text))
+	for _, field := range []string{"patches", "patchesStrategicMerge"} {
+		for _, item := range tool.Items(doc.Root(), field) {
+			if name := doc.String(cmp.Or(item.Child("path"), item)); name != "" && resource.InlinePatch(item) == nil {
+				r.Offer(resource.ListedKey(release.Resolve(r.Dir(), name)), "")
+				r.Offer(resource.PatchFileKey(release.Resolve(r.Dir(), name)), "")
+			}
+		}
+	}
+}
+
+// dependOnInputs lets the index notice a change in the listed files that hold no objects, such as JSON patches.
+func dependOnInputs(r resource.Reader, doc *tool.Doc) {
+	var items []*values.Node
+	for _, field := range []string{"patches", "patchesJson6902", "replacements", "configurations", "transformers"} {
+		items = append(items, tool.Items(doc.Root(), field)...)
+	}
+	for _, g := range resource.Generators(doc) {
+		items = append(items, tool.Items(g.Node, "envs")...)
+	}
+	for _, item := range items {
+		if name := doc.String(cmp.Or(item.Child("path"), item)); name != "" && resource.InlinePatch(item) == nil {
+			r.DependOn(release.Resolve(r.Dir(), name))
+		}
 	}
 }
 
@@ -66,23 +88,29 @@ func offerGenerator(r resource.Reader, g resource.Object) {
 	if g.Text.IsWhole() { // A template may generate something else.
 		r.OfferValues(g.Key(), g.Namespace)
 	}
-	if behavior := g.Field("behavior"); behavior == "merge" || behavior == "replace" {
-		r.OfferPatch(g.Kind, g.Name)
-	}
 	for _, file := range g.GeneratorFiles() {
 		r.Need(tool.FileKey(file.Path))
-		r.DependOn(file.Path)
 	}
-	for _, n := range tool.Items(g.Node, "envs") {
-		r.DependOn(release.Resolve(r.Dir(), n.Text))
+}
+
+// ReadInstall declares the release of an item of helmCharts, as an overlay gets it.
+func ReadInstall(r *tool.Reader, in *cluster.Install) {
+	namespace, _ := in.Raw(cluster.At("metadata", "namespace")).(string)
+	o := in.Base()
+	o.Doc = o.With(resource.Dialect) // A kustomization is read as YAML 1.1.
+	declare(resource.NewReader(r, nil), o, namespace)
+}
+
+func declare(r resource.Reader, o resource.Object, namespace string) {
+	if o.At("name") != nil {
+		r.Declare(func() { readHelmChart(r, o, namespace) })
 	}
 }
 
 // readHelmChart reads an item of helmCharts.
-func readHelmChart(r resource.Reader, o resource.Object) {
+func readHelmChart(r resource.Reader, o resource.Object, namespace string) {
 	rel := &release.Release{
-		Name: o.Field("releaseName"), Namespace: cmp.Or(o.Field("namespace"), o.String(o.Root(), "namespace")),
-		KubeVersion: o.Field("kubeVersion"), ID: release.ID{Declared: o.Span(o.At("name"))},
+		Name: o.Field("releaseName"), Namespace: namespace, KubeVersion: o.Field("kubeVersion"), ID: release.ID{Declared: o.Span(o.At("name"))},
 	}
 	r.SetChart(rel, chartOf(r, o), tool.Fails)
 	file, inline, mode := o.At("valuesFile"), o.At("valuesInline"), o.Field("valuesMerge")

@@ -6,25 +6,16 @@
 package overlay
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-	"maps"
+	"math"
 	"slices"
-	"strconv"
-	"strings"
+	"sort"
 
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
-	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
-	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // Request says what to build.
@@ -50,142 +41,109 @@ type Listed struct {
 	At   source.Span
 }
 
+// HelmChart is the kind of an object that stands for an item of helmCharts. It has nothing but metadata.namespace.
+const HelmChart = "helmCharts"
+
 // Build is what a request gives. It is immutable.
 type Build struct {
-	// Objects are those of the builder's kinds. There are none if Kustomize fails.
+	// Objects are those of the builder's kinds. If Kustomize fails, they are the resources as written, with a hidden step.
 	Objects []*Object
-	// Used lists where the resources and patches of a successful build are written.
+	// Used lists where the resources and the applied patches are written.
 	Used []source.Span
+	// Kustomizations lists the files of those that were read.
+	Kustomizations []string
 	// Inputs holds the version of each file and folder that was looked at.
 	Inputs   map[string]uint64
 	Findings []finding.Finding
 	Gaps     []release.Gap
-	// Kinds holds those of the resources, also if the build fails.
-	Kinds  map[string]bool
-	Failed bool
+	Failed   bool
 }
 
 // Builder builds kustomizations within one state of the files. It is not safe for concurrent use.
 type Builder struct {
 	kinds   resource.Kinds
 	results *Results
-	docs    map[string]*tool.Doc
+	files   map[string]*file
 }
-
-// Results keeps what Kustomize made of its inputs. It is safe for concurrent use.
-type Results = cache.Table[[sha256.Size]byte, []values.Map]
-
-// NewResults returns an empty set of results.
-func NewResults() *Results { return cache.NewTable[[sha256.Size]byte, []values.Map]() }
 
 // NewBuilder returns a builder that leaves out the objects of other kinds.
 func NewBuilder(kinds resource.Kinds, results *Results) *Builder {
-	return &Builder{kinds: kinds, results: results, docs: map[string]*tool.Doc{}}
+	return &Builder{kinds: kinds, results: results, files: map[string]*file{}}
 }
 
-// Build builds a request.
-func (b *Builder) Build(r resource.Reader, request Request) *Build {
-	sourceKinds := map[string]bool{}
-	for {
-		known := len(sourceKinds)
-		t := newTree(b, r, sourceKinds)
-		t.addRoot(request)
-		// A replacement may read an object of a kind that was left out before the replacement was met.
-		if len(sourceKinds) == known {
-			return t.run()
-		}
-	}
+// file is what a builder keeps of a file, which many builds may list.
+type file struct {
+	source.Info
+	statErr, readErr error
+	text             []byte
+	isRead           bool
+	doc              *tool.Doc
 }
+
+// maxRefusals is how many steps that Kustomize refuses are looked for and left out, before the whole build counts as failed.
+const maxRefusals = 5
 
 var failedBuild = &values.Cause{Name: "kustomization that cannot be built", Cure: "run kustomize build on it to see why"}
 
-func (t *tree) run() *Build {
-	var outputs []values.Map
-	for kind := range t.names {
-		t.Kinds[kind] = true
-	}
-	if !t.Failed && len(t.names) > 0 {
-		if outputs = t.builder.results.GetOrCompute(t.digest(), t.kustomize); outputs == nil {
+// Build builds a request. A step that Kustomize refuses is reported and left out, so that the rest is still checked.
+func (b *Builder) Build(r resource.Reader, request Request) *Build {
+	p := plan{sourceKinds: map[string]bool{}, refused: map[int]error{}, lastStep: math.MaxInt}
+	for {
+		t := b.copy(r, request, p)
+		if t.Failed {
+			return t.failure()
+		}
+		whole := t.run()
+		if whole.err == nil {
+			return t.success(whole.outputs)
+		}
+		first := sort.Search(t.steps+1, func(last int) bool {
+			shorter := p
+			shorter.lastStep = last
+			return b.copy(r, request, shorter).run().err != nil
+		})
+		// Files that merely lie in one folder may not be meant to be applied together.
+		if first == 0 || p.refused[first] != nil || len(p.refused) == maxRefusals || len(request.Files) > 0 {
 			t.fail(t.at, failedBuild)
+			return t.failure()
+		}
+		p.refused[first] = whole.err
+	}
+}
+
+func (b *Builder) copy(r resource.Reader, request Request, p plan) *tree {
+	for {
+		known := len(p.sourceKinds)
+		t := newTree(b, r, p)
+		t.addRoot(request)
+		// A replacement may read an object of a kind that was left out before the replacement was met.
+		if len(p.sourceKinds) == known {
+			return t
 		}
 	}
-	if t.Failed {
-		t.Used = nil
-	}
+}
+
+func (t *tree) success(outputs []values.Map) *Build {
 	for _, output := range outputs {
-		if parts := t.partsOf(output); len(parts) > 0 && parts[0].hidden == nil {
+		if parts := t.partsOf(output); len(parts) > 0 && t.builder.kinds.Has(parts[0].Object) {
 			t.Objects = append(t.Objects, &Object{Value: output, Parts: parts, IsBuilt: true})
+			for _, p := range parts {
+				if p.IsWhole() {
+					t.Used = append(t.Used, p.Span(p.Node))
+				}
+			}
 		}
 	}
+	t.Objects = append(t.Objects, t.charts...)
 	return t.Build
 }
 
-func (t *tree) digest() [sha256.Size]byte {
-	sum := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(t.copies)) {
-		_, _ = fmt.Fprintf(sum, "%s %d %s", name, len(t.copies[name]), t.copies[name])
-	}
-	return [sha256.Size]byte(sum.Sum(nil))
-}
-
-// kustomize returns the objects and their size in memory, or nil if Kustomize fails. Its errors quote the user's text, and are dropped.
-func (t *tree) kustomize() (outputs []values.Map, size int) {
-	const bytesPerByte = 8
-	outputs = []values.Map{}
-	err := panics.Catch(func() error {
-		files := filesys.MakeFsInMemory()
-		for name, text := range t.copies {
-			if err := files.WriteFile(name, text); err != nil {
-				return err
-			}
-		}
-		built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, "/"+rootName)
-		if err != nil {
-			return err
-		}
-		for _, o := range built.Resources() {
-			var output values.Map
-			text, err := o.MarshalJSON()
-			if err != nil {
-				return err
-			}
-			if err := json.Unmarshal(text, &output); err != nil {
-				return err
-			}
-			outputs, size = append(outputs, output), size+bytesPerByte*len(text)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, 0
-	}
-	return outputs, size
-}
-
-const markPrefix = "valuesls-part-"
-
-// mark returns a key that stands for the parts. They must be marked in the order in which Kustomize applies them.
-func (t *tree) mark(parts ...Part) string {
-	t.marked = append(t.marked, parts)
-	return markPrefix + strconv.Itoa(len(t.marked)-1)
-}
-
-// partsOf returns the parts whose marks an object has, as a key of its own or as an annotation.
-func (t *tree) partsOf(output values.Map) (parts []Part) {
-	found, _ := values.Get(output, values.Keys("metadata", "annotations"))
-	annotations, _ := found.(values.Map)
-	var marks []int
-	for _, table := range []values.Map{output, annotations} {
-		for key := range table {
-			number, isMark := strings.CutPrefix(key, markPrefix)
-			if i, err := strconv.ParseUint(number, 10, 31); isMark && err == nil && int(i) < len(t.marked) {
-				marks = append(marks, int(i))
-			}
+func (t *tree) failure() *Build {
+	t.Used = nil
+	for _, p := range t.resources {
+		if at := p.Span(p.Node); !p.Generated && t.builder.kinds.Has(p.Object) && !slices.Contains(t.Used, at) {
+			t.Objects, t.Used = append(t.Objects, Unbuilt(p.Object).HiddenBy(t.whyFailed)), append(t.Used, at)
 		}
 	}
-	slices.Sort(marks)
-	for _, i := range slices.Compact(marks) {
-		parts = append(parts, t.marked[i]...)
-	}
-	return parts
+	return t.Build
 }

@@ -3,6 +3,7 @@ package overlay
 import (
 	"bytes"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
@@ -56,6 +57,9 @@ func withoutQuotes(text *embedded.Text) *embedded.Text {
 func (l level) addGenerators(k resource.Object) {
 	for _, g := range resource.Generators(k.Doc) {
 		entries, complete := l.entriesOf(g)
+		if !l.admits(step{at: g.Span(g.Node), changes: true, selector: values.Map{"kind": g.Kind, "name": regexp.QuoteMeta(g.Name)}}) {
+			continue
+		}
 		var files []string
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			var content []byte
@@ -79,8 +83,7 @@ func (l level) addGenerators(k resource.Object) {
 		if lacksBase || !complete {
 			parts = append(parts, Part{hidden: &hiddenStep{g.Span(g.Node), unreadPath}})
 		}
-		l.names[g.Kind] = append(l.names[g.Kind], g.Name)
-		l.Used = append(l.Used, g.Span(g.Node))
+		l.record(parts[0])
 		l.list(g.Node.Parent.KeyText, values.Apply(generator, values.SetTo(values.Keys("options", "annotations", l.mark(parts...)), "true")))
 	}
 }
@@ -92,19 +95,17 @@ func (l level) entriesOf(g resource.Object) (entries map[string]Entry, complete 
 		if e.File == nil {
 			continue
 		}
-		_, _ = l.stat(e.File.Path)
 		// The release that takes values from a missing file reports it.
-		if text, err := l.reader.Read(e.File.Path); err == nil {
+		if text, err := l.read(e.File.Path); err == nil {
 			e.Text = embedded.Whole(e.File.Path, text)
 			entries[key] = e
 		}
 	}
 	for _, listed := range listedIn(g, "envs") {
-		text, ok := l.listedText(listed)
+		path, text, ok := l.listedText(listed)
 		if complete = complete && ok; !ok {
 			continue
 		}
-		path, _ := l.locate(listed)
 		whole, start := embedded.Whole(path, text), 0
 		for line := range bytes.Lines(text) {
 			key, value, ok := assignment(whole, source.Range{Start: start, End: start + len(bytes.TrimRight(line, "\r\n"))})

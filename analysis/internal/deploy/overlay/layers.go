@@ -21,9 +21,9 @@ func (o *Object) Layers(r resource.Reader, placeholders []tool.Placeholder, keys
 	at := values.Keys(keys...)
 	var layers, listItems []*release.Layer
 	for _, p := range o.Written() {
-		dialect := p.Dialect
-		dialect.Placeholders = placeholders
-		p.Doc = p.With(dialect)
+		own := p.Dialect
+		own.Placeholders = placeholders
+		p.Doc = p.With(own)
 		switch nodes := p.nodesAt(at); {
 		case len(nodes) > 0:
 			l := r.Map(p.Doc, nodes[0])
@@ -277,7 +277,11 @@ func (c *correction) place(path values.Path, value any) *values.Node {
 		n.Step, n.KeyText = path[len(path)-1], path.Key()
 	}
 	if n.KeyText != "" {
-		n.KeyRange = written.Text.Range(cmp.Or(written.Node.KeyRange, written.Node.Range))
+		key := c.object.keyOrigin(c.at.Child(path...))
+		n.KeyRange = key.Text.Range(cmp.Or(key.Node.KeyRange, key.Node.Range))
+		if key.Text.File != n.File {
+			n.KeyFile = key.Text.File
+		}
 	}
 	return n
 }

@@ -31,7 +31,8 @@ type Part struct {
 	// pointer is the path that an operation or a replacement writes to, and steps are its keys.
 	pointer *values.Node
 	steps   []string
-	entries map[string]Entry // of a generator
+	entries map[string]Entry  // of a generator
+	sources []resource.Object // where a replacement may take its value from
 	// hidden is all that is set for a step that is not followed.
 	hidden *hiddenStep
 }
@@ -42,7 +43,7 @@ type hiddenStep struct {
 }
 
 // Unbuilt returns an object that no kustomization is known to build.
-func Unbuilt(s resource.Stack) *Object {
+func Unbuilt(s ...resource.Object) *Object {
 	o := &Object{Value: values.Map{}}
 	for _, written := range s {
 		part := Part{Object: written}
@@ -71,6 +72,20 @@ func (o *Object) Written() []Part {
 // Base returns the resource or generator that the object starts from.
 func (o *Object) Base() resource.Object { return o.Parts[0].Object }
 
+// Files lists the files in which parts of the object are written.
+func (o *Object) Files() (paths []string) {
+	for _, p := range o.Written() {
+		paths = append(paths, p.Text.File)
+		for _, file := range p.GeneratorFiles() {
+			paths = append(paths, file.Path)
+		}
+		for _, s := range p.sources {
+			paths = append(paths, s.Text.File)
+		}
+	}
+	return paths
+}
+
 // IsWhole reports whether the part has the shape of the object, as a resource and a strategic-merge patch do.
 func (p Part) IsWhole() bool { return p.pointer == nil && !p.Generated && p.hidden == nil }
 
@@ -89,7 +104,7 @@ func (o *Object) Hidden(at source.Span) (layers []*release.Layer) {
 // leadsTo reports whether the part writes at path or above it. Any index fits any other, as later steps may move an item.
 func (p Part) leadsTo(path values.Path) bool {
 	return len(p.steps) <= len(path) && slices.EqualFunc(p.steps, path[:len(p.steps)], func(step string, other any) bool {
-		return step == other || values.IsIndex(other)
+		return step == other || step == "*" || values.IsIndex(other)
 	})
 }
 
@@ -125,7 +140,12 @@ func nodesAt(n *values.Node, path values.Path) []*values.Node {
 
 // Origin returns where the value at path is written: in the last part that has this
 // value there, or else in the last that writes there at all, or else in the base.
-func (o *Object) Origin(path values.Path) resource.Object {
+func (o *Object) Origin(path values.Path) resource.Object { return o.origin(path, true) }
+
+// keyOrigin is like Origin, but stops at the replacement that names the key.
+func (o *Object) keyOrigin(path values.Path) resource.Object { return o.origin(path, false) }
+
+func (o *Object) origin(path values.Path, followsCopies bool) resource.Object {
 	value, _ := values.Get(o.Value, path)
 	var writer resource.Object
 	for _, p := range slices.Backward(o.Parts) {
@@ -136,6 +156,9 @@ func (o *Object) Origin(path values.Path) resource.Object {
 			writer = cmp.Or(writer, resource.Object{Doc: p.Doc, Node: n})
 		}
 		if copiesHere := p.pointer != nil && p.At("value") == nil && p.leadsTo(path); copiesHere {
+			if from, found := p.sourceOf(path, value); found && (followsCopies || len(path) > len(p.steps)) {
+				return from
+			}
 			return cmp.Or(writer, resource.Object{Doc: p.Doc, Node: p.pointer})
 		}
 	}

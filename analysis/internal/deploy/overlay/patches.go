@@ -3,6 +3,7 @@ package overlay
 import (
 	"cmp"
 	"fmt"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,58 +17,55 @@ import (
 
 // Patch is a strategic-merge patch or a JSON patch.
 type Patch struct {
-	Doc    *tool.Doc
-	Target any // the selector, or nil
-	At     source.Span
+	Doc    *tool.Doc // nil if the text cannot be read
+	Target any       // the selector, or nil
+	// At is where the patch is listed, and NameAt where its target has a name.
+	At, NameAt source.Span
+	options    any
 }
 
 // ParsePatch parses a patch that is written in a string.
 func ParsePatch(text *embedded.Text) *tool.Doc {
-	doc := tool.ParseDoc(text, Dialect)
+	doc := tool.ParseDoc(text, dialect)
 	if doc.YAML.Err != nil { // In [${name}], the braces are no YAML until they are replaced.
-		return tool.ParseDoc(Dialect.Mask(text), Dialect)
+		return tool.ParseDoc(dialect.Mask(text), dialect)
 	}
 	return doc
 }
 
-// maxDuplications limits the steps that can each double the size of an object.
-const maxDuplications = 12
-
-var (
-	plugin         = &values.Cause{Name: "Kustomize plugin", Cure: "check the output of kustomize build"}
-	unmatchedPatch = &values.Cause{Name: "patch of an object that is not in its kustomization", Cure: "correct its name, or list the object"}
-	tooManyCopies  = &values.Cause{Name: fmt.Sprintf("kustomization that copies fields more than %d times", maxDuplications), Cure: "check the output of kustomize build"}
-)
-
 func (l level) addPatches(k resource.Object, added []Patch) {
 	for _, item := range slices.Concat(tool.Items(k.Node, "patchesStrategicMerge"), tool.Items(k.Node, "patches")) {
-		l.addPatch("patches", l.patchOf(k, item))
+		l.addPatch("patches", l.patchOf(k.Doc, item))
 	}
 	for _, p := range added {
 		l.addPatch("patches", p)
 	}
 	// These are applied after the changes of name and namespace, as transformers are.
 	for _, item := range tool.Items(k.Node, "patchesJson6902") {
-		l.addPatch("transformers", l.patchOf(k, item))
+		l.addPatch("transformers", l.patchOf(k.Doc, item))
 	}
 }
 
-// patchOf reads an entry of a list of patches. The Doc is nil if the text cannot be read.
-func (l level) patchOf(k resource.Object, item *values.Node) Patch {
-	p := Patch{At: k.Span(cmp.Or(item.Child("path"), item))}
-	if target := item.Child("target"); target != nil {
-		p.Target = target.Value
+// patchOf reads an entry of a list of patches.
+func (l level) patchOf(doc *tool.Doc, item *values.Node) Patch {
+	named := cmp.Or(item.Child("path"), item)
+	p := Patch{At: doc.Span(named), Target: valueOf(item.Child("target")), options: valueOf(item.Child("options"))}
+	if name := tool.At(item, "target", "name"); name != nil {
+		p.NameAt = doc.Span(name)
 	}
 	if inline := resource.InlinePatch(item); inline != nil {
-		p.Doc, p.At = ParsePatch(k.Text.Scalar(inline)), k.KeySpan(cmp.Or(item.Child("patch"), item.Parent))
-		return p
-	}
-	if path, ok := l.locate(Listed{k.String(cmp.Or(item.Child("path"), item)), p.At}); ok {
-		if text, ok := l.text(path, p.At); ok {
-			p.Doc = l.parse(path, text)
-		}
+		p.Doc, p.At = ParsePatch(doc.Text.Scalar(inline)), doc.KeySpan(cmp.Or(item.Child("patch"), item.Parent))
+	} else {
+		p.Doc = l.listedDoc(Listed{doc.String(named), p.At})
 	}
 	return p
+}
+
+func valueOf(n *values.Node) any {
+	if n == nil {
+		return nil
+	}
+	return n.Value
 }
 
 var plainKind = regexp.MustCompile(`^\w+$`)
@@ -80,19 +78,40 @@ func (t *tree) selectsOtherKind(selector any) bool {
 }
 
 func (l level) addPatch(field string, p Patch) {
-	switch {
-	case l.selectsOtherKind(p.Target):
-	case p.Doc == nil:
-		l.hideIn(p.Target, p.At, unreadPath)
-	case tool.Is(p.Doc.Root(), values.Array):
+	if l.selectsOtherKind(p.Target) {
+		return
+	}
+	if p.Doc == nil {
+		l.hide(p.Target, p.At, unreadPath)
+		return
+	}
+	l.reportMisspeltTarget(p)
+	if l.inspect(p.Doc); tool.Is(p.Doc.Root(), values.Array) {
 		l.addOperations(field, p)
-	default:
+	} else {
 		for _, o := range patchObjects(p) {
 			l.addMergePatch(field, p, o)
 		}
 	}
-	if p.Doc != nil && p.Doc.WhyIncomplete(p.Doc.Root()) != nil {
-		l.hideIn(p.Target, p.At, p.Doc.WhyIncomplete(p.Doc.Root()))
+	if cause := p.Doc.WhyIncomplete(p.Doc.Root()); cause != nil {
+		l.hide(p.Target, p.At, cause)
+	}
+}
+
+// reportMisspeltTarget reports a target that selects nothing, which Kustomize passes over in silence.
+func (l level) reportMisspeltTarget(p Patch) {
+	selector, _ := p.Target.(values.Map)
+	kind, _ := selector["kind"].(string)
+	name, _ := selector["name"].(string)
+	// A patch that several overlays share may be for an object that only some of them have.
+	if name == "" || name != regexp.QuoteMeta(name) || l.lacksParts || l.mayHave(kind, name) || l.reader.IsOffered(tool.Key{Kind: kind, Name: name}) {
+		return
+	}
+	if meant := tool.Misspelt(name, l.names[kind]); meant != "" {
+		l.reader.Report(finding.Finding{
+			Code: finding.IgnoredValues, Severity: finding.Warning, Span: p.NameAt,
+			Message: fmt.Sprintf("no %s has this name, so Kustomize skips the patch: did you mean %s?", kind, meant),
+		})
 	}
 }
 
@@ -100,22 +119,33 @@ func (l level) addPatch(field string, p Patch) {
 func patchObjects(p Patch) []resource.Object {
 	objects := resource.Objects(p.Doc)
 	if len(objects) == 0 && p.Target != nil && tool.Is(p.Doc.Root(), values.Object) {
-		return []resource.Object{{Doc: p.Doc, Node: p.Doc.Root()}}
+		o := resource.Object{Doc: p.Doc, Node: p.Doc.Root()}
+		o.Kind, o.Name = o.Field("kind"), tool.RawText(o.At("metadata", "name"))
+		return []resource.Object{o}
 	}
 	return objects
 }
 
 func (l level) addMergePatch(field string, p Patch, o resource.Object) {
-	if p.Target == nil && !l.isWanted(o) {
-		return
+	s := step{at: p.At, changes: true, selector: p.Target}
+	if o.Kind == "" || o.Name == "" {
+		s.message = "Kustomize refuses a patch without kind and metadata.name, although it takes any name beside a target"
 	}
-	// Kustomize would fail, but the object may come from a remote base or a chart, which the copy lacks.
-	if p.Target == nil && !l.mayHave(o.Kind, o.Name) {
-		l.notFollowed(p.At, unmatchedPatch)
-		return
+	if p.Target == nil {
+		// The object may come from a remote base or a chart, which the copy lacks.
+		isOfUnseenObject := l.lacksParts && !l.mayHave(o.Kind, o.Name)
+		if !l.isWanted(o) || isOfUnseenObject {
+			return
+		}
+		s.selector = values.Map{"kind": o.Kind, "name": regexp.QuoteMeta(o.Name)}
+		s.message = "Kustomize cannot apply this patch: it takes exactly one " + o.Kind + " with the same apiVersion, name and namespace"
 	}
-	l.Used = append(l.Used, o.Span(o.Node))
-	l.listPatch(field, p.Target, l.encode(o, l.mark(Part{Object: o})))
+	if l.admits(s) {
+		if o.Field("$patch") == "delete" { // It leaves no object that could show its mark.
+			l.Used = append(l.Used, o.Span(o.Node))
+		}
+		l.listPatch(field, p, l.encode(o, l.mark(Part{Object: o})))
+	}
 }
 
 func (l level) addOperations(field string, p Patch) {
@@ -126,15 +156,32 @@ func (l level) addOperations(field string, p Patch) {
 		parts      []Part
 	)
 	for _, n := range doc.Root().Children {
-		if doc.String(n, "op") == "copy" && !l.mayDuplicate(p.At) {
+		name, pointer := doc.String(n, "op"), n.Child("path")
+		if name == "copy" && !l.mayDuplicate(p.At) {
 			return
 		}
+		s := step{at: doc.Span(cmp.Or(pointer, n)), changes: true, selector: p.Target}
+		if doc.String(pointer) != "" && p.Target != nil {
+			s.message = refusedOperations[name]
+		}
+		if !l.admits(s) {
+			continue
+		}
 		operations = append(operations, n.Value)
-		if name := doc.String(n, "op"); name != "test" && name != "remove" && n.Child("path") != nil {
-			parts = append(parts, Part{Object: resource.Object{Doc: doc, Node: n}, pointer: n.Child("path"), steps: pointerSteps(n.Child("path").Text)})
+		if name != "test" && name != "remove" && pointer != nil {
+			parts = append(parts, Part{Object: resource.Object{Doc: doc, Node: n}, pointer: pointer, steps: pointerSteps(pointer.Text)})
 		}
 	}
-	l.listPatch(field, p.Target, l.toJSON(append(operations, markOperation(l.mark(parts...)))))
+	if len(operations) > 0 {
+		l.listPatch(field, p, l.toJSON(append(operations, l.markOperation(parts...))))
+	}
+}
+
+var refusedOperations = map[string]string{
+	"add":     "Kustomize cannot apply this operation: its target lacks the map or list that it adds to",
+	"replace": "Kustomize cannot apply this operation: its target has nothing to replace at this path",
+	"remove":  "Kustomize cannot apply this operation: its target has nothing to remove at this path",
+	"test":    "Kustomize stops here: the target does not pass this test",
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
@@ -147,146 +194,24 @@ func pointerSteps(pointer string) []string {
 	return steps
 }
 
-func markOperation(mark string) values.Map {
-	return values.Map{"op": "add", "path": "/" + mark, "value": ""}
-}
-
-func (l level) listPatch(field string, target any, text []byte) {
-	entry := values.Map{"path": l.write(text), "target": target}
+func (l level) listPatch(field string, p Patch, text []byte) {
+	entry := values.Map{"path": l.write(text), "target": p.Target, "options": p.options}
 	if field == "patches" {
 		l.list(field, entry)
-		return
+	} else {
+		l.listTransformer("PatchTransformer", entry)
 	}
-	entry["apiVersion"], entry["kind"], entry["metadata"] = "builtin", "PatchTransformer", values.Map{"name": entry["path"]}
-	l.list(field, l.write(l.toJSON(entry)))
 }
+
+// maxDuplications limits the steps that can each double the size of an object.
+const maxDuplications = 12
+
+var tooManyCopies = &values.Cause{Name: fmt.Sprintf("kustomization that copies maps or lists more than %d times", maxDuplications), Cure: "check the output of kustomize build"}
 
 // mayDuplicate counts a step that copies a part of an object, and reports false past the limit.
 func (l level) mayDuplicate(at source.Span) bool {
 	if l.duplications++; l.duplications > maxDuplications {
-		l.hide(at, tooManyCopies)
+		l.hide(nil, at, tooManyCopies)
 	}
 	return l.duplications <= maxDuplications
-}
-
-// hide records a step that is not followed, and may change any object of the kustomization.
-func (l level) hide(at source.Span, cause *values.Cause) { l.hideIn(nil, at, cause) }
-
-// hideIn is like hide for the objects that a selector matches. It may be nil.
-func (l level) hideIn(selector any, at source.Span, cause *values.Cause) {
-	if selector == nil {
-		selector = values.Map{"name": ".*"}
-	}
-	mark := l.mark(Part{hidden: &hiddenStep{at, cause}})
-	l.listPatch("patches", selector, l.toJSON([]any{markOperation(mark)}))
-}
-
-// addReplacements copies those that may write to an object of the tree.
-func (l level) addReplacements(k resource.Object) {
-	for _, item := range tool.Items(k.Node, "replacements") {
-		if item.Child("path") == nil {
-			l.addReplacement(resource.Object{Doc: k.Doc, Node: item})
-			continue
-		}
-		listed := Listed{k.String(item, "path"), k.Span(item.Child("path"))}
-		text, ok := l.listedText(listed)
-		if !ok {
-			l.hide(listed.At, unreadPath)
-			continue
-		}
-		path, _ := l.locate(listed)
-		doc := l.parse(path, text)
-		replacements := tool.Items(doc.Root())
-		if replacements == nil {
-			replacements = []*values.Node{doc.Root()}
-		}
-		for _, n := range replacements {
-			l.addReplacement(resource.Object{Doc: doc, Node: n})
-		}
-	}
-}
-
-func (l level) addReplacement(o resource.Object) {
-	var targets []any
-	for _, target := range tool.Items(o.Node, "targets") {
-		selector := target.Child("select")
-		if selector == nil || l.selectsOtherKind(selector.Value) {
-			continue
-		}
-		targets = append(targets, target.Value)
-		var parts []Part
-		for _, path := range tool.Items(target, "fieldPaths") {
-			parts = append(parts, Part{Object: resource.Object{Doc: o.Doc, Node: target}, pointer: path, steps: strings.Split(path.Text, ".")})
-		}
-		l.listPatch("transformers", selector.Value, l.toJSON([]any{markOperation(l.mark(parts...))}))
-	}
-	from := cmp.Or(o.Field("source", "fieldPath"), "metadata.name")
-	copiesString := strings.HasPrefix(from, "data.") || strings.HasPrefix(from, "metadata.name")
-	if len(targets) == 0 || (!copiesString && !l.mayDuplicate(o.Span(o.Node))) {
-		return
-	}
-	if kind := o.Field("source", "kind"); o.At("source") != nil && l.builder.kinds[kind] == "" {
-		l.sourceKinds[kind] = true
-	}
-	replacement := values.Map{"targets": targets}
-	for _, field := range []string{"source", "sourceValue"} {
-		if n := o.At(field); n != nil {
-			replacement[field] = n.Value
-		}
-	}
-	l.list("replacements", replacement)
-}
-
-// metadataTransformers are the built-in transformers that change only metadata, and name no path.
-var metadataTransformers = []string{"AnnotationsTransformer", "LabelTransformer", "NamespaceTransformer", "PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer"}
-
-// addPlugins reports the generators and transformers, which are never run, and the other fields that are left out.
-func (l level) addPlugins(k resource.Object) {
-	for _, n := range tool.Items(k.Node, "generators") {
-		l.notFollowed(k.Span(n), plugin)
-	}
-	for _, n := range tool.Items(k.Node, "transformers") {
-		if !l.addMetadataTransformers(k, n) {
-			l.hide(k.Span(n), plugin)
-		}
-	}
-	// A schema can make lists merge, and vars reach a custom resource through configurations.
-	if n := k.At("openapi", "path"); n != nil {
-		l.hide(k.Span(n), tool.Patch)
-	}
-	if n := k.At("vars"); n != nil && k.At("configurations") != nil {
-		l.hide(k.KeySpan(n), tool.Patch)
-	}
-}
-
-// addMetadataTransformers copies an entry of transformers, if it has no others.
-func (l level) addMetadataTransformers(k resource.Object, item *values.Node) bool {
-	if resource.InlinePatch(item) != nil {
-		return false
-	}
-	path, ok := l.locate(Listed{k.String(item), k.Span(item)})
-	if !ok || l.kustomizationIn(path) != "" {
-		return false
-	}
-	text, ok := l.text(path, k.Span(item))
-	if !ok {
-		return false
-	}
-	objects := resource.Objects(l.parse(path, text))
-	isOther := func(o resource.Object) bool {
-		return o.Field("apiVersion") != "builtin" || !slices.Contains(metadataTransformers, o.Kind)
-	}
-	if slices.ContainsFunc(objects, isOther) {
-		return false
-	}
-	for _, o := range objects {
-		config, _ := values.Clone(o.Node.Value).(values.Map)
-		// The metadata could name a program to run.
-		config["metadata"] = values.Map{"name": o.Name}
-		if o.Kind == "NamespaceTransformer" {
-			config["metadata"] = values.Map{"name": o.Name, "namespace": o.Namespace}
-		}
-		l.list("transformers", l.write(l.toJSON(config)))
-	}
-	return true
 }

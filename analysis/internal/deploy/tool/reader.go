@@ -32,8 +32,6 @@ type Reader struct {
 	Indexed Links
 	// Candidate is the file, if any, that a partly unknown path may stand for.
 	Candidate string
-	// ChosenChart returns a release with only the chart that the user has chosen for a file, as in a comment, or nil.
-	ChosenChart func(path string) *release.Release
 	// SameFile is nil unless the file that was asked about has several names.
 	SameFile *SameFile
 

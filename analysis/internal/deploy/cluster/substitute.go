@@ -1,11 +1,10 @@
-package flux
+package cluster
 
 import (
 	"cmp"
 	"maps"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -15,7 +14,7 @@ import (
 
 // substituter puts variables into a fresh layer, and moves each value that is one variable to where that is defined.
 type substituter struct {
-	resource.Reader
+	Scope
 	layer *release.Layer
 	// variables is nil if they were replaced in the layer's text.
 	variables *variables
@@ -23,32 +22,29 @@ type substituter struct {
 	inText substitutions
 	// replaced lists the paths of the values and keys that a variable is a part of.
 	replaced []values.Path
+	// sole holds the values that are one variable and nothing else.
+	sole map[*values.Node]substitution
 }
 
-func substitute(r resource.Reader, l *release.Layer, v *variables, inText substitutions) {
+// ValuesLayers returns the values of a HelmRelease as layers.
+func (s Scope) ValuesLayers(o Object) []*release.Layer {
+	layers := o.Layers(s.Reader, o.dialect().Placeholders, "spec", "values")
+	for _, l := range layers {
+		s.substitute(l, o.variables, o.inPatches)
+	}
+	return layers
+}
+
+func (s Scope) substitute(l *release.Layer, v *variables, inText substitutions) {
 	if v == nil && len(inText) == 0 {
 		return
 	}
-	s := &substituter{Reader: r, layer: l, variables: v, inText: inText}
-	s.visit(l.Root)
+	sub := &substituter{Scope: s, layer: l, variables: v, inText: inText, sole: map[*values.Node]substitution{}}
+	sub.visit(l.Root)
 	release.UpdateValues(l.Root)
-	if edit := l.Editor; edit != nil {
-		// A variable has other readers, and writing a value over it would cut the release off from it.
-		l.Editor = func(changes ...values.Change) (source.Edits, error) {
-			if slices.ContainsFunc(changes, s.losesVariable) {
-				return nil, release.ErrNotEditable
-			}
-			return edit(changes...)
-		}
+	if l.Editor != nil {
+		l.Editor = sub.editor(l.Editor)
 	}
-}
-
-func (s *substituter) losesVariable(c values.Change) bool {
-	overwritten := c.Path
-	if c.Op == values.Move {
-		overwritten = c.To
-	}
-	return slices.ContainsFunc(s.replaced, overwritten.Overlaps)
 }
 
 func (s *substituter) visit(n *values.Node) {
@@ -63,14 +59,14 @@ func (s *substituter) visit(n *values.Node) {
 	for at, made := range s.inText {
 		if at.File == written.File && written.Start <= at.Start && at.End <= written.End {
 			if at != written {
-				made.at = source.Span{}
+				made.at, made.expression = source.Span{}, ""
 			}
 			s.record(n, at, made)
 		}
 	}
 	if text, isString := n.Value.(string); isString && s.variables.applyTo(text) {
 		value, made := s.variables.scalar(text)
-		n.Value, n.Text, n.Cause = value, made.text, made.cause
+		n.Value, n.Text, n.Cause = value, made.Text, made.Cause
 		if _, isString := value.(string); !isString {
 			n.Style = values.Plain
 		}
@@ -86,28 +82,31 @@ func (s *substituter) replaceKey(n *values.Node) bool {
 		return true
 	}
 	made := s.variables.expand(key)
-	if made.cause != nil || made.isSecret || n.Parent.Child(made.text) != nil {
-		cause := cmp.Or(made.cause, tool.Variable.Cause)
+	if made.Cause != nil || made.IsSecret || n.Parent.Child(made.Text) != nil {
+		cause := cmp.Or(made.Cause, tool.Variable.Cause)
 		if s.layer.Hides(n.KeySpan(), cause); len(n.Parent.Children) == 1 && n.Parent.Parent != nil {
 			n.Parent.SetUnknown(cause) // It would pass for an empty map.
 		}
 		return false
 	}
-	n.Step, n.KeyText = made.text, made.text
+	n.Step, n.KeyText = made.Text, made.Text
 	s.replaced = append(s.replaced, n.Path())
 	return true
 }
 
 func (s *substituter) record(n *values.Node, expression source.Span, made substitution) {
 	s.replaced = append(s.replaced, n.Path())
-	s.layer.Sensitive = s.layer.Sensitive || made.isSecret
+	s.layer.Sensitive = s.layer.Sensitive || made.IsSecret
 	if made.meant != "" {
 		s.Report(finding.Finding{
 			Code: finding.HostSyntax, Severity: finding.Warning, Span: expression,
 			Message: "no variable has this name, so Flux leaves it empty: did you mean " + made.meant + "?",
 		})
 	}
-	if made.at.File != "" && made.cause == nil {
+	if made.expression != "" {
+		s.sole[n] = made
+	}
+	if made.at.File != "" && made.Cause == nil {
 		n.KeyFile, n.File, n.Range = n.KeySpan().File, made.at.File, made.at.Range
 	}
 }

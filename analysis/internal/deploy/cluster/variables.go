@@ -1,7 +1,8 @@
-package flux
+package cluster
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,18 +20,22 @@ import (
 
 // variables are those of a Kustomization's postBuild. A nil set substitutes nothing.
 type variables struct {
-	defined map[string]variable
+	defined map[string]Scalar
 	// open is why further variables may be defined, or nil.
 	open *values.Cause
 	// literal reports an object that opts out of substitution, so that ${name} reaches Helm as it is.
 	literal bool
 }
 
-type variable struct {
-	text     string
-	at       source.Span
-	cause    *values.Cause // why the text is unknown, or nil
-	isSecret bool
+// Scalar is the text of a scalar or a variable, with the variables in it replaced.
+type Scalar struct {
+	Text     string
+	Cause    *values.Cause // why the text is unknown, or nil
+	IsSecret bool
+
+	at source.Span
+	// rewrite is nil if the text cannot be changed where it is written.
+	rewrite func(text string) (source.Edits, error)
 }
 
 // maxVariableLength keeps variables that are made of others from growing without bound.
@@ -41,10 +46,10 @@ var (
 	misspeltVariable = &values.Cause{Name: "variable that is not defined", Cure: "correct its name"}
 )
 
-func (v *variables) define(name string, value variable) {
-	value.text = strings.ReplaceAll(value.text, "\n", "") // as Flux does
-	if len(value.text) > maxVariableLength {
-		value.text, value.cause = "", longVariable
+func (v *variables) define(name string, value Scalar) {
+	value.Text = strings.ReplaceAll(value.Text, "\n", "") // as Flux does
+	if len(value.Text) > maxVariableLength {
+		value.Text, value.Cause = "", longVariable
 	}
 	v.defined[name] = value
 }
@@ -57,53 +62,60 @@ func (v *variables) addUnread(cause *values.Cause) {
 
 // substitution is what came of a text with variables in it.
 type substitution struct {
-	// variable has the resulting text. Its span is set if the text was one defined variable and nothing else.
-	variable
+	// Scalar has the resulting text. Its span is set if the text was one defined variable and nothing else.
+	Scalar
+	// expression is the text if it was one variable and nothing else, and otherwise "".
+	expression string
 	// meant is the defined variable that an undefined one is a misspelling of, or "".
 	meant string
 }
 
 var (
 	soleVariable = regexp.MustCompile(`^\$\{(\w+)(:?[=-][^{}]*)?\}$`)
+	variableName = regexp.MustCompile(`\$\{#?(\w+)`)
 	bareVariable = regexp.MustCompile(`\$\{(\w+)\}`)
 )
 
 // expand replaces the variables in a text.
 func (v *variables) expand(text string) (s substitution) {
 	err := panics.Catch(func() (err error) {
-		s.text, err = envsubst.Eval(text, func(name string) (string, bool) {
+		s.Text, err = envsubst.Eval(text, func(name string) (string, bool) {
 			found, isDefined := v.defined[name]
 			if !isDefined {
-				found.cause = v.open
+				found.Cause = v.open
 			}
-			if found.cause != nil {
-				s.cause = found.cause
+			if found.Cause != nil {
+				s.Cause = found.Cause
 			}
-			s.isSecret = s.isSecret || found.isSecret
-			return found.text, true
+			s.IsSecret = s.IsSecret || found.IsSecret
+			return found.Text, true
 		})
 		return err
 	})
 	if err != nil {
-		s.cause = tool.Variable.Cause
+		s.Cause = tool.Variable.Cause
 	}
 	// Any other undefined variable may be left empty on purpose.
 	for _, m := range bareVariable.FindAllStringSubmatch(strings.ReplaceAll(text, "$$", ""), -1) {
-		if _, isDefined := v.defined[m[1]]; !isDefined && s.cause == nil {
+		if _, isDefined := v.defined[m[1]]; !isDefined && s.Cause == nil {
 			if s.meant = tool.Misspelt(m[1], slices.Collect(maps.Keys(v.defined))); s.meant != "" {
-				s.cause = misspeltVariable
+				s.Cause = misspeltVariable
 			}
 		}
 	}
 	return s
 }
 
-// definitionOf returns where the variable is defined that is all of a text, or else zero.
-func (v *variables) definitionOf(text string) source.Span {
-	if m := soleVariable.FindStringSubmatch(text); m != nil && v.defined[m[1]].text != "" {
-		return v.defined[m[1]].at
+// trace records where the result of a text is written, if the text is one variable and nothing else.
+func (v *variables) trace(s *substitution, text string) {
+	m := soleVariable.FindStringSubmatch(text)
+	if m == nil {
+		return
 	}
-	return source.Span{}
+	s.expression = text
+	if defined := v.defined[m[1]]; defined.Text != "" {
+		s.at, s.rewrite = defined.at, defined.rewrite
+	}
 }
 
 func (v *variables) applyTo(text string) bool {
@@ -119,15 +131,16 @@ func (v *variables) scalar(text string) (any, substitution) {
 	printed, err := yaml.Marshal(values.Map{"key": text})
 	s := v.expand(strings.TrimSuffix(string(printed), "\n"))
 	var read values.Map
-	if s.cause == nil && (err != nil || yaml.Unmarshal([]byte(s.text+"\n"), &read) != nil || len(read) != 1) {
-		s.cause = tool.Variable.Cause
+	if s.Cause == nil && (err != nil || yaml.Unmarshal([]byte(s.Text+"\n"), &read) != nil || len(read) != 1) {
+		s.Cause = tool.Variable.Cause
 	}
-	if s.cause != nil {
+	if s.Cause != nil {
 		return values.Unknown{}, s
 	}
-	s.text, s.at = strings.TrimSpace(strings.TrimPrefix(s.text, "key:")), v.definitionOf(text)
+	s.Text = strings.TrimSpace(strings.TrimPrefix(s.Text, "key:"))
+	v.trace(&s, text)
 	if result, isString := read["key"].(string); isString {
-		s.text = result
+		s.Text = result
 	}
 	return read["key"], s
 }
@@ -159,6 +172,15 @@ func (v *variables) value(value any) any {
 // substitutions holds what was put into texts, by where each expression is written.
 type substitutions map[source.Span]substitution
 
+// summary tells apart the sets that give different texts.
+func (all substitutions) summary() (lines []string) {
+	for at, s := range all {
+		lines = append(lines, fmt.Sprintf("%v %q %v", at, s.Text, s.Cause))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
 // fill returns a text within a manifest, such as a patch or the values in a ConfigMap, with its variables replaced.
 func (v *variables) fill(text *embedded.Text, made substitutions) *embedded.Text {
 	if !v.applyTo(text.String()) {
@@ -169,10 +191,10 @@ func (v *variables) fill(text *embedded.Text, made substitutions) *embedded.Text
 		filled.Copy(source.Range{Start: done, End: at.Start})
 		expression := string(text.Bytes[at.Start:at.End])
 		s := v.expand(expression)
-		if s.at = v.definitionOf(expression); s.cause != nil {
-			filled.Hole(at, s.cause)
+		if v.trace(&s, expression); s.Cause != nil {
+			filled.Hole(at, s.Cause)
 		} else {
-			filled.Computed(s.text, at)
+			filled.Computed(s.Text, at)
 		}
 		made[text.Span(at)], done = s, at.End
 	}

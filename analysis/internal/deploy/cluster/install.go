@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+)
+
+// Install is an object that makes releases, on one cluster.
+type Install struct {
+	Object
+	cluster  *cluster
+	applied  *applied
+	id       string
+	instance string
+	// deployments is set while the install is read for its releases.
+	deployments *Deployments
+}
+
+// Scope returns where the references of the install are looked up.
+func (in *Install) Scope(r resource.Reader) Scope {
+	return Scope{Reader: r, cluster: in.cluster, install: in}
+}
+
+// IsMadeOf reports whether the file at path is the resource, or a patch in a file of its own.
+func (in *Install) IsMadeOf(path string) bool {
+	return in.place().File == path || slices.Contains(in.OwnFiles(), path)
+}
+
+// OwnFiles lists the files that consist of resources or strategic-merge patches of the install, from the base up.
+func (in *Install) OwnFiles() (paths []string) {
+	for _, p := range in.Written() {
+		if p.IsWhole() && p.Text.IsWhole() {
+			paths = append(paths, p.Text.File)
+		}
+	}
+	return paths
+}
+
+func (f follower) addInstalls() {
+	byPlace := map[string][]*Install{}
+	for _, a := range f.applied {
+		for _, o := range a.objects {
+			place := fmt.Sprint(o.place())
+			isRepeated := func(other *Install) bool { return o.isSame(other.Object) && o.Namespace() == other.Namespace() }
+			if f.Readers[o.Kind()] == nil || slices.ContainsFunc(byPlace[place], isRepeated) {
+				continue
+			}
+			in := &Install{Object: o, cluster: f.cluster, applied: a, id: fmt.Sprint(f.rootFile, place, len(byPlace[place])), instance: f.name}
+			f.installs, byPlace[place] = append(f.installs, in), append(byPlace[place], in)
+		}
+	}
+	// One cluster may install a base several times, as for each tenant.
+	for _, same := range byPlace {
+		for _, in := range same {
+			if len(same) > 1 && in.applied.by != nil {
+				in.instance += ", " + in.applied.by.name("metadata", "name")
+			}
+		}
+	}
+}
+
+func (in *Install) isUnchangedApplication() bool {
+	isApplication := in.Kind() == "Application" || in.Kind() == "ApplicationSet"
+	return isApplication && len(in.Parts) == 1 && in.key() == in.Base().Key()
+}
+
+// links is how an install relates to the files of the workspace.
+type links struct {
+	// needs has the files in which its values may be written, and the objects that it looks up.
+	needs []tool.Key
+	// dependencies are the other files that it is worked out from, and versions holds those that the needs depend on.
+	dependencies []string
+	versions     map[string]uint64
+}
+
+// linksOf reads an install for what it needs, as the index does with a file.
+func (e *evaluation) linksOf(in *Install) *links {
+	for _, d := range e.Earlier {
+		if l := d.links[in]; l != nil && e.areCurrent(l.versions) {
+			return l
+		}
+	}
+	r := e.NewReader(in.place().File)
+	e.Readers[in.Kind()](r, in)
+	l := &links{versions: map[string]uint64{}}
+	for _, need := range r.Needs {
+		l.needs = append(l.needs, need.Key)
+	}
+	for _, path := range in.files() {
+		l.needs = append(l.needs, tool.FileKey(path))
+	}
+	for _, path := range r.Dependencies {
+		l.versions[path] = e.version(path)
+	}
+	l.dependencies = append(r.Dependencies, in.cluster.rootFile)
+	if by := in.applied.by; by != nil {
+		l.dependencies = append(l.dependencies, by.Files()...)
+	}
+	l.dependencies = append(l.dependencies, in.applied.Kustomizations...)
+	l.needs, l.dependencies = distinct(l.needs), distinct(l.dependencies)
+	return l
+}
+
+func distinct[T comparable](all []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(all, func(item T) bool {
+		wasSeen := seen[item]
+		seen[item] = true
+		return wasSeen
+	})
+}

@@ -1,0 +1,83 @@
+package overlay
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/panics"
+)
+
+// Results keeps what Kustomize made of its inputs. It is safe for concurrent use.
+type Results = cache.Table[[sha256.Size]byte, result]
+
+// NewResults returns an empty set of results.
+func NewResults() *Results { return cache.NewTable[[sha256.Size]byte, result]() }
+
+type result struct {
+	outputs []values.Map
+	// err is never shown, as it quotes the user's text and names our made-up paths.
+	err error
+}
+
+// run returns what Kustomize makes of the copy.
+func (t *tree) run() result {
+	if len(t.resources) == 0 && t.steps == 0 {
+		return result{}
+	}
+	sum := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(t.copies)) {
+		_, _ = fmt.Fprintf(sum, "%s %d %s", name, len(t.copies[name]), t.copies[name])
+	}
+	return t.builder.results.GetOrCompute([sha256.Size]byte(sum.Sum(nil)), func() (r result, size int) {
+		r.err = panics.Catch(func() (err error) {
+			r.outputs, size, err = kustomize(t.copies)
+			return err
+		})
+		return r, size
+	})
+}
+
+// isClashOfShapes reports whether Kustomize has refused to merge a map, a list and a scalar with one another.
+func isClashOfShapes(err error) bool { return strings.Contains(err.Error(), "wrong node kind") }
+
+// skipSchema spares parsing the schema of Kubernetes, which tells Kustomize nothing about custom resources and ConfigMaps.
+var skipSchema = sync.OnceFunc(openapi.SuppressBuiltInSchemaUse)
+
+// kustomize builds the files, and returns the objects with their size in memory.
+func kustomize(copies map[string][]byte) (outputs []values.Map, size int, err error) {
+	const bytesPerByte = 8
+	skipSchema()
+	files := filesys.MakeFsInMemory()
+	for name, text := range copies {
+		if err := files.WriteFile(name, text); err != nil {
+			return nil, 0, err
+		}
+	}
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, "/"+rootName)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, o := range built.Resources() {
+		var output values.Map
+		text, err := o.MarshalJSON()
+		if err != nil {
+			return nil, 0, err
+		}
+		if err := json.Unmarshal(text, &output); err != nil {
+			return nil, 0, err
+		}
+		outputs, size = append(outputs, output), size+bytesPerByte*len(text)
+	}
+	return outputs, size, nil
+}

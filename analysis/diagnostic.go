@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -58,7 +59,7 @@ func diagnosticsOf(found []check.Diagnostic) (diagnostics []Diagnostic) {
 	for _, f := range found {
 		d := Diagnostic{
 			Location: locationOf(f.Span), Severity: Severity(f.Configured), Rule: f.Code, Message: f.Message + inReleases(f.Releases, f.InAll),
-			Key: f.Path.String(), Releases: f.Releases, Sensitive: f.Sensitive, found: f, among: len(found),
+			Key: cmp.Or(f.MaskedPath.String(), f.Path.String()), Releases: f.Releases, Sensitive: f.Sensitive, found: f, among: len(found),
 		}
 		for _, related := range f.Related {
 			d.Related = append(d.Related, Related{locationOf(related.Span), related.Message})

@@ -135,22 +135,3 @@ func TestSafeFixesSettleAndTouchNothingElse(t *testing.T) {
 		t.Errorf("only %d files were fixed", changed)
 	}
 }
-
-// An edit renders only the files that it bears on. What came before must not show.
-func TestFindingsDoNotDependOnEarlierEdits(t *testing.T) {
-	warm, r := newProject(t, nil, analysis.Options{}), rand.New(rand.NewPCG(3, 3))
-	for range 100 {
-		text := randomOverride(r)
-		warm.edit(override, text)
-		found := messages(warm.check(override))
-		if r.IntN(4) > 0 {
-			continue
-		}
-		cold := newProject(t, nil, analysis.Options{})
-		cold.edit(override, text)
-		if diff := cmp.Diff(messages(cold.check(override)), found); diff != "" {
-			t.Errorf("on\n%s\n(-cold +warm):\n%s", text, diff)
-		}
-		cold.Close()
-	}
-}

@@ -19,11 +19,12 @@ func (d Diagnostic) Excerpt(text []byte) (line string, within source.Range) {
 	if d.Harmless.File == d.File && d.Harmless.Start <= whole.Start && whole.End <= d.Harmless.End {
 		return string(text[whole.Start:whole.End]), source.Range{Start: d.Start - whole.Start, End: min(d.End, whole.End) - whole.Start}
 	}
+	syntax := syntaxAt(d.File, text, d.Start)
 	maskAt := func(at source.Range) (string, source.Range) {
 		if d.Path == nil {
-			return maskLine(d.File, text, at) // a syntax error may lie within a scalar that starts further up
+			return maskLine(syntax, text, at) // a syntax error may lie within a scalar that starts further up
 		}
-		return maskLine(d.File, text[whole.Start:whole.End], source.Range{Start: at.Start - whole.Start, End: at.End - whole.Start})
+		return maskLine(syntax, text[whole.Start:whole.End], source.Range{Start: at.Start - whole.Start, End: at.End - whole.Start})
 	}
 	line, within = maskAt(d.Range)
 	harmless := source.Range{Start: d.Harmless.Start, End: min(d.Harmless.End, whole.End)}
@@ -44,7 +45,7 @@ func (d Diagnostic) Reveals(s finding.Suggestion, file string, text []byte, edit
 	for _, edit := range edits {
 		for at := edit.Start; at < edit.End; {
 			line := source.LineAt(text, at)
-			maps.Copy(hidden, maskedWords(file, text[line.Start:line.End]))
+			maps.Copy(hidden, maskedWords(syntaxAt(file, text, at), text[line.Start:line.End]))
 			at = max(line.End, at) + 1
 		}
 	}
@@ -74,8 +75,8 @@ func wordsOf(text string) map[string]bool {
 	return words
 }
 
-func maskedWords(file string, line []byte) map[string]bool {
-	masked, _ := maskLine(file, line, source.Range{})
+func maskedWords(syntax lineSyntax, line []byte) map[string]bool {
+	masked, _ := maskLine(syntax, line, source.Range{})
 	words, shown := wordsOf(string(line)), wordsOf(masked)
 	maps.DeleteFunc(words, func(word string, _ bool) bool { return shown[word] })
 	return words

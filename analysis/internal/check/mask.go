@@ -1,8 +1,10 @@
 package check
 
 import (
+	"bytes"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -11,22 +13,60 @@ import (
 const mask = "•••"
 
 var (
-	// hclLine tells HCL from the YAML in a heredoc.
+	hclExtensions = []string{".tf", ".tofu", ".tfvars"}
+	heredocStart  = regexp.MustCompile(`<<-?([\w-]+)\s*$`)
+	// hclLine matches what is plainly HCL. Any other line is masked as YAML, which keeps less of it.
 	hclLine = regexp.MustCompile(`^\s*([\w."-]+\s*=|[\w-]+(\s+"[^"]*")*\s*\{|[{\["\]})]|//)`)
 	// In each of these, the first group is what stays and the second what is masked.
 	hclValue  = regexp.MustCompile(`(\bname\s*=\s*"[^"]*"|"[^"]*"\s*[=:{]|[A-Za-z_][\w-]*)|("(?:[^"\\]|\\.)*"?|#.*|//.*|\d[\w.]*)`)
 	flagValue = regexp.MustCompile(`((?:^|,)[^=,]*=)|((?:\\.|[^,\\])+)`)
 )
 
-// maskLine returns the line of a file on which at starts, with all values masked, and where at lies in it.
-func maskLine(file string, text []byte, at source.Range) (string, source.Range) {
+// lineSyntax says how the values on a line are told from its keys.
+type lineSyntax int
+
+const (
+	yamlSyntax lineSyntax = iota
+	hclSyntax
+	flagSyntax
+)
+
+// syntaxAt returns the syntax of the line at an offset of a file.
+func syntaxAt(file string, text []byte, offset int) lineSyntax {
+	line := source.LineAt(text, offset)
+	switch extension := filepath.Ext(file); {
+	case !filepath.IsAbs(file):
+		return flagSyntax
+	case slices.Contains(hclExtensions, extension) && hclLine.Match(text[line.Start:line.End]) && !endsInHeredoc(text[:line.Start]):
+		return hclSyntax
+	}
+	return yamlSyntax
+}
+
+// endsInHeredoc reports whether some lines of HCL leave a heredoc open. They need not parse.
+func endsInHeredoc(text []byte) bool {
+	var delimiter []byte
+	for line := range bytes.Lines(text) {
+		if delimiter != nil {
+			if bytes.Equal(bytes.TrimSpace(line), delimiter) {
+				delimiter = nil
+			}
+		} else if start := heredocStart.FindSubmatch(line); start != nil {
+			delimiter = start[1]
+		}
+	}
+	return delimiter != nil
+}
+
+// maskLine returns the line on which at starts, with all values masked, and where at lies in it.
+func maskLine(syntax lineSyntax, text []byte, at source.Range) (string, source.Range) {
 	whole := source.LineAt(text, at.Start)
 	line := string(text[whole.Start:whole.End])
 	within := source.Range{Start: max(at.Start-whole.Start, 0), End: min(at.End, whole.End) - whole.Start}
-	switch extension := filepath.Ext(file); {
-	case !filepath.IsAbs(file):
+	switch syntax {
+	case flagSyntax:
 		return maskMatches(flagValue, line, within)
-	case (extension == ".tf" || extension == ".tofu") && hclLine.MatchString(line):
+	case hclSyntax:
 		return maskMatches(hclValue, line, within)
 	}
 	return yamldoc.MaskLine(text, at)

@@ -67,6 +67,10 @@ type wording struct {
 func (p *Pass) word(d *Draft) finding.Finding {
 	f, w := d.finding, wording{p.Instance, d.isHarmless(), d.value}
 	f.Message = w.message(d.message)
+	if key, masked := maskedKey(d.value); key != "" {
+		f.Message, f.MaskedPath = strings.ReplaceAll(f.Message, key, masked), f.Path.Parent().Child(masked)
+		f.Suggestions = nil // to rename or remove the key would lose the value in it
+	}
 	f.Suggestions = slices.Clone(f.Suggestions)
 	for i, s := range f.Suggestions {
 		if w.harmless {

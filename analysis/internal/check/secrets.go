@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -18,7 +19,7 @@ func (d *Draft) isHarmless() bool {
 	if v.Node == nil || v.Type().Collection() || v.IsUnknown() {
 		return false
 	}
-	if d.landsInSecret() || v.Instance.IsSecret(v.Path) {
+	if d.landsInSecret() || v.Instance.IsSecret(v.Path) || urlWithLogin.MatchString(v.AsString()) {
 		return false
 	}
 	if v.Type() != values.String || isHarmlessWord(v.AsString()) {
@@ -26,6 +27,9 @@ func (d *Draft) isHarmless() bool {
 	}
 	return wantsFormat(d.violation) || (d.field != nil && isHarmlessField(*d.field))
 }
+
+// urlWithLogin matches what is a secret even in the field of a name or an image.
+var urlWithLogin = regexp.MustCompile(`://[^/\s]*@`)
 
 func (d *Draft) landsInSecret() bool { return d.field != nil && d.field.IsSecret() }
 
@@ -92,4 +96,20 @@ func (p *Pass) isNearSecret(d *Draft) bool {
 		}
 	}
 	return false
+}
+
+var runTogether = regexp.MustCompile(`^([\w.-]+[=: ])(.+)$`)
+
+// maskedKey returns the key of v, and what to show instead if a value has run into it for want of ": ".
+//
+//	{name: LOGIN, value=hunter2}
+func maskedKey(v Value) (key, masked string) {
+	if v.Node == nil || v.Value != nil {
+		return "", ""
+	}
+	key = v.Path.Key()
+	if parts := runTogether.FindStringSubmatch(key); parts != nil && !isHarmlessWord(parts[2]) {
+		return key, parts[1] + instance.Hidden
+	}
+	return "", ""
 }

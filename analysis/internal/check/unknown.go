@@ -13,6 +13,8 @@ func (r Rejection) mayBeAverted() bool {
 	switch {
 	case !r.in.HasUnseenValues():
 		return false
+	case r.File != "" && !r.in.UnseenValuesReach(r.File):
+		return false
 	case !r.isBlamed():
 		return !r.isIndependentOfValues()
 	case r.Value.IsUnknown():

@@ -23,6 +23,8 @@ type Finding struct {
 	// Layer and Path name the value that it is about, if there is one.
 	Layer *release.Layer
 	Path  values.Path
+	// MaskedPath is shown instead of Path, if the last key of that may hold a secret.
+	MaskedPath values.Path
 
 	// Harmless is the part of its line that is known to hold no secret, and so may be shown.
 	Harmless source.Span

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
@@ -59,6 +60,11 @@ func (c comparison) isSafeIn(ctx context.Context, release int) (bool, error) {
 	}
 	// The mistakes that are left must hide nothing, so both renders get around them.
 	workarounds, findings := c.after.Releases[release].Workarounds, c.before.Releases[release].Findings
+	for _, f := range c.fixes {
+		if slices.ContainsFunc(f.Suggestion.Changes, func(c values.Change) bool { return hasUnseenEffect(before, workarounds, c.Path) }) {
+			return false, nil
+		}
+	}
 	// What Helm refuses has no manifests as it is. Its change is made on both sides,
 	// which leaves to compare what the edit does besides, as through an anchor.
 	var unrenderable []values.Change
@@ -84,6 +90,18 @@ func (c comparison) isSafeIn(ctx context.Context, release int) (bool, error) {
 		return false, nil
 	}
 	return c.onlyRefusedFieldsDiffer(was.Outcome, now.Outcome), nil
+}
+
+// hasUnseenEffect reports whether a value may reach manifests that cannot be compared: those of a
+// missing subchart, of a template that fails here, or behind a switch whose value is unknown.
+func hasUnseenEffect(in *instance.Instance, workarounds trace.Workarounds, path values.Path) bool {
+	inMissingChart := slices.ContainsFunc(in.Chart.Missing, func(m charts.Missing) bool {
+		return path.HasPrefix(m.Prefix) || path.HasPrefix(values.Keys("global"))
+	})
+	isUnknown := func(g tmplindex.Guard) bool { return slices.ContainsFunc(in.Unknown, g.Path.HasPrefix) }
+	return inMissingChart || slices.ContainsFunc(in.Index().Reads(path), func(r tmplindex.Read) bool {
+		return slices.ContainsFunc(r.Roots, workarounds.Skips) || slices.ContainsFunc(r.Guards, isUnknown)
+	})
 }
 
 func isError(f finding.Finding) bool { return f.Severity == finding.Error }

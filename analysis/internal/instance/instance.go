@@ -49,11 +49,15 @@ type Instance struct {
 	withUnknown values.Map // the layers merged, with every unknown value
 
 	// These are worked out on first use, as a keystroke seldom needs them all.
-	index       func() *tmplindex.Index
-	schemas     func() []Schema
-	crds        func() []*kube.CRD
-	valuesFiles sync.Map // of *valuesFile, by *charts.Part
-	loader      *Loader
+	index          func() *tmplindex.Index
+	schemas        func() []Schema
+	crds           func() []*kube.CRD
+	valuesFiles    sync.Map // of *valuesFile, by *charts.Part
+	aliasedSecrets struct {
+		sync.Once
+		spans map[source.Span]bool
+	}
+	loader *Loader
 }
 
 // Index says which values the templates read, those within values included.

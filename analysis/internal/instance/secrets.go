@@ -24,14 +24,35 @@ func namesSecret(key string) bool {
 }
 
 // IsSecret reports whether the value at path must not be repeated: by its
-// layer, by its name, or because a template puts it into a Secret.
+// layer, by its name, or because it goes into a Secret, there or through a YAML alias.
 func (in *Instance) IsSecret(path values.Path) bool {
+	return in.isSecretAt(path) || in.sharesSecretText(path)
+}
+
+// sharesSecretText reports a scalar whose text an alias makes a secret under another key.
+func (in *Instance) sharesSecretText(path values.Path) bool {
+	in.aliasedSecrets.Do(func() {
+		in.aliasedSecrets.spans = map[source.Span]bool{}
+		for v := range in.Written() {
+			if v.Origin != nil && v.Type() == values.String && (in.isSecretAt(v.Path) || in.isSecretAt(v.Origin.Path())) {
+				in.aliasedSecrets.spans[v.Span()] = true
+			}
+		}
+	})
+	if len(in.aliasedSecrets.spans) == 0 {
+		return false
+	}
+	v, written := in.Origin(path)
+	return written && in.aliasedSecrets.spans[v.Span()]
+}
+
+func (in *Instance) isSecretAt(path values.Path) bool {
 	for _, layer := range in.Release.Layers {
 		if n := layer.Root.Find(path); n != nil && (layer.Sensitive || n.Sensitive) {
 			return true
 		}
 	}
-	if in.hasSecretName(path) {
+	if in.hasSecretName(path) || in.isInWrittenSecret(path) {
 		return true
 	}
 	return in.Chart != nil && slices.ContainsFunc(in.Index().Reads(path), in.fillsSecret)
@@ -59,6 +80,27 @@ func (in *Instance) hasSecretName(path values.Path) bool {
 	name, _ := values.Get(in.Values, path.Parent().Child("name"))
 	text, _ := name.(string)
 	return path.Key() == "value" && namesSecret(text)
+}
+
+var secretKind = regexp.MustCompile(`(?m)^\s*kind:\s*["']?Secret["']?\s*$`)
+
+// isInWrittenSecret reports the data of a Secret that stands in the values, and a text that holds a whole Secret:
+//
+//	extraObjects:
+//	  - kind: Secret
+//	    stringData: {login: ...}
+func (in *Instance) isInWrittenSecret(path values.Path) bool {
+	for n, step := range path {
+		if step != "data" && step != "stringData" {
+			continue
+		}
+		if kind, _ := values.Get(in.Values, path[:n].Child("kind")); kind == "Secret" {
+			return true
+		}
+	}
+	value, _ := values.Get(in.Values, path)
+	text, _ := value.(string)
+	return secretKind.MatchString(text)
 }
 
 func (in *Instance) fillsSecret(read tmplindex.Read) bool {

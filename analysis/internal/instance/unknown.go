@@ -9,10 +9,24 @@ import (
 
 // HasUnseenValues reports whether values may reach the chart that cannot be seen here.
 func (in *Instance) HasUnseenValues() bool {
-	if len(in.Unknown) > 0 || in.Release.HasOpaqueLayer() || in.HasSyntaxError() {
+	return len(in.Unknown) > 0 || in.hasUnseenKeys()
+}
+
+// hasUnseenKeys reports whether any key at all may have a value that cannot be seen here.
+func (in *Instance) hasUnseenKeys() bool {
+	return in.Release.HasOpaqueLayer() || in.HasSyntaxError() || (in.Chart != nil && len(in.Chart.Missing) > 0)
+}
+
+// UnseenValuesReach reports whether what a template renders may depend on a value that cannot be seen here.
+func (in *Instance) UnseenValuesReach(template string) bool {
+	if in.hasUnseenKeys() {
 		return true
 	}
-	return in.Chart != nil && len(in.Chart.Missing) > 0
+	index := in.Index()
+	bearing := append(index.Mutators(), template)
+	return slices.ContainsFunc(in.Unknown, func(path values.Path) bool {
+		return slices.ContainsFunc(index.Files(path), func(file string) bool { return slices.Contains(bearing, file) })
+	})
 }
 
 // isUsedByName reports whether the templates may count on the type of a key's value, so that text cannot stand in for it.

@@ -37,6 +37,11 @@ var unreadKey = &check.Rule{
 		for _, v := range inWholeMaps {
 			checkInWholeMap(p, v)
 		}
+		for v := range p.Written() {
+			if meant := meantForDependency(v); meant != nil && haveNoEffect(p, []check.Value{v}) {
+				reportMisplaced(p, v, meant)
+			}
+		}
 	},
 }
 
@@ -63,6 +68,31 @@ func strayKeys(p *check.Pass) (unread, inWholeMaps []check.Value) {
 		}
 	}
 	return unread, inWholeMaps
+}
+
+// meantForDependency returns the places in a dependency's values for a top-level key of a
+// chart's own values.yaml that nothing reads. It lacks the dependency's key above it, or ignores its alias.
+func meantForDependency(v check.Value) (meant []values.Path) {
+	in := v.Instance
+	switch {
+	case len(v.Path) != 1, !v.IsChartDefault(), in.Index().IsRead(v.Path), len(in.Chart.Missing) > 0:
+		return nil
+	case v.Origin != nil, v.Merged, servesAnchors(v), mayServeOthers(v), v.Path.Key() == "exports":
+		return nil
+	}
+	meant = in.Aliases(v.Path)
+	// Beside templates of the chart's own, the key is as likely left over from one of them.
+	if onlyWraps := len(in.Chart.Helm.Templates) == 0; onlyWraps {
+		for _, part := range in.Chart.Parts[1:] {
+			if to := part.Prefix.Child(v.Path.Key()); len(part.Prefix) == 1 && in.Knows(to) {
+				meant = append(meant, to)
+			}
+		}
+	}
+	if meant = slices.DeleteFunc(meant, func(to values.Path) bool { return !fix.Fits(v, to) }); len(meant) == 0 {
+		return nil
+	}
+	return meant
 }
 
 func isForMissingDependency(v check.Value) bool {

@@ -191,7 +191,7 @@ func (in *interp) sublist(c invocation, fn string) value {
 	case "uniq", "without":
 		in.generic(c, 0)
 	case "compact":
-		in.inspect(in.items(v), 0, "")
+		in.inspect(in.items(v), Tested, "")
 	case "slice":
 		in.inspect(in.joinAll(c.args), 0, "")
 		return in.join(in.shuffled(v, fn), unknown) // it cuts strings too

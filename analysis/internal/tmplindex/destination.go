@@ -2,6 +2,7 @@ package tmplindex
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 )
 
@@ -50,6 +51,7 @@ func findDestinations(t *Template) destinations {
 		f := flow{destinations: all, variables: map[string]destination{}}
 		f.markDocuments(t.text, tree.Root)
 		f.markOperands(tree.Root)
+		f.markBuiltSecrets(tree.Root)
 		f.markAssignments(tree.Root)
 		f.markNotPrinted(tree.Root)
 	}
@@ -114,6 +116,37 @@ func (f *flow) markOperands(root *parse.ListNode) {
 			case fn == "tpl" && len(cmd.Args) > 1:
 				f.destinations[cmd.Pos] |= isTpl
 				f.mark(cmd.Args[1], toTpl)
+			}
+		}
+	}
+}
+
+// markBuiltSecrets marks what functions put into a Secret, which may be the output of a helper:
+//
+//	{{ dict "kind" "Secret" "data" (include "data" . | fromYaml) | toYaml }}
+//	{{ printf "kind: Secret\nstringData: {a: %s}" .Values.a }}
+func (f *flow) markBuiltSecrets(root *parse.ListNode) {
+	for node := range nodesOf(root) {
+		cmd, ok := node.(*parse.CommandNode)
+		if !ok {
+			continue
+		}
+		texts := make([]string, len(cmd.Args))
+		for i, arg := range cmd.Args {
+			if text, ok := arg.(*parse.StringNode); ok {
+				texts[i] = text.Text
+			}
+		}
+		switch functionOf(cmd) {
+		case "dict", "set":
+			for i, key := range texts[:len(texts)-1] {
+				if key == "stringData" || (key == "data" && slices.Contains(texts, "Secret")) {
+					f.mark(cmd.Args[i+1], toSecretData)
+				}
+			}
+		case "printf":
+			if len(texts) > 1 && strings.Contains(texts[1], "kind: Secret\n") {
+				f.markCommands([]*parse.CommandNode{cmd}, toSecretData)
 			}
 		}
 	}

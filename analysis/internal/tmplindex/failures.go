@@ -121,3 +121,32 @@ func (x *Index) FilesIncluding(prefix string) (names []string) {
 	}
 	return names
 }
+
+// ComparedTexts returns the strings that a file compares with something other than a value, up to a line, the nearest first.
+func (x *Index) ComparedTexts(upTo Site) (texts []string) {
+	f := x.templateNamed(upTo.File)
+	if f == nil {
+		return nil
+	}
+	line := source.Line(f.text, upTo.Line)
+	for _, tree := range Parse(f.text).treesOn(line) {
+		for node := range nodesOf(tree.Root) {
+			cmd, ok := node.(*parse.CommandNode)
+			if !ok || int(cmd.Pos) >= line.End || !comparesTexts(cmd) {
+				continue
+			}
+			for operand := range nodesOf(cmd) {
+				if text, ok := operand.(*parse.StringNode); ok {
+					texts = append(texts, text.Text)
+				}
+			}
+		}
+	}
+	slices.Reverse(texts)
+	return texts
+}
+
+func comparesTexts(cmd *parse.CommandNode) bool {
+	isComparison := slices.Contains([]string{"eq", "ne", "has", "contains", "hasPrefix", "hasSuffix"}, functionOf(cmd))
+	return isComparison && (strings.Contains(cmd.String(), ".Release.") || !strings.Contains(cmd.String(), ".Values."))
+}

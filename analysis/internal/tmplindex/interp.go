@@ -31,6 +31,8 @@ type interp struct {
 	changes   int // counts assignments and changes to dicts
 	unit      *unit
 	stack     []running
+	// inSecretData says that the data of a Secret that was built with dict are being read.
+	inSecretData bool
 	activation
 }
 
@@ -70,7 +72,13 @@ func (in *interp) parse(f *file) *Template {
 }
 
 // destination returns where the result of the running command goes.
-func (in *interp) destination() destination { return in.destinations[parse.Pos(in.at.start)] }
+func (in *interp) destination() destination {
+	to := in.destinations[parse.Pos(in.at.start)]
+	if in.inSecretData {
+		to |= toSecretData
+	}
+	return to
+}
 
 // run calls f in a new frame. If f exceeds its budget, all below reachable is taken to be read and changed.
 func (in *interp) run(at site, reachable path, f func()) *frame {

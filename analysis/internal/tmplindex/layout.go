@@ -2,6 +2,7 @@ package tmplindex
 
 import (
 	"bytes"
+	"regexp"
 	"text/template/parse"
 )
 
@@ -34,6 +35,10 @@ type layout struct {
 	text    []byte
 	current *yamlKey // the innermost key that is open
 	placed  []placedNode
+
+	// flowIndent is that of the line on which a mapping in braces started, and flowDepth counts its open braces.
+	flowIndent, flowDepth int
+	startsMapping         bool // no key has followed the last opening brace
 }
 
 type placedNode struct {
@@ -104,12 +109,24 @@ func (l *layout) addText(n *parse.TextNode) {
 // addLine takes a line, or else the part of one that follows an action.
 func (l *layout) addLine(line []byte, startsLine bool) {
 	if bytes.HasPrefix(line, []byte("---")) {
-		l.current = nil
+		l.current, l.flowDepth = nil, 0
 		return
 	}
 	content := bytes.TrimLeft(line, " -")
 	indent := len(line) - len(content)
 	if bytes.HasPrefix(content, []byte("#")) {
+		return
+	}
+	if startsLine && indent <= l.flowIndent && len(bytes.TrimSpace(content)) > 0 {
+		l.flowDepth = 0 // both sides of a branch may have opened a brace
+	}
+	if startsLine && l.flowDepth == 0 && flowStart.Match(content) {
+		l.flowIndent = indent
+		l.addFlow(content)
+		return
+	}
+	if l.flowDepth > 0 {
+		l.addFlow(content)
 		return
 	}
 	name, rest, isKey := bytes.Cut(content, []byte(":"))
@@ -119,12 +136,41 @@ func (l *layout) addLine(line []byte, startsLine bool) {
 		// After an action, as in `{{ if $x }}data:`, other text with a colon is more likely a value.
 		l.open(key, indent, bytes.IndexByte(line[:indent], '-') >= 0)
 	}
-	if l.current != nil && l.current.isKind {
-		value, _, _ := bytes.Cut(rest, []byte("#"))
-		kind := string(bytes.Trim(value, "\"', \t\r\n"))
-		l.current.hasValue = l.current.hasValue || kind != ""
-		if kind == "Secret" {
-			l.current.mapping.isSecret = true
+	l.addValue(rest)
+}
+
+// addValue takes the plain text that follows the current key.
+func (l *layout) addValue(text []byte) {
+	if l.current == nil || !l.current.isKind {
+		return
+	}
+	value, _, _ := bytes.Cut(text, []byte("#"))
+	kind := string(bytes.Trim(value, "\"', \t\r\n"))
+	l.current.hasValue = l.current.hasValue || kind != ""
+	if kind == "Secret" {
+		l.current.mapping.isSecret = true
+	}
+}
+
+var (
+	flowStart = regexp.MustCompile(`^\{\s*["']?\w`)
+	flowToken = regexp.MustCompile(`[{}]|([\w./-]+)["']?\s*:([^,:{}]*)`)
+)
+
+// addFlow takes a part of a mapping in braces, where each brace counts as one more space of indentation:
+//
+//	{kind: Secret, stringData: {password: {{ quote .Values.password }}}}
+func (l *layout) addFlow(text []byte) {
+	for _, token := range flowToken.FindAllSubmatch(text, -1) {
+		switch string(token[0]) {
+		case "{":
+			l.flowDepth, l.startsMapping = l.flowDepth+1, true
+		case "}":
+			l.flowDepth = max(l.flowDepth-1, 0)
+		default:
+			l.open(string(token[1]), l.flowIndent+l.flowDepth, l.startsMapping)
+			l.addValue(token[2])
+			l.startsMapping = false
 		}
 	}
 }

@@ -70,9 +70,12 @@ func (in *interp) consumeIn(s *scope, v value, use Use, fn string) value {
 		switch val := a.val.(type) {
 		case *dict:
 			in.inside(val, func() {
+				outer := in.inSecretData
 				for _, f := range val.fields {
+					in.inSecretData = outer || val.isSecretData(f.key)
 					add(f.value)
 				}
+				in.inSecretData = outer
 				add(val.rest)
 				add(val.bases)
 			})

@@ -115,6 +115,15 @@ type field struct {
 // isContext reports whether d is the dot that Helm gives a chart's templates.
 func (d *dict) isContext() bool { return d.fixed && d.find("Values") >= 0 }
 
+// isSecretData reports whether a key of d holds the data of a Secret. A kind that is computed may be Secret.
+func (d *dict) isSecretData(key string) bool {
+	if key != "data" {
+		return key == "stringData"
+	}
+	i := d.find("kind")
+	return i >= 0 && slices.ContainsFunc(d.fields[i].value.atoms, func(a atom) bool { return a.kind != literal || a.val == "Secret" })
+}
+
 func (d *dict) find(key string) int {
 	return slices.IndexFunc(d.fields, func(f field) bool { return f.key == key })
 }

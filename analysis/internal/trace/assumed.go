@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,26 +14,56 @@ import (
 func (d *diagnoser) restsOnMadeUpName(ctx context.Context, p Problem) (bool, error) {
 	r, index := d.instance.Release, d.instance.Index()
 	job := d.job(filesFor(d.instance, nil, p.File))
-	var madeUp []string
+	var madeUp []*string
 	if r.Name == "" && slices.Contains(index.FilesReadingRelease("Name"), p.File) {
-		madeUp, job.Name = append(madeUp, job.Name), otherName
+		madeUp = append(madeUp, &job.Name)
 	}
 	if r.Namespace == "" && slices.Contains(index.FilesReadingRelease("Namespace"), p.File) {
-		madeUp, job.Namespace = append(madeUp, job.Namespace), otherName
+		madeUp = append(madeUp, &job.Namespace)
 	}
-	showsIt := func(name string) bool { return p.Failure != nil || strings.Contains(fmt.Sprint(p.Violation.Got), name) }
+	showsIt := func(name *string) bool {
+		return p.Failure != nil || strings.Contains(fmt.Sprint(p.Violation.Got), *name)
+	}
 	if !slices.ContainsFunc(madeUp, showsIt) || p.PassedLimit() {
 		return false, nil
 	}
-	renamed, err := d.run(ctx, job, d.values())
-	if err != nil {
-		return false, err
+	for _, other := range d.otherNames(p) {
+		for _, name := range madeUp {
+			*name = other
+		}
+		renamed, err := d.run(ctx, job, d.values())
+		if err != nil {
+			return false, err
+		}
+		if !slices.ContainsFunc(renamed.Problems, p.isAtSamePlace) {
+			return true, nil
+		}
 	}
-	return !slices.ContainsFunc(renamed.Problems, p.isAtSamePlace), nil
+	return false, nil
 }
 
-// otherName is as short as a name can be, so what is too long even with it is too long with any.
-const otherName = "a"
+// shortestName is as short as a name can be, so what is too long even with it is too long with any.
+const shortestName = "a"
+
+const maxOtherNames = 4
+
+var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,52}$`)
+
+// otherNames returns the names to try in the place of a made-up one. A chart that refuses may insist on one:
+//
+//	{{ if ne .Release.Namespace "kube-system" }}{{ fail "wrong namespace" }}{{ end }}
+func (d *diagnoser) otherNames(p Problem) []string {
+	names := []string{shortestName}
+	if !p.FailsWith(render.Refused) || len(p.Failure.Trail) == 0 {
+		return names
+	}
+	for _, text := range d.instance.Index().ComparedTexts(d.instance.FailSite(p.Failure)) {
+		if len(names) < maxOtherNames && validName.MatchString(text) && !slices.Contains(names, text) {
+			names = append(names, text)
+		}
+	}
+	return names
+}
 
 func (p Problem) isAtSamePlace(other Problem) bool {
 	if p.Failure != nil {

@@ -59,6 +59,9 @@ func (w Workarounds) Without(template string) Workarounds {
 // SkipsTemplates reports whether some templates are left out of the render.
 func (w Workarounds) SkipsTemplates() bool { return len(w.skipped) > 0 }
 
+// Skips reports whether a template is left out of the render.
+func (w Workarounds) Skips(template string) bool { return slices.Contains(w.skipped, template) }
+
 // Render renders an instance, which must have a chart. Without workarounds it is rendered as it is, mistakes and all.
 func (t *Tracer) Render(ctx context.Context, in *instance.Instance, w Workarounds) (*Baseline, error) {
 	return setup{t, in, w}.baseline(ctx)

@@ -1,0 +1,2 @@
+{{- define "outlet.plan" }}{{ get .Values "plan" }}{{ end }}
+{{- define "outlet.secretKind" }}Secret{{ end }}

@@ -117,15 +117,23 @@ func (r fleetReader) matches(given config.Bindings) []match {
 		reached = next
 	}
 	return slices.DeleteFunc(reached, func(m match) bool {
-		info, err := r.Files.Stat(m.path)
-		isWrongKind := r.fleet.OnlyFolders && !info.Type.IsDir()
-		return err != nil || isWrongKind || r.settings.LeavesOut(r.fleet, m.path)
+		return r.settings.LeavesOut(r.fleet, m.path) || !r.exists(m)
 	})
+}
+
+// exists reports whether a match is there. The index takes each for granted, so that it
+// need not watch every folder of tenants/<tenant>/values.yaml whenever it is asked about one.
+func (r fleetReader) exists(m match) bool {
+	if r.LinksOnly() {
+		r.Need(tool.FileKey(m.path))
+		return true
+	}
+	info, err := r.Files.Stat(m.path)
+	return err == nil && (info.Type.IsDir() || !r.fleet.OnlyFolders)
 }
 
 // children returns the names in a folder that fit one step of the pattern. They need not exist.
 func (r fleetReader) children(parent match, step config.Pattern, given config.Bindings) (found []match) {
-	r.DependOn(parent.path)
 	if len(step.Names()) == 0 {
 		return []match{{filepath.Join(parent.path, string(step)), parent.bound}}
 	}
@@ -143,6 +151,7 @@ func (r fleetReader) children(parent match, step config.Pattern, given config.Bi
 }
 
 func (r fleetReader) list(dir string) (names []string) {
+	r.DependOn(dir)
 	if !r.Boundary.Allows(r.Files, dir) {
 		return nil
 	}

@@ -68,6 +68,17 @@ func TestFleetNoticesANewMatch(t *testing.T) {
 	equal(t, w.matches("clusters/w,st/test.yaml"), "w,st/test")
 }
 
+func TestFleetNoticesANewFileInAFolder(t *testing.T) {
+	w := open(t, tree{settings: "fleets: [{each: envs/<env>/on, chart: ./chart, values: [all.yaml]}]", "envs/a/off": "", "all.yaml": ""}, deploy.Options{})
+	equal(t, w.matches("all.yaml"), "")
+	before := w.Rescan(w.files)
+	if err := os.WriteFile(w.path("envs/a/on"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, w.Rescan(w.files) != before, true)
+	equal(t, w.matches("all.yaml"), "a")
+}
+
 func TestFleetPatterns(t *testing.T) {
 	for each, want := range map[string]string{
 		"envs/<name>/":               "a b",

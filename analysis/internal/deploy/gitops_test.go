@@ -96,7 +96,7 @@ fileParameters: [{name: g, path: x}]`),
 		{name: "another tool's template", text: application("valuesObject:\n  a: {{ x }}\n  b: 1"), want: "app ns chart {'b':1} a?"},
 		{name: "folded", text: application("values: >-\n  a: 1\n\n  b: x\n  y"), want: "app ns chart {'a':1,'b':'x y'}"},
 		{
-			name: "template of a set", want: "ns chart {'b':1,'e':1} a? c? p? ...",
+			name: "template of a set", want: "ns chart {'b':1,'e':1} a? c? p? ...\nns chart {'b':1,'c':{'d':1},'e':1} a? p? ...",
 			text: manifest("argoproj.io/v1alpha1", "ApplicationSet", "set", "spec:\n  goTemplate: true\n  template:\n    metadata: {name: '{{.name}}'}\n"+indent(applicationSpec(
 				"values: |\n  a: {{ .x }}\n  b: 1\n  c:\n  {{- if .y }}\n    d: 1\n  {{- end }}\n  e: 1\nparameters: [{name: p, value: '{{ .z }}'}]"), 4)),
 		},

@@ -34,7 +34,7 @@ func TestHelmfile(t *testing.T) {
 		},
 	})
 	runToolCases(t, "helmfile.d/web.yaml.gotmpl", []toolCase{{
-		name: "template", want: "a chart {'b':1} a?\nb chart {'c':1} ...",
+		name: "template", want: "a chart {'b':1} a?\nb chart {'c':1} ...\nb chart {'c':2} ...",
 		text: "releases:\n- name: a\n  chart: ../chart\n  values:\n  - a: {{ .Values.a }}\n    b: 1\n- name: b\n  chart: ../chart\n  values:\n  - c: 1\n  {{ if .x }}\n  - c: 2\n  {{ end }}\n",
 	}})
 }

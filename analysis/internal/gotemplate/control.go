@@ -77,16 +77,39 @@ func (f *frame) endScope(count int) { f.variables = f.variables[:count] }
 func (f *frame) condition(n *parse.BranchNode, dot value) {
 	defer f.endScope(len(f.variables))
 	v := f.pipeline(n.Pipe, dot)
+	holds, known := isTrue(v), v.cause() == nil
+	if !known {
+		holds, known = f.assumed(n)
+	}
 	switch {
-	case v.cause() != nil:
+	case !known:
 		f.skip(n, dot, v.cause())
-	case !isTrue(v):
+	case !holds:
 		f.list(n.ElseList, dot)
 	case n.NodeType == parse.NodeWith:
 		f.list(n.List, v)
 	default:
 		f.list(n.List, dot)
 	}
+}
+
+// assumed returns what the job takes an unknown condition to be. If it has no say, the branches are noted for later jobs.
+func (f *frame) assumed(n *parse.BranchNode) (holds, known bool) {
+	if f.extents == nil {
+		return false, false // The offsets are those of another text.
+	}
+	var offsets []int
+	for _, list := range []*parse.ListNode{n.List, n.ElseList} {
+		switch {
+		case list == nil:
+		case slices.Contains(f.job.Taken, int(list.Pos)):
+			return list == n.List, true
+		case !slices.Contains(f.branches, int(list.Pos)):
+			offsets = append(offsets, int(list.Pos))
+		}
+	}
+	f.branches = append(f.branches, offsets...)
+	return false, false
 }
 
 func isTrue(v value) bool {

@@ -30,6 +30,8 @@ type Job struct {
 	Data    []Field
 	// Files answers the Wants of an earlier result.
 	Files map[string]File
+	// Taken lists the Branches of an earlier result that are to be taken.
+	Taken []int
 	// AllowsMissingKeys reports that the tool takes a missing key for nil, and not for an error.
 	AllowsMissingKeys bool
 }
@@ -55,6 +57,8 @@ type Result struct {
 	Pieces []Piece
 	// Wants lists the files that the template asked for and the job lacks. They were taken to be unknown.
 	Wants []string
+	// Branches holds the offset of each branch that was skipped because its condition is unknown.
+	Branches []int
 	// Failure is why there is no output, or nil.
 	Failure *values.Cause
 	// Line is that of the syntax error, from 1, or zero if there is none.

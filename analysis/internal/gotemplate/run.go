@@ -27,6 +27,7 @@ type evaluation struct {
 	returned any // by the latest call
 
 	wants           []string
+	branches        []int
 	depth, pieces   int
 	hasPassedALimit bool
 }
@@ -51,7 +52,7 @@ func Run(job Job) Result {
 			pieces[i].Text = ""
 		}
 	}
-	return Result{Pieces: pieces, Wants: e.wants}
+	return Result{Pieces: pieces, Wants: e.wants, Branches: e.branches}
 }
 
 // parse parses a template, and keeps its definitions. A function that we lack may be one of a later version of the tool.

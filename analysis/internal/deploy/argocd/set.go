@@ -72,15 +72,25 @@ func (s set) declareRow(id string, r row, override resource.Object) {
 		defer func(wanted []tool.Key) { s.Wanted = wanted }(s.Wanted)
 		s.Wanted = nil
 	}
-	s.Expand(fmt.Sprint(top(s.spec).Span(top(s.spec).Node).Start, " ", id, " ", r.label), joinLabels(s.instance, r.label), func() {
-		s.application(r, override).declare()
+	own, instance := top(s.spec), joinLabels(s.instance, r.label)
+	s.Expand(fmt.Sprint(own.Span(own.Node).Start, " ", id, " ", r.label), instance, func() {
+		rendered.EachBranch(func(b *rendered.Branch) {
+			declare := func() { s.application(r, override, b).declare() }
+			if b.IsAlternative() {
+				r.mayNotExist = true
+				b.Expand(s.Reader.Reader, "", instance, declare)
+			} else {
+				declare()
+			}
+		})
 	})
 }
 
 // application renders the template for a row.
-func (s set) application(r row, override resource.Object) application {
+func (s set) application(r row, override resource.Object, branch *rendered.Branch) application {
 	a := application{Reader: s.Reader, hidden: s.hidden, row: r, templates: map[*tool.Doc]*rendered.Doc{}}
 	scope, parts := s.scope(r.params), below(s.spec, "template")
+	scope.Branch = branch
 	if override.Node != nil {
 		parts, a.generatorSpec = append(parts, override), override.At("spec")
 	}

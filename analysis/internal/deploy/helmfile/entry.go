@@ -1,6 +1,7 @@
 package helmfile
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,8 @@ type entry struct {
 	own    rendered.Scope
 	// mayBeOff reports that it cannot be told whether the release is installed.
 	mayBeOff bool
+	// valuesBranch is the way through the templates of its values files.
+	valuesBranch *rendered.Branch
 }
 
 func (s *state) entry(n node) *entry {
@@ -117,11 +120,34 @@ func (e *entry) declare() {
 	if !e.isInstalled() || !e.meetsCondition() || !e.isSelected(e.labels()) {
 		return
 	}
+	if e.branch.IsAlternative() {
+		e.add()
+		return
+	}
+	rendered.EachBranch(func(b *rendered.Branch) {
+		if e.valuesBranch = b; b.IsAlternative() {
+			b.Expand(e.Reader, fmt.Sprint(e.node.Range), e.instance(), e.add)
+		} else {
+			e.add()
+		}
+	})
+}
+
+// text returns the release with its templates as they are rendered.
+func (e *entry) text() string {
+	var text strings.Builder
+	for _, s := range e.specs {
+		text.Write(s.doc.Text.Bytes[s.Range.Start:s.Range.End])
+	}
+	return embedded.ReplaceHoles(text.String(), "")
+}
+
+func (e *entry) add() {
 	rel := &release.Release{
 		Name: textOf(e.fields["Name"]), Namespace: textOf(e.finalFields()["Namespace"]),
 		KubeVersion: e.setting("kubeVersion").or(e.field("kubeVersion")).text(),
 		SkipSchema:  e.setting("skipSchemaValidation").or(e.field("helmDefaults", "skipSchemaValidation")).isTrue(),
-		UnseenPeers: e.Choices.Environment != "" || slices.ContainsFunc(e.docs, func(d *rendered.Doc) bool { return d.Text.Branches }),
+		UnseenPeers: e.hasUnseenPeers(),
 		ID:          release.ID{Declared: e.node.at("chart").or(e.node.at("name")).or(e.node).span()},
 		Inputs:      slices.Clip(e.inputs),
 	}
@@ -145,6 +171,12 @@ func (e *entry) declare() {
 	rel.Layers = append(rel.Layers, aboveValues...)
 	e.readSets(rel, args, aboveValues)
 	e.Add(rel)
+}
+
+// hasUnseenPeers reports whether releases that are not read may share the values files of the state.
+func (s *state) hasUnseenPeers() bool {
+	isNarrowed := s.Choices.Environment != "" && s.isOneOfSeveral
+	return isNarrowed || slices.ContainsFunc(s.docs, func(d *rendered.Doc) bool { return d.Text.Branches })
 }
 
 func (e *entry) label(part string) string { return part + " in " + filepath.Base(e.node.doc.Text.File) }

@@ -215,7 +215,7 @@ func (v valuesLoader) file(path string, at node) *release.Layer {
 		v.env.lacksValues = v.env.lacksValues || r.IsMissing(path)
 	}
 	file.Layer = func(path string, text []byte) *release.Layer {
-		l := v.valuesFile(r, at.span(), path, text, ownDialect, v.context.data)
+		l := valuesFile(r, at.span(), path, text, ownDialect, func() rendered.Scope { return v.scope(filepath.Dir(path), v.context.data()) })
 		if l.Syntax != nil {
 			r.Report(finding.Finding{Code: finding.YAMLSyntax, Severity: finding.Error, Span: source.Span{File: path, Range: l.Syntax.Range}, Message: l.Syntax.Message})
 		}

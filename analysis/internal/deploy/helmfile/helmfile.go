@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/rendered"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -91,10 +92,7 @@ func read(r *tool.Reader, _ []byte) {
 		}
 		s := run.newState(r.Path, name)
 		s.isImplicit, s.isOneOfSeveral = len(declared) == 0 && name == defaultEnvironment, len(declared) > 1
-		r.Expand(name, s.instance(), func() {
-			s.load()
-			s.declare()
-		})
+		r.Expand(name, s.instance(), s.read)
 	}
 }
 
@@ -136,6 +134,34 @@ func scratchOf(r *tool.Reader) *tool.Reader {
 	scratch := *r
 	scratch.Findings, scratch.Gaps, scratch.Links = nil, nil, tool.Links{}
 	return &scratch
+}
+
+// read declares the releases of a state, and then those that each branch of an unknown condition adds or changes.
+func (s *state) read() {
+	unloaded, known := *s, map[string]bool{}
+	rendered.EachBranch(func(b *rendered.Branch) {
+		if !b.IsAlternative() {
+			s.branch = b
+			s.load()
+			s.declare()
+			return
+		}
+		if len(known) == 0 {
+			for _, n := range s.list("releases") {
+				known[s.entry(n).text()] = true
+			}
+		}
+		other := unloaded
+		other.branch = b
+		b.Expand(s.Reader, "", s.instance(), func() {
+			other.load()
+			for _, n := range other.list("releases") {
+				if !known[other.entry(n).text()] {
+					s.Declare(func() { other.entry(n).declare() })
+				}
+			}
+		})
+	})
 }
 
 // declare adds the releases of a loaded state, and those of the states within it.

@@ -143,8 +143,7 @@ func (s *state) declareChild(item node, path string) {
 	child.namedByOwnFields = slices.Clip(s.namedByOwnFields)
 	s.Offer(loadedKey(path, s.name), "")
 	s.Offer(loadedKey(path, onAnyEnvironment), "")
-	child.load()
-	child.declare()
+	child.read()
 }
 
 // loads reports whether a nested file is loaded in the state's environment. helmfile passes over one that does not declare it.

@@ -24,6 +24,8 @@ type state struct {
 	environment
 	path, dir string
 	nesting
+	// branch is the way through the templates of the state and its bases.
+	branch *rendered.Branch
 
 	// parts holds the documents between two lines of "---", after those of their bases.
 	parts [][]node
@@ -101,13 +103,18 @@ func splitParts(text []byte) (parts []source.Range) {
 }
 
 func (s *state) renderPart(path string, text []byte, part source.Range, env environment) *rendered.Doc {
-	doc := s.scope(s.dir, env.data()).Part(path, text, part, ownDialect)
+	render := func() *rendered.Doc {
+		scope := s.scope(s.dir, env.data())
+		scope.Branch = s.branch
+		return scope.Part(path, text, part, ownDialect)
+	}
+	doc := render()
 	if filepath.Ext(path) == templateExtension {
 		return doc
 	}
 	// Versions before 1.0 render a part twice, so that it can read its own environments.
 	s.loadValues(&env, []node{{doc, doc.Root()}}, false)
-	return s.scope(s.dir, env.data()).Part(path, text, part, ownDialect)
+	return render()
 }
 
 func (s *state) rootsOf(doc *rendered.Doc) (roots []node) {
@@ -189,8 +196,11 @@ func (s *state) include(at node, name string, key func(string) tool.Key, unread 
 
 func isRemote(path string) bool { return strings.Contains(path, "://") || strings.Contains(path, "::") }
 
-// isPathCertain reports whether paths start where we take them to. Those in a base start at a file that may be out of sight.
-func (s *state) isPathCertain() bool { return s.parent != nil || isFoundByHelmfile(s.path) }
+// isPathCertain reports whether helmfile looks a path up just where we do. That in a base starts
+// at a file that may be out of sight, and that in a branch of an unknown condition may never be used.
+func (s *state) isPathCertain() bool {
+	return !s.branch.IsAlternative() && (s.parent != nil || isFoundByHelmfile(s.path))
+}
 
 func (s *state) reportRefused(at source.Span, message string) {
 	s.Report(finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: at, Message: message})

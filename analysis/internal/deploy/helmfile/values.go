@@ -63,7 +63,11 @@ func (e *entry) listedFile(name string, at source.Span, label string) *release.L
 		file.Absence = tool.Skipped
 	}
 	file.Layer = func(path string, text []byte) *release.Layer {
-		return e.valuesFile(e.Reader, at, path, text, helmDialect, func() map[string]*rendered.Data { return e.templateData(e.finalFields()) })
+		return valuesFile(e.Reader, at, path, text, helmDialect, func() rendered.Scope {
+			scope := e.scope(filepath.Dir(path), e.templateData(e.finalFields()))
+			scope.Branch = e.valuesBranch
+			return scope
+		})
 	}
 	if e.LinksOnly() && e.readsFiles(file.Path) {
 		return e.LoadInput(file)
@@ -80,14 +84,14 @@ func (e *entry) readsFiles(path string) bool {
 	return bytes.Contains(text, []byte("readFile"))
 }
 
-// valuesFile returns the layer of a file that is listed at a place. data returns what it reads if it is a template.
-func (s *state) valuesFile(r *tool.Reader, at source.Span, path string, text []byte, dialect tool.Dialect, data func() map[string]*rendered.Data) *release.Layer {
+// valuesFile returns the layer of a file that is listed at a place. scope is called if it is a template.
+func valuesFile(r *tool.Reader, at source.Span, path string, text []byte, dialect tool.Dialect, scope func() rendered.Scope) *release.Layer {
 	name := filepath.Base(path)
 	if filepath.Ext(path) != templateExtension {
 		reportUnrendered(r, at, path, text)
 		return r.Parse(path, text, dialect.NarrowedTo(text)).Layer(name)
 	}
-	doc := s.scope(filepath.Dir(path), data()).Part(path, text, source.Range{End: len(text)}, dialect)
+	doc := scope().Part(path, text, source.Range{End: len(text)}, dialect)
 	doc.ReportBroken(r)
 	return doc.Layer(name)
 }

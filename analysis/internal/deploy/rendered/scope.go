@@ -4,6 +4,7 @@ package rendered
 
 import (
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"io/fs"
 	"path/filepath"
@@ -27,6 +28,7 @@ type Scope struct {
 	Dir               string
 	Helpers           []string
 	AllowsMissingKeys bool
+	Branch            *Branch
 	// Evaluate, unless it is nil, takes the place of Go's template language.
 	Evaluate func(text string) []gotemplate.Piece
 	// IsShared, unless it is nil, reports whether the deploy tool's own fields may read a key of the data. No edit changes such a value.
@@ -69,11 +71,12 @@ func (s Scope) evaluate(text string) output {
 	}
 	job := gotemplate.Job{
 		Tool: s.Tool, Text: text, Helpers: s.Helpers, Data: s.Data.fields(nil),
-		AllowsMissingKeys: s.AllowsMissingKeys, Files: map[string]gotemplate.File{},
+		AllowsMissingKeys: s.AllowsMissingKeys, Files: map[string]gotemplate.File{}, Taken: s.Branch.takenIn(text),
 	}
 	for round := 1; ; round++ {
 		out := s.runJob(job)
 		if len(out.Wants) == 0 || round == maxRounds {
+			s.Branch.meet(text, out.Branches)
 			return out
 		}
 		for _, name := range out.Wants {
@@ -113,7 +116,7 @@ func (s Scope) runJob(job gotemplate.Job) output {
 
 // hash is the same for jobs that differ only in the order of their fields and files.
 func hash(job gotemplate.Job) uint64 {
-	sum := maphash.Comparable(seed, [...]any{job.Tool, job.Text, job.AllowsMissingKeys, strings.Join(job.Helpers, "\x00")})
+	sum := maphash.Comparable(seed, [...]any{job.Tool, job.Text, job.AllowsMissingKeys, fmt.Sprint(job.Taken), strings.Join(job.Helpers, "\x00")})
 	for _, field := range job.Data {
 		sum += maphash.Comparable(seed, [...]string{strings.Join(field.Path, "\x00"), field.JSON})
 	}

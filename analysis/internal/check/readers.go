@@ -32,6 +32,27 @@ func (r *FileResult) readersOf(m *mergedFinding) (readers []*release.Release) {
 	return readers
 }
 
+// countHolders counts the releases that have the key of a finding. A template may write it for only some of its readers.
+func (r *FileResult) countHolders(m *mergedFinding) (n int) {
+	if m.Layer == nil || m.Path.InList() { // An item may have another index in each release.
+		return len(r.readersOf(m))
+	}
+	key := m.Layer.Root.Find(m.Path)
+	if key == nil || key.KeyRange.Empty() {
+		return len(r.readersOf(m))
+	}
+	holds := func(l *release.Layer) bool {
+		other := l.Root.Find(m.Path)
+		return other != nil && other.KeySpan() == key.KeySpan()
+	}
+	for _, result := range r.Releases {
+		if slices.ContainsFunc(result.Release.Layers, holds) {
+			n++
+		}
+	}
+	return n
+}
+
 // namings lists the ways to name a release, the shortest first.
 var namings = []func(*release.Release) string{
 	nameOf,

@@ -35,6 +35,8 @@ var retypedScalar = &check.Rule{
 			checkRetypedValue(p, v)
 		case v.Value == nil, v.Value == "":
 			checkVanishedText(p, v)
+		case v.Style == values.Plain && v.Text != v.Value:
+			checkPrintedNumber(p, v)
 		}
 	},
 }
@@ -58,15 +60,7 @@ func checkRetypedValue(p *check.Pass, v check.Value) {
 	if v.Text == "" || strings.EqualFold(v.Text, fmt.Sprint(v.Value)) {
 		return
 	}
-	matters := retyped{v}.whereItMatters(p)
-	if matters == nil {
-		return
-	}
-	diff, found := p.Try(values.SetTo(v.Path, v.Text)).Find(func(d manifest.FieldDiff) bool {
-		was, _ := d.Was.(string)
-		now, _ := d.Now.(string)
-		return d.Was != nil && strings.Count(now, v.Text) > strings.Count(was, v.Text) && matters(d)
-	})
+	diff, found := whereSpellingIsLost(p, v)
 	if !found {
 		return
 	}
@@ -75,6 +69,32 @@ func checkRetypedValue(p *check.Pass, v check.Value) {
 		message = check.Msg("%s is a decimal to Helm, which does not print large ones as written: %s", v, check.Deploys(diff))
 	}
 	p.Report(v, "%s", message).LandsIn(diff.Field).Suggest(fix.Quote(v)...)
+}
+
+// checkPrintedNumber reports a number in a deploy tool's data whose spelling is lost before a template makes text of it:
+//
+//	tag: 1.10                  # in a helmfile environment
+//	tag: "{{ .Values.tag }}"
+func checkPrintedNumber(p *check.Pass, v check.Value) {
+	if read, err := yamldoc.ReadPlain(v.Text); err != nil || !values.TypeOf(read).Numeric() {
+		return
+	}
+	if diff, found := whereSpellingIsLost(p, v); found {
+		p.Report(v, "%s is a number to YAML, not text: %s", v, check.Deploys(diff)).LandsIn(diff.Field).Suggest(fix.Set(v, v.Text))
+	}
+}
+
+// whereSpellingIsLost returns a field that would hold a value as it is written, if that were text.
+func whereSpellingIsLost(p *check.Pass, v check.Value) (manifest.FieldDiff, bool) {
+	matters := retyped{v}.whereItMatters(p)
+	if matters == nil {
+		return manifest.FieldDiff{}, false
+	}
+	return p.Try(values.SetTo(v.Path, v.Text)).Find(func(d manifest.FieldDiff) bool {
+		was, _ := d.Was.(string)
+		now, _ := d.Now.(string)
+		return d.Was != nil && strings.Count(now, v.Text) > strings.Count(was, v.Text) && matters(d)
+	})
 }
 
 // retyped is a number or boolean that prints otherwise than it was typed.

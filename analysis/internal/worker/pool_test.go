@@ -7,10 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
@@ -143,4 +145,18 @@ func TestCancelledRenderIsStopped(t *testing.T) {
 		t.Errorf("got %v, and the worker is %v", err, w.cmd.ProcessState)
 	}
 	wantOutput(t, p, load(t, "next"), nil, "next")
+}
+
+func TestTemplatesOfDeployToolsRunUnderTheLimits(t *testing.T) {
+	p := newPool(t)
+	for text, want := range map[string]*values.Cause{
+		`{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ $m }}`: gotemplate.PastLimit,
+		`{{ repeat 6000000 "a" }}`:                          gotemplate.PastLimit,
+		`{{ "fine" }}`:                                      nil,
+	} {
+		got, err := p.RunTemplate(gotemplate.Job{Text: text})
+		if err != nil || !reflect.DeepEqual(got.Failure, want) {
+			t.Errorf("%s fails with %v, %v; want %v", text, got.Failure, err, want)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package rendered
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // origins holds the nodes of a layer that were printed from the data.
@@ -57,8 +59,8 @@ func (d *Doc) trace(n, parsed *values.Node, found origins) {
 		}
 		if from := d.printedBy(whole).At(step); from.standsFor(copied) {
 			found.moveTree(copied, from)
-		} else if o := d.originOf(child); o.standsFor(copied) {
-			found.move(copied, o)
+		} else if o := d.originOf(child); o.isPrintedAs(copied) {
+			found.moveScalar(copied, o)
 		} else {
 			d.trace(copied, child, found)
 		}
@@ -93,9 +95,29 @@ func (d *Doc) printedBy(p piece) *Data {
 	return d.scope.Data.At(p.From...)
 }
 
-// standsFor reports whether n has the value of d. Where the template has changed its type, a mistake is the template's.
+// standsFor reports whether n has the value of d.
 func (d *Data) standsFor(n *values.Node) bool {
 	return d.isWritten() && values.Equal(d.Value(), n.Value)
+}
+
+// isPrintedAs reports whether a scalar has the text of d, in whichever type.
+func (d *Data) isPrintedAs(n *values.Node) bool {
+	if !d.isWritten() || d.IsMap() || !isScalar(d.Node) || !isScalar(n) {
+		return d.standsFor(n)
+	}
+	return d.standsFor(n) || fmt.Sprint(d.Value()) == n.Text || d.Node.Text == n.Text || asHelmfilePrints(d.Node) == n.Text
+}
+
+func isScalar(n *values.Node) bool {
+	return n.Value != nil && !n.IsUnknown() && !values.TypeOf(n.Value).Collection()
+}
+
+// asHelmfilePrints returns a number as helmfile prints it, and otherwise "".
+func asHelmfilePrints(n *values.Node) string {
+	if value, isNumber := n.Value.(float64); isNumber {
+		return number(value, n.Text).String()
+	}
+	return ""
 }
 
 // onlyPieceOf returns the piece that has written all of a scalar, apart from its quotes.
@@ -105,8 +127,8 @@ func (d *Doc) onlyPieceOf(n *values.Node) (piece, bool) {
 		content = source.Range{Start: content.Start + 1, End: content.End - 1}
 	}
 	p := d.pieceAt(content.Start)
-	isScalar := !values.TypeOf(n.Value).Collection()
-	return p, isScalar && content.Start < content.End && content.End <= p.at.End
+	isCollection := values.TypeOf(n.Value).Collection()
+	return p, !isCollection && content.Start < content.End && content.End <= p.at.End
 }
 
 func (found origins) move(n *values.Node, to origin) {
@@ -124,6 +146,18 @@ func (found origins) move(n *values.Node, to origin) {
 	found[n] = to
 }
 
+// moveScalar moves a value that an action prints. The template decides its type, unless YAML has changed its text before that:
+//
+//	tag: 1.10                    # in the data
+//	tag: "{{ .Values.tag }}"     # gives "1.1"
+func (found origins) moveScalar(n *values.Node, to origin) {
+	at, style, keepsText := n.Span(), n.Style, to.IsMap() || n.Text == to.Node.Text
+	decidesType := to.bare.File != "" || style == values.Typed || !to.standsFor(n)
+	if found.move(n, to); keepsText && decidesType {
+		n.TypedAt, n.Style = at, style
+	}
+}
+
 func (found origins) moveTree(n *values.Node, to *Data) {
 	found.move(n, origin{Data: to, hasKey: true})
 	for _, child := range n.Children {
@@ -139,12 +173,12 @@ func (d *Doc) TraceSet(l *release.Layer, value *values.Node) {
 		return
 	}
 	n, o := l.Root.Find(l.Assigns), d.originOf(value)
-	// Only a string is the same to --set and to YAML, so that a fix of the one suits the other.
-	if !tool.Is(n, values.String) || !o.standsFor(n) {
+	if n == nil || !isScalar(n) || !o.isPrintedAs(n) {
 		return
 	}
 	found := origins{}
-	found.move(n, o)
+	o.bare = source.Span{} // --set reads the text, with or without quotes around it.
+	found.moveScalar(n, o)
 	if l.Editor != nil {
 		l.Editor = found.editor(l.Root, d.isShared, l.Editor)
 	}
@@ -162,10 +196,11 @@ func (found origins) editor(root *values.Node, isShared func(key string) bool, i
 		}
 		var others []values.Change
 		for _, c := range changes {
-			o, isPrinted := found[root.Find(c.Path)]
-			if !isPrinted || (c.Op != values.Set && !o.hasKey) {
+			n := root.Find(c.Path)
+			o, isPrinted := found[n]
+			if !isPrinted || !o.isChangedBy(c, n) {
 				others = append(others, c)
-			} else if err := add(o.edits(c, isShared)); err != nil {
+			} else if err := add(o.edits(c, n, isShared)); err != nil {
 				return nil, err
 			}
 		}
@@ -178,7 +213,15 @@ func (found origins) editor(root *values.Node, isShared func(key string) bool, i
 	}
 }
 
-func (o origin) edits(c values.Change, isShared func(key string) bool) (source.Edits, error) {
+// isChangedBy reports whether a change of n is one of the data, and not of a key or a type that the template decides.
+func (o origin) isChangedBy(c values.Change, n *values.Node) bool {
+	if c.Op != values.Set {
+		return o.hasKey
+	}
+	return n.TypedAt.File == "" || fmt.Sprint(c.Value) != n.Text
+}
+
+func (o origin) edits(c values.Change, n *values.Node, isShared func(key string) bool) (source.Edits, error) {
 	path := o.Node.Path()
 	isRename := c.Op == values.Move && c.To.HasPrefix(c.Path.Parent())
 	switch {
@@ -190,6 +233,10 @@ func (o origin) edits(c values.Change, isShared func(key string) bool) (source.E
 		return nil, release.ErrNotEditable
 	}
 	c.Path = path
+	// A string that the template turns into a number stays a string, as the deploy tool may take nothing else.
+	if isRetyped := tool.Is(o.Node, values.String) && !tool.Is(n, values.String); isRetyped && values.TypeOf(c.Value).Numeric() {
+		return o.Layer.Edits(values.SetTo(path, cmp.Or(c.Spelling, yamldoc.Scalar(c.Value))))
+	}
 	edits, err := o.Layer.Edits(c)
 	// In "tag: {{ .Values.tag }}", quotes around 1.10 in the data are lost again unless the action gets some too.
 	if text, isString := c.Value.(string); err == nil && isString && o.bare.File != "" && needsQuotes(text) {

@@ -26,7 +26,7 @@ type Completion struct {
 // Complete returns the completions at at.Start. Kubernetes' own fields take a
 // render the first time; if ctx ends before that, the others are returned without them.
 func (s *Snapshot) Complete(ctx context.Context, at Location) []Completion {
-	links := s.links(at.Path)
+	links := innermostFirst(s.linksWithChildren(ctx, at.Path))
 	for _, r := range links.Releases {
 		cursor, ok := cursorIn(r, at)
 		if !ok {

@@ -40,7 +40,7 @@ func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, e
 	for _, checked := range result.Releases {
 		r := checked.Release
 		in := s.checked.Load(result.Links, r, instance.AllowStale)
-		if r.Guessed || r.Alternative || !in.HasOverrides() {
+		if isGuessedLink := r.Guessed && r.Parent == nil; isGuessedLink || r.Alternative || r.IsBareChart() {
 			continue // nothing says that it is installed
 		}
 		d := Deployed{

@@ -50,7 +50,11 @@ func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landing
 	if err := ctx.Err(); err != nil && landings {
 		return nil, err
 	}
-	for in := range s.instances(at.Path) {
+	links := s.linksWithChildren(ctx, at.Path)
+	if key == "" { // A key path is one of the file's own.
+		links = innermostFirst(links)
+	}
+	for in := range s.instances(links) {
 		path, where := values.ParsePath(key), Location{Path: at.Path}
 		if key == "" {
 			node := nodeAt(in.Release, at)

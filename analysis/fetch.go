@@ -31,7 +31,7 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 	for range maxFetchRounds {
 		before := arrived
 		w.loader.Charts.Changed(w.saved)
-		for _, d := range w.Snapshot().lacking(paths) {
+		for _, d := range w.Snapshot().lacking(ctx, paths) {
 			if tried[d] || ctx.Err() != nil {
 				continue
 			}
@@ -67,12 +67,12 @@ func (w *Workspace) fetch(ctx context.Context, d download, progress func(string)
 	return err == nil, err
 }
 
-func (s *Snapshot) lacking(paths []string) (wanted []download) {
+func (s *Snapshot) lacking(ctx context.Context, paths []string) (wanted []download) {
 	if len(paths) == 0 {
 		paths, _ = s.Targets(nil)
 	}
 	for _, path := range paths {
-		for in := range s.instances(path) {
+		for in := range s.instances(s.linksWithChildren(ctx, path)) {
 			for ref, checkout := range in.GitRefs() {
 				if !checkout.Fixed {
 					wanted = append(wanted, download{git: ref})

@@ -34,7 +34,7 @@ type sharedLayer struct {
 }
 
 func (s *Snapshot) layersIn(path string) (layers []*sharedLayer) {
-	for in := range s.instances(path) {
+	for in := range s.instances(s.links(path)) {
 		for _, layer := range in.Release.Layers {
 			if layer.Span().File != path {
 				continue

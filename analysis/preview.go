@@ -35,9 +35,9 @@ const maxPreviewed = 10
 func (s *Snapshot) Preview(ctx context.Context, path string, view View) (string, error) {
 	switch view {
 	case Manifests:
-		return s.eachRelease(path, func(in *instance.Instance) (string, error) { return s.manifestText(ctx, in) })
+		return s.eachRelease(ctx, path, func(in *instance.Instance) (string, error) { return s.manifestText(ctx, in) })
 	case FinalValues:
-		return s.eachRelease(path, finalValues)
+		return s.eachRelease(ctx, path, finalValues)
 	case UnsavedDiff:
 		after, err := s.Preview(ctx, path, Manifests)
 		if err != nil {
@@ -50,10 +50,10 @@ func (s *Snapshot) Preview(ctx context.Context, path string, view View) (string,
 	return "", fmt.Errorf("there is no view %q", view)
 }
 
-func (s *Snapshot) eachRelease(path string, show func(*instance.Instance) (string, error)) (string, error) {
+func (s *Snapshot) eachRelease(ctx context.Context, path string, show func(*instance.Instance) (string, error)) (string, error) {
 	var parts []string
 	loadErr := errors.New("no chart is known for this file")
-	for in := range s.instances(path) {
+	for in := range s.instances(s.linksWithChildren(ctx, path)) {
 		if in.Chart == nil {
 			loadErr = cmp.Or(in.LoadErr, loadErr)
 			continue

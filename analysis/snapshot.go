@@ -1,11 +1,14 @@
 package analysis
 
 import (
+	"context"
 	"iter"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -52,14 +55,35 @@ func (s *Snapshot) links(path string) *instance.Links {
 	return s.checked.Links(path)
 }
 
+// linksWithChildren is like links, and adds the releases that an app of apps renders, unless ctx ends first.
+func (s *Snapshot) linksWithChildren(ctx context.Context, path string) *instance.Links {
+	s.workspace.scan()
+	if links, err := s.checked.Nested.Links(ctx, path); err == nil {
+		return links
+	}
+	return s.links(path)
+}
+
 // instances loads the releases that a file declares or feeds, one by one.
-func (s *Snapshot) instances(path string) iter.Seq[*instance.Instance] {
+func (s *Snapshot) instances(links *instance.Links) iter.Seq[*instance.Instance] {
 	return func(yield func(*instance.Instance) bool) {
-		links := s.links(path)
 		for _, r := range links.Releases {
 			if !yield(s.checked.Load(links, r, instance.AllowStale)) {
 				return
 			}
 		}
 	}
+}
+
+// innermostFirst returns links with each child before its parent. The child's chart knows more of a value that is passed on.
+func innermostFirst(links *instance.Links) *instance.Links {
+	depth := func(r *release.Release) (n int) {
+		for ; r.Parent != nil; r = r.Parent {
+			n++
+		}
+		return n
+	}
+	sorted := *links
+	sorted.Releases = slices.SortedStableFunc(slices.Values(links.Releases), func(a, b *release.Release) int { return depth(b) - depth(a) })
+	return &sorted
 }

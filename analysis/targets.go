@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -23,6 +24,11 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 		return nil, err
 	}
 	targets = append(targets, s.workspace.loader.Finder.Dependents(files, paths)...)
+	ofChildren, err := s.filesOfChildren(paths)
+	if err != nil {
+		return nil, err
+	}
+	targets = append(targets, ofChildren...)
 	for _, target := range targets {
 		folder := filepath.Dir(target)
 		isWithinPaths := slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, folder) })
@@ -36,6 +42,25 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 	}
 	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(cmp.Compare(chartOf[a], chartOf[b]), cmp.Compare(a, b)) })
 	return slices.Compact(targets), nil
+}
+
+// filesOfChildren lists the files in which the releases of an app of apps are written: those at or
+// below paths, and those of the releases whose chart holds a file that paths name.
+func (s *Snapshot) filesOfChildren(paths []string) ([]string, error) {
+	ctx, files := context.Background(), s.checked.Files // The workers' limits bound the renders.
+	all, err := s.checked.Nested.Files(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(file string) bool {
+		return !slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, file) })
+	})
+	dependents, err := s.checked.Nested.Files(ctx, func(chart string) bool {
+		return slices.ContainsFunc(paths, func(p string) bool { return s.workspace.loader.Finder.IsPartOf(files, chart, p) })
+	})
+	return slices.DeleteFunc(append(all, dependents...), func(file string) bool {
+		return !files.Exists(file) || s.links(file).Config.Excludes(file)
+	}), err
 }
 
 // templatesToCheck lists those of a chart's templates in which a rule might find something.

@@ -1,6 +1,6 @@
-// Package cache keeps what is costly to work out, within one bound on memory for the whole process.
+// Package cache keeps what is costly to work out, within a bound on memory.
 //
-// Each user has a typed [Table] of its own. All tables share one list, from which
+// Each user has a typed [Table] of its own. Unless they are reserved, all share one list, from which
 // the entries that were used least recently are dropped.
 package cache
 
@@ -28,6 +28,11 @@ type Table[K comparable, V any] struct {
 
 // NewTable returns an empty table.
 func NewTable[K comparable, V any]() *Table[K, V] { return newTable[K, V](shared) }
+
+// NewReservedTable returns an empty table with a bound of its own, whose entries no other table's can push out.
+func NewReservedTable[K comparable, V any](limit int) *Table[K, V] {
+	return newTable[K, V](&lru{limit: limit})
+}
 
 func newTable[K comparable, V any](l *lru) *Table[K, V] {
 	t := &Table[K, V]{lru: l, entries: map[K]*entry{}}

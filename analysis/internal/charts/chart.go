@@ -5,6 +5,7 @@ package charts
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ import (
 // Chart is a loaded chart without its own values.yaml, which is edited too often to be part of it.
 // It is immutable and safe for concurrent use.
 type Chart struct {
-	ID     uint64 // differs for every load
+	ID     uint64 // is the same only for a chart that is loaded from the same files
 	Path   string
 	Bundle *Bundle
 	Helm   *chart.Chart
@@ -49,8 +50,6 @@ type Missing struct {
 	Prefix values.Path
 }
 
-var loads atomic.Uint64
-
 func newChart(path string, bundle *Bundle, in *inputs) (*Chart, error) {
 	top := *bundle
 	top.Files = maps.Clone(bundle.Files)
@@ -59,7 +58,9 @@ func newChart(path string, bundle *Bundle, in *inputs) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Chart{ID: loads.Add(1), Path: path, Bundle: &top, Helm: loaded, inputs: in}
+	// A chart that the cache has dropped keeps its ID, and with it its renders.
+	id := maphash.String(stampSeed, fmt.Sprint(path, " ", in.stamp(), " ", bundle.Size()))
+	c := &Chart{ID: id, Path: path, Bundle: &top, Helm: loaded, inputs: in}
 	if err := c.addPart(&Part{Name: loaded.Name(), Bundle: bundle, Helm: loaded}); err != nil {
 		return nil, err
 	}

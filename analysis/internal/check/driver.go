@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/nested"
+	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -14,6 +17,7 @@ import (
 type Driver struct {
 	Tracer *trace.Tracer
 
+	nested  *nested.Finder
 	rules   []*Rule
 	suggest trace.Suggester
 	workers int
@@ -22,12 +26,12 @@ type Driver struct {
 // NewDriver returns a driver that checks up to workers releases at once.
 // suggest gives the fixes that are tried on a rejected value.
 func NewDriver(rules []*Rule, suggest trace.Suggester, tracer *trace.Tracer, workers int) *Driver {
-	return &Driver{Tracer: tracer, rules: inRunOrder(rules), suggest: suggest, workers: max(workers, 1)}
+	return &Driver{Tracer: tracer, nested: nested.NewFinder(tracer, workers), rules: inRunOrder(rules), suggest: suggest, workers: max(workers, 1)}
 }
 
 // run checks one release, as far as depth allows. The first rule to report a value
 // keeps it, and what is rejected comes before what merely looks wrong.
-func (d *Driver) run(ctx context.Context, in *instance.Instance, depth Need, result *ReleaseResult) error {
+func (d *Driver) run(ctx context.Context, in *instance.Instance, children []*release.Release, depth Need, result *ReleaseResult) error {
 	p := &Pass{
 		Instance: in, ctx: ctx, written: slices.Collect(in.Written()),
 		claimed: map[*values.Node]bool{}, texts: map[string][]byte{},
@@ -43,11 +47,13 @@ func (d *Driver) run(ctx context.Context, in *instance.Instance, depth Need, res
 			met = d.render(p, fixes)
 		}
 	}
+	p.leaveToChildren(children)
 	d.runRules(p, func(r *Rule) bool { return !r.Unchecked && Chart < r.Needs && r.Needs <= met })
 	d.runRules(p, func(r *Rule) bool { return r.Unchecked && r.Needs <= met })
 	result.Findings = p.findings
 	if p.Rendered() {
 		result.Workarounds = p.diagnosis.Baseline.Workarounds
+		result.IsParent = slices.ContainsFunc(p.Manifests().Objects, nested.DeclaresReleases)
 	}
 	return cmp.Or(p.err, ctx.Err())
 }
@@ -92,6 +98,24 @@ func (p *Pass) effectiveValues() []Value {
 		p.effective = slices.DeleteFunc(slices.Clone(p.written), func(v Value) bool { return v.IsUnknown() || !v.IsEffective() })
 	}
 	return p.effective
+}
+
+// leaveToChildren keeps the values that an app of apps merely passes on from the rules that experiment.
+// What such a value does shows only in the child's manifests.
+func (p *Pass) leaveToChildren(children []*release.Release) {
+	if len(children) == 0 || p.Chart == nil {
+		return
+	}
+	passedOn := map[source.Span]bool{}
+	for _, child := range children {
+		for _, layer := range child.Layers {
+			for n := range layer.Root.All() {
+				passedOn[n.Span()] = true
+			}
+		}
+	}
+	p.effective = nil
+	p.written = slices.DeleteFunc(p.written, func(v Value) bool { return passedOn[v.Span()] && !p.Index().IsNamed(v.Path) })
 }
 
 // applySchemas reports what the schemas reject, and returns the changes that get it out of the way of the render.

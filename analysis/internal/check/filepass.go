@@ -2,9 +2,11 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -30,7 +32,7 @@ func (p *FilePass) Report(at source.Range, format constant, args ...any) *Draft 
 
 // ChartOfTemplate returns the chart of which the file is a template, or nil.
 func (p *FilePass) ChartOfTemplate() *instance.Instance {
-	if len(p.Releases) > 0 {
+	if slices.ContainsFunc(p.Releases, func(r *release.Release) bool { return r.Parent == nil }) {
 		return nil
 	}
 	return p.snapshot.LoadForTemplate(p.Links)

@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// readersOf returns the releases that a finding could hold for: those that read its layer, or else share its declaration.
+// readersOf returns the releases that a finding could hold for: those that get its value or read its layer, or else share its declaration.
 func (r *FileResult) readersOf(m *mergedFinding) (readers []*release.Release) {
 	if len(m.releases) == 0 && m.Layer == nil {
 		return nil
@@ -18,9 +19,16 @@ func (r *FileResult) readersOf(m *mergedFinding) (readers []*release.Release) {
 	for _, rel := range m.releases {
 		hasIt[rel] = true
 	}
+	receives := map[*release.Release]bool{}
+	for _, rel := range r.receivers()[m.Start] {
+		receives[rel] = true
+	}
 	isReader := func(rel *release.Release) bool {
-		if m.Layer == nil {
+		switch {
+		case m.Layer == nil:
 			return rel.ID.Declared == m.releases[0].ID.Declared
+		case len(receives) > 0:
+			return receives[rel]
 		}
 		return slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Span() == m.Layer.Span() })
 	}
@@ -32,25 +40,33 @@ func (r *FileResult) readersOf(m *mergedFinding) (readers []*release.Release) {
 	return readers
 }
 
-// countHolders counts the releases that have the key of a finding. A template may write it for only some of its readers.
-func (r *FileResult) countHolders(m *mergedFinding) (n int) {
-	if m.Layer == nil || m.Path.InList() { // An item may have another index in each release.
-		return len(r.readersOf(m))
-	}
-	key := m.Layer.Root.Find(m.Path)
-	if key == nil || key.KeyRange.Empty() {
-		return len(r.readersOf(m))
-	}
-	holds := func(l *release.Layer) bool {
-		other := l.Root.Find(m.Path)
-		return other != nil && other.KeySpan() == key.KeySpan()
-	}
-	for _, result := range r.Releases {
-		if slices.ContainsFunc(result.Release.Layers, holds) {
-			n++
+// findReceivers lists the releases that get each key and value of the file, by its offset. Layers do not tell that, as a
+// template may write a key for only some releases. An app of apps is not among those that it passes a value to.
+func (r *FileResult) findReceivers() map[int][]*release.Release {
+	receivers := map[int][]*release.Release{}
+	for _, rel := range r.Links.Releases { // Parents come first.
+		isParent := func(other *release.Release) bool {
+			return other.Chart == rel.Parent.Chart && (other.ID == rel.Parent.ID || other.IsBareChart())
+		}
+		add := func(at source.Span) {
+			if at.File != r.Links.Path || at.Empty() {
+				return
+			}
+			if rel.Parent != nil {
+				receivers[at.Start] = slices.DeleteFunc(receivers[at.Start], isParent)
+			}
+			receivers[at.Start] = append(receivers[at.Start], rel)
+		}
+		for _, layer := range rel.Layers {
+			for n := range layer.Root.All() {
+				add(n.KeySpan())
+				if len(n.Children) == 0 { // A map begins where its first key does.
+					add(n.Span())
+				}
+			}
 		}
 	}
-	return n
+	return receivers
 }
 
 // namings lists the ways to name a release, the shortest first.

@@ -223,6 +223,9 @@ func (d *Draft) moveToType() {
 // commit turns the drafts of a hook into findings. It returns whether one of them is not silenced.
 func (p *Pass) commit() (shown bool) {
 	for _, d := range p.drafts {
+		if d.finding.Unanimous && d.value.ReadElsewhere {
+			continue
+		}
 		d.moveToType()
 		f := p.word(d)
 		f.Code, f.Severity = p.rule.Code, cmp.Or(f.Severity, p.rule.Severity)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/nested"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
@@ -23,13 +25,15 @@ import (
 // files that declare and feed it. It is safe for concurrent use.
 type Snapshot struct {
 	*instance.Snapshot
+	// Nested adds the releases that charts render to the links of a file.
+	Nested  *nested.Snapshot
 	driver  *Driver
 	results *cache.Table[instance.Key, *ReleaseResult]
 }
 
 // Snapshot returns the snapshot that checks the given one.
 func (d *Driver) Snapshot(files *instance.Snapshot) *Snapshot {
-	return &Snapshot{files, d, cache.NewTable[instance.Key, *ReleaseResult]()}
+	return &Snapshot{files, d.nested.Snapshot(files), d, cache.NewTable[instance.Key, *ReleaseResult]()}
 }
 
 // With returns the snapshot in which the edits are made.
@@ -51,6 +55,8 @@ type FileResult struct {
 	// Own are the findings about the file as such.
 	Own      []finding.Finding
 	Releases []*ReleaseResult
+
+	receivers func() map[int][]*release.Release
 }
 
 // ReleaseResult holds the findings of a release, in whichever of its files they lie.
@@ -61,21 +67,32 @@ type ReleaseResult struct {
 	Findings              []finding.Finding
 	// Workarounds get the rejected values out of the way of a render.
 	Workarounds trace.Workarounds
+	// IsParent reports that its manifests declare further releases.
+	IsParent bool
 }
 
 // Quick runs the rules that need no render.
 func (s *Snapshot) Quick(path string) (*FileResult, error) {
-	return s.check(context.Background(), path, Chart)
+	return s.check(context.Background(), path, Chart, nil)
 }
 
 // Check runs all rules. An error means that the file cannot be read, that no worker could be started, or that ctx ended.
 func (s *Snapshot) Check(ctx context.Context, path string) (*FileResult, error) {
-	return s.check(ctx, path, Manifests)
+	return s.check(ctx, path, Manifests, nil)
 }
 
-func (s *Snapshot) check(ctx context.Context, path string, depth Need) (*FileResult, error) {
+// CheckExcept is like [Snapshot.Check], and leaves the results of the skipped releases empty.
+func (s *Snapshot) CheckExcept(ctx context.Context, path string, skip Selection) (*FileResult, error) {
+	return s.check(ctx, path, Manifests, skip)
+}
+
+// Selection picks some releases. A nil one picks none.
+type Selection func(*release.Release) bool
+
+func (s *Snapshot) check(ctx context.Context, path string, depth Need, skip Selection) (*FileResult, error) {
 	text, err := s.Text(path)
 	result := &FileResult{Links: s.Links(path), Text: text}
+	result.receivers = sync.OnceValue(result.findReceivers)
 	pass := &FilePass{Links: result.Links, snapshot: s, text: text}
 	if _, tooLarge := errors.AsType[*source.TooLargeError](err); tooLarge {
 		if deploy.IsValuesName(path) {
@@ -87,12 +104,44 @@ func (s *Snapshot) check(ctx context.Context, path string, depth Need) (*FileRes
 	if err != nil {
 		return nil, err
 	}
+	if depth == Manifests {
+		result.Links, result.Releases, err = s.checkWithChildren(ctx, path, skip)
+	} else {
+		result.Releases, err = s.checkReleases(ctx, result.Links, depth, skip)
+	}
+	if err != nil {
+		return nil, err
+	}
+	pass.Links = result.Links
 	result.Own = pass.run(depth)
-	result.Releases, err = s.checkReleases(ctx, result.Links, depth)
-	return result, err
+	return result, nil
 }
 
-func (s *Snapshot) checkReleases(ctx context.Context, links *instance.Links, depth Need) ([]*ReleaseResult, error) {
+// checkWithChildren checks the releases of a file together with those that their charts render.
+func (s *Snapshot) checkWithChildren(ctx context.Context, path string, skip Selection) (*instance.Links, []*ReleaseResult, error) {
+	links, err := s.Nested.Links(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	results, err := s.checkReleases(ctx, links, Manifests, skip)
+	if err != nil {
+		return nil, nil, err
+	}
+	var parents []*release.Release
+	for _, result := range results {
+		if result.IsParent {
+			parents = append(parents, result.Release)
+		}
+	}
+	extended, err := s.Nested.WithChildren(ctx, links, parents)
+	if err != nil || extended == links {
+		return links, results, err
+	}
+	results, err = s.checkReleases(ctx, extended, Manifests, skip)
+	return extended, results, err
+}
+
+func (s *Snapshot) checkReleases(ctx context.Context, links *instance.Links, depth Need, skip Selection) ([]*ReleaseResult, error) {
 	results := make([]*ReleaseResult, len(links.Releases))
 	for i, r := range links.Releases {
 		results[i] = &ReleaseResult{Release: r}
@@ -104,7 +153,9 @@ func (s *Snapshot) checkReleases(ctx context.Context, links *instance.Links, dep
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.driver.workers)
 	for _, result := range byChart {
-		group.Go(func() error { return s.checkRelease(ctx, links, result, depth) })
+		if skip == nil || !skip(result.Release) {
+			group.Go(func() error { return s.checkRelease(ctx, links, result, depth) })
+		}
 	}
 	return results, group.Wait()
 }
@@ -133,12 +184,12 @@ func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, resu
 		if in.Chart != nil {
 			result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
 		}
-		err := s.driver.run(ctx, in, depth, result)
+		err := s.driver.run(ctx, in, links.ChildrenOf(result.Release), depth, result)
 		result.Findings = s.withoutDownloadedFiles(result.Findings)
 		return err
 	})
 	if bug, ok := errors.AsType[*panics.Error](err); ok {
-		return s.driver.run(ctx, s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %s", bug.Cause)), Text, result)
+		return s.driver.run(ctx, s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %s", bug.Cause)), nil, Text, result)
 	}
 	if err == nil && depth == Manifests {
 		s.results.Put(key, result, findingSize*(1+len(result.Findings)))

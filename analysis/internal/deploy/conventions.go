@@ -56,14 +56,14 @@ func hasExtension(path string, extensions ...string) bool {
 
 // looksLikeValues reports whether a file is a values file by convention.
 func looksLikeValues(files source.Files, path string, text []byte) bool {
-	if isOwnValues(files, path) || isCIValues(files, path) {
+	if isOwnValues(files, path) || IsCIValues(files, path) {
 		return true
 	}
 	return IsValuesName(path) && !isManifest(text)
 }
 
-// isCIValues reports whether a file lies in a chart's ci folder, where chart-testing looks for values.
-func isCIValues(files source.Files, path string) bool {
+// IsCIValues reports whether a file lies in a chart's ci folder, where chart-testing looks for values.
+func IsCIValues(files source.Files, path string) bool {
 	dir := filepath.Dir(path)
 	return isYAML(path) && filepath.Base(dir) == "ci" && release.IsChart(files, filepath.Dir(dir))
 }

@@ -77,6 +77,15 @@ func (f *Finder) isChartPart(files source.Files, path string) bool {
 	return slices.Contains(chartParts, first) || f.isCopied(files, path)
 }
 
+// IsPartOf reports whether path is a file that Helm reads as a part of the chart in a folder, which may be "".
+func (f *Finder) IsPartOf(files source.Files, chart, path string) bool {
+	if chart == "" || !source.Under(chart, path) {
+		return false
+	}
+	info, err := files.Stat(path)
+	return err == nil && !info.Type.IsDir() && f.isChartPart(files, path)
+}
+
 // addUsingCharts adds a chart, and those that have it as a subchart or as a file:// dependency.
 func (f *Finder) addUsingCharts(files source.Files, charts map[string]bool, chart string) {
 	if charts[chart] {

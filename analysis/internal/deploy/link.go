@@ -27,7 +27,7 @@ func (f *Finder) For(files source.Files, path string) Result {
 	result.Gaps, s.Findings = append(s.Gaps, gaps...), append(s.Findings, findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
-		if !slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Defaults }) {
+		if !rel.IsBareChart() {
 			f.flags.appendSets(s.Reader, rel)
 		}
 		rel.ID.Instance = cmp.Or(rel.ID.Instance, path) + " " + digest(rel)

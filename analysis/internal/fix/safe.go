@@ -9,6 +9,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/nested"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -19,6 +20,7 @@ import (
 type comparison struct {
 	fixes         []Fix
 	before, after side
+	releases      []pair
 }
 
 // side is a file as it was checked before or after the fixes.
@@ -27,8 +29,8 @@ type side struct {
 	*check.FileResult
 }
 
-func (s side) instance(release int) *instance.Instance {
-	return s.snapshot.Load(s.Links, s.Releases[release].Release, instance.AllowStale)
+func (s side) instance(of *check.ReleaseResult) *instance.Instance {
+	return s.snapshot.Load(s.Links, of.Release, instance.AllowStale)
 }
 
 func (c comparison) isSafe(ctx context.Context) (bool, error) {
@@ -45,21 +47,21 @@ func (c comparison) isSafe(ctx context.Context) (bool, error) {
 	if len(c.fixesFor(c.before.Own, isError)) == len(c.fixes) {
 		return true, nil
 	}
-	for i := range c.before.Releases {
-		if safe, err := c.isSafeIn(ctx, i); !safe {
+	for _, release := range c.releases {
+		if safe, err := c.isSafeIn(ctx, release); !safe {
 			return false, err
 		}
 	}
-	return len(c.before.Releases) > 0, nil
+	return len(c.releases) > 0, nil
 }
 
-func (c comparison) isSafeIn(ctx context.Context, release int) (bool, error) {
-	before, after := c.before.instance(release), c.after.instance(release)
+func (c comparison) isSafeIn(ctx context.Context, release pair) (bool, error) {
+	before, after := c.before.instance(release.before), c.after.instance(release.after)
 	if before.Chart == nil || after.Chart == nil {
 		return false, nil
 	}
 	// The mistakes that are left must hide nothing, so both renders get around them.
-	workarounds, findings := c.after.Releases[release].Workarounds, c.before.Releases[release].Findings
+	workarounds, findings := release.after.Workarounds, release.before.Findings
 	for _, f := range c.fixes {
 		if slices.ContainsFunc(f.Suggestion.Changes, func(c values.Change) bool { return hasUnseenEffect(before, workarounds, c.Path) }) {
 			return false, nil
@@ -83,13 +85,26 @@ func (c comparison) isSafeIn(ctx context.Context, release int) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if len(c.fixesFor(findings, isError)) == 0 {
-		return was.SameAs(now.Outcome), nil
-	}
 	if !was.Rendered() || !now.Rendered() {
 		return false, nil
 	}
-	return c.onlyRefusedFieldsDiffer(was.Outcome, now.Outcome), nil
+	old, fixed := c.withoutChildValues(was.Outcome, release.before), c.withoutChildValues(now.Outcome, release.before)
+	if len(c.fixesFor(findings, isError)) == 0 {
+		return old.SameAs(fixed), nil
+	}
+	return c.onlyRefusedFieldsDiffer(old, fixed), nil
+}
+
+// withoutChildValues leaves out what an app of apps passes on to its children, as those are compared themselves.
+func (c comparison) withoutChildValues(outcome *trace.Outcome, parent *check.ReleaseResult) *trace.Outcome {
+	if len(c.before.Links.ChildrenOf(parent.Release)) == 0 {
+		return outcome
+	}
+	set := &manifest.Set{}
+	for _, object := range outcome.Objects {
+		set.Objects = append(set.Objects, nested.WithoutValues(object))
+	}
+	return &trace.Outcome{Set: set, Problems: outcome.Problems}
 }
 
 // hasUnseenEffect reports whether a value may reach manifests that cannot be compared: those of a

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
 )
@@ -28,23 +29,25 @@ func verifyFile(ctx context.Context, s, edited *check.Snapshot, path string, fix
 	if err != nil {
 		return Harmful, err
 	}
-	after, err := edited.Check(ctx, path)
+	untouched := newUntouched(before.Releases, fixes)
+	after, err := edited.CheckExcept(ctx, path, untouched.has)
 	if err != nil {
 		return Harmful, err
 	}
-	// There may be more releases, since a file that did not parse declares them only now.
-	if len(after.Releases) < len(before.Releases) {
+	pairs, complete := pairUp(before.Releases, after.Releases)
+	if !complete {
 		return Harmful, nil
 	}
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return untouched.has(p.after.Release) })
 	t := newTrial(fixes)
 	verdict := t.compare(before.Own, after.Own)
-	for i, was := range before.Releases {
-		verdict = min(verdict, t.compare(was.Findings, after.Releases[i].Findings))
+	for _, p := range pairs {
+		verdict = min(verdict, t.compare(p.before.Findings, p.after.Findings))
 	}
 	if verdict != Safe {
 		return verdict, nil
 	}
-	if safe, err := (comparison{fixes, side{s, before}, side{edited, after}}).isSafe(ctx); !safe {
+	if safe, err := (comparison{fixes, side{s, before}, side{edited, after}, pairs}).isSafe(ctx); !safe {
 		return Unsafe, err
 	}
 	return Safe, nil

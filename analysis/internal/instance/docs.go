@@ -83,7 +83,7 @@ func (in *Instance) partsAbove(path values.Path) []*charts.Part {
 
 // isLayer reports whether the values.yaml of a part is one of the layers.
 func (in *Instance) isLayer(part *charts.Part) bool {
-	return len(part.Prefix) == 0 && hasDefaultsLayer(in.Release)
+	return len(part.Prefix) == 0 && in.Release.IsBareChart()
 }
 
 // valuesFile is a part's values.yaml, parsed for its positions and comments.

@@ -71,18 +71,14 @@ func (in *Instance) CRDs() []*kube.CRD { return in.crds() }
 // being there, and nothing lies under it to fall back on. Under a dependency's key, a
 // chart's own values.yaml overrides that dependency's defaults like any other layer.
 func (in *Instance) IsChartDefault(path values.Path) bool {
-	if !hasDefaultsLayer(in.Release) {
+	if !in.Release.IsBareChart() {
 		return false
 	}
 	return in.Chart == nil || !slices.ContainsFunc(in.Chart.Parts[1:], func(p *charts.Part) bool { return path.HasPrefix(p.Prefix) })
 }
 
 // HasOverrides reports whether the instance is more than a chart with its own values.yaml.
-func (in *Instance) HasOverrides() bool { return !hasDefaultsLayer(in.Release) }
-
-func hasDefaultsLayer(r *release.Release) bool {
-	return slices.ContainsFunc(r.Layers, func(l *release.Layer) bool { return l.Defaults })
-}
+func (in *Instance) HasOverrides() bool { return !in.Release.IsBareChart() }
 
 // SyntaxErrors yields the layers that Helm cannot read. Helm 3 never looks past a file's first document.
 func (in *Instance) SyntaxErrors() iter.Seq2[*release.Layer, *yamldoc.SyntaxError] {

@@ -74,7 +74,7 @@ func (l *Loader) input(r *release.Release, c *config.Config) Input {
 
 // setChart completes an instance that nobody else has seen yet.
 func (in *Instance) setChart(chart *charts.Chart) error {
-	if hasDefaultsLayer(in.Release) {
+	if in.Release.IsBareChart() {
 		in.Defaults = chart.WithoutDefaults()
 		if in.Target.Helm >= 4 {
 			in.Values = render.WithoutNulls(in.Values)

@@ -79,6 +79,16 @@ func (s *Snapshot) Links(path string) *Links {
 	})
 }
 
+// ChildrenOf returns those of the file's releases that a release's chart renders.
+func (l *Links) ChildrenOf(parent *release.Release) (children []*release.Release) {
+	for _, r := range l.Releases {
+		if r.Parent != nil && r.Parent.ID == parent.ID {
+			children = append(children, r)
+		}
+	}
+	return children
+}
+
 // sizeOf estimates the memory that a release keeps alive.
 func sizeOf(r *release.Release) (size int) {
 	for _, layer := range r.Layers {

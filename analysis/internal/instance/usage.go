@@ -1,34 +1,50 @@
 package instance
 
 import (
+	"iter"
+	"maps"
+	"slices"
 	"sync"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// usage says which local charts the workspace gives values to, as of one scan.
+// usage says how the workspace uses its local charts, as of one scan. Each part is worked out on first use.
 type usage struct {
 	fingerprint uint64
-	charts      func() map[string]bool
+	charts      func() map[string]chartUsage
+	// parents holds the charts whose templates may print releases.
+	parents func() map[string]bool
+}
+
+type chartUsage struct {
+	files        []string // that declare or feed its releases
+	hasOverrides bool
 }
 
 // Rescan looks at the saved files again, and returns a number that changes whenever one that matters does.
 func (l *Loader) Rescan(saved source.Files) uint64 {
 	fingerprint := l.Finder.Rescan(saved)
 	if known := l.usage.Load(); known == nil || known.fingerprint != fingerprint {
-		l.usage.Store(&usage{fingerprint, sync.OnceValue(func() map[string]bool { return l.chartsWithOverrides(saved) })})
+		l.usage.Store(&usage{
+			fingerprint: fingerprint,
+			charts:      sync.OnceValue(func() map[string]chartUsage { return l.linkAll(saved) }),
+			parents:     sync.OnceValue(func() map[string]bool { return l.Finder.ParentCharts(saved) }),
+		})
 	}
 	return fingerprint
 }
 
-func (l *Loader) chartsWithOverrides(saved source.Files) map[string]bool {
-	used := map[string]bool{}
+func (l *Loader) linkAll(saved source.Files) map[string]chartUsage {
+	used := map[string]chartUsage{}
 	targets, _ := l.Finder.Targets(saved, l.settings.Roots) // what cannot be listed gives no values
 	for _, path := range targets {
 		for _, r := range l.Finder.For(saved, path).Releases {
-			if len(r.Layers) > 0 && !hasDefaultsLayer(r) {
-				used[r.Chart.Path] = true
-			}
+			u := used[r.Chart.Path]
+			u.files = slices.Compact(append(u.files, path))
+			u.hasOverrides = u.hasOverrides || (len(r.Layers) > 0 && !r.IsBareChart())
+			used[r.Chart.Path] = u
 		}
 	}
 	return used
@@ -38,5 +54,28 @@ func (l *Loader) chartsWithOverrides(saved source.Files) map[string]bool {
 // The first call after a change on disk links every file.
 func (in *Instance) IsGivenValuesElsewhere() bool {
 	known := in.loader.usage.Load()
-	return known != nil && known.charts()[in.Release.Chart.Path]
+	return known != nil && known.charts()[in.Release.Chart.Path].hasOverrides
+}
+
+// Fingerprint changes whenever a scan finds that a file which matters has.
+func (s *Snapshot) Fingerprint() uint64 { return s.loader.usage.Load().fingerprint }
+
+// IsParentChart reports whether dir holds a chart of the workspace whose templates may print releases.
+func (s *Snapshot) IsParentChart(dir string) bool { return s.loader.usage.Load().parents()[dir] }
+
+// ParentCharts yields those charts in order, each with the files that declare or feed its releases.
+func (s *Snapshot) ParentCharts() iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		known := s.loader.usage.Load()
+		for _, chart := range slices.Sorted(maps.Keys(known.parents())) {
+			if !yield(chart, known.charts()[chart].files) {
+				return
+			}
+		}
+	}
+}
+
+// ReadOutput is [deploy.Finder.ReadOutput] for the files of the snapshot.
+func (s *Snapshot) ReadOutput(path string, text []byte) (deploy.Result, []string) {
+	return s.loader.Finder.ReadOutput(s.Files, path, text)
 }

@@ -3,6 +3,8 @@
 package release
 
 import (
+	"slices"
+
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -38,6 +40,9 @@ type Release struct {
 	// Alternative reports one branch of a condition that cannot be worked out. It is
 	// checked, but is not installed beside the release that has the condition unknown.
 	Alternative bool
+	// Parent is the release whose chart renders the declaration of this one, or nil.
+	Parent *Release
+
 	// Guessed reports a link by convention, so that other layers may exist.
 	Guessed bool
 	// UnseenPeers reports a condition or loop in the declaring file, which may hide further releases that share its files.
@@ -101,4 +106,9 @@ func (l *Layer) Span() source.Span { return l.Root.Span() }
 // OpaqueLayer returns a layer that stands for values which cannot be read, and is no gap.
 func OpaqueLayer(at source.Span, name string) *Layer {
 	return &Layer{Name: name, Root: &values.Node{Value: values.Map{}, File: at.File, Range: at.Range}, Opaque: true}
+}
+
+// IsBareChart reports whether the release is a chart with nothing but its own values.yaml, which nobody is known to install.
+func (r *Release) IsBareChart() bool {
+	return slices.ContainsFunc(r.Layers, func(l *Layer) bool { return l.Defaults })
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -47,6 +48,19 @@ func New(workers *worker.Pool) *Tracer {
 
 // Warm starts a worker ahead of the first render.
 func (t *Tracer) Warm() { t.workers.Warm() }
+
+// Output renders the given templates of an instance, or all of them if that is nil, with other values. Nothing is validated.
+func (t *Tracer) Output(ctx context.Context, in *instance.Instance, user values.Map, templates []string) (render.Result, error) {
+	if templates != nil {
+		templates = filesFor(in, nil, templates...)
+	}
+	return t.render(ctx, in.Chart, setup{tracer: t, instance: in}.job(templates), user)
+}
+
+// Fingerprint changes with all that a render of the instance depends on.
+func (t *Tracer) Fingerprint(in *instance.Instance) uint64 {
+	return t.keyOf(in.Chart, setup{tracer: t, instance: in}.job(nil), in.Values)
+}
 
 // render runs a job, unless its result is cached or another caller is running the same.
 func (t *Tracer) render(ctx context.Context, c *charts.Chart, job render.Job, user values.Map) (render.Result, error) {

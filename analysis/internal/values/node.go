@@ -66,6 +66,8 @@ type Node struct {
 	Origin *Node
 	// Aliased reports that an alias repeats this node.
 	Aliased bool
+	// ReadElsewhere reports that something other than the release's chart may read the key, such as the app of apps that passes it on.
+	ReadElsewhere bool
 	// Merged reports that a merge key (<<) brought this entry into its map.
 	Merged bool
 	// MergeKey is the range of this map's << key, if it has one.

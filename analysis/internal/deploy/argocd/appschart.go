@@ -15,12 +15,13 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// appsChart is the chart that makes an Application or an ApplicationSet of each entry in its values, with the entry as its spec.
-const appsChart = "argocd-apps"
+// AppsChartName is the chart that makes an Application or an ApplicationSet of each entry in its values, with the entry as its spec.
+// AppsChartName is that of the chart whose values are Applications and ApplicationSets.
+const AppsChartName = "argocd-apps"
 
 // AppsChart reads the values of the argocd-apps chart, which need not be at hand.
 var AppsChart = tool.Tool{
-	Name: appsChart, FileNames: append([]string{"*.yaml.gotmpl"}, resource.FileNames...), Read: readAppsValues, ReadsValues: true,
+	Name: AppsChartName, FileNames: append([]string{"*.yaml.gotmpl"}, resource.FileNames...), Read: readAppsValues, ReadsValues: true,
 	Takes: func(_ string, text []byte) bool {
 		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 		return (has("applications:") || has("applicationsets:")) && (has("repoURL") || has("helm:") || has("generators:"))
@@ -39,8 +40,8 @@ func readAppsValues(base *tool.Reader, text []byte) {
 	}
 	for _, d := range doc.YAML.Documents {
 		readEntries(r, doc, d.Root, nil)
-		readEntries(r, doc, d.Root.Child(appsChart), nil)
-		if bytes.Contains(text, []byte(appsChart)) {
+		readEntries(r, doc, d.Root.Child(AppsChartName), nil)
+		if bytes.Contains(text, []byte(AppsChartName)) {
 			readInlineEntries(r, doc, d.Root)
 		}
 	}
@@ -66,12 +67,12 @@ func readWrapperValues(r resource.Reader, doc *tool.Doc, chart string) {
 	}
 	metadata := parse("Chart.yaml")
 	var places [][]string
-	if metadata.String(metadata.Root(), "name") == appsChart {
+	if metadata.String(metadata.Root(), "name") == AppsChartName {
 		places = append(places, nil)
 	}
 	for _, dependency := range tool.Items(metadata.Root(), "dependencies") {
-		if metadata.String(dependency, "name") == appsChart {
-			places = append(places, []string{cmp.Or(metadata.String(dependency, "alias"), appsChart)})
+		if metadata.String(dependency, "name") == AppsChartName {
+			places = append(places, []string{cmp.Or(metadata.String(dependency, "alias"), AppsChartName)})
 		}
 	}
 	for _, keys := range places {

@@ -132,6 +132,9 @@ func (t *Text) add(text string, from source.Range, kind partKind) {
 
 const markerPrefix = "valueslsHole"
 
+// AnyHole is the marker for an unknown part of text that a program has printed.
+const AnyHole = markerPrefix + "0x0x"
+
 var (
 	anyMarker = regexp.MustCompile(markerPrefix + `\d+x\d+x`)
 	holeLine  = regexp.MustCompile(`(?m)^[ \t]*(` + anyMarker.String() + `[ \t]*)+\r?$`)

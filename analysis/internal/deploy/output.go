@@ -1,0 +1,64 @@
+package deploy
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/argocd"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+var (
+	releaseKind = regexp.MustCompile(`(?m)^kind: *["']?(Application|ApplicationSet|HelmRelease)\b`)
+	servingKind = regexp.MustCompile(`(?m)^kind: *["']?(ConfigMap|Secret|HelmChart|(Helm|Git|OCI)Repository)\b`)
+)
+
+// DeclaresReleases reports whether a chart's template, or its output, holds an object that Argo CD or Flux makes a release of.
+func DeclaresReleases(text []byte) bool {
+	return NamesReleaseGroup(text) && releaseKind.Match(text)
+}
+
+// NamesReleaseGroup reports whether text holds the API group of such objects.
+func NamesReleaseGroup(text []byte) bool {
+	return bytes.Contains(text, []byte("argoproj.io/")) || NamesFlux(text)
+}
+
+// NamesFlux reports whether text holds the API group of a HelmRelease.
+func NamesFlux(text []byte) bool { return bytes.Contains(text, []byte("helm.toolkit.fluxcd.io/")) }
+
+// ServesReleases reports whether a chart's output holds an object that a HelmRelease may refer to.
+func ServesReleases(text []byte) bool { return servingKind.Match(text) }
+
+// IsReadFromValues reports whether the releases of the chart with a name are read from its values, and not from its output.
+func IsReadFromValues(chart string) bool { return chart == argocd.AppsChartName }
+
+// ParentCharts returns the set of the workspace's charts that have a template which may print releases.
+func (f *Finder) ParentCharts(files source.Files) map[string]bool {
+	parents := map[string]bool{}
+	for _, chart := range f.indexed(files).charts {
+		for template := range files.Walk(filepath.Join(chart, "templates")) {
+			// Loading the chart reports a template that cannot be read.
+			if text, _ := files.Read(template); DeclaresReleases(text) {
+				parents[chart] = true
+				break
+			}
+		}
+	}
+	return parents
+}
+
+// ReadOutput reads what a chart has rendered as if it were the file at path. It also returns the other files that this depends on.
+func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (result Result, needed []string) {
+	files = files.With(path, text)
+	r := f.reader(files, path)
+	r.Workspace = f.view(files, path)
+	readWith(toolsFor(files, path, text), r, text)
+	for _, need := range r.Needs {
+		if need.Key == tool.FileKey(need.Name) {
+			needed = append(needed, need.Name)
+		}
+	}
+	return Result{Releases: r.Releases, Findings: distinctIn(path, r.Findings), Gaps: r.Gaps}, append(needed, r.Dependencies...)
+}

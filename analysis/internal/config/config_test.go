@@ -143,7 +143,7 @@ func TestOverrideWithBrokenFilterHoldsForNothing(t *testing.T) {
 }
 
 func TestFleetWithAMistakeHasNoReleases(t *testing.T) {
-	if c := parse("fleets: [{chart: a, each: <env>, exept: [common]}, {chart: b, each: <env>}]"); len(c.Fleets) != 1 || c.Fleets[0].Chart.Text != "b" {
+	if c := parse("fleets: [{chart: a, each: <env>, skip: [common]}, {chart: b, each: <env>}]"); len(c.Fleets) != 1 || c.Fleets[0].Chart.Text != "b" {
 		t.Errorf("got %+v", c.Fleets)
 	}
 }

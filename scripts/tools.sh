@@ -30,6 +30,8 @@ conda helm4 kubernetes-helm=4
 link helm4 helm
 conda hosts terraform opentofu helmfile pre-commit
 link terraform; link tofu; link helmfile; link pre-commit
+conda helm-provider terraform-provider-helm=3.1.2
+ln -sf "$env"/plugins/*/hashicorp/helm/*/*/terraform-provider-helm_* "$bin/terraform-provider-helm"
 conda kustomize kustomize=5.8
 link kustomize
 conda neovim nvim=0.12 lua-language-server=3.17.1

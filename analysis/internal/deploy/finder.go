@@ -119,7 +119,7 @@ func projectDir(files source.Files, dir, fallback string) string {
 
 // reader returns a reader for the file at path. Until it is given a workspace, it reads only the links.
 func (f *Finder) reader(files source.Files, path string) *tool.Reader {
-	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses, Choices: f.choices}
+	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses, SharedParses: f.parses, Choices: f.choices}
 	r.Settings = sync.OnceValue(func() *config.Config { return f.configIn(files, f.settingsDir(path)) })
 	roots, root := *f.roots.Load(), r.Dir()
 	if i := slices.IndexFunc(roots, func(root string) bool { return source.Under(root, path) }); i >= 0 {

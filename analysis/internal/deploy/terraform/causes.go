@@ -20,6 +20,7 @@ var (
 	templateFile      = &values.Cause{Name: "templatefile placeholder", Cure: embedded.RenderFirst}
 	reusedValues      = &values.Cause{Name: "reuse_values"}
 	unorderedBlocks   = &values.Cause{Name: "name that several set blocks have", Cure: "keep one, since version 2 of the provider applies them in no fixed order"}
+	offByDefault      = &values.Cause{Name: "release that the defaults of Terraform variables switch off", Cure: "switch it on in a .tfvars file"}
 	moduleCall        = &values.Cause{Name: "Terraform module that is not at hand", Cure: fetchModule}
 )
 

@@ -33,6 +33,8 @@ type assumptions map[condition]outcome
 type reads struct {
 	files      map[string]bool
 	conditions map[condition]decision
+	// rootDefault reports the default of a root module's variable, while no variable file is read.
+	rootDefault bool
 }
 
 type decision struct {
@@ -57,6 +59,7 @@ func (r *reads) addCondition(c condition, d decision) {
 }
 
 func (r *reads) add(other *reads) {
+	r.rootDefault = r.rootDefault || other.rootDefault
 	for path := range other.files {
 		r.addFile(path)
 	}

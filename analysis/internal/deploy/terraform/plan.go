@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -22,9 +23,10 @@ type plan struct {
 	dependencies
 	// releases has the branches of each release. The first one assumes nothing.
 	releases [][]*declaration
-	gaps     []release.Gap     // in the file
-	findings []finding.Finding // in the file
-	called   []string          // the folders of the modules that the file calls
+	gaps     []release.Gap      // in the file
+	findings []finding.Finding  // in the file
+	called   []string           // the folders of the modules that the file calls
+	missing  []*hclsyntax.Block // the calls in the file whose local folder does not exist
 	lock     majorRange
 }
 
@@ -60,9 +62,11 @@ func planOf(r *tool.Reader, text []byte) *plan {
 // planner makes a plan.
 type planner struct {
 	*evaluator
-	result    *plan
-	entry     *hclsyntax.Block // the block of the file that is being expanded
-	instances int
+	result   *plan
+	entry    *hclsyntax.Block // the block of the file that is being expanded
+	expanded int              // instances so far
+	// switchedOff is the first entry that leads to a block without instances, while no variable file is read.
+	switchedOff *hclsyntax.Block
 }
 
 func newPlan(r *tool.Reader) *plan {
@@ -72,6 +76,7 @@ func newPlan(r *tool.Reader) *plan {
 	bare := newScope(&module{dir: l.rootDir}, nil)
 	mayInstall := func(b *hclsyntax.Block) bool { return isRelease(b) || (isModuleCall(b) && l.mayInstall(bare, b)) }
 	if !slices.ContainsFunc(l.parse(r.Path).body.Blocks, mayInstall) || l.module(l.rootDir) == nil {
+		p.result.configuration = nil // Nothing needs the texts any more.
 		return p.result
 	}
 	root := l.module(l.rootDir)
@@ -84,6 +89,10 @@ func newPlan(r *tool.Reader) *plan {
 				p.expand(s, block)
 			}
 		}
+	}
+	if len(p.result.releases) == 0 && p.switchedOff != nil {
+		p.entry = p.switchedOff
+		p.notFollowed(offByDefault)
 	}
 	return p.result
 }
@@ -106,7 +115,7 @@ func (p *planner) expand(s *scope, block *hclsyntax.Block) {
 }
 
 func (p *planner) eachInstance(s *scope, block *hclsyntax.Block, visit func(instance)) {
-	if p.instances > maxInstances {
+	if p.expanded > maxInstances {
 		p.notFollowed(tooManyInstances)
 		return
 	}
@@ -117,14 +126,22 @@ func (p *planner) eachInstance(s *scope, block *hclsyntax.Block, visit func(inst
 	if whyNotAll != nil && slices.Contains([]*values.Cause{tooManyInstances, tooManySteps, tooLarge}, whyNotAll.cause) {
 		p.notFollowed(whyNotAll.cause)
 	}
+	if len(all) == 0 && len(s.inputs.files) == 0 && p.dependsOnDefaults(s, block) {
+		p.switchedOff = cmp.Or(p.switchedOff, p.entry)
+	}
 	for _, i := range all {
-		if p.instances++; p.instances > maxInstances {
+		if p.expanded++; p.expanded > maxInstances {
 			p.notFollowed(tooManyInstances)
 			return
 		}
 		p.assumed = i.assumed
 		visit(i)
 	}
+}
+
+// dependsOnDefaults reports whether the instances of a block depend on a variable of the root module.
+func (p *planner) dependsOnDefaults(s *scope, block *hclsyntax.Block) bool {
+	return p.track(func() { p.instances(block, s) }).rootDefault
 }
 
 // enter adds the releases of one instance of a module call.

@@ -91,18 +91,20 @@ type outline struct {
 	sources      []string // the folders that it may call
 }
 
-var (
-	sourceAttribute = regexp.MustCompile(`\bsource"?\s*[=:]\s*"([^"]*)"`)
-	// aboutHelm matches the source or the name of an argument of a module that probably installs a chart.
-	aboutHelm = regexp.MustCompile(`(?i)helm|chart|blueprints-addon`)
-)
+var sourceAttribute = regexp.MustCompile(`source"?\s*[=:]\s*"([^"]*)"`)
+
+// isAboutHelm reports whether text has a word that the source or an argument has if a module installs a chart.
+func isAboutHelm(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, "helm") || strings.Contains(text, "chart") || strings.Contains(text, "blueprints-addon")
+}
 
 func (l *loader) outline(dir string) *outline {
 	if l.outlines[dir] == nil {
 		l.outlines[dir] = &outline{}
 		for _, path := range l.filesOf(dir) {
 			if f, err := l.read(path); err == nil && takes(path, f.Bytes) {
-				l.outlines[dir].mentionsHelm = l.outlines[dir].mentionsHelm || aboutHelm.Match(f.Bytes)
+				l.outlines[dir].mentionsHelm = l.outlines[dir].mentionsHelm || isAboutHelm(f.String())
 				l.outlines[dir].sources = append(l.outlines[dir].sources, l.sourcesIn(f)...)
 			}
 		}
@@ -182,9 +184,9 @@ func (l *loader) mayInstall(s *scope, call *hclsyntax.Block) bool {
 // looksLikeHelm guesses whether a module that is not at hand installs a chart.
 func looksLikeHelm(call *hclsyntax.Block) bool {
 	for name := range call.Body.Attributes {
-		if aboutHelm.MatchString(name) {
+		if isAboutHelm(name) {
 			return true
 		}
 	}
-	return aboutHelm.MatchString(sourceOf(call))
+	return isAboutHelm(sourceOf(call))
 }

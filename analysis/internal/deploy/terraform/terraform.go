@@ -10,9 +10,11 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -22,10 +24,10 @@ var Tool = tool.Tool{
 	Takes: takes, Read: read, DetectTemplate: detectTemplate,
 }
 
-var moduleBlock = regexp.MustCompile(`(?m)^\W*module\s|"module"\s*:`)
+var moduleBlock = regexp.MustCompile(`module(\s+"?[\w-]+"?\s*\{|"\s*:)`)
 
 func takes(_ string, text []byte) bool {
-	return mentionsRelease(text) || (bytes.Contains(text, []byte("module")) && moduleBlock.Match(text))
+	return mentionsRelease(text) || moduleBlock.Match(text)
 }
 
 func mentionsRelease(text []byte) bool {
@@ -48,15 +50,20 @@ func read(r *tool.Reader, text []byte) {
 	for _, f := range p.findings {
 		r.Report(f)
 	}
+	for _, call := range p.missing {
+		r.RequirePath(spanOf(call.DefRange()), "the folder of this module", release.Resolve(r.Dir(), sourceOf(call)))
+	}
 	if r.IsOffered(moduleKey(r.Files.Resolve(r.Dir()))) {
 		return
 	}
 	r.Gaps = append(r.Gaps, p.gaps...)
-	for _, branches := range p.releases {
-		r.Declare(func() {
-			for i, d := range branches {
-				resource{r, p, d}.read(i)
-			}
+	for i, branches := range p.releases {
+		r.Expand(strconv.Itoa(i), "", func() {
+			r.Declare(func() {
+				for branch, d := range branches {
+					resource{r, p, d}.read(branch)
+				}
+			})
 		})
 	}
 }
@@ -79,6 +86,8 @@ func (p *planner) checkFile(f *file) {
 		}
 		switch dir := p.locate(p.rootDir, sourceOf(call)); {
 		case dir == "":
+		case isLocalSource(sourceOf(call)) && len(p.filesOf(dir)) == 0 && looksLikeHelm(call):
+			p.result.missing = append(p.result.missing, call)
 		case p.closesCycle(p.rootDir, dir):
 			p.report(spanOf(attribute(call.Body, "source").Range()), "this call leads back to its own module, and Terraform refuses such a cycle")
 		default:

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"sort"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // textLayer returns the layer of a string of YAML, of which something must be known.
@@ -35,6 +37,12 @@ func (c *configuration) templateLayer(t *template, name string) *release.Layer {
 	l := doc.Layer(name)
 	holdsSecret := slices.ContainsFunc(w.interpolations, func(i interpolation) bool { return i.secret })
 	l.Sensitive = l.Sensitive || t.secret || (holdsSecret && (l.Syntax != nil || len(l.Later) > 0))
+	if l.Syntax != nil && t.hasDirectives {
+		l.Syntax.Repair = nil // It might take in a directive.
+		if w.hasJoinedLineAt(t.file, doc.YAML.Err) {
+			l.Syntax.Message = "a ~ strips the line break after this text, so that the next line is joined to it and the YAML is broken: write %{ without the ~"
+		}
+	}
 	if l.Editor == nil {
 		return l
 	}
@@ -49,6 +57,23 @@ func (c *configuration) templateLayer(t *template, name string) *release.Layer {
 		return f.editOrigin(changes)
 	}
 	return l
+}
+
+// strippingDirective matches the end of a line whose line break the next line strips.
+var strippingDirective = regexp.MustCompile(`^\r?\n%\{~`)
+
+// hasJoinedLineAt reports whether the line of a syntax error, which may be nil, goes on with another line of the file:
+//
+//	enabled: true
+//	%{~ if large ~}
+//	size: 100Gi
+func (w writtenTemplate) hasJoinedLineAt(f *file, err *yamldoc.SyntaxError) bool {
+	if err == nil {
+		return false
+	}
+	joined := w.Range(source.LineAt(w.Bytes, err.Range.Start))
+	first := source.LineAt(f.Bytes, joined.Start)
+	return joined.End > first.End && strippingDirective.Match(f.Bytes[first.End:])
 }
 
 func touchesDirective(f *file, edits source.Edits) bool {

@@ -138,6 +138,7 @@ func (ev *evaluator) defaultOf(s *scope, declaration *hclsyntax.Body) *value {
 	if s.call != nil || len(s.inputs.files) > 0 {
 		return ev.definition(e, env{})
 	}
+	ev.reads.rootDefault = true
 	// The inputs come from somewhere that cannot be seen, and an empty string only keeps their place.
 	if written, ok := constant(e); ok && written == "" {
 		return unknown(source.Span{}, unknownVariable)

@@ -118,7 +118,7 @@ func TestTerraformInstances(t *testing.T) {
 		{name: "optional file", main: resource(`values = [try(file("gone.yaml"), "a: 1"), fileexists("gone.yaml") ? file("gone.yaml") : ""]`), want: "{'a':1}"},
 		{name: "override file", main: resource("values = [\"a: 1\"]\n" + block("b", "1")), files: tree{"override.tf": "resource \"helm_release\" \"x\" {\n" + block("c", "2") + "\n}"}, want: "{'a':1,'c':2i}"},
 		{name: "OpenTofu's twin", main: resource("values = [local.a]"), files: tree{"l.tf": `locals { a = "a: 1" }`, "l.tofu": `locals { a = "a: 2" }`}, want: "{'a':2}"},
-		{name: "blocks have no order", main: resource(block("a", "1") + "\n" + block("a", "2")), want: "{}" + strings.Repeat(" (name that several set blocks have)", 2)},
+		{name: "blocks have no order", main: resource(block("a", "1") + "\n" + block("a", "2")), want: "{}" + strings.Repeat(" (name that several set entries have)", 2)},
 		{
 			name: "set_wo replaces a list", want: "{'l':[{'b':1i},2i],'m':{'a':1,'b':1i}}",
 			main: resource("values = [\"l: [{a: 1}, 1, 1]\\nm: {a: 1}\"]\nset_wo_revision = 1\n" + `set_wo = [{ name = "l[0].b", value = 1 }, { name = "l[1]", value = 2 }, { name = "m.b", value = 1 }]`),
@@ -360,16 +360,19 @@ func TestTerraformLimits(t *testing.T) {
 
 // BenchmarkTerraformCalls finds the releases of every file, in a root module with a growing number of calls.
 func BenchmarkTerraformCalls(b *testing.B) {
-	for _, layout := range []string{"inline", "own values file"} {
+	for _, layout := range []string{"inline", "values file", "decoded file"} {
 		for _, count := range []int{30, 300} {
 			b.Run(fmt.Sprintf("%s/%d", layout, count), func(b *testing.B) {
-				files := tree{"m/main.tf": releaseModule, "terraform.tfvars": "tier = 1", "main.tf": "variable \"tier\" {}\n"}
+				files := tree{"m/main.tf": "variable \"values\" {}\n" + resource("values = var.values"), "terraform.tfvars": "tier = 1", "main.tf": "variable \"tier\" {}\n"}
 				for i := range count {
-					own := fmt.Sprintf("{ a = %d }", i)
+					own := fmt.Sprintf("yamlencode({ a = %d })", i)
 					if layout != "inline" {
-						own, files[fmt.Sprintf("apps/%d.yaml", i)] = fmt.Sprintf(`yamldecode(file("apps/%d.yaml"))`, i), "a: 1"
+						own, files[fmt.Sprintf("apps/%d.yaml", i)] = fmt.Sprintf(`file("apps/%d.yaml")`, i), "a: 1"
 					}
-					files["main.tf"] += moduleCall(fmt.Sprint("app", i), "./m", "values = merge({ tier = var.tier }, "+own+")")
+					if layout == "decoded file" {
+						own = "yamlencode(yamldecode(" + own + "))"
+					}
+					files["main.tf"] += moduleCall(fmt.Sprint("app", i), "./m", "values = [yamlencode({ tier = var.tier }), "+own+"]")
 				}
 				w := open(b, files, deploy.Options{})
 				b.ReportAllocs()

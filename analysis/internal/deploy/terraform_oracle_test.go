@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ var terraformExpressions = map[string][]string{
 		`"p-${«s»}-${«n»}"`, `"%{ if «b» }t%{ else }${«s»}%{ endif }"`, `"%{ for v in «l» ~} ${v}.%{~ endfor }"`, `(«b» ? «s» : «n»)`, `(«b» ? «n» : «s»)`,
 		`upper(«s»)`, `join("-", «l»)`, `format("%s_%03d", «s», floor(«n»))`, `replace(«s», "/[ae]/", "o")`, `replace(«s», "1", "2")`, `coalesce("", null, «s», "z")`,
 		`lookup(«m», "a", «s»)`, `try(«m».b, «l»[1], "none")`, `element(concat(«l», ["e"]), 3)`, `substr(md5(«s»), 0, 6)`, `base64decode(base64encode(«s»))`,
-		`trimspace(" ${«s»} ")`, `tostring(«n»)`, `one([«s»])`, `basename("d/${«s»}")`, `urlencode(«s»)`, `nonsensitive(sensitive(«s»))`, `sha256(yamlencode(«v»))`, `sha1(jsonencode(«v»))`,
+		`trimspace(" ${«s»} ")`, `tostring(«n»)`, `one([«s»])`, `basename("d/${«s»}")`, `urlencode("u ${«s»}")`, `nonsensitive(sensitive(«s»))`, `sha256(yamlencode(«v»))`, `sha1(jsonencode(«v»))`,
 	},
 	"n": {
 		`0`, `2`, `0.5`, `1.10`, `-3`, `1000000`, `var.size`, `var.options.port`,
@@ -57,7 +58,7 @@ var terraformExpressions = map[string][]string{
 	},
 	"set": {
 		`[]`, `[{ name = "b.s", value = «s» }, { name = "g[1]", value = «n», type = "string" }]`, `[for k, v in «m» : { name = "h.${replace(k, ".", "\\.")}", value = v }]`,
-		`concat([{ name = "i", value = «b» }], «b» ? [{ name = "i", value = «n» }] : [])`, `[{ name = "j.k", value = «n», type = "literal" }]`,
+		`concat([{ name = "i", value = «b» }], «b» ? [{ name = "o", value = «n» }] : [])`,
 	},
 	"arguments": {
 		``, `text = «s»`, "size = «n»\non = «b»", "names = «l»\nlabels = «m»", `options = { mode = «n», port = "80" }`, "text = null\noptions = { mode = «s», tags = «l» }",
@@ -106,7 +107,7 @@ func randomHCL(random *rand.Rand, text string, depth int) string {
 func randomTerraform(random *rand.Rand) tree {
 	release := func(label, name string) string {
 		return fmt.Sprintf("data \"helm_template\" %q {\nname = %s\nchart = \"./chart\"\n", label, name) + randomHCL(random,
-			"values = [\n«values»,\n«values»,\n«values»,\n]\nset = «set»\nset_list = [{ name = \"m\", value = concat(«l», [\"z\"]) }]\nset_sensitive = «set»\n", 4)
+			"values = [\n«values»,\n«values»,\n«values»,\n]\nset = concat(«set», [{ name = \"j.k\", value = «n», type = \"literal\" }])\nset_list = [{ name = \"m\", value = concat(«l», [\"z\"]) }]\nset_sensitive = «set»\n", 4)
 	}
 	files := tree{
 		"chart/templates/values.yaml": "values: {{ toJson .Values | b64enc }}",
@@ -171,7 +172,7 @@ func applyTerraform(t *testing.T, program, dir string) map[string]values.Map {
 }
 
 func TestTerraformAgreesWithTheRealPrograms(t *testing.T) {
-	for seed, program := range []string{"terraform", "tofu", "terraform", "tofu"} {
+	for seed, program := range slices.Repeat([]string{"terraform", "tofu"}, 2) {
 		t.Run(fmt.Sprint(program, seed), func(t *testing.T) {
 			w := open(t, randomTerraform(rand.New(rand.NewPCG(uint64(seed), 11))), deploy.Options{})
 			releases, want := w.result("main.tf").Releases, applyTerraform(t, program, w.root)

@@ -19,7 +19,7 @@ var (
 	unreadFile        = &values.Cause{Name: "file that is missing or outside the workspace"}
 	templateFile      = &values.Cause{Name: "templatefile placeholder", Cure: embedded.RenderFirst}
 	reusedValues      = &values.Cause{Name: "reuse_values"}
-	unorderedBlocks   = &values.Cause{Name: "name that several set blocks have", Cure: "keep one, since version 2 of the provider applies them in no fixed order"}
+	unorderedEntries  = &values.Cause{Name: "name that several set entries have", Cure: "keep one, since the provider applies them in no fixed order"}
 	offByDefault      = &values.Cause{Name: "release that the defaults of Terraform variables switch off", Cure: "switch it on in a .tfvars file"}
 	moduleCall        = &values.Cause{Name: "Terraform module that is not at hand", Cure: fetchModule}
 )

@@ -83,13 +83,15 @@ func unread(c call, read *fileRead, err error) *value {
 // fileText returns the text of a file, which is unknown if it cannot be read.
 func (ev *evaluator) fileText(c call, read *fileRead) *value {
 	var v *value
+	if !embedded.HasHole(read.path) {
+		ev.fileReads = append(ev.fileReads, read)
+		ev.reads.addFile(read.path)
+	}
 	if embedded.HasHole(read.path) {
 		v = c.unknown()
 	} else if f, err := ev.read(read.path); err != nil {
-		ev.reads.addFile(read.path)
 		v = unread(c, read, err)
 	} else {
-		ev.reads.addFile(read.path)
 		v = ev.wholeText(f, c.at)
 	}
 	v.file = read

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -87,6 +88,7 @@ func (ev *evaluator) possibleInstances(block *hclsyntax.Block, s *scope) (all []
 	seen := map[string]bool{}
 	ev.eachBranch(func(b branch) {
 		known, unseen := ev.instances(block, s)
+		maps.Copy(ev.shapesInstances, ev.reads.files)
 		for _, i := range known {
 			if !seen[i.suffix] {
 				all, seen[i.suffix] = append(all, i), true

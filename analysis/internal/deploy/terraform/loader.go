@@ -29,10 +29,23 @@ func (c *configuration) source(n hclsyntax.Node) string {
 type dependencies struct {
 	boundary source.Boundary
 	versions map[string]uint64 // of files and folders, and zero for those that are missing
-	sources  map[string]string // the folder of each remote module, or ""
+	// ownVersions has the files that only the values of releases are read from. Each matters only to the releases
+	// that have it as an input, so that checking one release takes no longer for all the files of the others.
+	ownVersions map[string]uint64
+	// layers has those among them that are only passed on whole, and so cannot change which other files are read.
+	layers  map[string]bool
+	sources map[string]string // the folder of each remote module, or ""
 }
 
-// stillHold reports whether the reader would see the same.
+// holdFor reports whether the inputs of a release are unchanged, given that [dependencies.stillHold].
+func (d dependencies) holdFor(r *tool.Reader, inputs []string) bool {
+	return !slices.ContainsFunc(inputs, func(path string) bool {
+		version, isOwn := d.ownVersions[path]
+		return isOwn && versionOf(r.Files, path) != version
+	})
+}
+
+// stillHold reports whether the reader would find the same releases.
 func (d dependencies) stillHold(r *tool.Reader) bool {
 	for path, version := range d.versions {
 		if versionOf(r.Files, path) != version {
@@ -67,7 +80,7 @@ type loader struct {
 func newLoader(r *tool.Reader) *loader {
 	l := &loader{
 		configuration: &configuration{rootDir: r.Dir(), files: map[string]*file{}, modules: map[string]*module{}, callees: map[*hclsyntax.Block]*module{}},
-		dependencies:  dependencies{boundary: r.Boundary, versions: map[string]uint64{}, sources: map[string]string{}},
+		dependencies:  dependencies{boundary: r.Boundary, versions: map[string]uint64{}, ownVersions: map[string]uint64{}, layers: map[string]bool{}, sources: map[string]string{}},
 		reader:        r, listings: map[string][]source.Entry{}, outlines: map[string]*outline{}, realDirs: map[string]string{},
 	}
 	l.installed = sync.OnceValue(l.readInstalled)

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -23,6 +22,7 @@ type plan struct {
 	dependencies
 	// releases has the branches of each release. The first one assumes nothing.
 	releases [][]*declaration
+	byInput  map[tool.Key][]int // the indexes of the releases that need a file
 	gaps     []release.Gap      // in the file
 	findings []finding.Finding  // in the file
 	called   []string           // the folders of the modules that the file calls
@@ -43,22 +43,6 @@ type declaration struct {
 	unfollowed *values.Cause           // may be nil
 }
 
-// latestPlan keeps a plan between reads, as each file that feeds a release has the root module read again.
-type latestPlan struct {
-	sync.Mutex
-	*plan
-}
-
-func planOf(r *tool.Reader, text []byte) *plan {
-	latest := tool.Parsed(r.Parses, r.Path, text, func(*latestPlan) *latestPlan { return &latestPlan{} })
-	latest.Lock()
-	defer latest.Unlock()
-	if latest.plan == nil || !latest.stillHold(r) {
-		latest.plan = newPlan(r)
-	}
-	return latest.plan
-}
-
 // planner makes a plan.
 type planner struct {
 	*evaluator
@@ -71,7 +55,7 @@ type planner struct {
 
 func newPlan(r *tool.Reader) *plan {
 	l := newLoader(r)
-	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyMajor}}
+	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}, decodes: map[*fileRead]bool{}, shapesInstances: map[string]bool{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyMajor}}
 	p.checkFile(l.parse(r.Path))
 	bare := newScope(&module{dir: l.rootDir}, nil)
 	mayInstall := func(b *hclsyntax.Block) bool { return isRelease(b) || (isModuleCall(b) && l.mayInstall(bare, b)) }
@@ -90,6 +74,7 @@ func newPlan(r *tool.Reader) *plan {
 			}
 		}
 	}
+	p.indexInputs()
 	if len(p.result.releases) == 0 && p.switchedOff != nil {
 		p.entry = p.switchedOff
 		p.notFollowed(offByDefault)

@@ -22,7 +22,7 @@ import (
 // The values of other releases may change, since those are checked with the edited file.
 func (r resource) protectReaders(rel *release.Release, findings []finding.Finding) {
 	for _, l := range rel.Layers {
-		refuse(l, r.plan.changesOtherReader)
+		refuse(l, r.changesOtherReader)
 	}
 	for i, f := range findings {
 		findings[i].Suggestions = slices.DeleteFunc(f.Suggestions, func(s finding.Suggestion) bool { return r.changesOtherReader(s.Edits) })

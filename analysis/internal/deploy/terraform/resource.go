@@ -159,8 +159,8 @@ func (r resource) absence(named *value) tool.Absence {
 	return tool.Fails
 }
 
-func (r resource) valuesItems() []item {
-	list := r.attributes["values"]
+func (d *declaration) valuesItems() []item {
+	list := d.attributes["values"]
 	switch {
 	case list == nil || list.IsNull():
 		return nil

@@ -43,23 +43,28 @@ func (r resource) attributeSpan(name string) source.Span {
 }
 
 func (r resource) entries(all []assignment) []setflag.Entry {
-	type blockName struct{ kind, name string }
-	entries, byName := make([]setflag.Entry, len(all)), map[blockName][]int{}
+	type entryName struct{ kind, name string }
+	entries, byName := make([]setflag.Entry, len(all)), map[entryName][]int{}
 	for i, a := range all {
-		if entries[i] = r.entry(a); a.isBlock && entries[i].Name != nil && entries[i].Value != nil {
-			key := blockName{a.kind, entries[i].Name.String()}
+		if entries[i] = r.entry(a); r.isUnordered(a) && entries[i].Name != nil && entries[i].Value != nil {
+			key := entryName{a.kind, entries[i].Name.String()}
 			byName[key] = append(byName[key], i)
 		}
 	}
-	// Blocks are a set to the provider, so nothing says which of two with one name wins.
 	for _, same := range byName {
 		if slices.ContainsFunc(same, func(i int) bool { return entries[i].Value.String() != entries[same[0]].Value.String() }) {
 			for _, i := range same {
-				entries[i].Value, entries[i].Cause = nil, unorderedBlocks
+				entries[i].Value, entries[i].Cause = nil, unorderedEntries
 			}
 		}
 	}
 	return entries
+}
+
+// isUnordered reports an entry that the provider keeps in a set, so that nothing says which of two with one name wins.
+func (r resource) isUnordered(a assignment) bool {
+	isTemplate := r.block.Type == "data"
+	return (a.kind == plainSet || a.kind == sensitiveSet) && (a.isBlock || isTemplate)
 }
 
 var routes = map[string]release.Route{"": release.Set, "auto": release.Set, "string": release.SetString, "literal": release.File}
@@ -114,11 +119,16 @@ func (r resource) routeOf(a assignment) (release.Route, bool) {
 	}
 	mode, known := text(a.mode.Value)
 	route, isValid := routes[mode]
-	if known && (!isValid || (route == release.File && r.provider().needsBlocks())) {
+	if known && (!isValid || (route == release.File && r.refusesLiteral(a.kind))) {
 		r.reportMode(a, mode)
 		return route, false
 	}
 	return route, known
+}
+
+// refusesLiteral reports whether the provider lacks the literal type for a kind of entry.
+func (r resource) refusesLiteral(kind string) bool {
+	return r.provider().needsBlocks() || (r.block.Type == "data" && kind == sensitiveSet)
 }
 
 // provider returns the versions that the Helm provider may have.
@@ -187,9 +197,12 @@ func (r resource) reportMode(a assignment, mode string) {
 		Message: `the provider refuses this type: it takes "auto", "string" and, from version 3, "literal"`,
 	}
 	meant := strings.ToLower(mode)
+	if mode == "literal" && !r.provider().needsBlocks() {
+		found.Message = `helm_template refuses this type in set_sensitive: it takes "auto" and "string"`
+	}
 	if route, isValid := routes[meant]; !isValid {
 		meant = "auto"
-	} else if route == release.File && r.provider().needsBlocks() {
+	} else if route == release.File && r.refusesLiteral(a.kind) {
 		meant = "string"
 	}
 	tool.Suggest(&found, finding.Suggestion{Title: "Write " + quote(meant)}, func() (source.Edits, error) {

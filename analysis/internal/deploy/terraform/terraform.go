@@ -39,13 +39,8 @@ func moduleKey(dir string) tool.Key { return tool.Key{Kind: "Terraform module", 
 
 func read(r *tool.Reader, text []byte) {
 	p := planOf(r, text)
-	for path := range p.versions {
-		if path != r.Path {
-			r.DependOn(path)
-		}
-	}
-	for _, dir := range p.called {
-		r.Offer(moduleKey(dir), "")
+	if r.LinksOnly() {
+		p.recordLinks(r)
 	}
 	for _, f := range p.findings {
 		r.Report(f)
@@ -57,14 +52,28 @@ func read(r *tool.Reader, text []byte) {
 		return
 	}
 	r.Gaps = append(r.Gaps, p.gaps...)
-	for i, branches := range p.releases {
+	for _, i := range p.wanted(r) {
 		r.Expand(strconv.Itoa(i), "", func() {
 			r.Declare(func() {
-				for branch, d := range branches {
+				for branch, d := range p.releases[i] {
 					resource{r, p, d}.read(branch)
 				}
 			})
 		})
+	}
+}
+
+// recordLinks records the links of the file, apart from those of its releases.
+func (p *plan) recordLinks(r *tool.Reader) {
+	for _, versions := range []map[string]uint64{p.versions, p.ownVersions} {
+		for path := range versions {
+			if path != r.Path && !p.layers[path] {
+				r.DependOn(path)
+			}
+		}
+	}
+	for _, dir := range p.called {
+		r.Offer(moduleKey(dir), "")
 	}
 }
 

@@ -51,7 +51,7 @@ func (c *configuration) templateLayer(t *template, name string) *release.Layer {
 	inText := l.Editor
 	l.Editor = func(changes ...values.Change) (source.Edits, error) {
 		edits, err := inText(changes...)
-		if err == nil && !(t.hasDirectives && touchesDirective(t.file, edits)) {
+		if isHarmful := t.hasDirectives && touchesDirective(t.file, edits); err == nil && !isHarmful {
 			return edits, nil
 		}
 		return f.editOrigin(changes)

@@ -114,7 +114,7 @@ func (r *FileResult) merged() (all []*mergedFinding) {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(m *mergedFinding) bool { return m.Unanimous && len(m.releases) < len(r.readersOf(m)) })
+	return slices.DeleteFunc(all, func(m *mergedFinding) bool { return m.Unanimous && len(m.releases) < len(r.receiversOf(m)) })
 }
 
 // placed gives a finding about a whole release a place: where the release is declared, or else the top

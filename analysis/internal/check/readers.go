@@ -10,34 +10,51 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
-// readersOf returns the releases that a finding could hold for: those that get its value or read its layer, or else share its declaration.
-func (r *FileResult) readersOf(m *mergedFinding) (readers []*release.Release) {
-	if len(m.releases) == 0 && m.Layer == nil {
+// readersOf returns the releases that a finding could hold for: those that read its layer, or else share its declaration.
+func (r *FileResult) readersOf(m *mergedFinding) []*release.Release {
+	switch {
+	case len(m.releases) == 0:
 		return nil
+	case m.Layer == nil:
+		return r.withReleasesOf(m, func(rel *release.Release) bool { return rel.ID.Declared == m.releases[0].ID.Declared })
+	case m.releases[0].Parent != nil: // The children of an app of apps get different parts of one layer.
+		return r.receiversOf(m)
 	}
-	hasIt := map[*release.Release]bool{}
-	for _, rel := range m.releases {
-		hasIt[rel] = true
-	}
-	receives := map[*release.Release]bool{}
-	for _, rel := range r.receivers()[m.Start] {
-		receives[rel] = true
-	}
-	isReader := func(rel *release.Release) bool {
-		switch {
-		case m.Layer == nil:
-			return rel.ID.Declared == m.releases[0].ID.Declared
-		case len(receives) > 0:
-			return receives[rel]
-		}
+	return r.layerReadersOf(m)
+}
+
+func (r *FileResult) layerReadersOf(m *mergedFinding) []*release.Release {
+	return r.withReleasesOf(m, func(rel *release.Release) bool {
 		return slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Span() == m.Layer.Span() })
+	})
+}
+
+// receiversOf returns the releases that get the key or value of a finding.
+func (r *FileResult) receiversOf(m *mergedFinding) []*release.Release {
+	receivers := setOf(r.receivers()[m.Start])
+	if len(receivers) == 0 {
+		return r.layerReadersOf(m)
 	}
+	return r.withReleasesOf(m, func(rel *release.Release) bool { return receivers[rel] })
+}
+
+// withReleasesOf returns the file's releases that are selected, or have the finding.
+func (r *FileResult) withReleasesOf(m *mergedFinding, selected func(*release.Release) bool) (releases []*release.Release) {
+	hasIt := setOf(m.releases)
 	for _, result := range r.Releases {
-		if hasIt[result.Release] || isReader(result.Release) {
-			readers = append(readers, result.Release)
+		if hasIt[result.Release] || selected(result.Release) {
+			releases = append(releases, result.Release)
 		}
 	}
-	return readers
+	return releases
+}
+
+func setOf(releases []*release.Release) map[*release.Release]bool {
+	set := map[*release.Release]bool{}
+	for _, r := range releases {
+		set[r] = true
+	}
+	return set
 }
 
 // findReceivers lists the releases that get each key and value of the file, by its offset. Layers do not tell that, as a

@@ -10,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -23,6 +24,9 @@ type Value struct {
 	Default  string   // as YAML, cut short; empty if there is none
 	Meaning  string   // a quantity spelt out
 
+	// Releases holds the one that this is about, after each app of apps that leads to it. It is empty if none is declared.
+	Releases []Declaration
+
 	Layers      []Setting // lowest first, from the chart's default
 	Landings    []Landing
 	Reads       []Location // in templates
@@ -34,6 +38,15 @@ type Setting struct {
 	Location
 	Layer, Value string
 	Wins         bool
+	// From lists the places that the value comes by on its way to the key, the first one first:
+	// a caller's argument, an environment's value or a variable, and then the template that it is put into.
+	From []Location
+}
+
+// Declaration is a release, and the place that names its chart.
+type Declaration struct {
+	Location
+	Name, Instance string // either may be empty
 }
 
 // Landing is a field that a value reaches.
@@ -50,30 +63,40 @@ func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landing
 	if err := ctx.Err(); err != nil && landings {
 		return nil, err
 	}
-	links := s.linksWithChildren(ctx, at.Path)
-	if key == "" { // A key path is one of the file's own.
-		links = innermostFirst(links)
+	in, path, where := s.keyToExplain(s.linksWithChildren(ctx, at.Path), at, key)
+	if in == nil {
+		return nil, nil
 	}
-	for in := range s.instances(links) {
-		path, where := values.ParsePath(key), Location{Path: at.Path}
-		if key == "" {
-			node := nodeAt(in.Release, at)
-			if node == nil {
-				continue
+	v := describe(in, path)
+	v.Location = where
+	if landings && in.Chart != nil {
+		return v, s.addLandings(ctx, in, path, v)
+	}
+	return v, nil
+}
+
+// keyToExplain returns the release that knows most of a key, with the key's path there and its place. The instance may be nil.
+func (s *Snapshot) keyToExplain(links *instance.Links, at Location, key string) (*instance.Instance, values.Path, Location) {
+	if key == "" {
+		for _, r := range innermostFirst(links).Releases {
+			if node := nodeAt(r, at); node != nil {
+				return s.checked.Load(links, r, instance.AllowStale), node.Path(), partAt(node, at)
 			}
-			path, where = node.Path(), partAt(node, at)
 		}
-		v := describe(in, path)
-		if len(v.Layers) == 0 && !isOfChart(in, path) {
-			continue
-		}
-		v.Location = where
-		if landings && in.Chart != nil {
-			return v, s.addLandings(ctx, in, path, v)
-		}
-		return v, nil
+		return nil, nil, Location{}
 	}
-	return nil, nil
+	path := values.ParsePath(key)
+	for in := range s.instances(links) {
+		v, isSet := in.Origin(path)
+		if isSet && len(links.ChildrenOf(in.Release)) > 0 && v.KeySpan().File == at.Path {
+			return s.keyToExplain(links, locationOf(v.KeyPlace()), "") // An app of apps may pass it on.
+		}
+		isWritten := slices.ContainsFunc(in.Release.Layers, func(l *release.Layer) bool { return l.Root.Find(path) != nil })
+		if isWritten || isOfChart(in, path) {
+			return in, path, Location{Path: at.Path}
+		}
+	}
+	return nil, nil, Location{}
 }
 
 func isOfChart(in *instance.Instance, path values.Path) bool {
@@ -104,12 +127,17 @@ func partAt(node *values.Node, at Location) Location {
 
 func describe(in *instance.Instance, path values.Path) *Value {
 	v := &Value{Key: path.String()}
+	for r := in.Release; r != nil && r.ID.Declared.File != ""; r = r.Parent {
+		v.Releases = slices.Insert(v.Releases, 0, Declaration{locationOf(r.ID.Declared), r.Name, r.Instance})
+	}
 	if in.Chart != nil {
 		v.addFromChart(in, path)
 	}
 	for _, layer := range in.Release.Layers {
 		if node := layer.Root.Find(path); node != nil {
-			v.Layers = append(v.Layers, Setting{Location: locationOf(node.KeySpan()), Layer: layer.Name, Value: brief(in, path, node.Value)})
+			v.Layers = append(v.Layers, Setting{
+				Location: locationOf(node.KeySpan()), Layer: layer.Name, Value: brief(in, path, node.Value), From: wayTo(in, node),
+			})
 		}
 	}
 	value := in.Effective(path)
@@ -119,6 +147,22 @@ func describe(in *instance.Instance, path values.Path) *Value {
 	}
 	v.Meaning = meaning(in, path, value)
 	return v
+}
+
+// wayTo lists the places of a scalar that lie apart from its key.
+func wayTo(in *instance.Instance, node *values.Node) (way []Location) {
+	if len(node.Children) > 0 {
+		return nil
+	}
+	key := node.KeySpan()
+	text, _ := in.Files.Read(key.File) // A flag has no text, and only one line.
+	for _, at := range []source.Span{node.Span(), node.TypedAt} {
+		isBesideKey := at.File == key.File && (text == nil || source.LineAt(text, key.Start).Contains(at.Start))
+		if !at.Empty() && !key.Empty() && !isBesideKey {
+			way = append(way, locationOf(at))
+		}
+	}
+	return way
 }
 
 func (v *Value) addFromChart(in *instance.Instance, path values.Path) {

@@ -243,3 +243,26 @@ func TestHoverAndCompletionFollowTheChild(t *testing.T) {
 		t.Errorf("the completions are %v", completions)
 	}
 }
+
+func TestExplainShowsTheWholeWay(t *testing.T) {
+	const given = "apps:\n  - name: eu\n    threads: 2\n    values: {region: south}\n"
+	root := map[string]string{"root.yaml": application("root", "apps", "valueFiles: [values-prod.yaml]")}
+	template := eachApp("valuesObject:", "  workers: {{ .threads }}", "  {{- toYaml .values | nindent 8 }}")
+	p := appOfApps(t, template, given, root)
+	v, err := p.Snapshot().Explain(t.Context(), analysis.Location{Path: p.path(appsValues)}, "apps[0].values.region", true)
+	if err != nil || v.Key != "region" || len(v.Landings) == 0 || v.Landings[0].Object == "Application eu" {
+		t.Fatalf("a key that is passed on is %+v (%v)", v, err)
+	}
+	if len(v.Releases) != 2 || v.Releases[0].Path != p.path("root.yaml") || v.Releases[1].Name != "eu" {
+		t.Errorf("it is deployed by %+v", v.Releases)
+	}
+	at := strings.Index(given, "2")
+	v, err = p.Snapshot().Explain(t.Context(), analysis.Location{Path: p.path(appsValues), Start: at}, "", false)
+	if err != nil || v.Key != "workers" {
+		t.Fatalf("a value that goes to another key is %+v (%v)", v, err)
+	}
+	want := []analysis.Location{{Path: p.path(appsValues), Start: at, End: at + 1}}
+	if last := v.Layers[len(v.Layers)-1]; last.Path != p.path(appsTemplate) || !slices.Equal(last.From, want) {
+		t.Errorf("it is set by %+v", last)
+	}
+}

@@ -32,6 +32,7 @@ func Value(v *analysis.Value, l *Locator, c terminal.Color) string {
 	p.field("Choices", strings.Join(v.Choices, ", "))
 	p.field("Default", v.Default)
 	p.field("Meaning", v.Meaning)
+	p.releases(v.Releases)
 	p.settings(v.Layers)
 	p.landings(v.Landings)
 	p.places("Read by", v.Reads)
@@ -73,6 +74,17 @@ func (p *page) heading(title string, entries int) {
 	}
 }
 
+func (p *page) releases(way []analysis.Declaration) {
+	p.heading("Deployed by", len(way))
+	for _, d := range way {
+		name := cmp.Or(d.Name, "a release")
+		if d.Instance != "" {
+			name += " in " + d.Instance
+		}
+		p.labelled("  "+p.locator.span(d.Location).startString()+":", name)
+	}
+}
+
 func (p *page) settings(layers []analysis.Setting) {
 	p.heading("Set by (lowest first)", len(layers))
 	for _, s := range layers {
@@ -84,6 +96,9 @@ func (p *page) settings(layers []analysis.Setting) {
 			label += p.color.Paint(terminal.Green, " (wins)")
 		}
 		p.labelled("  "+label+":", s.Value)
+		for _, at := range s.From {
+			fmt.Fprintf(p, "    %s\n", p.color.Paint(terminal.Dim, "from "+p.locator.span(at).startString()))
+		}
 	}
 }
 

@@ -1,10 +1,11 @@
 package deploy
 
 import (
-	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"

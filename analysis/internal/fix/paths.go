@@ -64,6 +64,9 @@ type keySearch struct {
 
 // sameKeyWithin returns the places, up to so many levels away, where the chart knows the same key.
 func sameKeyWithin(v instance.Value, levels int) []values.Path {
+	if !v.Instance.MayKnowKey(v.Path.Key()) {
+		return nil
+	}
 	s, parent := keySearch{Value: v, maxDistance: levels, distances: map[string]int{}}, v.Path.Parent()
 	for up := range len(parent) + 1 {
 		s.search(parent[:len(parent)-up], up)

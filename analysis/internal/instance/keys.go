@@ -88,6 +88,16 @@ func (in *Instance) Keys(path values.Path) []string {
 	return slices.Compact(keys)
 }
 
+// MayKnowKey reports false if [Instance.Keys] lists a key at no path. It is much quicker than asking about each.
+func (in *Instance) MayKnowKey(key string) bool {
+	for path := range values.All(in.Defaults.All) {
+		if path.Key() == key {
+			return true
+		}
+	}
+	return in.Index().NamesKey(key) || slices.ContainsFunc(in.Schemas(), func(s Schema) bool { return s.Schema != nil })
+}
+
 // Aliases returns where a subchart takes its values, if path ends in its real name instead.
 func (in *Instance) Aliases(path values.Path) (aliases []values.Path) {
 	for _, part := range in.Chart.Parts[1:] {

@@ -2,6 +2,7 @@ package tmplindex
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -19,6 +20,7 @@ type view struct {
 	tables    []*table
 	links     []link
 	mutations []mutation
+	keys      sync.Map // the results of [Index.Keys], by path
 }
 
 // A mutation is a change to shared data: the files that make it, and those that may see it.
@@ -93,7 +95,33 @@ func (x *Index) IsNamed(path values.Path) bool {
 }
 
 // Keys lists, sorted, the key names that templates read directly below path.
+// The caller must not change the result.
 func (x *Index) Keys(path values.Path) []string {
+	// The search for where a stray key belongs asks about the same maps again and again.
+	if keys, known := x.keys.Load(path.String()); known {
+		return keys.([]string)
+	}
+	keys := x.findKeys(path)
+	x.keys.Store(path.String(), keys)
+	return keys
+}
+
+// NamesKey reports whether a template names a key at any path.
+func (x *Index) NamesKey(key string) bool {
+	return slices.ContainsFunc(x.tables, func(t *table) bool { return t.trie.hasKey(key) }) ||
+		slices.ContainsFunc(x.links, func(l link) bool { return slices.Contains(l.from, key) })
+}
+
+func (n *node) hasKey(key string) bool {
+	for step, child := range n.children {
+		if step == key || child.hasKey(key) {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *Index) findKeys(path values.Path) []string {
 	var keys []string
 	steps := stepsOf(path)
 	for _, p := range x.places(steps, direct) {

@@ -4,8 +4,9 @@ package argocd
 import (
 	"bytes"
 	"cmp"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"

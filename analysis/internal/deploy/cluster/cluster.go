@@ -53,7 +53,7 @@ type cluster struct {
 	// The rest tells whether the cluster can be used again, or else which of its builds.
 	inputs  map[string]uint64
 	lookups map[tool.Ref][]string // the files of the workspace that offered an object
-	builds  map[buildKey]*overlay.Build
+	builds  map[buildKey]func() *overlay.Build
 }
 
 // applied is one build with the objects that it puts on a cluster.

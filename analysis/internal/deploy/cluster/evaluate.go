@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
@@ -43,6 +46,7 @@ type Evaluator struct {
 type evaluation struct {
 	Evaluator
 	builder  *overlay.Builder
+	running  errgroup.Group // the builds
 	versions map[string]uint64
 	followed map[string]*cluster // by the ID of the root
 }
@@ -53,7 +57,9 @@ func (e Evaluator) Evaluate() *Deployments {
 		Evaluator: e, builder: overlay.NewBuilder(builtKinds, e.Results),
 		versions: map[string]uint64{}, followed: map[string]*cluster{},
 	}
+	ev.running.SetLimit(runtime.GOMAXPROCS(0))
 	clusters := ev.clusters()
+	_ = ev.running.Wait() // A build that nothing has asked for does not matter.
 	return newDeployments(ev, clusters)
 }
 
@@ -141,7 +147,7 @@ func (e *evaluation) clusterAt(start root) *cluster {
 	f.reader.Workspace = e.Index
 	f.cluster = &cluster{
 		name: f.relative(cmp.Or(start.request.Dir, start.file)), rootFile: start.file, objects: map[tool.Key][]Object{},
-		inputs: map[string]uint64{}, lookups: map[tool.Ref][]string{}, builds: map[buildKey]*overlay.Build{},
+		inputs: map[string]uint64{}, lookups: map[tool.Ref][]string{}, builds: map[buildKey]func() *overlay.Build{},
 	}
 	a := &applied{Build: f.build(buildKey{request: start.id()}, start.request), dir: filepath.Dir(start.file)}
 	for _, o := range a.Objects {

@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/valuesls/valuesls/internal/panics"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
@@ -40,17 +43,44 @@ type buildKey struct {
 	request       string
 }
 
-func (f follower) build(key buildKey, request overlay.Request) *overlay.Build {
+// startBuild starts a build, unless it is known. What it returns waits for the result.
+func (f follower) startBuild(key buildKey, request overlay.Request) func() *overlay.Build {
 	for _, c := range f.earlier {
-		if b := c.builds[key]; f.builds[key] == nil && b != nil && f.areCurrent(b.Inputs) {
+		if b := c.builds[key]; f.builds[key] == nil && b != nil && f.areCurrent(b().Inputs) {
 			f.builds[key] = b
 		}
 	}
 	if f.builds[key] == nil {
-		f.builds[key] = f.builder.Build(f.reader, request)
+		builder, r := f.builder, f.reader
+		r.Reader = new(*r.Reader) // The follower goes on using its own.
+		build := sync.OnceValue(func() *overlay.Build { return builder.Build(r, request) })
+		f.builds[key] = build
+		f.running.Go(func() error {
+			// A panic shows again where the result is asked for.
+			return panics.Catch(func() error {
+				build()
+				return nil
+			})
+		})
 	}
-	maps.Copy(f.inputs, f.builds[key].Inputs)
 	return f.builds[key]
+}
+
+func (f follower) build(key buildKey, request overlay.Request) *overlay.Build {
+	b := f.startBuild(key, request)()
+	maps.Copy(f.inputs, b.Inputs)
+	return b
+}
+
+// startBuilds lets the Kustomizations whose sources are known be built side by side.
+func (f follower) startBuilds(kustomizations []Object) []Object {
+	for _, k := range kustomizations {
+		if dir, _ := f.folderOf(k); dir != "" && f.isReady(k) && f.Files.Exists(dir) {
+			key, request, _ := requestOf(k, dir)
+			f.startBuild(key, request)
+		}
+	}
+	return kustomizations
 }
 
 // follow applies a root, and each Kustomization that it leads to.
@@ -65,7 +95,7 @@ func (f follower) follow(root *applied) {
 		clear(f.objects)
 		f.add(own)
 	}
-	for pending := root.ofKind("Kustomization"); len(pending) > 0; {
+	for pending := f.startBuilds(root.ofKind("Kustomization")); len(pending) > 0; {
 		// One Kustomization may make the source or the variables of another.
 		i := max(0, slices.IndexFunc(pending, f.isReady))
 		k := pending[i]
@@ -78,7 +108,7 @@ func (f follower) follow(root *applied) {
 		}
 		if a := f.apply(k); a != nil {
 			f.add(a)
-			pending = append(pending, a.ofKind("Kustomization")...)
+			pending = append(pending, f.startBuilds(a.ofKind("Kustomization"))...)
 		}
 	}
 }
@@ -165,8 +195,7 @@ func (f follower) apply(k Object) *applied {
 }
 
 func (f follower) applyFolder(k Object, dir string) *applied {
-	request, inPatches := requestOf(k, dir)
-	key := buildKey{k.Object, fmt.Sprint(dir, k.variables.value(k.Value["spec"]), inPatches.summary())}
+	key, request, inPatches := requestOf(k, dir)
 	a := &applied{Build: f.build(key, request), dir: dir, by: &k}
 	v, unseen := f.variablesOf(k), k.Hidden(request.At)
 	if len(unseen) > 0 { // It may have further patches and variables.
@@ -194,7 +223,7 @@ func optsOutOfSubstitution(o *overlay.Object) bool {
 }
 
 // requestOf returns what a Kustomization adds to the kustomization at its path.
-func requestOf(k Object, dir string) (overlay.Request, substitutions) {
+func requestOf(k Object, dir string) (buildKey, overlay.Request, substitutions) {
 	inPatches := substitutions{}
 	request := overlay.Request{
 		Dir: dir, At: k.Span(At("spec", "path")), Images: k.variables.value(k.Raw(At("spec", "images"))),
@@ -215,7 +244,7 @@ func requestOf(k Object, dir string) (overlay.Request, substitutions) {
 	for _, item := range k.Items("spec", "components") {
 		request.Components = append(request.Components, overlay.Listed{Path: k.Field(item...), At: k.Span(item)})
 	}
-	return request, inPatches
+	return buildKey{k.Object, fmt.Sprint(dir, k.variables.value(k.Value["spec"]), inPatches.summary())}, request, inPatches
 }
 
 // variablesOf returns the variables of a Kustomization, or nil if Flux has none to substitute.

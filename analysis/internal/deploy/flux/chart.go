@@ -2,10 +2,11 @@ package flux
 
 import (
 	"cmp"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"

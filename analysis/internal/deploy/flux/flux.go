@@ -2,10 +2,11 @@
 package flux
 
 import (
-	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
-	"github.com/valuesls/valuesls/analysis/internal/values"
 	"path/filepath"
 	"regexp"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 
 	"github.com/Masterminds/semver/v3"
 

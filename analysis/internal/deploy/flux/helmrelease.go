@@ -1,8 +1,9 @@
 package flux
 
 import (
-	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"

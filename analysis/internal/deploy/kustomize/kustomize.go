@@ -4,10 +4,11 @@ package kustomize
 import (
 	"bytes"
 	"cmp"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"

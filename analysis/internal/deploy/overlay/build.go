@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -59,25 +60,39 @@ type Build struct {
 	Failed   bool
 }
 
-// Builder builds kustomizations within one state of the files. It is not safe for concurrent use.
+// Builder builds kustomizations within one state of the files. It is safe for concurrent use.
 type Builder struct {
 	kinds   resource.Kinds
 	results *Results
-	files   map[string]*file
+	files   sync.Map // of *file, by path
 }
 
 // NewBuilder returns a builder that leaves out the objects of other kinds.
 func NewBuilder(kinds resource.Kinds, results *Results) *Builder {
-	return &Builder{kinds: kinds, results: results, files: map[string]*file{}}
+	return &Builder{kinds: kinds, results: results}
 }
 
 // file is what a builder keeps of a file, which many builds may list.
 type file struct {
-	source.Info
-	statErr, readErr error
-	text             []byte
-	isRead           bool
-	doc              *tool.Doc
+	stat  func() (source.Info, error)
+	read  func() ([]byte, error)
+	parse func() *tool.Doc
+}
+
+func (b *Builder) file(r resource.Reader, path string) *file {
+	if f, known := b.files.Load(path); known {
+		return f.(*file)
+	}
+	f := &file{
+		stat: sync.OnceValues(func() (source.Info, error) { return r.Files.Stat(path) }),
+		read: sync.OnceValues(func() ([]byte, error) { return r.Read(path) }),
+	}
+	f.parse = sync.OnceValue(func() *tool.Doc {
+		text, _ := f.read() // It is parsed only if it can be read.
+		return r.ParseManifest(path, text).With(dialect)
+	})
+	kept, _ := b.files.LoadOrStore(path, f)
+	return kept.(*file)
 }
 
 // maxRefusals is how many steps that Kustomize refuses are looked for and left out, before the whole build counts as failed.

@@ -34,7 +34,7 @@ func (t *tree) addRoot(request Request) {
 // kustomizationIn returns the kustomization of a folder, or "".
 func (t *tree) kustomizationIn(dir string) string {
 	for _, name := range resource.KustomizationNames {
-		if path := filepath.Join(dir, name); t.stat(path).statErr == nil {
+		if path := filepath.Join(dir, name); t.exists(path) {
 			return path
 		}
 	}
@@ -50,8 +50,8 @@ func (l level) addKustomization(file string, added Request) {
 	k := resource.Object{Doc: tool.ParseDoc(embedded.Whole("", nil), dialect)}
 	if file != "" {
 		l.Kustomizations = append(l.Kustomizations, file)
-		if text, ok := l.text(file, l.at); ok {
-			k.Doc = l.parse(file, text)
+		if _, ok := l.text(file, l.at); ok {
+			k.Doc = l.parse(file)
 		}
 	}
 	k.Node = k.Root()
@@ -109,7 +109,7 @@ func commonLabels(k resource.Object) []any {
 
 func (l level) addComponents(k resource.Object, added Request) {
 	isSkipped := func(listed Listed) bool {
-		return added.SkipsMissingComponents && l.stat(release.Resolve(l.dir, listed.Path)).statErr != nil
+		return added.SkipsMissingComponents && !l.exists(release.Resolve(l.dir, listed.Path))
 	}
 	for _, listed := range slices.Concat(listedIn(k, "components"), slices.DeleteFunc(slices.Clone(added.Components), isSkipped)) {
 		if !l.addListed("components", listed) {

@@ -3,10 +3,11 @@ package overlay
 import (
 	"cmp"
 	"fmt"
-	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"

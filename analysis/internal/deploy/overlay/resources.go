@@ -34,7 +34,7 @@ func (l level) addListed(field string, listed Listed) bool {
 	if !ok {
 		return false
 	}
-	if !l.stat(path).Type.IsDir() {
+	if !l.isFolder(path) {
 		return l.addFile(path, listed.At)
 	}
 	file := l.kustomizationIn(path)
@@ -59,7 +59,7 @@ func (l level) addListed(field string, listed Listed) bool {
 
 // addFolder adds the manifests below a folder. One with a kustomization is added as a base.
 func (l level) addFolder(dir string, at source.Span) {
-	if l.stat(dir); !l.reader.Boundary.Allows(l.reader.Files, dir) {
+	if !l.isFolder(dir) || !l.reader.Boundary.Allows(l.reader.Files, dir) {
 		l.notFollowed(at, unreadPath)
 		return
 	}
@@ -86,7 +86,7 @@ func (l level) addFile(path string, at source.Span) bool {
 	if !ok || !l.mayHoldKinds(path, text) {
 		return ok
 	}
-	for _, o := range resource.Objects(l.parse(path, text)) {
+	for _, o := range resource.Objects(l.parse(path)) {
 		if !l.isWanted(o) {
 			continue
 		}

@@ -43,7 +43,7 @@ func (l level) transformersIn(k resource.Object, item *values.Node) []resource.O
 		return resource.Objects(ParsePatch(k.Text.Scalar(inline)))
 	}
 	listed := Listed{k.String(item), k.Span(item)}
-	if path, ok := l.locate(listed); ok && !l.stat(path).Type.IsDir() {
+	if path, ok := l.locate(listed); ok && !l.isFolder(path) {
 		if doc := l.listedDoc(listed); doc != nil {
 			return resource.Objects(doc)
 		}

@@ -54,7 +54,7 @@ type tree struct {
 
 func newTree(b *Builder, r resource.Reader, p plan) *tree {
 	own := *r.Reader
-	own.Findings, r.Reader = nil, &own
+	own.Findings, own.Links, r.Reader = nil, tool.Links{}, &own
 	return &tree{
 		Build: &Build{Inputs: map[string]uint64{}}, plan: p, builder: b, reader: r,
 		copies: map[string][]byte{}, names: map[string][]string{},
@@ -146,24 +146,25 @@ func (t *tree) toJSON(value any) []byte {
 }
 
 // stat records an input of the build.
-func (t *tree) stat(path string) *file {
-	f := t.builder.files[path]
-	if f == nil {
-		f = &file{}
-		f.Info, f.statErr = t.reader.Files.Stat(path)
-		t.builder.files[path] = f
-	}
-	t.Inputs[path] = f.Version
-	return f
+func (t *tree) stat(path string) (source.Info, error) {
+	info, err := t.builder.file(t.reader, path).stat()
+	t.Inputs[path] = info.Version
+	return info, err
+}
+
+func (t *tree) exists(path string) bool {
+	_, err := t.stat(path)
+	return err == nil
+}
+
+func (t *tree) isFolder(path string) bool {
+	info, _ := t.stat(path)
+	return info.Type.IsDir()
 }
 
 func (t *tree) read(path string) ([]byte, error) {
-	f := t.stat(path)
-	if !f.isRead {
-		f.text, f.readErr = t.reader.Read(path)
-		f.isRead = true
-	}
-	return f.text, f.readErr
+	_, _ = t.stat(path) // Reading tells what is wrong.
+	return t.builder.file(t.reader, path).read()
 }
 
 // text returns the text of a listed file, or reports that it cannot be read.
@@ -184,13 +185,11 @@ func (t *tree) text(path string, at source.Span) ([]byte, bool) {
 // dialect is that of the manifests which Kustomize reads. It takes yes and on for strings.
 var dialect = tool.Dialect{Placeholders: resource.Dialect.Placeholders, YAML12: true}
 
-func (t *tree) parse(path string, text []byte) *tool.Doc {
-	f := t.stat(path)
-	if f.doc == nil {
-		f.doc = t.reader.ParseManifest(path, text).With(dialect)
-	}
-	t.inspect(f.doc)
-	return f.doc
+// parse is for a file that has been read.
+func (t *tree) parse(path string) *tool.Doc {
+	doc := t.builder.file(t.reader, path).parse()
+	t.inspect(doc)
+	return doc
 }
 
 // inspect reports the syntax error of a document, and notes if a part of it is hidden.
@@ -231,8 +230,8 @@ func (l level) listedText(listed Listed) (path string, text []byte, ok bool) {
 
 // listedDoc returns the parse of a listed file, or nil if it cannot be read.
 func (l level) listedDoc(listed Listed) *tool.Doc {
-	if path, text, ok := l.listedText(listed); ok {
-		return l.parse(path, text)
+	if path, _, ok := l.listedText(listed); ok {
+		return l.parse(path)
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ type Deployed struct {
 	Name, Namespace string // empty if they cannot be worked out
 	// Instance tells it from others of the same declaration: an overlay, environment, generator row or module call.
 	Instance string
+	// Root is the file at which its overlay or Flux cluster starts, if it has one.
+	Root     string
 	Declared Location
 	// Chart is a name, or the absolute path of a local chart. ChartVersion is the one that is asked for.
 	Chart, ChartVersion string
@@ -44,8 +46,8 @@ func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, e
 			continue // nothing says that it is installed
 		}
 		d := Deployed{
-			ID: fmt.Sprint(r.ID), Name: r.Name, Namespace: r.Namespace, Instance: r.Instance, Declared: locationOf(r.ID.Declared),
-			Chart: cmp.Or(r.Chart.Path, r.Chart.Name), ChartVersion: r.Chart.Version, Checked: in.Chart != nil,
+			ID: fmt.Sprint(r.ID), Name: r.Name, Namespace: r.Namespace, Instance: r.Instance, Root: r.Root, Declared: locationOf(r.ID.Declared),
+			Chart: cmp.Or(r.Chart.Path, r.Chart.Name, r.ChartName), ChartVersion: r.Chart.Version, Checked: in.Chart != nil,
 		}
 		if !r.Chart.Git.IsZero() {
 			d.Chart, d.ChartVersion = r.Chart.Name, r.Chart.Git.ShortRevision()

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +57,7 @@ func (r *releasesFlags) run(ctx context.Context, args []string) error {
 			inv.fail("cannot read %s: %v", inv.displayPath(inv.targets[i]), withoutPath(err))
 		}
 	}
-	list := report.NewReleases(slices.Concat(found...), slices.Concat(notFollowed...), inv.locator(), r.showValues)
+	list := report.NewReleases(askedFor(found, inv.targets, args), slices.Concat(notFollowed...), inv.locator(), r.showValues)
 	text := list.Text
 	if r.format.value == "json" {
 		text = list.JSON
@@ -64,4 +66,24 @@ func (r *releasesFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	return inv.finish(false)
+}
+
+// askedFor joins the releases of the targets. A base that a named cluster has brought along is not listed with its other clusters.
+func askedFor(found [][]analysis.Deployed, targets, args []string) (all []analysis.Deployed) {
+	isNamed := func(path string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool {
+			named, _ := filepath.Abs(arg) // Finding the targets has reported a failure.
+			return path == named || strings.HasPrefix(path, named+string(filepath.Separator))
+		})
+	}
+	isOfNamedRoot := func(d analysis.Deployed) bool { return isNamed(d.Root) }
+	namesRoot := slices.ContainsFunc(slices.Concat(found...), isOfNamedRoot)
+	for i, releases := range found {
+		for _, d := range releases {
+			if !namesRoot || d.Root == "" || isOfNamedRoot(d) || isNamed(targets[i]) {
+				all = append(all, d)
+			}
+		}
+	}
+	return all
 }

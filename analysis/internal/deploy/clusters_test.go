@@ -1,6 +1,8 @@
 package deploy_test
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"strings"
@@ -43,6 +45,7 @@ func TestClusters(t *testing.T) {
 			name: "variables", values: "a: ${A}\nb: ${B:=default}\nc: x-${A}-$${A}\nd: ${LIST}\ne: ${UNSET}", root: variables("substitute: {A: one, LIST: '[1, 2]'}"),
 			want: "clusters/prod: app chart {'a':'one','b':'default','c':'x-one-${A}','d':[1,2],'e':null}", origins: map[string]string{"a": root + ":one", "b": app + ":${B:=default}"},
 		},
+		{name: "ignored file", root: apps(""), files: tree{".sourceignore": "/apps/app.yaml"}, want: ": app chart {}"},
 		{name: "no variables", values: "a: ${A}", root: apps(""), want: "clusters/prod: app chart {} a?"},
 		{name: "misspelt variable", values: "a: ${DOMIAN}", root: variables("substitute: {DOMAIN: x}"), want: "clusters/prod: app chart {} a?", findings: "host-syntax warning ${DOMIAN}"},
 		{
@@ -92,6 +95,21 @@ func TestClusters(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLongReleaseName(t *testing.T) {
+	w := open(t, tree{"app.yaml": helmRelease(gitChart + "targetNamespace: " + strings.Repeat("n", 50))}, deploy.Options{})
+	sum := sha256.Sum256([]byte(strings.Repeat("n", 50) + "-app"))
+	equal(t, w.release("app.yaml").Name, strings.Repeat("n", 40)+"-"+hex.EncodeToString(sum[:])[:12])
+}
+
+func TestSourceThatIsDeclaredElsewhere(t *testing.T) {
+	files := tree{"app.yaml": helmRelease("chart: {spec: {chart: web, version: 1.0.0, sourceRef: {kind: HelmRepository, name: team}}}")}
+	if rel := open(t, files, deploy.Options{}).release("app.yaml"); !rel.Chart.IsZero() || rel.ChartName != "web" {
+		t.Errorf("got %+v", rel)
+	}
+	files[".valuesls.yaml"] = "sources: [{remote: team, path: .}]"
+	equal(t, open(t, files, deploy.Options{}).summary("app.yaml"), "app team web 1.0.0 {}")
 }
 
 func TestMissingFolderOfAKustomization(t *testing.T) {

@@ -156,6 +156,17 @@ func TestOverlays(t *testing.T) {
 	})
 }
 
+func TestReplacementFromASecretIsSensitive(t *testing.T) {
+	w := open(t, tree{
+		"app.yaml": helmRelease(gitChart + "values: {a: x}"), "s.yaml": manifest("v1", "Secret", "s", "stringData: {k: hidden}"),
+		"kustomization.yaml": "resources: [app.yaml, s.yaml]\n" +
+			"replacements: [{source: {kind: Secret, fieldPath: stringData.k}, targets: [{select: {kind: HelmRelease}, fieldPaths: [spec.values.a]}]}]",
+	}, deploy.Options{})
+	layer, n := w.release("app.yaml").Origin(path("a"), 3)
+	equal(t, fmt.Sprint(n.Value, " ", layer.Sensitive), "hidden true")
+	equal(t, w.change("app.yaml", "a", "y"), "") // The Secret would change too.
+}
+
 func TestGeneratedValues(t *testing.T) {
 	const generator = "configMapGenerator: [{name: cm, files: [values.yaml]}]\n"
 	reference := tree{

@@ -24,11 +24,15 @@ type Release struct {
 	ID ID
 	// Instance tells people this release from others of the same declaration: an overlay, environment, generator row or module call.
 	Instance string
+	// Root is the file at which its overlay or cluster starts, or "".
+	Root string
 	// Name and Namespace are as the files state them, and "" if unknown. They are never made up,
 	// so whatever a render uses in the place of "" is an assumption that no finding may rest on.
 	Name, Namespace string
 	// Chart is zero if there is none, or it cannot be worked out. For a declared release, Unfollowed then says why.
 	Chart ChartRef
+	// ChartName is the name of a chart that cannot be located, as far as that is known.
+	ChartName string
 	// Git is the revision of another repository that should hold the chart, even if its download does not.
 	Git GitRef
 	// Unfollowed lists what goes unchecked apart from the layers. [Release.Gaps] lists everything.

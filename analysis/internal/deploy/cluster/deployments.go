@@ -186,7 +186,10 @@ func (d *Deployments) Read(in *Install, newReader func(path string) *tool.Reader
 	for _, rel := range r.Releases {
 		rel.ID.Instance += " " + in.id
 		rel.Instance = strings.TrimSuffix(in.instance+", "+rel.Instance, ", ")
-		rel.Guessed = rel.Guessed || isLeftOver
+		rel.Root, rel.Guessed = in.cluster.rootFile, rel.Guessed || isLeftOver
+		for _, l := range rel.Layers {
+			l.Sensitive = l.Sensitive || in.HoldsSecret()
+		}
 	}
 	return r
 }

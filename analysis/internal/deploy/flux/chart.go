@@ -13,7 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-var missingSource = &values.Cause{Name: "chart source that is not in the repository", Cure: "give --root a folder that holds it too"}
+var missingSource = &values.Cause{Name: "chart source that is not in the repository", Cure: "give --root a folder that holds it too, or name a copy of a HelmRepository with --source NAME=PATH"}
 
 func (s scope) readChart(rel *release.Release, o cluster.Object) {
 	if !o.Has("spec", "chartRef") {
@@ -26,6 +26,12 @@ func (s scope) readChart(rel *release.Release, o cluster.Object) {
 	case kind == "ExternalArtifact":
 		s.SetGitChart(rel, s.SourceAt(o, at("spec", "chartRef")), ".")
 	default:
+		if len(found) > 0 {
+			url, _ := found[0].Raw(at("spec", "url")).(string)
+			if name := url[strings.LastIndexByte(url, '/')+1:]; !found[0].Base().IsUnknown(name) {
+				rel.ChartName = name
+			}
+		}
 		s.setCommonChart(rel, found, ociChart)
 	}
 }
@@ -45,8 +51,12 @@ func (s scope) readChartSpec(rel *release.Release, o cluster.Object, spec values
 	version, versionKnown := o.Lookup(spec.Child("version")...)
 	found := s.findSources(o, spec.Child("sourceRef"))
 	from := s.SourceAt(o, spec.Child("sourceRef"))
-	kind := o.Field(spec.Child("sourceRef", "kind")...)
+	kind, sourceName := o.Field(spec.Child("sourceRef", "kind")...), o.Field(spec.Child("sourceRef", "name")...)
+	_, isMapped := s.LocalSource(sourceName)
+	rel.ChartName = name
 	switch {
+	case kind != "GitRepository" && isMapped && name != "":
+		s.SetChart(rel, release.InRepository(sourceName, name, version), tool.Fails)
 	case kind == "GitRepository":
 		from = s.SourceOfChart(from, name)
 		s.SetGitChart(rel, from, name)
@@ -68,7 +78,11 @@ func (s scope) readChartSpec(rel *release.Release, o cluster.Object, spec values
 	if o.Field(spec.Child("ignoreMissingValuesFiles")...) == "true" {
 		from.Absence = tool.Skipped
 	}
-	s.readValuesFiles(rel, o, o.Items(spec.Child("valuesFiles")...), dir, from.Absence)
+	files := o.Items(spec.Child("valuesFiles")...)
+	if single := spec.Child("valuesFile"); o.Has(single...) { // of the beta APIs
+		files = slices.Insert(files, 0, single)
+	}
+	s.readValuesFiles(rel, o, files, dir, from.Absence)
 }
 
 // readValuesFiles adds the files that Flux merges, and packages in the place of the chart's values.yaml.
@@ -88,16 +102,20 @@ func (s scope) readValuesFiles(rel *release.Release, o cluster.Object, items []v
 	rel.ReplacesDefaults = len(items) > 0 && !listsDefaults && !rel.HasOpaqueLayer()
 }
 
+// ociChart returns the chart of an OCIRepository. An earlier field of its ref outranks a later one.
 func ociChart(o cluster.Object) release.ChartRef {
+	url := o.Field("spec", "url")
+	if !strings.HasPrefix(url, "oci://") {
+		return release.ChartRef{}
+	}
 	for _, field := range []string{"digest", "semver", "tag"} {
-		if version, known := o.Lookup("spec", "ref", field); version != "" || !known {
-			if url := o.Field("spec", "url"); known && strings.HasPrefix(url, "oci://") {
-				return release.ChartAtURL(url, version)
-			}
-			break
+		if version, known := o.Lookup("spec", "ref", field); !known {
+			return release.ChartRef{}
+		} else if version != "" {
+			return release.ChartAtURL(url, version)
 		}
 	}
-	return release.ChartRef{}
+	return release.ChartAtURL(url, "latest")
 }
 
 // setCommonChart gives a release the chart that all the sources name, if they agree.

@@ -15,7 +15,12 @@ import (
 )
 
 // Tool is Flux.
-var Tool = tool.Tool{Name: "Flux", FileNames: resource.FileNames, Takes: cluster.FluxKinds.AppearIn, Read: read}
+var Tool = tool.Tool{
+	Name: "Flux", FileNames: resource.FileNames, Read: read,
+	Takes: func(path string, text []byte) bool {
+		return filepath.Base(path) == fluxComponents || cluster.FluxKinds.AppearIn(path, text)
+	},
+}
 
 var resourceSet = &values.Cause{Name: "ResourceSet of the Flux Operator", Cure: "check the output of flux-operator build resourceset"}
 

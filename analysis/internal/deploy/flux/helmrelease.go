@@ -1,6 +1,8 @@
 package flux
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
@@ -103,10 +105,13 @@ func releaseName(o cluster.Object) string {
 	if target != "" {
 		name = target + "-" + name
 	}
-	// Flux shortens a longer name with a hash.
-	const maxLength = 53
-	if !known || strings.HasSuffix(name, "-") || len(name) > maxLength {
+	if !known || strings.HasSuffix(name, "-") {
 		return ""
+	}
+	// Flux shortens a longer name with a hash.
+	const maxLength, hashBytes = 53, 6
+	if sum := sha256.Sum256([]byte(name)); len(name) > maxLength {
+		return fmt.Sprintf("%s-%x", name[:maxLength-2*hashBytes-1], sum[:hashBytes])
 	}
 	return name
 }

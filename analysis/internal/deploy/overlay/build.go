@@ -6,10 +6,13 @@
 package overlay
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -111,6 +114,10 @@ func (b *Builder) Build(r resource.Reader, request Request) *Build {
 		whole := t.run()
 		if whole.err == nil {
 			return t.success(whole.outputs)
+		}
+		if errors.Is(whole.err, timelimit.ErrPassed) {
+			t.fail(t.at, tooSlow)
+			return t.failure()
 		}
 		first := sort.Search(t.steps+1, func(last int) bool {
 			shorter := p

@@ -1,6 +1,8 @@
 package overlay
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -8,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -15,7 +20,6 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/values"
-	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // Results keeps what Kustomize made of its inputs. It is safe for concurrent use.
@@ -26,9 +30,15 @@ func NewResults() *Results { return cache.NewTable[[sha256.Size]byte, result]() 
 
 type result struct {
 	outputs []values.Map
+	size    int
 	// err is never shown, as it quotes the user's text and names our made-up paths.
 	err error
 }
+
+// maxTime bounds one run of Kustomize, whose time grows with the objects times the steps.
+const maxTime = time.Minute
+
+var tooSlow = &values.Cause{Name: "kustomization that takes more than a minute to build", Cure: "split it"}
 
 // run returns what Kustomize makes of the copy.
 func (t *tree) run() result {
@@ -39,12 +49,13 @@ func (t *tree) run() result {
 	for _, name := range slices.Sorted(maps.Keys(t.copies)) {
 		_, _ = fmt.Fprintf(sum, "%s %d %s", name, len(t.copies[name]), t.copies[name])
 	}
-	return t.builder.results.GetOrCompute([sha256.Size]byte(sum.Sum(nil)), func() (r result, size int) {
-		r.err = panics.Catch(func() (err error) {
-			r.outputs, size, err = kustomize(t.copies)
-			return err
+	return t.builder.results.GetOrCompute([sha256.Size]byte(sum.Sum(nil)), func() (result, int) {
+		r, err := timelimit.Run(context.Background(), &timelimit.Guard{}, maxTime, func(context.Context) (r result) {
+			r.outputs, r.size, r.err = kustomize(t.copies)
+			return r
 		})
-		return r, size
+		r.err = cmp.Or(err, r.err)
+		return r, r.size
 	})
 }
 

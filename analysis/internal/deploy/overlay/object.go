@@ -29,10 +29,11 @@ type Object struct {
 type Part struct {
 	resource.Object
 	// pointer is the path that an operation or a replacement writes to, and steps are its keys.
-	pointer *values.Node
-	steps   []string
-	entries map[string]Entry  // of a generator
-	sources []resource.Object // where a replacement may take its value from
+	pointer      *values.Node
+	steps        []string
+	entries      map[string]Entry  // of a generator
+	sources      []resource.Object // where a replacement may take its value from
+	copiesSecret bool
 	// hidden is all that is set for a step that is not followed.
 	hidden *hiddenStep
 }
@@ -71,6 +72,11 @@ func (o *Object) Written() []Part {
 
 // Base returns the resource or generator that the object starts from.
 func (o *Object) Base() resource.Object { return o.Parts[0].Object }
+
+// HoldsSecret reports whether a replacement may have copied a part of a Secret into the object.
+func (o *Object) HoldsSecret() bool {
+	return slices.ContainsFunc(o.Parts, func(p Part) bool { return p.copiesSecret })
+}
 
 // Files lists the files in which parts of the object are written.
 func (o *Object) Files() (paths []string) {

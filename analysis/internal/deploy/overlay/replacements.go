@@ -55,7 +55,10 @@ func (l level) addReplacement(o resource.Object) {
 		}
 		var parts []Part
 		for _, path := range tool.Items(target, "fieldPaths") {
-			parts = append(parts, Part{Object: resource.Object{Doc: o.Doc, Node: target}, pointer: path, steps: fieldSteps(path.Text), sources: sources})
+			parts = append(parts, Part{
+				Object: resource.Object{Doc: o.Doc, Node: target}, pointer: path, steps: fieldSteps(path.Text),
+				sources: sources, copiesSecret: l.mayReadSecret(o),
+			})
 		}
 		l.listPatch("transformers", Patch{Target: selector}, l.toJSON([]any{l.markOperation(parts...)}))
 		// As a transformer, it keeps its place after patchesJson6902.
@@ -63,6 +66,12 @@ func (l level) addReplacement(o resource.Object) {
 			values.Map{"source": valueOf(o.At("source")), "sourceValue": valueOf(o.At("sourceValue")), "targets": []any{target.Value}},
 		}})
 	}
+}
+
+func (l level) mayReadSecret(replacement resource.Object) bool {
+	kind, name := replacement.Field("source", "kind"), replacement.Field("source", "name")
+	readsName := strings.HasPrefix(cmp.Or(replacement.Field("source", "fieldPath"), "metadata.name"), "metadata.")
+	return !readsName && (kind == "Secret" || (kind == "" && l.mayHave("Secret", name)))
 }
 
 func fieldSteps(path string) []string { return utils.SmarterPathSplitter(path, ".") }

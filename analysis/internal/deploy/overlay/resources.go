@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
+
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -63,8 +65,9 @@ func (l level) addFolder(dir string, at source.Span) {
 		l.notFollowed(at, unreadPath)
 		return
 	}
-	entries, _ := l.reader.Files.ReadDir(dir) // What cannot be listed holds nothing to check.
-	for _, e := range entries {
+	entries, _ := l.reader.Files.ReadDir(dir)                      // What cannot be listed holds nothing to check.
+	_, _ = l.stat(filepath.Join(l.reader.Root, scan.SourceIgnore)) // It is an input, too.
+	for _, e := range slices.DeleteFunc(entries, scan.IgnoredByFlux(l.reader.Files, l.reader.Root, dir)) {
 		path := filepath.Join(dir, e.Name)
 		switch extension := filepath.Ext(e.Name); {
 		case strings.HasPrefix(e.Name, "."):

@@ -79,3 +79,21 @@ func IsIgnored(files source.Files, root, path string) bool {
 	}
 	return false
 }
+
+// SourceIgnore is the file that keeps paths of a repository out of what Flux applies.
+const SourceIgnore = ".sourceignore"
+
+// IgnoredByFlux returns a test of whether an entry of dir never reaches Flux, as Git or a .sourceignore below root leaves it out.
+func IgnoredByFlux(files source.Files, root, dir string) func(source.Entry) bool {
+	var ofGit, ofFlux []rule
+	for above := range Upwards(dir) {
+		if source.Under(root, above) {
+			ofGit, ofFlux = append(readRules(files, above, ".gitignore"), ofGit...), append(readRules(files, above, SourceIgnore), ofFlux...)
+		}
+	}
+	return func(e source.Entry) bool {
+		path := filepath.Join(dir, e.Name)
+		// Git keeps a file that is added in spite of a pattern, so only its folders are left out.
+		return ignored(ofFlux, path, e.Type.IsDir()) || (e.Type.IsDir() && ignored(ofGit, path, true))
+	}
+}

@@ -25,7 +25,7 @@ var chartEdits = [][3]string{
 // An edit renders only the templates that it bears on, and takes the rest from caches. What came before must not show.
 func TestAnEditGivesTheSameAsAFreshCheck(t *testing.T) {
 	t.Parallel()
-	editor := newOutlet(t, analysis.Options{})
+	editor := newOutlet(t)
 	forSeeds(t, 10, func(t *testing.T, r *rand.Rand) {
 		editor.t = t
 		files, tool, blocks := outletFiles(t), pick(r, deployTools), randomBlocks(r, len(outletBlocks))

@@ -33,9 +33,9 @@ func forSeeds(t *testing.T, seeds int, test func(*testing.T, *rand.Rand)) {
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
-func newOutlet(t testing.TB, o analysis.Options) *project {
+func newOutlet(t testing.TB) *project {
 	t.Helper()
-	return newProject(t, outletFiles(t), o)
+	return newProject(t, outletFiles(t), analysis.Options{})
 }
 
 func outletFiles(t testing.TB) map[string]string {

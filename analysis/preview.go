@@ -108,7 +108,7 @@ func comment(text string) string { return "# " + strings.Join(strings.Fields(tex
 func finalValues(in *instance.Instance) (string, error) {
 	merged, _, err := in.Merged(in.SchemaValues())
 	if err != nil {
-		return comment("The values cannot be merged, as a subchart's values are not a map."), nil
+		return comment("The values cannot be merged, as a subchart's values are not a map."), nil //nolint:nilerr // the view says why it is empty
 	}
 	var text strings.Builder
 	text.WriteString(comment("A value without a comment is the chart's default."))

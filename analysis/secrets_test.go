@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -51,7 +50,7 @@ var secretPlaces = []string{
 
 func TestNoFindingRepeatsASecret(t *testing.T) {
 	t.Parallel()
-	p := newOutlet(t, analysis.Options{})
+	p := newOutlet(t)
 	forSeeds(t, 200, func(t *testing.T, r *rand.Rand) {
 		p.t = t
 		tool, secret := pick(r, deployTools), pick(r, secretForms)
@@ -74,7 +73,7 @@ func TestNoFindingRepeatsASecret(t *testing.T) {
 
 func TestAnAliasSharesItsSecret(t *testing.T) {
 	t.Parallel()
-	p := newOutlet(t, analysis.Options{})
+	p := newOutlet(t)
 	for _, text := range []string{"banner: &a zqxj7\ndsn: *a\n", "dsn: &a zqxj7\nbanner: *a\n", "vault: &a {b: zqxj7}\nsettings: *a\n"} {
 		p.edit(valuesFile.file, text)
 		if shown := linesWith(p.valuesText(valuesFile.file, "banner", "settings"), planted); shown != "" {
@@ -106,7 +105,7 @@ func secretValues(r *rand.Rand) (with func(secret string) string, key values.Pat
 
 func TestViewsMaskSecretsAndNothingElse(t *testing.T) {
 	t.Parallel()
-	p := newOutlet(t, analysis.Options{})
+	p := newOutlet(t)
 	forSeeds(t, 40, func(t *testing.T, r *rand.Rand) {
 		p.t = t
 		tool := pick(r, deployTools)

@@ -36,7 +36,7 @@ func rightBlocks(r *rand.Rand, n int, beside string) (text string) {
 
 func TestNoProblemsMeansThatEverythingWasChecked(t *testing.T) {
 	t.Parallel()
-	whole := newOutlet(t, analysis.Options{})
+	whole := newOutlet(t)
 	for _, removed := range removals {
 		files := outletFiles(t)
 		maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasPrefix(name, removed.files) })

@@ -23,7 +23,7 @@ func withUnknown(r *rand.Rand, block, expression string) (string, values.Path) {
 
 func TestTheUnknownRaisesNoAlarmAndHidesNone(t *testing.T) {
 	t.Parallel()
-	p := newOutlet(t, analysis.Options{})
+	p := newOutlet(t)
 	forSeeds(t, 80, func(t *testing.T, r *rand.Rand) {
 		p.t = t
 		tool, blocks := pick(r, deployTools), randomBlocks(r, 3)

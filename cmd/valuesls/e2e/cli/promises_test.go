@@ -83,7 +83,7 @@ func TestASafeFixSparesAnotherChartBehindALink(t *testing.T) {
 
 	for _, link := range []string{"other/values-prod.yaml", "other/values.yaml"} {
 		for _, target := range []string{prod, "web/values.yaml"} {
-			text := web["web/values.yaml"][:strings.Index(web["web/values.yaml"], "env:")] + bareNumber
+			text := strings.Replace(web["web/values.yaml"], "env: {}\n", bareNumber, 1)
 			p := newProject(t, web, other, files{target: text})
 			_ = os.Remove(p.path(link))
 			if err := os.Symlink("../"+target, p.path(link)); err != nil {

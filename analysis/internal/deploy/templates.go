@@ -18,7 +18,7 @@ import (
 var templateMasks = map[string]tool.Mask{
 	".gotmpl": embedded.GoTemplate.Mask, ".tmpl": maskEither, ".tpl": maskEither, ".tftpl": maskEither,
 	".j2": embedded.Jinja.Mask, ".jinja": embedded.Jinja.Mask, ".jinja2": embedded.Jinja.Mask,
-	".jsonnet": maskJsonnet, ".libsonnet": maskJsonnet,
+	".erb": maskERB, ".jsonnet": maskJsonnet, ".libsonnet": maskJsonnet,
 }
 
 // maskOfExtension returns nil for a file that is not named like a template.
@@ -41,6 +41,23 @@ var (
 
 func maskJsonnet(text *embedded.Text) *embedded.Text { return text.Mask(everything, jsonnet) }
 
+var (
+	erbTag = regexp.MustCompile(`(?s)<%.*?%>`)
+	erb    = &values.Cause{Name: "ERB template", Cure: embedded.RenderFirst}
+)
+
+func maskERB(text *embedded.Text) *embedded.Text { return text.Mask(erbTag, erb) }
+
+var (
+	// hashToken is #{name} or #{name}#, which Octopus Deploy and Azure Pipelines replace. Without quotes, YAML takes it for a comment.
+	hashToken      = regexp.MustCompile(`#\{[A-Za-z_][\w.:-]*\}#?`)
+	hashTokenValue = regexp.MustCompile(`(?m)^[ -]*(?:[\w.-]+: +)?["']?` + hashToken.String() + `["']?\s*$`)
+)
+
+func maskHashTokens(text *embedded.Text) *embedded.Text {
+	return text.Mask(hashToken, tool.Variable.Cause)
+}
+
 // namedFile returns a values file that the user names, which Helm gets as it is unless it is named like a template.
 func namedFile(path string, at source.Span) tool.ValuesFile {
 	return tool.ValuesFile{Path: path, At: at, Template: maskOfExtension(path)}
@@ -49,6 +66,12 @@ func namedFile(path string, at source.Span) tool.ValuesFile {
 var (
 	// bareVariable is envsubst's $NAME. In text of several words, it is more likely a part of a script.
 	bareVariable = tool.Placeholder{Sign: "$", Pattern: regexp.MustCompile(`^[\w./:@-]*\$[A-Z][A-Z0-9_]+[\w./:@$-]*$`), Cause: tool.Variable.Cause}
+	// pipelineVariable is Azure Pipelines' $(name). One in capitals is Kubernetes' own, and reaches the pod as it is.
+	pipelineVariable = tool.Placeholder{Sign: "$(", Pattern: regexp.MustCompile(`^\$\([\w.]*[a-z][\w.]*\)$`), Cause: tool.Variable.Cause}
+	// underscoredToken is __NAME__, which scripts replace. Prometheus' __name__ is in lower case.
+	underscoredToken = tool.Placeholder{Sign: "__", Pattern: regexp.MustCompile(`^__[A-Z]\w*__$`), Cause: tool.Variable.Cause}
+	// erbValue is ERB as a whole value. Within longer text, it is more likely meant for a Ruby application.
+	erbValue = tool.Placeholder{Sign: "<%=", Pattern: regexp.MustCompile(`^<%=[^\n]*%>$`), Cause: erb}
 	// jinjaVariable is {{ name }} or {{ name | filter }}. It is valid YAML in quotes, as Ansible writes it.
 	jinjaVariable = tool.Placeholder{Sign: "{{ ", Pattern: regexp.MustCompile(`\{\{ [A-Za-z_][\w.]* *(?:\|[^}\n]*)?\}\}`), Cause: embedded.JinjaAction}
 
@@ -63,7 +86,7 @@ var (
 // hasChart reports that it lies in a chart or names one.
 func (s search) unlistedFile(text []byte, hasChart bool) tool.ValuesFile {
 	file := namedFile(s.Path, source.Span{File: s.Path})
-	file.Placeholders = []tool.Placeholder{tool.Variable, bareVariable}
+	file.Placeholders = []tool.Placeholder{tool.Variable, bareVariable, pipelineVariable, underscoredToken, erbValue}
 	if bytes.Contains(text, []byte(jinjaVariable.Sign)) && !goAction.Match(text) {
 		file.Placeholders = append(file.Placeholders, jinjaVariable)
 	}
@@ -80,6 +103,8 @@ func (s search) guessTemplate(text []byte, hasChart bool) tool.Mask {
 		return mask
 	case bytes.Contains(text, []byte("#@")) && yttCode.Match(text):
 		return embedded.Ytt.Mask
+	case bytes.Contains(text, []byte("#{")) && hashTokenValue.Match(text):
+		return maskHashTokens
 	case !s.actionBreaksYAML(text):
 		return nil
 	case bytes.Contains(text, []byte("{%")) || !goAction.Match(text):

@@ -74,14 +74,15 @@ func (l *Loader) input(r *release.Release, c *config.Config) Input {
 
 // setChart completes an instance that nobody else has seen yet.
 func (in *Instance) setChart(chart *charts.Chart) error {
-	if in.Release.IsBareChart() {
+	switch {
+	case in.Release.IsBareChart():
 		in.Defaults = chart.WithoutDefaults()
 		if in.Target.Helm >= 4 {
 			in.Values = render.WithoutNulls(in.Values)
 		}
-	} else if in.Release.ReplacesDefaults {
+	case in.Release.ReplacesDefaults:
 		in.Defaults = chart.WithoutDefaults()
-	} else {
+	default:
 		defaults, err := chart.Defaults(in.Files, in.Boundary)
 		if err != nil {
 			return unloadable(chart.Path, err)

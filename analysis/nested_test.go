@@ -266,3 +266,9 @@ func TestExplainShowsTheWholeWay(t *testing.T) {
 		t.Errorf("it is set by %+v", last)
 	}
 }
+
+func TestValuesForTestsDeployNothing(t *testing.T) {
+	const given = "apps:\n  - {name: eu, values: {}}\n"
+	p := appOfApps(t, eachApp(passWhole), given, map[string]string{"apps/ci/small-values.yaml": given, "test/apps/values-test.yaml": given})
+	wantDeployed(t, p, appsTemplate, "eu values-prod.yaml")
+}

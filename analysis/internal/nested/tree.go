@@ -11,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
 // tree is a release that no chart renders, with all its descendants.
@@ -50,7 +51,7 @@ func (s *Snapshot) possibleRoots() (roots []*tree) {
 		for _, path := range paths {
 			links := s.files.Links(path)
 			for _, r := range links.Releases {
-				if r.Chart.Path == chart && !seen[r.ID] && !isTest(s, r) {
+				if r.Chart.Path == chart && !seen[r.ID] && s.mayBeInstalled(r, path) {
 					seen[r.ID], roots = true, append(roots, &tree{root: r, links: links})
 				}
 			}
@@ -59,9 +60,9 @@ func (s *Snapshot) possibleRoots() (roots []*tree) {
 	return roots
 }
 
-// isTest reports whether a release stands for a file in a chart's ci folder, which nobody deploys.
-func isTest(s *Snapshot, r *release.Release) bool {
-	return r.Guessed && slices.ContainsFunc(r.Layers, func(l *release.Layer) bool { return deploy.IsCIValues(s.files.Files, l.Span().File) })
+// mayBeInstalled rules out two guesses for a file: a test in the chart's ci folder, and a file elsewhere whose keys merely fit the chart.
+func (s *Snapshot) mayBeInstalled(r *release.Release, path string) bool {
+	return !r.Guessed || (source.Under(r.Chart.Path, path) && !deploy.IsCIValues(s.files.Files, path))
 }
 
 // isDeclared reports whether a deploy tool, the settings or the command line names the release.

@@ -51,15 +51,15 @@ func (s *Snapshot) layersIn(path string) (layers []*sharedLayer) {
 
 func (l *sharedLayer) symbols(parent *values.Node) (symbols []Symbol) {
 	for _, node := range parent.Children {
-		key := node.KeyRange
+		key := node.KeySpan()
 		if key.Empty() {
-			key = node.Range
+			key = node.Span()
 		}
-		if node.Merged || key.Empty() {
+		if isElsewhere := key.File != l.Span().File; node.Merged || key.Empty() || isElsewhere {
 			continue
 		}
-		symbol := Symbol{Name: fmt.Sprint(node.Step), Type: string(values.TypeOf(node.Value)), Key: locate(l.Span().File, key), Note: l.note(node)}
-		if symbol.Whole = symbol.Key; node.Origin == nil {
+		symbol := Symbol{Name: fmt.Sprint(node.Step), Type: string(values.TypeOf(node.Value)), Key: locationOf(key), Note: l.note(node)}
+		if symbol.Whole = symbol.Key; node.Origin == nil && node.File == key.File {
 			symbol.Whole.End = max(key.End, node.Range.End)
 			symbol.Children = l.symbols(node)
 		}

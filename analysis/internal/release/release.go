@@ -41,6 +41,8 @@ type Release struct {
 	Layers []*Layer
 	// Inputs are the other files that it is worked out from, such as the values of a helmfile environment.
 	Inputs []string
+	// IsOnlyForValues reports whether a key in an input reaches nothing but the values of releases. It is nil if the tool cannot tell.
+	IsOnlyForValues func(key source.Span) bool
 	// Alternative reports one branch of a condition that cannot be worked out. It is
 	// checked, but is not installed beside the release that has the condition unknown.
 	Alternative bool

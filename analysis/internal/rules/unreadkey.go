@@ -168,7 +168,8 @@ func mayServeOthers(v check.Value) bool {
 	case in.Release.UnseenPeers && v.Layer.Root.File != in.Release.ID.Declared.File:
 		return true
 	case v.KeySpan().File != v.Layer.Root.File && slices.Contains(in.Release.Inputs, v.KeySpan().File):
-		return true // A template prints a map of its data, which other templates may read too.
+		// A template prints a map of its data, which other templates may read too.
+		return in.Release.IsOnlyForValues == nil || !in.Release.IsOnlyForValues(v.KeySpan())
 	}
 	// The chart has a place for such keys, but leaves it to a script or a parent chart.
 	return len(parent) > 0 && in.Declares(parent) && !in.Index().IsRead(parent)

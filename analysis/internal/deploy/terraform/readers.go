@@ -21,6 +21,7 @@ import (
 //
 // The values of other releases may change, since those are checked with the edited file.
 func (r resource) protectReaders(rel *release.Release, findings []finding.Finding) {
+	rel.IsOnlyForValues = r.isOnlyForValues
 	for _, l := range rel.Layers {
 		refuse(l, r.changesOtherReader)
 	}
@@ -40,6 +41,11 @@ func refuse(l *release.Layer, isHarmful func(source.Edits) bool) {
 			return edits, err
 		}
 	}
+}
+
+func (c *configuration) isOnlyForValues(key source.Span) bool {
+	found := c.readersOf(key, nil)
+	return found.inValues > 0 && found.others == 0
 }
 
 func (c *configuration) changesOtherReader(edits source.Edits) bool {

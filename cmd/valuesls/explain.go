@@ -126,6 +126,8 @@ func (inv *invocation) fileToExplain(key string, paths []string) (string, error)
 		return "", fmt.Errorf("%s is not a rule, and there is no values file here to look it up in: name one, or use --chart", key)
 	case len(inv.targets) == 1, releaseFromFlags:
 		return inv.targets[len(inv.targets)-1], nil
+	case len(paths) == 1 && slices.Contains(inv.targets, dir): // The others only depend on the named file.
+		return dir, nil
 	case slices.Contains(inv.targets, defaults):
 		return defaults, nil
 	}

@@ -36,8 +36,9 @@ func (r *FileResult) Diagnostics() (diagnostics []Diagnostic) {
 		d.Configured = cmp.Or(finding.ParseSeverity(settings.Severity(d.Code, d.File, d.Path)), d.Severity)
 		d.Message = strings.Replace(d.Message, string(AllSubjects), string(phrase.List(d.Subjects, "and")), 1)
 		d.Sensitive = d.Sensitive || instance.LineNamesSecret(r.Text, d.Start)
-		if readers := r.readersOf(m); len(readers) > 1 && (d.Layer != nil || d.Cause == nil) {
-			d.Releases, d.InAll = namesOf(m.releases, readers), len(m.releases) == len(readers)
+		if readers := withoutBranches(r.readersOf(m)); len(readers) > 1 && (d.Layer != nil || d.Cause == nil) {
+			holders := withoutBranches(m.releases)
+			d.Releases, d.InAll = namesOf(holders, readers), len(holders) == len(readers)
 		}
 		diagnostics = append(diagnostics, d)
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -84,6 +85,21 @@ func (r *FileResult) findReceivers() map[int][]*release.Release {
 		}
 	}
 	return receivers
+}
+
+// withoutBranches leaves out the alternatives of each release that is there itself or as an earlier alternative.
+func withoutBranches(releases []*release.Release) (distinct []*release.Release) {
+	for _, r := range releases { // The alternatives of a release come right after it.
+		if n := len(distinct); n == 0 || !r.Alternative || !isSameRelease(distinct[n-1], r) {
+			distinct = append(distinct, r)
+		}
+	}
+	return distinct
+}
+
+// isSameRelease reports whether an alternative is one of another release, whose instance it names before its branch.
+func isSameRelease(other, alternative *release.Release) bool {
+	return other.ID.Declared == alternative.ID.Declared && strings.HasPrefix(alternative.Instance, other.Instance)
 }
 
 // namings lists the ways to name a release, the shortest first.

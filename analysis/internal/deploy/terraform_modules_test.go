@@ -164,12 +164,12 @@ func TestTerraformCalledModuleHasTheReleasesOfItsCallers(t *testing.T) {
 		"prod/main.tf": moduleCall("x", "../m", "values = { a = 2 }"), "m/main.tf": strings.Replace(releaseModule, "./chart", "../chart", 1),
 	}, deploy.Options{})
 	equal(t, w.targets("."), "dev/main.tf dev/v.yaml m/main.tf prod/main.tf")
-	equal(t, w.terraformInstances("m/main.tf"), "dev, module.x: {'a':1}\nprod, module.x: {'a':2}")
+	equal(t, w.terraformInstances("m/main.tf"), "dev module.x: {'a':1}\nprod module.x: {'a':2}")
 	equal(t, w.result("m/main.tf").Releases[0].ID, w.release("dev/v.yaml").ID)
 
 	w.write("dev/v.yaml", "a: 3")
 	w.write("prod/main.tf", "")
-	equal(t, w.terraformInstances("m/main.tf"), "dev, module.x: {'a':3}")
+	equal(t, w.terraformInstances("m/main.tf"), "dev module.x: {'a':3}")
 	w.write("dev/main.tf", "")
 	equal(t, w.terraformInstances("m/main.tf"), "{}")
 }

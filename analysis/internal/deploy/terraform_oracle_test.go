@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -190,5 +191,56 @@ func TestTerraformAgreesWithTheRealPrograms(t *testing.T) {
 				equal(t, got, want[rel.Name])
 			}
 		})
+	}
+}
+
+// With one variable unknown, each value that is still worked out is the one that it has when all are known.
+func TestTerraformUnknownInputChangesNoKnownValue(t *testing.T) {
+	random, compared := rand.New(rand.NewPCG(3, 4)), 0
+	for _, name := range slices.Repeat([]string{"text", "size", "on", "names", "labels", "options"}, 2) {
+		files := randomTerraform(random)
+		w := open(t, files, deploy.Options{})
+		want := map[string]values.Map{}
+		for _, rel := range w.result("main.tf").Releases {
+			want[rel.Name] = rel.Values(3)
+		}
+		for _, file := range []string{"main.tf", "app/main.tf"} {
+			w.write(file, strings.ReplaceAll(files[file], "var."+name, "data.x.y"))
+		}
+		for _, rel := range w.result("main.tf").Releases {
+			if rel.Alternative || rel.HasOpaqueLayer() {
+				continue
+			}
+			for p, got := range values.All(values.WithoutUnknown(rel.Values(3))) {
+				if full, _ := values.Get(want[rel.Name], p); !values.IsUnknown(got) && !values.TypeOf(got).Collection() {
+					if compared++; !values.Equal(got, full) {
+						_, n := rel.Origin(p, 3)
+						t.Errorf("without %s, %s is %#v and not %#v, at %s", name, p, got, full, w.at(n.File, source.LineAt(w.text(n.File), n.Range.Start)))
+					}
+				}
+			}
+		}
+	}
+	if compared < 1000 {
+		t.Errorf("only %d values were compared", compared)
+	}
+}
+
+func TestTerraformWithArgumentsOfAnyType(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	w := open(t, randomTerraform(random), deploy.Options{})
+	odd := []string{"«s»", "«n»", "«b»", "«l»", "«m»", "«v»", "«values»", "null", "[]", "{}", "x.y", "[x.y]", "concat([1], x.y)", "merge({ a = 1 }, x.y)", `"a${x.y}"`, "toset([x.y])", "[null]"}
+	for range 300 {
+		text := "values = [«values», yamlencode({ a = «v», b = «s», c = «l», d = «m», e = «n» })]\nset = «set»\nfor_each = toset([\"a\"])"
+		for range 3 {
+			text = expressionKind.ReplaceAllStringFunc(text, func(kind string) string {
+				if ways := terraformExpressions[strings.Trim(kind, "«»")]; random.IntN(4) > 0 {
+					return ways[random.IntN(len(ways))]
+				}
+				return odd[random.IntN(len(odd))]
+			})
+		}
+		w.write("main.tf", terraformVariables+resource(randomHCL(random, text, 2)))
+		w.exercise("main.tf")
 	}
 }

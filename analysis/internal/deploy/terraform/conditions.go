@@ -2,9 +2,7 @@ package terraform
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -182,8 +180,8 @@ func (ev *evaluator) conditional(e *hclsyntax.ConditionalExpr, in env) *value {
 // branch is one way to evaluate something.
 type branch struct {
 	assumed assumptions
-	// label says for people what it assumes. It is empty for the first branch, which assumes nothing more.
-	label string
+	// isAlternative is false for the first branch, which assumes nothing more.
+	isAlternative bool
 	// seen holds the conditions that other branches take care of.
 	seen map[condition]bool
 }
@@ -215,9 +213,8 @@ func (ev *evaluator) eachBranch(evaluate func(branch)) (complete bool) {
 		})
 		for _, c := range fresh[:min(len(fresh), maxBranches)] {
 			for _, o := range []outcome{assumedTrue, assumedFalse} {
-				next := branch{assumed: assumptions{c: o}, seen: seen}
+				next := branch{assumed: assumptions{c: o}, seen: seen, isAlternative: true}
 				maps.Copy(next.assumed, current.assumed)
-				next.label = fmt.Sprintf("a branch at %s:%d", filepath.Base(met[c].at.Filename), met[c].at.Start.Line)
 				queue = append(queue, next)
 			}
 		}

@@ -98,7 +98,7 @@ func (ev *evaluator) possibleInstances(block *hclsyntax.Block, s *scope) (all []
 		case unseen == nil:
 		case unseen.cause != unknownCondition:
 			whyNotAll = unseen
-		case b.label != "": // No single condition settles it.
+		case b.isAlternative: // No single condition settles it.
 			undecided = unseen
 		}
 	})

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -57,7 +58,14 @@ func (d dependencies) stillHold(r *tool.Reader) bool {
 			return false
 		}
 	}
-	return slices.Equal(d.boundary, r.Boundary)
+	// A new file that was never saved leaves the version of its folder as it is.
+	isNew := func(path string) bool {
+		if _, isKnown := d.versions[path]; isKnown || d.versions[filepath.Dir(path)] == 0 {
+			return false
+		}
+		return (isConfiguration(path) || isVarFile(path)) && !r.Files.Saved().Exists(path)
+	}
+	return slices.Equal(d.boundary, r.Boundary) && !slices.ContainsFunc(r.Files.Buffers(), isNew)
 }
 
 func versionOf(files source.Files, path string) uint64 {

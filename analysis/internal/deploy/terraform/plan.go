@@ -35,7 +35,8 @@ type declaration struct {
 	scope   *scope
 	block   *hclsyntax.Block
 	address string // empty for the only instance in a root module
-	branch  string // empty for the first one
+	// isAlternative reports that an unknown condition is taken as true or false.
+	isAlternative bool
 
 	attributes map[string]*value
 	sets       map[string][]assignment // by kind
@@ -163,7 +164,7 @@ func (p *planner) declare(block *hclsyntax.Block, i instance) {
 	var branches []*declaration
 	complete := p.eachBranch(func(b branch) {
 		p.releaseStep = p.fileSteps
-		d := &declaration{scope: i.env.scope, block: block, address: address, branch: b.label, attributes: map[string]*value{}, sets: map[string][]assignment{}}
+		d := &declaration{scope: i.env.scope, block: block, address: address, isAlternative: b.isAlternative, attributes: map[string]*value{}, sets: map[string][]assignment{}}
 		for _, name := range evaluatedAttributes {
 			if e := attribute(block.Body, name); e != nil {
 				d.attributes[name] = p.eval(e, i.env)

@@ -46,7 +46,7 @@ func (r resource) read(branch int) {
 	}
 	rel := &release.Release{
 		ID:       release.ID{Declared: spanOf(r.block.DefRange()), Instance: fmt.Sprint(branch)},
-		Instance: r.instanceName(), Alternative: branch > 0, Inputs: r.inputs, HelmVersion: 3,
+		Instance: r.instanceName(), Alternative: r.isAlternative, Inputs: r.inputs, HelmVersion: 3,
 	}
 	if r.LinksOnly() {
 		r.needPatterns()
@@ -70,6 +70,9 @@ func (r resource) read(branch int) {
 		}
 	}
 	r.readSets(rel)
+	if r.isAlternative { // Nothing shows that the branch is ever taken, so no value counts as missing in it.
+		rel.Layers = append(rel.Layers, release.OpaqueLayer(rel.ID.Declared, "other branches"))
+	}
 	r.requireFiles()
 	r.protectReaders(rel, r.Findings[reported:])
 	r.moveOutOfDownloads(rel, r.Findings[reported:])
@@ -87,10 +90,10 @@ func (r resource) instanceName() string {
 	if r.address != "" {
 		words = append(words, r.address)
 	}
-	if r.branch != "" {
-		words = append(words, r.branch)
+	if r.isAlternative {
+		words = append(words, "(one branch)")
 	}
-	return strings.Join(words, ", ")
+	return strings.Join(words, " ")
 }
 
 // whyIncomplete returns the cause if something outside the block adds values or changes the manifests, and otherwise nil.

@@ -58,8 +58,18 @@ func editBlock(before []byte, edits []source.Edit) ([]source.Edit, bool) {
 	return embedded.Diff(before, after), true
 }
 
+var escapedInterpolation = regexp.MustCompile(`\\.*[$%]\{|[$%]\{.*\\`)
+
 // editVerbatim makes edits in a template file, or in JSON if that stays JSON.
 func (f *file) editVerbatim(edits []source.Edit) (source.Edits, error) {
+	// The ranges in a JSON string with both escape sequences and interpolations are not exact.
+	isInexact := func(e source.Edit) bool {
+		line := source.LineAt(f.Bytes, e.Start)
+		return escapedInterpolation.Match(f.Bytes[line.Start:line.End])
+	}
+	if isJSON(f.File) && slices.ContainsFunc(edits, isInexact) {
+		return nil, release.ErrNotEditable
+	}
 	after, err := source.Apply(f.Bytes, edits)
 	if err != nil || (f.body != nil && !json.Valid(after)) {
 		return nil, release.ErrNotEditable

@@ -3,6 +3,7 @@ package deploy_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -172,6 +173,32 @@ func TestTerraformCalledModuleHasTheReleasesOfItsCallers(t *testing.T) {
 	equal(t, w.terraformInstances("m/main.tf"), "dev module.x: {'a':3}")
 	w.write("dev/main.tf", "")
 	equal(t, w.terraformInstances("m/main.tf"), "{}")
+}
+
+func TestTerraformFileThatIsLinkedIntoSeveralRoots(t *testing.T) {
+	root := "variable \"a\" {}\n" + strings.Replace(resource("values = [yamlencode({ a = var.a, b = local.b })]"), "./chart", "../chart", 1)
+	w := open(t, tree{"common/locals.tf": "locals {\n  b = 2\n}\n", "common/all.tfvars": "a = 1", "dev/main.tf": root, "prod/main.tf": root}, deploy.Options{})
+	for _, dir := range []string{"dev", "prod"} {
+		for link, target := range map[string]string{"locals.tf": "locals.tf", "all.auto.tfvars": "all.tfvars"} {
+			if err := os.Symlink("../common/"+target, w.path(dir+"/"+link)); err != nil {
+				t.Skip(err)
+			}
+		}
+	}
+	equal(t, w.targets("."), "common/locals.tf dev/all.auto.tfvars dev/main.tf prod/main.tf")
+	w.write("common/locals.tf", "locals {\n\n  b = 3\n}\n")
+	for file, want := range map[string]string{"common/locals.tf": "b 3", "dev/all.auto.tfvars": "a 1"} {
+		key, text, _ := strings.Cut(want, " ")
+		releases := w.result(file).Releases
+		equal(t, len(releases), 2)
+		for _, rel := range releases {
+			layer, n := rel.Origin(path(key), 3)
+			equal(t, w.name(n.File)+" "+w.at(n.File, n.Range), file+" "+text)
+			if _, err := layer.Edits(set(key, 5.0)); err == nil {
+				t.Errorf("%s is edited", file)
+			}
+		}
+	}
 }
 
 // whereIs describes where the key and the value at a path are written.

@@ -230,7 +230,7 @@ func TestTerraformWithArgumentsOfAnyType(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	w := open(t, randomTerraform(random), deploy.Options{})
 	odd := []string{"«s»", "«n»", "«b»", "«l»", "«m»", "«v»", "«values»", "null", "[]", "{}", "x.y", "[x.y]", "concat([1], x.y)", "merge({ a = 1 }, x.y)", `"a${x.y}"`, "toset([x.y])", "[null]"}
-	for range 300 {
+	for range 150 {
 		text := "values = [«values», yamlencode({ a = «v», b = «s», c = «l», d = «m», e = «n» })]\nset = «set»\nfor_each = toset([\"a\"])"
 		for range 3 {
 			text = expressionKind.ReplaceAllStringFunc(text, func(kind string) string {

@@ -121,6 +121,9 @@ func (l *loader) read(path string) (*file, error) {
 	}
 	l.dependOn(path)
 	text, err := l.reader.Read(path)
+	if same := l.reader.SameFile; err == nil && same != nil && slices.Contains(same.Names, path) {
+		text, err = l.reader.Files.Read(same.Path) // This name may have unsaved text.
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -75,6 +75,7 @@ func (r resource) read(branch int) {
 	}
 	r.requireFiles()
 	r.protectReaders(rel, r.Findings[reported:])
+	r.moveToAskedName(rel, r.Findings[reported:])
 	r.moveOutOfDownloads(rel, r.Findings[reported:])
 	r.Add(rel)
 }

@@ -15,6 +15,11 @@ type latestPlan struct {
 
 // planOf returns the plan of the reader's file.
 func planOf(r *tool.Reader, text []byte) *plan {
+	if r.SameFile != nil {
+		if _, isUnsaved := r.Files.Buffer(r.SameFile.Path); isUnsaved { // Its text then stands for that of its other names.
+			return newPlan(r)
+		}
+	}
 	latest := tool.Parsed(r.Parses, r.Path, text, func(*latestPlan) *latestPlan { return &latestPlan{} })
 	latest.Lock()
 	defer latest.Unlock()

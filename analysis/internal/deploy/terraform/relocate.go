@@ -30,9 +30,44 @@ func (r resource) moveOutOfDownloads(rel *release.Release, findings []finding.Fi
 	if len(foreign) == 0 {
 		return
 	}
-	m := mover{call: call, isForeign: func(path string) bool {
-		return isDownloaded(path) || slices.ContainsFunc(foreign, func(dir string) bool { return source.Under(dir, path) && !source.Under(r.Root, path) })
-	}}
+	isInForeignDir := func(path string) bool {
+		return slices.ContainsFunc(foreign, func(dir string) bool { return source.Under(dir, path) }) && !source.Under(r.Root, path)
+	}
+	mover{
+		moves: func(path string) bool { return isDownloaded(path) || isInForeignDir(path) },
+		to:    func(source.Span) source.Span { return call },
+	}.release(rel, findings)
+}
+
+// moveToAskedName gives a file that symbolic links put in several folders the name that was asked about.
+// It is not edited, since it may have other readers in each folder.
+func (r resource) moveToAskedName(rel *release.Release, findings []finding.Finding) {
+	same := r.SameFile
+	if same == nil {
+		return
+	}
+	isTerraforms := func(path string) bool { return r.files[path] != nil && r.files[path].body != nil }
+	if slices.ContainsFunc(rel.Inputs, func(path string) bool { return slices.Contains(same.Names, path) }) {
+		rel.Inputs = append(slices.Clip(rel.Inputs), same.Path)
+	}
+	mover{
+		moves: func(path string) bool {
+			return slices.Contains(same.Names, path) || (path == same.Path && isTerraforms(path))
+		},
+		to:        func(at source.Span) source.Span { return source.Span{File: same.Path, Range: at.Range} },
+		keepsText: true,
+	}.release(rel, findings)
+}
+
+// mover changes the places of all that stands in some files, and refuses to edit those.
+type mover struct {
+	moves func(path string) bool
+	to    func(source.Span) source.Span
+	// keepsText reports that the new places have the same text.
+	keepsText bool
+}
+
+func (m mover) release(rel *release.Release, findings []finding.Finding) {
 	rel.ID.Declared = m.span(rel.ID.Declared)
 	m.gaps(rel.Unfollowed)
 	for _, l := range rel.Layers {
@@ -44,14 +79,9 @@ func (r resource) moveOutOfDownloads(rel *release.Release, findings []finding.Fi
 	}
 }
 
-type mover struct {
-	call      source.Span
-	isForeign func(path string) bool
-}
-
 func (m mover) span(at source.Span) source.Span {
-	if at.File != "" && m.isForeign(at.File) {
-		return m.call
+	if at.File != "" && m.moves(at.File) {
+		return m.to(at)
 	}
 	return at
 }
@@ -64,7 +94,7 @@ func (m mover) gaps(gaps []release.Gap) {
 
 func (m mover) touches(edits source.Edits) bool {
 	for path := range edits {
-		if m.isForeign(path) {
+		if m.moves(path) {
 			return true
 		}
 	}
@@ -72,10 +102,10 @@ func (m mover) touches(edits source.Edits) bool {
 }
 
 func (m mover) layer(l *release.Layer) {
-	if m.isForeign(l.Root.File) {
+	if m.moves(l.Root.File) && !m.keepsText {
 		if l.Later = nil; l.Syntax != nil {
 			l.Syntax = nil
-			l.Hides(m.call, release.SyntaxError)
+			l.Hides(l.Span(), release.SyntaxError)
 		}
 	}
 	l.Root = m.node(l.Root, nil)
@@ -86,16 +116,17 @@ func (m mover) layer(l *release.Layer) {
 // node returns a copy, since the nodes of a file are shared.
 func (m mover) node(original, parent *values.Node) *values.Node {
 	n := new(*original)
-	n.Parent, n.Children = parent, nil
-	if m.isForeign(n.File) {
-		moveTo(n, m.call)
-		n.Replaced, n.Origin, n.MergeKey, n.Style = nil, nil, source.Range{}, values.Typed
+	n.Parent, n.Children, n.TypedAt = parent, nil, m.span(n.TypedAt)
+	if m.moves(n.File) {
+		moveTo(n, m.to(n.Span()))
+		if !m.keepsText {
+			n.Replaced, n.Origin, n.MergeKey, n.Style = nil, nil, source.Range{}, values.Typed
+		}
 	}
-	if !n.KeyRange.Empty() {
-		setKeySpan(n, m.span(n.KeySpan()))
-	}
-	if m.span(n.TypedAt) != n.TypedAt {
-		n.TypedAt = source.Span{}
+	if key := original.KeySpan(); key.Empty() {
+		n.KeyFile = ""
+	} else {
+		setKeySpan(n, m.span(key))
 	}
 	for _, child := range original.Children {
 		n.Children = append(n.Children, m.node(child, n))

@@ -28,6 +28,9 @@ type workspace struct {
 	files source.Files
 }
 
+// runTemplate needs no worker, as the templates of these tests end.
+func runTemplate(job gotemplate.Job) (gotemplate.Result, error) { return gotemplate.Run(job), nil }
+
 // open makes a workspace with a chart in the folder "chart", and works in it.
 func open(t testing.TB, files tree, o deploy.Options) *workspace {
 	t.Helper()
@@ -35,7 +38,7 @@ func open(t testing.TB, files tree, o deploy.Options) *workspace {
 	root := testenv.Tree(t, files)
 	t.Chdir(root)
 	o.Roots = []string{root}
-	o.Choices.RunTemplate = func(job gotemplate.Job) (gotemplate.Result, error) { return gotemplate.Run(job), nil }
+	o.Choices.RunTemplate = runTemplate
 	finder, err := deploy.NewFinder(source.Files{}, o)
 	if err != nil {
 		t.Fatal(err)

@@ -22,9 +22,9 @@ func (f *Finder) For(files source.Files, path string) Result {
 	s.view = f.view(files, path, result.Config.Path)
 	s.Workspace = s.view
 	result.Releases = s.releasesByAllNames()
-	s.Gaps = slices.DeleteFunc(s.Gaps, func(gap release.Gap) bool { return gap.File != path })
 	findings, gaps := s.view.Deployments().Problems(path)
-	result.Gaps, s.Findings = append(s.Gaps, gaps...), append(s.Findings, findings...)
+	result.Gaps = append(slices.DeleteFunc(s.Gaps, func(gap release.Gap) bool { return gap.File != path }), gaps...)
+	s.Findings = append(s.Findings, findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
 		if !rel.IsBareChart() {

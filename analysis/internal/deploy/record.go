@@ -21,6 +21,8 @@ type record struct {
 	isValues   bool // by convention or by its comment
 	// version is that of the file, and dependencyVersion that of all its dependencies.
 	version, dependencyVersion uint64
+	// dependedOn holds the version of each dependency.
+	dependedOn map[string]uint64
 }
 
 // scanLinks makes the record of a file. parses may be nil.
@@ -40,7 +42,11 @@ func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses)
 		r.Dependencies = slices.Compact(r.Dependencies)
 		rec.isToolFile, rec.declares = isToolFile(taking), len(r.Releases)+len(r.Findings)+len(r.Gaps) > 0
 		rec.releases = len(r.Releases)
-		rec.Links, rec.dependencyVersion = r.Links, versions(files, r.Dependencies)
+		rec.Links, rec.dependedOn = r.Links, make(map[string]uint64, len(r.Dependencies))
+		for _, dependency := range r.Dependencies {
+			rec.dependedOn[dependency] = version(files, dependency)
+			rec.dependencyVersion += hashVersion(dependency, rec.dependedOn[dependency])
+		}
 	}
 	if rec.isToolFile {
 		return rec

@@ -26,7 +26,12 @@ func (f *Finder) view(files source.Files, reread ...string) *view {
 	saved := f.indexed(files)
 	paths := slices.Concat(files.Buffers(), reread)
 	for _, path := range paths {
-		paths = append(paths, saved.dependents[path]...)
+		// A file may have thousands of dependencies, so it is looked at only if this one has changed.
+		for _, dependent := range saved.dependents[path] {
+			if saved.records[dependent].dependedOn[path] != version(files, path) {
+				paths = append(paths, dependent)
+			}
+		}
 	}
 	slices.Sort(paths)
 	var records []*record

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/values"

@@ -45,12 +45,13 @@ func (g generator) git(settings *values.Node) (rows []row) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(matched)) {
-		switch {
-		case !matched[name] || len(rows) > maxRows || scan.IsIgnored(g.Files, root, filepath.Join(root, name)):
+		switch file := filepath.Join(root, name); {
+		case !matched[name] || len(rows) > maxRows:
+		case scan.IsIgnored(g.Files, root, file):
 		case isFolders:
 			rows = append(rows, row{params: g.pathParams(settings, name, ""), label: name})
 		default:
-			rows = append(rows, g.fileRows(settings, filepath.Join(root, name), name)...)
+			rows = append(rows, g.fileRows(settings, file, name)...)
 		}
 	}
 	if len(matched) == 0 && repository.Absence != tool.Fails {
@@ -80,18 +81,25 @@ func (g generator) files(root, pattern string) (names []string) {
 	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
 	// With another character in the place of each slash, a star of path.Match crosses folders.
 	flat := func(name string) string { return strings.ReplaceAll(name, "/", "\x00") }
+	flatPattern := flat(pattern)
 	var walk func(dir string)
 	walk = func(dir string) {
-		for _, e := range g.List(dir) {
-			file := filepath.Join(dir, e.Name)
-			if e.Type.IsDir() {
-				if e.Name != ".git" && !scan.IsIgnored(g.Files, root, file) {
-					walk(file)
-				}
-			} else if matches, _ := path.Match(flat(pattern), flat(relative(root, file))); matches {
+		for _, e := range g.List(filepath.Join(root, dir)) {
+			name := path.Join(dir, e.Name)
+			if e.Type.IsDir() && e.Name != ".git" {
+				walk(name)
+			} else if matches, _ := path.Match(flatPattern, flat(name)); matches {
+				names = append(names, name)
+			}
+		}
+	}
+	if wanted, isNarrowed := g.wantedFiles(); isNarrowed {
+		for _, file := range wanted {
+			if matches, _ := path.Match(flatPattern, flat(relative(root, file))); matches && g.Files.Exists(file) {
 				names = append(names, relative(root, file))
 			}
 		}
+		return names
 	}
 	if !tool.IsPattern(pattern) {
 		for _, file := range g.Glob(root, pattern) {
@@ -99,7 +107,7 @@ func (g generator) files(root, pattern string) (names []string) {
 		}
 		return names
 	}
-	walk(filepath.Join(root, path.Dir(pattern[:strings.IndexAny(pattern, "*?[")]+"_")))
+	walk(path.Dir(pattern[:strings.IndexAny(pattern, "*?[")] + "_"))
 	return names
 }
 

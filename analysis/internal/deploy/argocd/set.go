@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/rendered"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
@@ -32,6 +33,8 @@ type set struct {
 	instance string
 
 	isShared func(key string) bool
+	// wantedFiles spares a Git generator the files of the rows that are not wanted.
+	wantedFiles func() (paths []string, isNarrowed bool)
 }
 
 func (s set) usesGoTemplates() bool { return s.spec.Field("goTemplate") == "true" }
@@ -40,7 +43,7 @@ func (s set) declare() {
 	if len(s.spec) == 0 {
 		return
 	}
-	s.isShared = s.namedByOwnFields()
+	s.isShared, s.wantedFiles = s.namedByOwnFields(), sync.OnceValues(s.WantedInputs)
 	owner := s.spec.Topmost("generators")
 	generators, count := tool.Items(owner.Node, "generators"), 0
 	for i, n := range generators {
@@ -51,11 +54,15 @@ func (s set) declare() {
 			s.NotFollowed(owner.KeySpan(n.Parent), tooManyRows)
 		}
 		count += len(rows)
-		for j, r := range rows {
+		// Rows that are not wanted may be left out, so a row is identified by its label and not by its index.
+		sameLabel := map[string]int{}
+		for _, r := range rows {
+			sameLabel[r.label]++
+			id := fmt.Sprint(i, sameLabel[r.label])
 			if len(generators) > 1 {
 				r.label = joinLabels(fmt.Sprint("generator ", i+1), r.label)
 			}
-			s.declareRow(fmt.Sprint(i, j), r, resource.Object{Doc: owner.Doc, Node: g.settings().Child("template")})
+			s.declareRow(id, r, resource.Object{Doc: owner.Doc, Node: g.settings().Child("template")})
 		}
 	}
 	// The template is still checked if the generators are hidden, or are yet to be written.

@@ -167,7 +167,7 @@ func (e *entry) add() {
 	for _, l := range secrets {
 		l.Sensitive = true
 	}
-	aboveValues := append(secrets, e.argFiles(args)...)
+	aboveValues := slices.Concat(secrets, e.argFiles(args))
 	rel.Layers = append(rel.Layers, aboveValues...)
 	e.readSets(rel, args, aboveValues)
 	e.Add(rel)

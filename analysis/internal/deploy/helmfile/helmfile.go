@@ -77,7 +77,7 @@ func read(r *tool.Reader, _ []byte) {
 	if isBase(r) {
 		return
 	}
-	run := &run{Reader: r, files: map[string][]byte{}, helpers: map[string][]string{}}
+	run := &run{Reader: r, files: map[string][]byte{}, parsed: map[string]*tool.Doc{}, helpers: map[string][]string{}}
 	names, declared := run.environments(r.Path)
 	if len(names) > maxEnvironments {
 		names = names[:maxEnvironments]
@@ -87,28 +87,30 @@ func read(r *tool.Reader, _ []byte) {
 		r.NotFollowed(source.Span{File: r.Path}, undeclaredChoice)
 	}
 	for _, name := range names {
-		if isIncludedIn(r, name, len(declared) > 0) {
-			continue
-		}
-		s := run.newState(r.Path, name)
-		s.isImplicit, s.isOneOfSeveral = len(declared) == 0 && name == defaultEnvironment, len(declared) > 1
-		r.Expand(name, s.instance(), s.read)
+		env := environment{name: name, isImplicit: len(declared) == 0 && name == defaultEnvironment, isOneOfSeveral: len(declared) > 1}
+		r.Expand(name, env.instance(), func() {
+			if !isIncludedIn(r, name, len(declared) > 0) {
+				run.newState(r.Path, env).read()
+			}
+		})
 	}
 }
 
 // run is the reading of one state file, with all that it includes.
 type run struct {
 	*tool.Reader
-	files   map[string][]byte   // the state files
-	helpers map[string][]string // by folder
-	states  int                 // how many nested ones have been loaded
+	files   map[string][]byte    // the state files
+	parsed  map[string]*tool.Doc // the state files as YAML
+	helpers map[string][]string  // by folder
+	states  int                  // how many nested ones have been loaded
 }
 
 // environments returns the environments to read a state file in, and those that it declares.
 func (r *run) environments(path string) (names, declared []string) {
 	// The default environment may be no real one, so nothing that is wrong with it is reported.
-	scratch := scratchOf(r.Reader)
-	s := (&run{Reader: scratch, files: r.files, helpers: r.helpers}).newState(path, defaultEnvironment)
+	scratch := *r
+	scratch.Reader = scratchOf(r.Reader)
+	s := scratch.newState(path, environment{name: defaultEnvironment})
 	s.load()
 	r.Dependencies, r.Offers = append(r.Dependencies, scratch.Dependencies...), append(r.Offers, scratch.Offers...)
 

@@ -119,9 +119,8 @@ func (s *state) mayNest(at node, path string) bool {
 }
 
 func (s *state) declareChild(item node, path string) {
-	child := s.newState(path, s.name)
+	child := s.newState(path, environment{name: s.name, isImplicit: s.isImplicit, isOneOfSeveral: s.isOneOfSeveral})
 	child.nesting = nesting{parent: s, selectors: item.at("selectors").items()}
-	child.isImplicit, child.isOneOfSeveral = s.isImplicit, s.isOneOfSeveral
 	if !item.at("selectors").exists() || item.at("selectorsInherited").isTrue() {
 		child.selectors = s.selectors
 	}

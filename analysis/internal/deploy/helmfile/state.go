@@ -38,8 +38,8 @@ type state struct {
 	namedByOwnFields []func(key string) bool
 }
 
-func (r *run) newState(path, environmentName string) *state {
-	return &state{run: r, path: path, dir: filepath.Dir(path), environment: environment{name: environmentName}}
+func (r *run) newState(path string, env environment) *state {
+	return &state{run: r, path: path, dir: filepath.Dir(path), environment: env}
 }
 
 // load reads the parts in turn. Each is rendered with the values that those before it have loaded.
@@ -56,11 +56,8 @@ func (s *state) loadFile(path string, env *environment) (parts [][]node) {
 		s.loadValues(env, roots, path == s.path)
 		parts = append(parts, roots)
 	}
-	if !s.isTemplate(path, text) {
-		// Versions before 1.0 render any state file, so braces in a string may or may not reach Helm.
-		dialect := ownDialect
-		dialect.Templated = true
-		for _, root := range s.rootsOf(rendered.Plain(s.Parse(path, text, dialect))) {
+	if doc := s.plainDoc(path, text); doc != nil {
+		for _, root := range s.rootsOf(rendered.Plain(doc)) {
 			add([]node{root})
 		}
 		return parts
@@ -83,12 +80,20 @@ func (r *run) textOf(path string) ([]byte, error) {
 	return text, err
 }
 
-// isTemplate reports whether a state file is rendered. One that is YAML only then is meant for a version before 1.0.
-func (s *state) isTemplate(path string, text []byte) bool {
-	if filepath.Ext(path) == templateExtension {
-		return true
+// plainDoc returns a state file that is not rendered, and otherwise nil. Versions before 1.0 render any state file. So one that is
+// YAML only after that is rendered here too, and in any other, braces in a string may or may not reach Helm.
+func (r *run) plainDoc(path string, text []byte) *tool.Doc {
+	doc, known := r.parsed[path]
+	if known || filepath.Ext(path) == templateExtension {
+		return doc
 	}
-	return bytes.Contains(text, []byte("{{")) && s.Parses.YAML(path, text).Err != nil
+	if doc = r.Parse(path, text, ownDialect); doc.YAML.Err != nil && bytes.Contains(text, []byte("{{")) {
+		doc = nil
+	} else {
+		doc.Templated = true
+	}
+	r.parsed[path] = doc
+	return doc
 }
 
 var separator = regexp.MustCompile(`\n---\r?\n`)

@@ -100,7 +100,7 @@ func (s *state) reportUnreadValues() {
 			}
 		}
 	}
-	for _, l := range s.environment.layers {
+	for _, l := range s.layers {
 		if s.IsAskedAbout(l.Span().File) && !isNamed(readsAll) {
 			visit(l.Root)
 		}

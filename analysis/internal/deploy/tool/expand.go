@@ -42,3 +42,26 @@ func (r *Reader) Expand(id, instance string, read func()) {
 func (r *Reader) wantsAny(needs []Ref) bool {
 	return slices.ContainsFunc(needs, func(need Ref) bool { return slices.Contains(r.Wanted, need.Key) })
 }
+
+// WantedInputs lists the files that are wanted, and those that a wanted expansion needs. It reports false if any file may be needed.
+func (r *Reader) WantedInputs() (paths []string, isNarrowed bool) {
+	isOtherKey := func(key Key) bool { return key != FileKey(key.Name) }
+	if r.Wanted == nil || r.Indexed.Expansions == nil || slices.ContainsFunc(r.Wanted, isOtherKey) {
+		return nil, false
+	}
+	for _, key := range r.Wanted {
+		paths = append(paths, key.Name)
+	}
+	for _, needs := range r.Indexed.Expansions {
+		if !r.wantsAny(needs) {
+			continue
+		}
+		for _, need := range needs {
+			if !isOtherKey(need.Key) {
+				paths = append(paths, need.Name)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), true
+}

@@ -222,3 +222,19 @@ func BenchmarkKeystrokeInAnOverlay(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkKeystrokeInAListedApplication types in one of the many Applications that one kustomization lists.
+func BenchmarkKeystrokeInAListedApplication(b *testing.B) {
+	files := tree{"kustomization.yaml": "namespace: argocd\nresources:\n"}
+	for i := range 300 {
+		name := fmt.Sprintf("app%d", i)
+		files[name+".yaml"] = strings.Replace(application("valuesObject: {a: 0}"), "name: app", "name: "+name, 1)
+		files["kustomization.yaml"] += "- " + name + ".yaml\n"
+	}
+	w := open(b, files, deploy.Options{})
+	w.release("app0.yaml")
+	for i := 0; b.Loop(); i++ {
+		w.write("app0.yaml", strings.Replace(files["app0.yaml"], "a: 0", fmt.Sprint("a: ", i), 1))
+		w.release("app0.yaml")
+	}
+}

@@ -2,6 +2,7 @@ package deploy_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -102,6 +103,32 @@ func TestHalfTypedToolFiles(t *testing.T) {
 		file := toolFiles[random.IntN(len(toolFiles))]
 		w.write(file.name, mistyped(random, file.text))
 		w.exercise(file.name)
+	}
+}
+
+func TestHalfTypedOverlays(t *testing.T) {
+	files := tree{
+		"prod.yaml": fluxKustomization("apps", "./prod", "components: [../big]\npostBuild:\n  substitute: {A: '1'}\n  substituteFrom: [{kind: ConfigMap, name: v}]\n"+
+			"patches:\n"+inlinePatch("{kind: HelmRelease}", helmRelease("values: {p: ${A}}"))) + "---\n" + manifest("v1", "ConfigMap", "v", "data: {B: b}"),
+		"base/app.yaml":           helmRelease(gitChart + "valuesFrom: [{kind: ConfigMap, name: cm}]\nvalues:\n  a: ${A}\n  ${B}: 1\n  l: [x]\n  m: {b: 1}"),
+		"base/argo.yaml":          application("valuesObject:\n  a: 1\nparameters: [{name: p, value: x}]"),
+		"base/kustomization.yaml": "resources: [app.yaml, argo.yaml]\nconfigMapGenerator:\n- {name: cm, literals: ['values.yaml=g: 1'], options: {disableNameSuffixHash: true}}",
+		"big/kustomization.yaml": "kind: Component\n" + operations("- {op: add, path: /spec/values/l/-, value: {k: 1}}\n- {op: add, path: /spec/values/m/c, value: 2}") +
+			inlinePatch("{kind: Application, name: app}", "- op: add\n  path: /spec/source/helm/valuesObject/m\n  value:\n    b: 1"),
+		"prod/p.yaml": helmRelease("values: {m: {b: null, d: 3}}"),
+		"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: p.yaml}]\nreplacements:\n- source: {kind: ConfigMap, name: cm}\n" +
+			"  targets: [{select: {kind: HelmRelease}, fieldPaths: [spec.values.r], options: {create: true}}]",
+	}
+	names := slices.Sorted(maps.Keys(files))
+	w := open(t, files, deploy.Options{})
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		name := names[random.IntN(len(names))]
+		w.files = w.files.Saved()
+		w.write(name, mistyped(random, files[name]))
+		for _, read := range []string{name, "base/app.yaml", "base/argo.yaml"} {
+			w.exercise(read)
+		}
 	}
 }
 

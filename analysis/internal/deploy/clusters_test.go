@@ -117,6 +117,16 @@ func TestMissingFolderOfAKustomization(t *testing.T) {
 	equal(t, w.findings("prod/apps.yaml"), "missing-file error ./aps")
 }
 
+func TestFilesOfAnIncludedRepository(t *testing.T) {
+	for spec, want := range map[string]string{"{include: [{repository: {name: x}}]}": "", "{}": "missing-file error ../theirs"} {
+		w := open(t, tree{
+			"apps/app.yaml": helmRelease(gitChart), "apps/kustomization.yaml": "resources: [app.yaml, ../theirs]",
+			"prod/apps.yaml": documents(fluxKustomization("apps", "./apps", ""), manifest("source.toolkit.fluxcd.io/v1", "GitRepository", "flux-system", "spec: "+spec)),
+		}, deploy.Options{})
+		equal(t, w.findings("apps/kustomization.yaml"), want)
+	}
+}
+
 func TestWhatNoClusterInstalls(t *testing.T) {
 	w := open(t, tree{
 		"prod/sync.yaml":               documents(fluxKustomization("flux-system", "./prod", ""), fluxKustomization("apps", "./apps/prod", "")),

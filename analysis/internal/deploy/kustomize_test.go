@@ -3,6 +3,7 @@ package deploy_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -270,6 +271,16 @@ func TestPatchInheritsChartComment(t *testing.T) {
 	}, deploy.Options{})
 	equal(t, w.installs("prod/p.yaml"), "prod: app chart {'a':1}")
 	equal(t, w.findings("base/app.yaml"), "")
+}
+
+func TestBaseBehindASymbolicLink(t *testing.T) {
+	w := open(t, tree{
+		"shared/app.yaml": helmRelease(gitChart), "shared/base/kustomization.yaml": "resources: [../app.yaml]", "prod/kustomization.yaml": "resources: [base]",
+	}, deploy.Options{})
+	if err := os.Symlink(w.path("shared/base"), w.path("prod/base")); err != nil {
+		t.Skip(err)
+	}
+	equal(t, w.installs("shared/app.yaml"), "prod: app chart {}")
 }
 
 func TestOverlayLimits(t *testing.T) {

@@ -76,7 +76,7 @@ func (f follower) build(key buildKey, request overlay.Request) *overlay.Build {
 func (f follower) startBuilds(kustomizations []Object) []Object {
 	for _, k := range kustomizations {
 		if dir, _ := f.folderOf(k); dir != "" && f.isReady(k) && f.Files.Exists(dir) {
-			key, request, _ := requestOf(k, dir)
+			key, request, _ := f.requestOf(k, dir)
 			f.startBuild(key, request)
 		}
 	}
@@ -164,7 +164,7 @@ func (f follower) folderOf(k Object) (string, resource.GitSource) {
 	if !known || from.IsOther {
 		return "", from
 	}
-	return filepath.Join(f.reader.RootOf(from), filepath.Join("/", path)), from
+	return f.reader.RealFolder(filepath.Join(f.reader.RootOf(from), filepath.Join("/", path))), from
 }
 
 // apply builds a Kustomization, or else says why not and returns nil.
@@ -195,7 +195,7 @@ func (f follower) apply(k Object) *applied {
 }
 
 func (f follower) applyFolder(k Object, dir string) *applied {
-	key, request, inPatches := requestOf(k, dir)
+	key, request, inPatches := f.requestOf(k, dir)
 	a := &applied{Build: f.build(key, request), dir: dir, by: &k}
 	v, unseen := f.variablesOf(k), k.Hidden(request.At)
 	if len(unseen) > 0 { // It may have further patches and variables.
@@ -223,13 +223,14 @@ func optsOutOfSubstitution(o *overlay.Object) bool {
 }
 
 // requestOf returns what a Kustomization adds to the kustomization at its path.
-func requestOf(k Object, dir string) (buildKey, overlay.Request, substitutions) {
+func (f follower) requestOf(k Object, dir string) (buildKey, overlay.Request, substitutions) {
 	inPatches := substitutions{}
 	request := overlay.Request{
 		Dir: dir, At: k.Span(At("spec", "path")), Images: k.variables.value(k.Raw(At("spec", "images"))),
 		Namespace: k.name("spec", "targetNamespace"), NamePrefix: k.name("spec", "namePrefix"), NameSuffix: k.name("spec", "nameSuffix"),
 		SkipsMissingComponents: k.Field("spec", "ignoreMissingComponents") == "true",
 	}
+	request.MayLackFiles = slices.ContainsFunc(f.scope().Referenced(k, At("spec", "sourceRef")), func(from Object) bool { return from.Has("spec", "include") })
 	for _, item := range k.Items("spec", "patches") {
 		written := k.Origin(item.Child("patch"))
 		patch := overlay.Patch{
@@ -244,7 +245,7 @@ func requestOf(k Object, dir string) (buildKey, overlay.Request, substitutions) 
 	for _, item := range k.Items("spec", "components") {
 		request.Components = append(request.Components, overlay.Listed{Path: k.Field(item...), At: k.Span(item)})
 	}
-	return buildKey{k.Object, fmt.Sprint(dir, k.variables.value(k.Value["spec"]), inPatches.summary())}, request, inPatches
+	return buildKey{k.Object, fmt.Sprint(dir, k.variables.value(k.Value["spec"]), inPatches.summary(), request.MayLackFiles)}, request, inPatches
 }
 
 // variablesOf returns the variables of a Kustomization, or nil if Flux has none to substitute.

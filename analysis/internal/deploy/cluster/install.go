@@ -95,11 +95,10 @@ func (e *evaluation) linksOf(in *Install) *links {
 	for _, path := range r.Dependencies {
 		l.versions[path] = e.version(path)
 	}
-	l.dependencies = append(r.Dependencies, in.cluster.rootFile)
+	l.dependencies = slices.Concat(r.Dependencies, in.applied.Kustomizations, []string{in.cluster.rootFile})
 	if by := in.applied.by; by != nil {
 		l.dependencies = append(l.dependencies, by.Files()...)
 	}
-	l.dependencies = append(l.dependencies, in.applied.Kustomizations...)
 	l.needs, l.dependencies = distinct(l.needs), distinct(l.dependencies)
 	return l
 }

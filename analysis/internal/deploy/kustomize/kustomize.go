@@ -56,7 +56,7 @@ func offerOverlay(r resource.Reader, doc *tool.Doc) {
 	}
 	for _, field := range []string{"resources", "bases", "components"} {
 		for _, n := range tool.Items(doc.Root(), field) {
-			r.Offer(resource.ListedKey(release.Resolve(r.Dir(), n.Text)), "")
+			r.Offer(resource.ListedKey(r.RealFolder(release.Resolve(r.Dir(), n.Text))), "")
 		}
 	}
 	for _, field := range []string{"patches", "patchesStrategicMerge"} {

@@ -30,6 +30,8 @@ type Request struct {
 	Files []string
 	// At is where a failure is reported. It may be zero if the folder has a kustomization.
 	At source.Span
+	// MayLackFiles reports that other repositories are laid over this one, so that a missing path is no error.
+	MayLackFiles bool
 
 	// The rest is added to the kustomization, as a Flux Kustomization does.
 	Namespace, NamePrefix, NameSuffix string

@@ -16,7 +16,7 @@ import (
 func (t *tree) addRoot(request Request) {
 	defer func() { t.Findings = t.reader.Findings }()
 	l := t.newLevel(request.Dir, "")
-	t.at = request.At
+	t.at, t.mayLackFiles, t.lacksParts = request.At, request.MayLackFiles, request.MayLackFiles
 	if len(request.Files) > 0 {
 		for _, path := range request.Files {
 			l.addFile(path, request.At)

@@ -62,13 +62,17 @@ func (t *tree) run() result {
 // isClashOfShapes reports whether Kustomize has refused to merge a map, a list and a scalar with one another.
 func isClashOfShapes(err error) bool { return strings.Contains(err.Error(), "wrong node kind") }
 
-// skipSchema spares parsing the schema of Kubernetes, which tells Kustomize nothing about custom resources and ConfigMaps.
-var skipSchema = sync.OnceFunc(openapi.SuppressBuiltInSchemaUse)
+// prepareSchema spares parsing the schema of Kubernetes, which tells Kustomize nothing about custom resources and
+// ConfigMaps. The rest is parsed at once, as Kustomize would otherwise write it while another build reads it.
+var prepareSchema = sync.OnceFunc(func() {
+	openapi.SuppressBuiltInSchemaUse()
+	openapi.Schema()
+})
 
 // kustomize builds the files, and returns the objects with their size in memory.
 func kustomize(copies map[string][]byte) (outputs []values.Map, size int, err error) {
 	const bytesPerByte = 8
-	skipSchema()
+	prepareSchema()
 	files := filesys.MakeFsInMemory()
 	for name, text := range copies {
 		if err := files.WriteFile(name, text); err != nil {

@@ -39,11 +39,12 @@ func (l level) addListed(field string, listed Listed) bool {
 	if !l.isFolder(path) {
 		return l.addFile(path, listed.At)
 	}
+	path = l.reader.RealFolder(path)
 	file := l.kustomizationIn(path)
 	switch {
 	case l.Failed:
 	case file == "":
-		l.reader.RequirePath(listed.At, "the folder's kustomization.yaml", filepath.Join(path, resource.KustomizationNames[0]))
+		l.requirePath(listed.At, "the folder's kustomization.yaml", filepath.Join(path, resource.KustomizationNames[0]))
 		l.notFollowed(listed.At, unreadPath)
 	case slices.Contains(l.stack, path):
 		l.reportError(listed.At, "this folder includes the kustomization that lists it, and Kustomize refuses a cycle")

@@ -46,8 +46,9 @@ type tree struct {
 	stack     []string // the folders that are being read
 
 	// lacksParts reports that the real build has objects or changes so far that the copy has not.
-	lacksParts bool
-	whyFailed  release.Gap
+	lacksParts   bool
+	mayLackFiles bool
+	whyFailed    release.Gap
 
 	steps, kustomizations, duplications int
 }
@@ -74,6 +75,12 @@ func (t *tree) fail(at source.Span, cause *values.Cause) {
 
 func (t *tree) reportError(at source.Span, message string) {
 	t.reader.Report(finding.Finding{Code: finding.HostSyntax, Severity: finding.Error, Span: at, Message: message})
+}
+
+func (t *tree) requirePath(at source.Span, name, path string) {
+	if !t.mayLackFiles {
+		t.reader.RequirePath(at, name, path)
+	}
 }
 
 // step is what there is to say if Kustomize refuses a step.
@@ -171,7 +178,7 @@ func (t *tree) read(path string) ([]byte, error) {
 func (t *tree) text(path string, at source.Span) ([]byte, bool) {
 	text, err := t.read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		t.reader.RequirePath(at, filepath.Base(path), path)
+		t.requirePath(at, filepath.Base(path), path)
 	}
 	if err != nil {
 		t.notFollowed(at, unreadPath)

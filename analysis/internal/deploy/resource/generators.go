@@ -23,6 +23,18 @@ func OverlayKey(path string) tool.Key { return tool.Key{Kind: "overlay", Name: p
 // ListedKey is offered by each kustomization that lists the file or folder at path.
 func ListedKey(path string) tool.Key { return tool.Key{Kind: "listed", Name: path} }
 
+// RealFolder returns the folder of the repository that a symbolic link at path leads to, and otherwise path.
+// Kustomize resolves what a base lists from there.
+func (r Reader) RealFolder(path string) string {
+	if info, _ := r.Files.Stat(path); !info.Type.IsDir() {
+		return path
+	}
+	if inRoot, err := filepath.Rel(r.Files.Resolve(r.Root), r.Files.Resolve(path)); err == nil && filepath.IsLocal(inRoot) {
+		return filepath.Join(r.Root, inRoot)
+	}
+	return path
+}
+
 // Generators returns the ConfigMaps and Secrets that a kustomization makes.
 func Generators(doc *tool.Doc) []Object {
 	var objects []Object

@@ -187,15 +187,15 @@ func TestOverlaysAgreeWithKustomize(t *testing.T) {
 
 func TestHelmChartsAgreeWithKustomize(t *testing.T) {
 	program, helm := testenv.Program(t, "kustomize"), testenv.Program(t, "helm")
-	for seed := range uint64(8) {
+	for seed := range uint64(16) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := overlayGenerator{Rand: rand.New(rand.NewPCG(seed, 1))}
 			// Kustomize refuses to merge a map with anything else, so each key keeps its shape.
 			layer := func() string {
-				return strings.ReplaceAll(fmt.Sprintf("{m: %s, l: [%s], s: %s}", g.table(0), g.value(0), g.pick("yes", "1.10", "x")), "null", "5")
+				return fmt.Sprintf("{m: {z: 1, a: %s, b: %s}, l: [%s], s: %s}", g.value(0), g.pick("null", "1"), g.value(0), g.pick("yes", "1.10", "null"))
 			}
 			files := tree{
-				"chart/values.yaml": "", "chart/templates/v.yaml": manifest("v1", "Values", "v", "values: {{ toJson .Values }}"),
+				"chart/values.yaml": "{m: {a: 0, b: 0}, s: 0}", "chart/templates/v.yaml": manifest("v1", "Values", "v", "values: {{ toJson .Values }}"),
 				"v.yaml": layer(), "more.yaml": layer(),
 				"kustomization.yaml": "helmGlobals: {chartHome: .}\nhelmCharts:\n- name: chart\n  releaseName: r\n  valuesFile: v.yaml\n" +
 					g.pick("", "  additionalValuesFiles: [more.yaml]\n") + "  valuesMerge: " + g.pick("override", "merge", "replace") + "\n" +
@@ -206,7 +206,8 @@ func TestHelmChartsAgreeWithKustomize(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%v: %s", err, output)
 			}
-			equal(t, asJSON(t, w.release("kustomization.yaml").Values(3)), asJSON(t, builtObject(t, output, "Values")["values"]))
+			defaults := values.Map{"m": values.Map{"a": 0.0, "b": 0.0}, "s": 0.0}
+			equal(t, asJSON(t, withoutNulls(values.Merge(defaults, w.release("kustomization.yaml").Values(3)))), asJSON(t, builtObject(t, output, "Values")["values"]))
 		})
 	}
 }

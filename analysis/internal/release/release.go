@@ -88,6 +88,8 @@ type Layer struct {
 	Later []yamldoc.Document
 	// DroppedNulls are the nulls that are written in it, and that the deploy tool does not pass on.
 	DroppedNulls []*values.Node
+	// WhyDropped is a clause that says so, and KeepsNull names where a null would reach Helm.
+	WhyDropped, KeepsNull string
 	// Opaque reports that the layer may set keys that we cannot see.
 	Opaque bool
 	// Gaps says why it is opaque. It is empty for an optional layer that is not at hand.

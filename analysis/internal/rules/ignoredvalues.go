@@ -18,7 +18,7 @@ var ignoredValues = &check.Rule{
 			for _, null := range layer.DroppedNulls {
 				// A key without any text is more likely half typed than meant to delete.
 				if !null.Range.Empty() && isStillSet(p, null.Path()) {
-					p.ReportRelease("Argo CD drops a null in valuesObject, so %s is not deleted: put it in a values string or a values file", phrase.Path(null.Path())).At(null.Span())
+					p.ReportRelease("%s, so %s is not deleted: put it in %s", phrase.Text(layer.WhyDropped), phrase.Path(null.Path()), phrase.Text(layer.KeepsNull)).At(null.Span())
 				}
 			}
 		}

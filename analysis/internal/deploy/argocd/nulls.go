@@ -26,6 +26,7 @@ func dropNulls(l *release.Layer) *release.Layer {
 		})
 	}
 	drop(l.Root)
+	l.WhyDropped, l.KeepsNull = "Argo CD drops a null in valuesObject", "a values string or a values file"
 	release.UpdateValues(l.Root)
 	if edit := l.Editor; edit != nil {
 		l.Editor = func(changes ...values.Change) (source.Edits, error) {

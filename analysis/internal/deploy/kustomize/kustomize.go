@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
@@ -114,37 +113,46 @@ func readHelmChart(r resource.Reader, o resource.Object, namespace string) {
 		Name: o.Field("releaseName"), Namespace: namespace, KubeVersion: o.Field("kubeVersion"), ID: release.ID{Declared: o.Span(o.At("name"))},
 	}
 	r.SetChart(rel, chartOf(r, o), tool.Fails)
-	file, inline, mode := o.At("valuesFile"), o.At("valuesInline"), o.Field("valuesMerge")
-	fileDialect := resource.Dialect
-	if inline == nil || len(inline.Children) == 0 {
-		mode = "" // There is nothing to merge.
-	} else {
-		fileDialect.YAML12 = true // Kustomize reads the file itself, and writes a new one for Helm.
-	}
-	if inline != nil {
-		dialect := resource.Dialect
-		// In a merge, a null takes the key out of the file's values and never reaches Helm.
-		dialect.Patch = mode != "replace"
-		rel.Layers = append(rel.Layers, r.Map(o.With(dialect), inline))
-	}
-	switch {
-	case mode == "merge" && file == nil && rel.Chart.Path != "":
-		rel.Layers = append(rel.Layers, r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Dialect: tool.Dialect{YAML12: true}, Absence: tool.Skipped}))
-	case mode == "merge" && file == nil:
-		rel.Layers = append(rel.Layers, release.UnreadLayer(rel.ID.Declared, "the chart's values.yaml", tool.InRemoteChart))
-	case file == nil:
-	case mode == "merge":
-		rel.Layers = append(rel.Layers, valuesFile(r, o, file, fileDialect))
-	case mode == "replace":
-		r.Report(replacedFile(o, file))
-	default:
-		rel.Layers = slices.Insert(rel.Layers, 0, valuesFile(r, o, file, fileDialect))
-	}
+	rel.Layers = mainLayers(r, o, rel)
 	for _, n := range tool.Items(o.Node, "additionalValuesFiles") {
 		rel.Layers = append(rel.Layers, valuesFile(r, o, n, resource.Dialect))
 	}
 	rel.Layers = append(rel.Layers, o.HiddenParts(rel.ID.Declared)...)
 	r.Add(rel)
+}
+
+// mainLayers returns those of valuesFile and valuesInline.
+func mainLayers(r resource.Reader, o resource.Object, rel *release.Release) (layers []*release.Layer) {
+	file, inline := o.At("valuesFile"), o.At("valuesInline")
+	if inline == nil || len(inline.Children) == 0 { // There is nothing to merge, and Helm reads the file itself.
+		if file != nil {
+			layers = append(layers, valuesFile(r, o, file, resource.Dialect))
+		}
+		if inline != nil {
+			layers = append(layers, r.Map(o.Doc, inline))
+		}
+		return layers
+	}
+	own := r.Map(o.Doc, inline)
+	reread := tool.Dialect{Placeholders: resource.Dialect.Placeholders, YAML12: true}
+	switch mode := o.Field("valuesMerge"); {
+	case mode == "replace" && file != nil:
+		r.Report(replacedFile(o, file))
+		fallthrough
+	case mode == "replace":
+		return []*release.Layer{own}
+	case mode != "merge" && file == nil:
+		return merged(nil, own)
+	case mode != "merge":
+		return merged(valuesFile(r, o, file, reread), own)
+	case file != nil:
+		return merged(own, valuesFile(r, o, file, reread))
+	case rel.Chart.Path == "":
+		return []*release.Layer{own, release.UnreadLayer(rel.ID.Declared, "the chart's values.yaml", tool.InRemoteChart)}
+	}
+	// The chart's own file stands in for valuesFile, and outranks valuesInline.
+	defaults := r.Load(tool.ValuesFile{Path: filepath.Join(rel.Chart.Path, "values.yaml"), At: rel.ID.Declared, Dialect: tool.Dialect{YAML12: true}, Absence: tool.Skipped})
+	return merged(own, defaults)
 }
 
 func replacedFile(o resource.Object, file *values.Node) finding.Finding {

@@ -201,6 +201,21 @@ func TestTerraformFileThatIsLinkedIntoSeveralRoots(t *testing.T) {
 	}
 }
 
+func TestTerraformNoticesChangedInputs(t *testing.T) {
+	w := open(t, tree{
+		"main.tf":   resource("for_each = yamldecode(file(\"apps.yaml\"))\nvalues = [templatefile(\"${each.key}.tftpl\", {}), yamlencode(local.more)]"),
+		"apps.yaml": "a: 1", "a.tftpl": "a: 1", "b.tftpl": "b: 1",
+	}, deploy.Options{})
+	equal(t, w.summary("a.tftpl"), "chart {'a':1} ...")
+	w.write("new.tf", "locals { more = {} }")
+	equal(t, w.summary("a.tftpl"), "chart {'a':1}")
+	w.write("a.tftpl", "a: ${1 + 1}")
+	equal(t, w.summary("a.tftpl"), "chart {'a':2}")
+	w.write("apps.yaml", "b: 1")
+	equal(t, w.summary("b.tftpl"), "chart {'b':1}")
+	equal(t, w.summary("a.tftpl"), "")
+}
+
 // whereIs describes where the key and the value at a path are written.
 func (w *workspace) whereIs(name, key string) string {
 	w.t.Helper()

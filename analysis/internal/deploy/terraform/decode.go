@@ -23,7 +23,6 @@ func (ev *evaluator) decode(c call) *value {
 	if argument.encodes != nil && argument.cause != nil {
 		return argument.encodes
 	}
-	ev.decodes[argument.file] = true
 	written := ev.textOf(argument)
 	if written == nil {
 		return c.unknown()

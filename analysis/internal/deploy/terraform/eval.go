@@ -18,9 +18,7 @@ type evaluator struct {
 	assumed assumptions
 	reads   *reads // of what is being evaluated
 
-	fileReads       []*fileRead
-	decodes         map[*fileRead]bool // those whose text is decoded
-	shapesInstances map[string]bool    // the files that a count or for_each reads
+	shapesInstances map[string]bool // the files that a count or for_each reads
 
 	nesting                int
 	fileSteps, releaseStep int // releaseStep is the step at which the current release began

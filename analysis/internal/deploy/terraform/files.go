@@ -84,7 +84,6 @@ func unread(c call, read *fileRead, err error) *value {
 func (ev *evaluator) fileText(c call, read *fileRead) *value {
 	var v *value
 	if !embedded.HasHole(read.path) {
-		ev.fileReads = append(ev.fileReads, read)
 		ev.reads.addFile(read.path)
 	}
 	if embedded.HasHole(read.path) {

@@ -33,9 +33,7 @@ type dependencies struct {
 	// ownVersions has the files that only the values of releases are read from. Each matters only to the releases
 	// that have it as an input, so that checking one release takes no longer for all the files of the others.
 	ownVersions map[string]uint64
-	// layers has those among them that are only passed on whole, and so cannot change which other files are read.
-	layers  map[string]bool
-	sources map[string]string // the folder of each remote module, or ""
+	sources     map[string]string // the folder of each remote module, or ""
 }
 
 // holdFor reports whether the inputs of a release are unchanged, given that [dependencies.stillHold].
@@ -88,7 +86,7 @@ type loader struct {
 func newLoader(r *tool.Reader) *loader {
 	l := &loader{
 		configuration: &configuration{rootDir: r.Dir(), files: map[string]*file{}, modules: map[string]*module{}, callees: map[*hclsyntax.Block]*module{}},
-		dependencies:  dependencies{boundary: r.Boundary, versions: map[string]uint64{}, ownVersions: map[string]uint64{}, layers: map[string]bool{}, sources: map[string]string{}},
+		dependencies:  dependencies{boundary: r.Boundary, versions: map[string]uint64{}, ownVersions: map[string]uint64{}, sources: map[string]string{}},
 		reader:        r, listings: map[string][]source.Entry{}, outlines: map[string]*outline{}, realDirs: map[string]string{},
 	}
 	l.installed = sync.OnceValue(l.readInstalled)

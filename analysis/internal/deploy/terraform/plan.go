@@ -56,7 +56,7 @@ type planner struct {
 
 func newPlan(r *tool.Reader) *plan {
 	l := newLoader(r)
-	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}, decodes: map[*fileRead]bool{}, shapesInstances: map[string]bool{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyMajor}}
+	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}, shapesInstances: map[string]bool{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyMajor}}
 	p.checkFile(l.parse(r.Path))
 	bare := newScope(&module{dir: l.rootDir}, nil)
 	mayInstall := func(b *hclsyntax.Block) bool { return isRelease(b) || (isModuleCall(b) && l.mayInstall(bare, b)) }

@@ -57,25 +57,17 @@ func (p *plan) wanted(r *tool.Reader) []int {
 // indexInputs finds the releases of each input, and the files that matter to those alone.
 func (p *planner) indexInputs() {
 	p.result.byInput = map[tool.Key][]int{}
-	isLayer := map[*fileRead]bool{}
 	for i, branches := range p.result.releases {
 		for _, d := range branches {
 			for _, path := range d.inputs {
 				p.result.byInput[tool.FileKey(path)] = append(p.result.byInput[tool.FileKey(path)], i)
 			}
-			for _, it := range d.valuesItems() {
-				isLayer[it.unspaced().file] = true
-			}
 		}
 	}
-	isExamined := map[string]bool{}
-	for _, read := range p.fileReads {
-		isExamined[read.path] = isExamined[read.path] || !isLayer[read] || read.isTemplate || p.decodes[read]
-	}
-	for path, examined := range isExamined {
-		isParsed := p.files[path] != nil && p.files[path].body != nil
-		if p.result.byInput[tool.FileKey(path)] != nil && !p.shapesInstances[path] && !isParsed {
-			p.ownVersions[path], p.layers[path] = p.versions[path], !examined
+	for key := range p.result.byInput {
+		path := key.Name
+		if isParsed := isConfiguration(path) || isVarFile(path) || slices.Contains(p.reader.Choices.VarFiles, path); !isParsed && !p.shapesInstances[path] {
+			p.ownVersions[path] = p.versions[path]
 			delete(p.versions, path)
 		}
 	}

@@ -67,7 +67,7 @@ func read(r *tool.Reader, text []byte) {
 func (p *plan) recordLinks(r *tool.Reader) {
 	for _, versions := range []map[string]uint64{p.versions, p.ownVersions} {
 		for path := range versions {
-			if path != r.Path && !p.layers[path] {
+			if path != r.Path {
 				r.DependOn(path)
 			}
 		}

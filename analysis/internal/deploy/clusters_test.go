@@ -97,6 +97,31 @@ func TestClusters(t *testing.T) {
 	}
 }
 
+// An edit reuses the other Kustomizations of its cluster, and must still give what a fresh start does.
+func TestClustersFollowBuffers(t *testing.T) {
+	files := tree{
+		"prod/all.yaml": documents(
+			fluxKustomization("settings", "./settings", ""),
+			fluxKustomization("apps", "./apps", "postBuild: {substituteFrom: [{kind: ConfigMap, name: v}]}\n"+operations("- op: add\n  path: /spec/values/p\n  value: ${A}"))),
+		"settings/kustomization.yaml": "resources: [v.yaml, cm.yaml]", "settings/v.yaml": manifest("v1", "ConfigMap", "v", "data: {A: one}"),
+		"settings/cm.yaml": configMap("cm", "c: 1"), "settings/p.json": `[{"op": "replace", "path": "/data/values.yaml", "value": "c: 3"}]`,
+		"apps/app.yaml": helmRelease(gitChart + "valuesFrom: [{kind: ConfigMap, name: cm}]\nvalues:\n  a: ${A}"),
+	}
+	w := open(t, files, deploy.Options{})
+	for _, step := range []struct{ file, from, to, want string }{
+		{"apps/app.yaml", "", "", "{'a':'one','c':1,'p':'one'}"},
+		{"settings/v.yaml", "one", "two", "{'a':'two','c':1,'p':'two'}"},
+		{"settings/cm.yaml", "c: 1", "c: 2", "{'a':'two','c':2,'p':'two'}"},
+		{"apps/app.yaml", "a: ${A}", "b: ${A}", "{'b':'two','c':2,'p':'two'}"},
+		{"prod/all.yaml", "values/p", "values/q", "{'b':'two','c':2,'q':'two'}"},
+		{"settings/kustomization.yaml", "]", "]\npatches: [{path: p.json, target: {name: cm}}]", "{'b':'two','c':3,'q':'two'}"},
+	} {
+		w.write(step.file, strings.Replace(string(w.text(w.path(step.file))), step.from, step.to, 1))
+		equal(t, w.installs("apps/app.yaml"), "prod: app chart "+step.want)
+	}
+	equal(t, w.installs("settings/p.json"), w.installs("apps/app.yaml"))
+}
+
 func TestLongReleaseName(t *testing.T) {
 	w := open(t, tree{"app.yaml": helmRelease(gitChart + "targetNamespace: " + strings.Repeat("n", 50))}, deploy.Options{})
 	sum := sha256.Sum256([]byte(strings.Repeat("n", 50) + "-app"))

@@ -51,9 +51,10 @@ type cluster struct {
 	gaps       []release.Gap
 
 	// The rest tells whether the cluster can be used again, or else which of its builds.
-	inputs  map[string]uint64
-	lookups map[tool.Ref][]string // the files of the workspace that offered an object
-	builds  map[buildKey]func() *overlay.Build
+	inputs          map[string]uint64
+	lookups         map[tool.Ref][]string // the files of the workspace that offered an object
+	byKustomization map[applyKey]*applied
+	builds          map[buildKey]func() *overlay.Build
 }
 
 // applied is one build with the objects that it puts on a cluster.
@@ -64,6 +65,9 @@ type applied struct {
 	// by is the Flux Kustomization, or nil for a root.
 	by        *Object
 	variables *variables
+	// key and referenced tell whether it can be used again.
+	key        buildKey
+	referenced []Object
 }
 
 // unfollowed is a Flux Kustomization that is not built, and may apply what lies in a folder of the workspace.

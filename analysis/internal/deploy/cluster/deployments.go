@@ -22,7 +22,7 @@ type Deployments struct {
 	built map[source.Span]bool
 	// unchanged holds those of Argo CD that are installed once and as they are written, and so need no install.
 	unchanged  map[source.Span]bool
-	links      map[*Install]*links
+	links      map[installKey]*links
 	needing    map[tool.Key][]*Install
 	dependents map[string][]*Install
 	findings   map[string][]finding.Finding
@@ -39,7 +39,7 @@ func newDeployments(e *evaluation, clusters []*cluster) *Deployments {
 	d := &Deployments{
 		clusters: clusters, followed: e.followed, readers: e.Readers, versions: map[string]uint64{}, buffers: e.Files.Buffers(),
 		built: map[source.Span]bool{}, unchanged: map[source.Span]bool{}, needing: map[tool.Key][]*Install{}, dependents: map[string][]*Install{},
-		links: map[*Install]*links{}, findings: map[string][]finding.Finding{}, gaps: map[string][]release.Gap{}, managed: map[string]bool{},
+		links: map[installKey]*links{}, findings: map[string][]finding.Finding{}, gaps: map[string][]release.Gap{}, managed: map[string]bool{},
 	}
 	for _, c := range clusters {
 		d.add(c)
@@ -87,7 +87,7 @@ func (d *Deployments) add(c *cluster) {
 }
 
 func (d *Deployments) addInstall(in *Install, l *links) {
-	d.links[in] = l
+	d.links[in.installKey()] = l
 	maps.Copy(d.versions, l.versions)
 	for _, key := range l.needs {
 		d.needing[key] = append(d.needing[key], in)
@@ -141,10 +141,10 @@ func (d *Deployments) AppliedFrom(dir string) []string {
 func (d *Deployments) filesOf(installs []*Install) (paths []string) {
 	for _, in := range installs {
 		paths = append(paths, in.place().File)
-		if d.links[in] == nil {
+		if d.links[in.installKey()] == nil {
 			continue
 		}
-		for _, key := range d.links[in].needs {
+		for _, key := range d.links[in.installKey()].needs {
 			if key == tool.FileKey(key.Name) {
 				paths = append(paths, key.Name)
 			}
@@ -158,7 +158,7 @@ func (d *Deployments) IsCurrent(files source.Files, paths []string) bool {
 	all := slices.Concat(d.buffers, files.Buffers(), paths)
 	for _, path := range paths {
 		for _, in := range d.needing[tool.FileKey(path)] {
-			all = append(append(all, d.links[in].dependencies...), d.filesOf([]*Install{in})...)
+			all = append(append(all, d.links[in.installKey()].dependencies...), d.filesOf([]*Install{in})...)
 		}
 	}
 	return !slices.ContainsFunc(distinct(all), func(path string) bool {

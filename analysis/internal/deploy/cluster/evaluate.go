@@ -135,7 +135,7 @@ func (e *evaluation) clustersAt(start root) (clusters []*cluster) {
 }
 
 func (e *evaluation) clusterAt(start root) *cluster {
-	f := follower{evaluation: e}
+	f := follower{evaluation: e, sources: map[sourceKey]resource.GitSource{}, requests: map[applyKey]request{}}
 	for _, d := range e.Earlier {
 		if c := d.followed[start.id()]; c != nil && e.isCurrent(c) {
 			return c
@@ -147,7 +147,8 @@ func (e *evaluation) clusterAt(start root) *cluster {
 	f.reader.Workspace = e.Index
 	f.cluster = &cluster{
 		name: f.relative(cmp.Or(start.request.Dir, start.file)), rootFile: start.file, objects: map[tool.Key][]Object{},
-		inputs: map[string]uint64{}, lookups: map[tool.Ref][]string{}, builds: map[buildKey]func() *overlay.Build{},
+		inputs: map[string]uint64{}, lookups: map[tool.Ref][]string{},
+		byKustomization: map[applyKey]*applied{}, builds: map[buildKey]func() *overlay.Build{},
 	}
 	a := &applied{Build: f.build(buildKey{request: start.id()}, start.request), dir: filepath.Dir(start.file)}
 	for _, o := range a.Objects {

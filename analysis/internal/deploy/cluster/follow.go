@@ -2,15 +2,10 @@ package cluster
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/valuesls/valuesls/internal/panics"
-
-	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -34,53 +29,9 @@ type follower struct {
 	*cluster
 	reader resource.Reader
 	// earlier are the clusters of this root in other states of the files.
-	earlier []*cluster
-}
-
-// buildKey identifies a request: the Flux Kustomization, if there is one, and all that it says.
-type buildKey struct {
-	kustomization *overlay.Object
-	request       string
-}
-
-// startBuild starts a build, unless it is known. What it returns waits for the result.
-func (f follower) startBuild(key buildKey, request overlay.Request) func() *overlay.Build {
-	for _, c := range f.earlier {
-		if b := c.builds[key]; f.builds[key] == nil && b != nil && f.areCurrent(b().Inputs) {
-			f.builds[key] = b
-		}
-	}
-	if f.builds[key] == nil {
-		builder, r := f.builder, f.reader
-		r.Reader = new(*r.Reader) // The follower goes on using its own.
-		build := sync.OnceValue(func() *overlay.Build { return builder.Build(r, request) })
-		f.builds[key] = build
-		f.running.Go(func() error {
-			// A panic shows again where the result is asked for.
-			return panics.Catch(func() error {
-				build()
-				return nil
-			})
-		})
-	}
-	return f.builds[key]
-}
-
-func (f follower) build(key buildKey, request overlay.Request) *overlay.Build {
-	b := f.startBuild(key, request)()
-	maps.Copy(f.inputs, b.Inputs)
-	return b
-}
-
-// startBuilds lets the Kustomizations whose sources are known be built side by side.
-func (f follower) startBuilds(kustomizations []Object) []Object {
-	for _, k := range kustomizations {
-		if dir, _ := f.folderOf(k); dir != "" && f.isReady(k) && f.Files.Exists(dir) {
-			key, request, _ := f.requestOf(k, dir)
-			f.startBuild(key, request)
-		}
-	}
-	return kustomizations
+	earlier  []*cluster
+	sources  map[sourceKey]resource.GitSource
+	requests map[applyKey]request
 }
 
 // follow applies a root, and each Kustomization that it leads to.
@@ -93,6 +44,7 @@ func (f follower) follow(root *applied) {
 		f.name, f.isBootstrapped, done[identity(k)] = f.relative(own.dir), true, true
 		f.applied, f.generators, root = nil, nil, own
 		clear(f.objects)
+		clear(f.sources)
 		f.add(own)
 	}
 	for pending := f.startBuilds(root.ofKind("Kustomization")); len(pending) > 0; {
@@ -134,9 +86,12 @@ func (f follower) bootstrap(root *applied) (Object, *applied) {
 	return Object{}, nil
 }
 
+func referencesOf(k Object) []values.Path {
+	return append(k.Items("spec", "postBuild", "substituteFrom"), At("spec", "sourceRef"))
+}
+
 func (f follower) isReady(k Object) bool {
-	references := append(k.Items("spec", "postBuild", "substituteFrom"), At("spec", "sourceRef"))
-	return !slices.ContainsFunc(references, func(path values.Path) bool {
+	return !slices.ContainsFunc(referencesOf(k), func(path values.Path) bool {
 		ref := k.Reference(path)
 		if ref.Kind == "ExternalArtifact" {
 			return len(f.generators) == 0
@@ -157,10 +112,26 @@ func (f follower) notFollowed(k Object, path values.Path, cause *values.Cause, d
 
 func (f follower) scope() Scope { return Scope{Reader: f.reader, cluster: f.cluster} }
 
+// sourceKey tells when a source must be looked up again, as the cluster has got more objects.
+type sourceKey struct {
+	tool.Ref
+	objects, generators int
+}
+
+func (f follower) sourceOf(k Object) resource.GitSource {
+	path := At("spec", "sourceRef")
+	ref := k.Reference(path)
+	key := sourceKey{ref, len(f.objects[ref.Key]), len(f.generators)}
+	if _, known := f.sources[key]; !known {
+		f.sources[key] = f.scope().SourceAt(k, path)
+	}
+	return f.sources[key]
+}
+
 // folderOf returns the folder that a Kustomization applies, or "", and its source.
 func (f follower) folderOf(k Object) (string, resource.GitSource) {
 	path, known := k.Lookup("spec", "path")
-	from := f.scope().SourceAt(k, At("spec", "sourceRef"))
+	from := f.sourceOf(k)
 	if !known || from.IsOther {
 		return "", from
 	}
@@ -192,81 +163,4 @@ func (f follower) apply(k Object) *applied {
 		return f.applyFolder(k, dir)
 	}
 	return nil
-}
-
-func (f follower) applyFolder(k Object, dir string) *applied {
-	key, request, inPatches := f.requestOf(k, dir)
-	a := &applied{Build: f.build(key, request), dir: dir, by: &k}
-	v, unseen := f.variablesOf(k), k.Hidden(request.At)
-	if len(unseen) > 0 { // It may have further patches and variables.
-		v = &variables{open: unseen[0].Gaps[0].Cause}
-	}
-	a.variables = v
-	for _, o := range a.Objects {
-		if len(unseen) > 0 {
-			o = o.HiddenBy(unseen[0].Gaps[0])
-		}
-		applies := Object{Object: o, variables: v, inPatches: inPatches}
-		if optsOutOfSubstitution(o) {
-			applies.variables = &variables{literal: true}
-		}
-		a.objects = append(a.objects, applies)
-	}
-	return a
-}
-
-func optsOutOfSubstitution(o *overlay.Object) bool {
-	return slices.ContainsFunc([]string{"labels", "annotations"}, func(field string) bool {
-		value, _ := values.Get(o.Value, values.Keys("metadata", field, "kustomize.toolkit.fluxcd.io/substitute"))
-		return value == "disabled"
-	})
-}
-
-// requestOf returns what a Kustomization adds to the kustomization at its path.
-func (f follower) requestOf(k Object, dir string) (buildKey, overlay.Request, substitutions) {
-	inPatches := substitutions{}
-	request := overlay.Request{
-		Dir: dir, At: k.Span(At("spec", "path")), Images: k.variables.value(k.Raw(At("spec", "images"))),
-		Namespace: k.name("spec", "targetNamespace"), NamePrefix: k.name("spec", "namePrefix"), NameSuffix: k.name("spec", "nameSuffix"),
-		SkipsMissingComponents: k.Field("spec", "ignoreMissingComponents") == "true",
-	}
-	request.MayLackFiles = slices.ContainsFunc(f.scope().Referenced(k, At("spec", "sourceRef")), func(from Object) bool { return from.Has("spec", "include") })
-	for _, item := range k.Items("spec", "patches") {
-		written := k.Origin(item.Child("patch"))
-		patch := overlay.Patch{
-			Target: k.variables.value(k.Raw(item.Child("target"))),
-			At:     written.KeySpan(written.Node), NameAt: k.Span(item.Child("target", "name")),
-		}
-		if text := k.Text(item.Child("patch")); text != nil {
-			patch.Doc = overlay.ParsePatch(k.variables.fill(text, inPatches))
-		}
-		request.Patches = append(request.Patches, patch)
-	}
-	for _, item := range k.Items("spec", "components") {
-		request.Components = append(request.Components, overlay.Listed{Path: k.Field(item...), At: k.Span(item)})
-	}
-	return buildKey{k.Object, fmt.Sprint(dir, k.variables.value(k.Value["spec"]), inPatches.summary(), request.MayLackFiles)}, request, inPatches
-}
-
-// variablesOf returns the variables of a Kustomization, or nil if Flux has none to substitute.
-func (f follower) variablesOf(k Object) *variables {
-	v := &variables{defined: map[string]Scalar{}}
-	for _, reference := range k.Items("spec", "postBuild", "substituteFrom") {
-		found := f.scope().Referenced(k, reference)
-		if len(found) != 1 || len(found[0].Hidden(source.Span{})) > 0 {
-			v.addUnread(MissingObject)
-			continue
-		}
-		for _, name := range found[0].Keys() {
-			v.define(name, found[0].EntryText(name))
-		}
-	}
-	table, _ := k.Raw(At("spec", "postBuild", "substitute")).(values.Map)
-	for _, name := range slices.Sorted(maps.Keys(table)) {
-		v.define(name, k.Resolve(At("spec", "postBuild", "substitute", name)))
-	}
-	if len(v.defined) == 0 && v.open == nil {
-		return nil
-	}
-	return v
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
+
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 )
@@ -17,6 +19,8 @@ type Install struct {
 	instance string
 	// deployments is set while the install is read for its releases.
 	deployments *Deployments
+	// found is set while it is read for its links, and gets what it finds on the cluster.
+	found map[tool.Ref][]Object
 }
 
 // Scope returns where the references of the install are looked up.
@@ -74,18 +78,41 @@ type links struct {
 	// dependencies are the other files that it is worked out from, and versions holds those that the needs depend on.
 	dependencies []string
 	versions     map[string]uint64
+	// found holds the objects of the cluster that it has looked up.
+	found map[tool.Ref][]Object
+}
+
+// installKey is the same for an install in all states of the files that apply it alike.
+type installKey struct {
+	object    *overlay.Object
+	variables *variables
+	by        *Object
+}
+
+func (in *Install) installKey() installKey {
+	return installKey{in.Object.Object, in.variables, in.applied.by}
+}
+
+func (l *links) holdOn(c *cluster) bool {
+	for ref, found := range l.found {
+		if !areIdentical(c.find(ref), found) {
+			return false
+		}
+	}
+	return true
 }
 
 // linksOf reads an install for what it needs, as the index does with a file.
 func (e *evaluation) linksOf(in *Install) *links {
 	for _, d := range e.Earlier {
-		if l := d.links[in]; l != nil && e.areCurrent(l.versions) {
+		if l := d.links[in.installKey()]; l != nil && e.areCurrent(l.versions) && l.holdOn(in.cluster) {
 			return l
 		}
 	}
 	r := e.NewReader(in.place().File)
-	e.Readers[in.Kind()](r, in)
-	l := &links{versions: map[string]uint64{}}
+	l, own := &links{versions: map[string]uint64{}, found: map[tool.Ref][]Object{}}, *in
+	own.found = l.found
+	e.Readers[in.Kind()](r, &own)
 	for _, need := range r.Needs {
 		l.needs = append(l.needs, need.Key)
 	}

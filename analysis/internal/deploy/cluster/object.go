@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
@@ -82,12 +85,19 @@ func (o Object) Resolve(path values.Path) Scalar {
 
 // Lookup is like [tool.Doc.Lookup].
 func (o Object) Lookup(steps ...any) (text string, known bool) {
+	// Most are plain words, whose origin need not be looked for.
+	if text, isString := o.Raw(steps).(string); isString && !strings.ContainsAny(text, "$<") && !embedded.HasHole(text) {
+		return text, true
+	}
 	v := o.Resolve(steps)
 	return v.Text, v.Cause == nil
 }
 
 // Field is like Lookup, with "" for a scalar that is unknown.
-func (o Object) Field(steps ...any) string { return o.Resolve(steps).Text }
+func (o Object) Field(steps ...any) string {
+	text, _ := o.Lookup(steps...)
+	return text
+}
 
 // name returns the name at path. An unknown one keeps its placeholders, which references to the object repeat.
 func (o Object) name(steps ...any) string {

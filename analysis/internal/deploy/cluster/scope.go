@@ -28,6 +28,9 @@ func (s Scope) Referenced(o Object, path values.Path) []Object { return s.Named(
 func (s Scope) Named(ref tool.Ref) []Object {
 	holdsValues := ref.Kind == "ConfigMap" || ref.Kind == "Secret"
 	found := s.cluster.find(ref)
+	if s.install != nil && s.install.found != nil {
+		s.install.found[ref] = slices.Clone(found)
+	}
 	if len(found) > 0 {
 		s.link(found, holdsValues)
 		return found

@@ -28,6 +28,8 @@ var toolFiles = []struct{ name, text string }{
 	{"app.yaml", helmRelease(gitChart+"valuesFrom: [{kind: ConfigMap, name: cm}]\nvalues: {c: 1}") + "---\n" + configMap("cm", "a:\n  b: 1\nd: [x]")},
 	{"helmfile.yaml", helmfile("values:\n- z: 1\nset:\n- name: a.b\n  value: 1\n- {name: c, values: [x, 2]}\nsetString:\n- {name: d, value: 1}")},
 	{"helmfile.yaml.gotmpl", helmfile("values:\n- a:\n    b: 1\n  c: x\nnamespace: {{ .Values.x }}")},
+	{"helmfile.yaml.gotmpl", "values: [{m: {b: 1, e: [x]}, s: x}]\n---\n" + helmfile("values:\n- a:\n    {{- toYaml .Values.m | nindent 8 }}\n  c: {{ quote .Values.s }}\n  d: 1")},
+	{"app.yaml", generatingSet(goTemplates+"generators: [{list: {elements: [{m: {b: 1}, s: x}]}}]", "values: |\n  a: {{ toJson .m }}\n  c: {{ toJson .s }}\n  d: 1")},
 	{"kustomization.yaml", "helmCharts:\n- name: chart\n  valuesInline:\n    a: {b: 1}\n    c: x\n"},
 	{"values.yaml", "a:\n  b: 1 # why\n  c: &c [x, 2]\nd: |\n  text\n"},
 	{".valuesls.yaml", "releases:\n- chart: ./chart\n  set: ['a.b=1,c=x']\n"},

@@ -48,7 +48,8 @@ func (in *Instance) sharesSecretText(path values.Path) bool {
 
 func (in *Instance) isSecretAt(path values.Path) bool {
 	for _, layer := range in.Release.Layers {
-		if n := layer.Root.Find(path); n != nil && (layer.Sensitive || n.Sensitive) {
+		n := layer.Root.Find(path)
+		if n != nil && (layer.Sensitive || n.Sensitive || slices.ContainsFunc(n.PrintedKeys, namesSecret)) {
 			return true
 		}
 	}

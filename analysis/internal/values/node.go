@@ -57,6 +57,8 @@ type Node struct {
 	TypedAt source.Span
 	// Sensitive reports a scalar that the deploy tool holds secret, in a layer that is not.
 	Sensitive bool
+	// PrintedKeys are the keys in a deploy tool's data that a template has printed into the scalar. Their names may show it to be secret.
+	PrintedKeys []string
 
 	// Anchor is the name of the anchor that this node defines.
 	Anchor string

@@ -1,10 +1,13 @@
 package rendered
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -94,4 +97,82 @@ func (d *Doc) guard(l *release.Layer) {
 func isPlainString(text string) bool {
 	value, err := yamldoc.ReadPlain(text)
 	return err == nil && value == any(text)
+}
+
+// editor returns one that changes a printed value where it was written, and leaves the rest to inTemplate.
+func (found origins) editor(root *values.Node, isShared func(key string) bool, inTemplate release.Editor) release.Editor {
+	return func(changes ...values.Change) (source.Edits, error) {
+		all := source.Edits{}
+		add := func(edits source.Edits, err error) error {
+			for file, list := range edits {
+				all[file] = append(all[file], list...)
+			}
+			return err
+		}
+		var others []values.Change
+		for _, c := range changes {
+			n := root.Find(c.Path)
+			o, isPrinted := found[n]
+			if !isPrinted || !o.isChangedBy(c, n) {
+				others = append(others, c)
+			} else if err := add(o.edits(c, n, isShared)); err != nil {
+				return nil, err
+			}
+		}
+		if len(others) > 0 {
+			if err := add(inTemplate(others...)); err != nil {
+				return nil, err
+			}
+		}
+		return all, nil
+	}
+}
+
+// isChangedBy reports whether a change of n is one of the data, and not of a key or a type that the template decides.
+func (o origin) isChangedBy(c values.Change, n *values.Node) bool {
+	if c.Op != values.Set {
+		return o.hasKey
+	}
+	return n.TypedAt.File == "" || fmt.Sprint(c.Value) != n.Text
+}
+
+func (o origin) edits(c values.Change, n *values.Node, isShared func(key string) bool) (source.Edits, error) {
+	path := o.Node.Path()
+	isRename := c.Op == values.Move && c.To.HasPrefix(c.Path.Parent())
+	switch {
+	case isShared(path.Key()), c.Op == values.Set && !o.canPrint(c.Value, n):
+		return nil, release.ErrNotEditable
+	case isRename:
+		c.To = path.Parent().Child(c.To[len(c.Path)-1:]...)
+	case c.Op != values.Set && c.Op != values.Remove:
+		return nil, release.ErrNotEditable
+	}
+	c.Path = path
+	// A string that the template turns into a number stays a string, as the deploy tool may take nothing else.
+	if isRetyped := tool.Is(o.Node, values.String) && !tool.Is(n, values.String); isRetyped && values.TypeOf(c.Value).Numeric() {
+		return o.Layer.Edits(values.SetTo(path, cmp.Or(c.Spelling, yamldoc.Scalar(c.Value))))
+	}
+	edits, err := o.Layer.Edits(c)
+	// In "tag: {{ .Values.tag }}", quotes around 1.10 in the data are lost again unless the action gets some too.
+	if text, isString := c.Value.(string); err == nil && isString && o.bare.File != "" && needsQuotes(text) {
+		edits[o.bare.File] = slices.Concat(edits[o.bare.File], surround(o.bare.Range, `"`))
+	}
+	return edits, err
+}
+
+// canPrint reports whether a new value in the data would arrive in the place of n with its own type.
+func (o origin) canPrint(value any, n *values.Node) bool {
+	t := values.TypeOf(value)
+	switch {
+	case o.hasKey:
+		return true
+	case t.Collection(), value == nil:
+		return false
+	}
+	isQuoted := o.bare.File == "" && tool.Is(n, values.String)
+	return !isQuoted || t == values.String
+}
+
+func needsQuotes(text string) bool {
+	return !strings.ContainsAny(text, "\"\\\n") && !isPlainString(text)
 }

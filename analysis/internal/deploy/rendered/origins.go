@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
-	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // origins holds the nodes of a layer that were printed from the data.
@@ -34,6 +33,7 @@ func (d *Doc) Trace(l *release.Layer, base *values.Node) *release.Layer {
 	for n := range l.Root.All() {
 		n.Range = forwards(n.Range)
 	}
+	d.notePrintedKeys(l.Root, base)
 	found := origins{}
 	d.trace(l.Root, base, found)
 	if l.Editor != nil {
@@ -65,6 +65,33 @@ func (d *Doc) trace(n, parsed *values.Node, found origins) {
 			d.trace(copied, child, found)
 		}
 	}
+}
+
+// notePrintedKeys tells each scalar below a node of a layer which keys of the data it holds. parsed is that node in the document.
+func (d *Doc) notePrintedKeys(n, parsed *values.Node) {
+	for _, child := range parsed.Children {
+		if copied := n.Child(child.Step); copied != nil && isScalar(copied) {
+			copied.PrintedKeys = d.printedKeys(child)
+		} else if copied != nil {
+			d.notePrintedKeys(copied, child)
+		}
+	}
+}
+
+func (d *Doc) printedKeys(n *values.Node) (keys []string) {
+	var pieces []gotemplate.Piece
+	if text, isString := n.Value.(string); isString && d.strings != nil && strings.Contains(text, "{{") {
+		pieces = slices.Clone(d.strings.run(text).Pieces)
+	}
+	for p := d.pieceAt(n.Range.Start); !p.at.Empty() && p.at.Start < n.Range.End; p = d.pieceAt(p.at.End) {
+		pieces = append(pieces, p.Piece)
+	}
+	for _, p := range pieces {
+		if key := p.From.Key(); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // originOf returns the part of the data that is all of a scalar. Its Data is nil if there is none.
@@ -152,8 +179,7 @@ func (found origins) move(n *values.Node, to origin) {
 //	tag: "{{ .Values.tag }}"     # gives "1.1"
 func (found origins) moveScalar(n *values.Node, to origin) {
 	at, style, keepsText := n.Span(), n.Style, to.IsMap() || n.Text == to.Node.Text
-	decidesType := to.bare.File != "" || style == values.Typed || !to.standsFor(n)
-	if found.move(n, to); keepsText && decidesType {
+	if found.move(n, to); keepsText {
 		n.TypedAt, n.Style = at, style
 	}
 }
@@ -173,7 +199,10 @@ func (d *Doc) TraceSet(l *release.Layer, value *values.Node) {
 		return
 	}
 	n, o := l.Root.Find(l.Assigns), d.originOf(value)
-	if n == nil || !isScalar(n) || !o.isPrintedAs(n) {
+	if n == nil {
+		return
+	}
+	if n.PrintedKeys = d.printedKeys(value); !isScalar(n) || !o.isPrintedAs(n) {
 		return
 	}
 	found := origins{}
@@ -182,69 +211,4 @@ func (d *Doc) TraceSet(l *release.Layer, value *values.Node) {
 	if l.Editor != nil {
 		l.Editor = found.editor(l.Root, d.isShared, l.Editor)
 	}
-}
-
-// editor returns one that changes a printed value where it was written, and leaves the rest to inTemplate.
-func (found origins) editor(root *values.Node, isShared func(key string) bool, inTemplate release.Editor) release.Editor {
-	return func(changes ...values.Change) (source.Edits, error) {
-		all := source.Edits{}
-		add := func(edits source.Edits, err error) error {
-			for file, list := range edits {
-				all[file] = append(all[file], list...)
-			}
-			return err
-		}
-		var others []values.Change
-		for _, c := range changes {
-			n := root.Find(c.Path)
-			o, isPrinted := found[n]
-			if !isPrinted || !o.isChangedBy(c, n) {
-				others = append(others, c)
-			} else if err := add(o.edits(c, n, isShared)); err != nil {
-				return nil, err
-			}
-		}
-		if len(others) > 0 {
-			if err := add(inTemplate(others...)); err != nil {
-				return nil, err
-			}
-		}
-		return all, nil
-	}
-}
-
-// isChangedBy reports whether a change of n is one of the data, and not of a key or a type that the template decides.
-func (o origin) isChangedBy(c values.Change, n *values.Node) bool {
-	if c.Op != values.Set {
-		return o.hasKey
-	}
-	return n.TypedAt.File == "" || fmt.Sprint(c.Value) != n.Text
-}
-
-func (o origin) edits(c values.Change, n *values.Node, isShared func(key string) bool) (source.Edits, error) {
-	path := o.Node.Path()
-	isRename := c.Op == values.Move && c.To.HasPrefix(c.Path.Parent())
-	switch {
-	case isShared(path.Key()):
-		return nil, release.ErrNotEditable
-	case isRename:
-		c.To = path.Parent().Child(c.To[len(c.Path)-1:]...)
-	case c.Op != values.Set && c.Op != values.Remove:
-		return nil, release.ErrNotEditable
-	}
-	c.Path = path
-	// A string that the template turns into a number stays a string, as the deploy tool may take nothing else.
-	if isRetyped := tool.Is(o.Node, values.String) && !tool.Is(n, values.String); isRetyped && values.TypeOf(c.Value).Numeric() {
-		return o.Layer.Edits(values.SetTo(path, cmp.Or(c.Spelling, yamldoc.Scalar(c.Value))))
-	}
-	edits, err := o.Layer.Edits(c)
-	// In "tag: {{ .Values.tag }}", quotes around 1.10 in the data are lost again unless the action gets some too.
-	if text, isString := c.Value.(string); err == nil && isString && o.bare.File != "" && needsQuotes(text) {
-		edits[o.bare.File] = slices.Concat(edits[o.bare.File], surround(o.bare.Range, `"`))
-	}
-	return edits, err
-}
-
-func needsQuotes(text string) bool {
-	return !strings.ContainsAny(text, "\"\\\n") && !isPlainString(text)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
@@ -46,9 +47,12 @@ type output struct {
 var (
 	seed    = maphash.MakeSeed()
 	results = cache.NewTable[uint64, gotemplate.Result]()
-	// runaways holds the templates that passed a limit, which would take seconds again for each environment.
-	runaways = cache.NewTable[uint64, bool]()
+	// runaways holds when a template last passed a limit, which would take seconds again for each environment.
+	runaways = cache.NewTable[uint64, time.Time]()
 )
+
+// runawayPause is how long such a template is not run with other data. The data may have been the cause, and may get corrected.
+const runawayPause = time.Minute
 
 // maxRounds is how often a template is run again with the files that it asks for.
 const maxRounds = 8
@@ -91,7 +95,7 @@ func (s Scope) runJob(job gotemplate.Job) output {
 	if result, known := results.Get(key); known {
 		return output{result, key}
 	}
-	if _, ranAway := runaways.Get(textKey); ranAway {
+	if when, ranAway := runaways.Get(textKey); ranAway && time.Since(when) < runawayPause {
 		return failed(gotemplate.PastLimit)
 	}
 	if s.Reader.Choices.RunTemplate == nil {
@@ -108,7 +112,7 @@ func (s Scope) runJob(job gotemplate.Job) output {
 		size += pieceSize + len(p.Text)
 	}
 	if result.Failure = intern(result.Failure); result.Failure == intern(gotemplate.PastLimit) {
-		runaways.Put(textKey, true, 0)
+		runaways.Put(textKey, time.Now(), 0)
 	}
 	results.Put(key, result, size)
 	return output{result, key}

@@ -272,3 +272,18 @@ func TestValuesForTestsDeployNothing(t *testing.T) {
 	p := appOfApps(t, eachApp(passWhole), given, map[string]string{"apps/ci/small-values.yaml": given, "test/apps/values-test.yaml": given})
 	wantDeployed(t, p, appsTemplate, "eu values-prod.yaml")
 }
+
+func TestBareDefaultsOfAChildsChart(t *testing.T) {
+	template := application("web", "mini", "valuesObject: {host: a.example.com}")
+	p := appOfApps(t, template, "{}\n", miniChart("host:\n", configMap(`host: {{ required "a host is needed" .Values.host }}`)))
+	wantSummary(t, p, "mini/values.yaml", "")
+}
+
+// The list of apps lies in a file that cannot be read, so there may be others that read the key.
+func TestKeyOfAParentWithUnseenValues(t *testing.T) {
+	template := application("web", "shop", "valuesObject: {{- toYaml .Values | nindent 8 }}")
+	p := appOfApps(t, template, "forOthers: 1\n", map[string]string{
+		"root.yaml": application("root", "apps", "valueFiles: [values-prod.yaml, https://example.com/apps.yaml]"),
+	})
+	wantAlarms(t, p, appsValues, "")
+}

@@ -7,8 +7,6 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/nested"
-	"github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -31,9 +29,9 @@ func NewDriver(rules []*Rule, suggest trace.Suggester, tracer *trace.Tracer, wor
 
 // run checks one release, as far as depth allows. The first rule to report a value
 // keeps it, and what is rejected comes before what merely looks wrong.
-func (d *Driver) run(ctx context.Context, in *instance.Instance, children []*release.Release, depth Need, result *ReleaseResult) error {
+func (d *Driver) run(ctx context.Context, in *instance.Instance, n nesting, depth Need, result *ReleaseResult) error {
 	p := &Pass{
-		Instance: in, ctx: ctx, written: slices.Collect(in.Written()),
+		Instance: in, nesting: n, ctx: ctx, written: slices.Collect(in.Written()),
 		claimed: map[*values.Node]bool{}, texts: map[string][]byte{},
 	}
 	met := Text
@@ -47,7 +45,7 @@ func (d *Driver) run(ctx context.Context, in *instance.Instance, children []*rel
 			met = d.render(p, fixes)
 		}
 	}
-	p.leaveToChildren(children)
+	p.leaveToChildren()
 	d.runRules(p, func(r *Rule) bool { return !r.Unchecked && Chart < r.Needs && r.Needs <= met })
 	d.runRules(p, func(r *Rule) bool { return r.Unchecked && r.Needs <= met })
 	result.Findings = p.findings
@@ -100,24 +98,6 @@ func (p *Pass) effectiveValues() []Value {
 	return p.effective
 }
 
-// leaveToChildren keeps the values that an app of apps merely passes on from the rules that experiment.
-// What such a value does shows only in the child's manifests.
-func (p *Pass) leaveToChildren(children []*release.Release) {
-	if len(children) == 0 || p.Chart == nil {
-		return
-	}
-	passedOn := map[source.Span]bool{}
-	for _, child := range children {
-		for _, layer := range child.Layers {
-			for n := range layer.Root.All() {
-				passedOn[n.Span()] = true
-			}
-		}
-	}
-	p.effective = nil
-	p.written = slices.DeleteFunc(p.written, func(v Value) bool { return passedOn[v.Span()] && !p.Index().IsNamed(v.Path) })
-}
-
 // applySchemas reports what the schemas reject, and returns the changes that get it out of the way of the render.
 func (d *Driver) applySchemas(p *Pass) (fixes []values.Change) {
 	var causes []trace.Cause
@@ -149,7 +129,7 @@ func (d *Driver) dispatch(p *Pass, cause trace.Cause) (shown bool) {
 	if r.isChartsOwnSlip() || r.mayBeAverted() {
 		return false
 	}
-	if r.isLeftToReleases() {
+	if r.isLeftToReleases(p.nesting) {
 		p.explainedFailure = p.explainedFailure || r.Failure != nil
 		return true // it is out of the way just as if it had been reported
 	}

@@ -15,7 +15,8 @@ import (
 type Pass struct {
 	*instance.Instance
 
-	ctx context.Context
+	nesting nesting
+	ctx     context.Context
 	// err is the first error of a render. Later experiments then show nothing, and the pass is void.
 	err error
 

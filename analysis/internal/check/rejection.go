@@ -37,12 +37,12 @@ func (r Rejection) isChartsOwnSlip() bool { return r.Violation.Harmless && !r.Di
 
 // isLeftToReleases reports that a chart's bare defaults lack a value, while the workspace has
 // releases of that chart. Each of them is checked with its own values, so there is nothing to say here.
-func (r Rejection) isLeftToReleases() bool {
+func (r Rejection) isLeftToReleases(nesting nesting) bool {
 	if r.in.HasOverrides() || r.isIndependentOfValues() {
 		return false
 	}
 	lacksValue := !r.isBlamed() || r.Value.Value == nil || r.Value.Value == "" || r.IsLeftToUsers()
-	return lacksValue && r.in.IsGivenValuesElsewhere()
+	return lacksValue && (nesting.chartIsDeployedAsChild || r.in.IsGivenValuesElsewhere())
 }
 
 // Fix returns the suggestion that is known to clear the rejection, or the zero one.

@@ -31,9 +31,12 @@ type Snapshot struct {
 	results *cache.Table[instance.Key, *ReleaseResult]
 }
 
+// resultsSize is the memory for a snapshot's results. A release has many files, and renders must not push its result out between them.
+const resultsSize = 32 << 20
+
 // Snapshot returns the snapshot that checks the given one.
 func (d *Driver) Snapshot(files *instance.Snapshot) *Snapshot {
-	return &Snapshot{files, d.nested.Snapshot(files), d, cache.NewTable[instance.Key, *ReleaseResult]()}
+	return &Snapshot{files, d.nested.Snapshot(files), d, cache.NewReservedTable[instance.Key, *ReleaseResult](resultsSize)}
 }
 
 // With returns the snapshot in which the edits are made.
@@ -117,30 +120,6 @@ func (s *Snapshot) check(ctx context.Context, path string, depth Need, skip Sele
 	return result, nil
 }
 
-// checkWithChildren checks the releases of a file together with those that their charts render.
-func (s *Snapshot) checkWithChildren(ctx context.Context, path string, skip Selection) (*instance.Links, []*ReleaseResult, error) {
-	links, err := s.Nested.Links(ctx, path)
-	if err != nil {
-		return nil, nil, err
-	}
-	results, err := s.checkReleases(ctx, links, Manifests, skip)
-	if err != nil {
-		return nil, nil, err
-	}
-	var parents []*release.Release
-	for _, result := range results {
-		if result.IsParent {
-			parents = append(parents, result.Release)
-		}
-	}
-	extended, err := s.Nested.WithChildren(ctx, links, parents)
-	if err != nil || extended == links {
-		return links, results, err
-	}
-	results, err = s.checkReleases(ctx, extended, Manifests, skip)
-	return extended, results, err
-}
-
 func (s *Snapshot) checkReleases(ctx context.Context, links *instance.Links, depth Need, skip Selection) ([]*ReleaseResult, error) {
 	results := make([]*ReleaseResult, len(links.Releases))
 	for i, r := range links.Releases {
@@ -184,12 +163,12 @@ func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, resu
 		if in.Chart != nil {
 			result.ChartTitle, result.ChartPath = in.Chart.Title(), in.Chart.Path
 		}
-		err := s.driver.run(ctx, in, links.ChildrenOf(result.Release), depth, result)
+		err := s.driver.run(ctx, in, s.nestingOf(ctx, links, result.Release, depth), depth, result)
 		result.Findings = s.withoutDownloadedFiles(result.Findings)
 		return err
 	})
 	if bug, ok := errors.AsType[*panics.Error](err); ok {
-		return s.driver.run(ctx, s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %s", bug.Cause)), nil, Text, result)
+		return s.driver.run(ctx, s.Failed(fmt.Errorf("valuesls failed on this release, which is a bug in valuesls: %s", bug.Cause)), nesting{}, Text, result)
 	}
 	if err == nil && depth == Manifests {
 		s.results.Put(key, result, findingSize*(1+len(result.Findings)))

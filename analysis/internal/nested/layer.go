@@ -109,12 +109,18 @@ func (l mappedLayer) placeKey(n, read *values.Node) {
 	path := l.keyOrigin(read)
 	if _, from := l.written(path); from != nil {
 		at, n.KeyText, n.KeyStyle, n.Merged = from.KeySpan(), from.KeyText, from.KeyStyle, from.Merged
-		n.ReadElsewhere = from.ReadElsewhere || l.parent.Index().IsNamed(path) || l.origins.elsewhere[path.String()]
+		n.ReadElsewhere = from.ReadElsewhere || l.mayServeOthers(path)
 	} else {
 		// Many keys may share the place of the action that prints them, so nothing can be said there of one.
 		n.ReadElsewhere = !isCopy
 	}
 	n.KeyFile, n.KeyRange = at.File, at.Range
+}
+
+// mayServeOthers reports whether a key of the parent's may have a use apart from the children that get it.
+func (m *mapper) mayServeOthers(path values.Path) bool {
+	mayHaveMoreChildren := m.isIncomplete
+	return mayHaveMoreChildren || m.parent.Index().IsNamed(path) || m.origins.elsewhere[path.String()]
 }
 
 // keyOrigin returns the path of the parent's key that a node's key is, or nil. Here, the template only happens to use the same key:

@@ -72,8 +72,10 @@ func isOnlyTested(p *check.Pass, v check.Value, withText manifest.FieldDiff) boo
 
 // replacingRead returns a read through default, or of a map around the value through merge.
 func replacingRead(v check.Value) (tmplindex.Read, bool) {
-	if read, ok := v.ReadAs(tmplindex.Defaulted); ok {
-		return read, true
+	for _, read := range v.Instance.OwnReads(v.Path) {
+		if read.Use&tmplindex.Defaulted != 0 && !isOneOfSeveralSwitches(v, read) {
+			return read, true
+		}
 	}
 	for _, read := range v.Reads() {
 		if read.Merged && len(read.Path) > 0 && len(read.Path) < len(v.Path) {
@@ -81,6 +83,14 @@ func replacingRead(v check.Value) (tmplindex.Read, bool) {
 		}
 	}
 	return tmplindex.Read{}, false
+}
+
+// isOneOfSeveralSwitches reports a false that leaves the decision to another value, as it is meant to:
+//
+//	suspend: {{ or .Values.suspendAll .Values.backup.suspend | default false }}
+func isOneOfSeveralSwitches(v check.Value, read tmplindex.Read) bool {
+	isOperandOfOr := read.Use&tmplindex.Tested != 0 && read.Fallback == nil
+	return v.Value == false && (isOperandOfOr || read.Fallback == false)
 }
 
 // holdsAnotherInPlaceOf reports whether a field held something else in the very place where it now holds text.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -93,12 +94,14 @@ func (l *sharedLayer) note(node *values.Node) (note string) {
 }
 
 func noteIn(in *instance.Instance, path values.Path, node *values.Node) string {
-	if winner, there := in.Release.Origin(path, in.Target.Helm); there != nil && there.KeySpan() != node.KeySpan() {
+	winner, there := in.Release.Origin(path, in.Target.Helm)
+	if there != nil && there.KeySpan() != node.KeySpan() {
 		if values.TypeOf(node.Value) == values.Object {
 			return ""
 		}
 		return "overridden by " + winner.Name
 	}
+	node = cmp.Or(there, node) // A template may give each release another value.
 	def, ok := in.Default(path)
 	if !ok || in.IsChartDefault(path) || node.Value == nil {
 		return ""

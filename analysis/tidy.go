@@ -32,7 +32,8 @@ func (l *sharedLayer) repeatedDefaults() (removals []values.Change) {
 		return nil
 	}
 	for node := range l.Root.All() {
-		if !isShared(node) && l.note(node) == sameAsDefault {
+		isPrinted := len(node.PrintedKeys) > 0
+		if !isShared(node) && !isPrinted && l.note(node) == sameAsDefault {
 			removals = append(removals, values.Removal(node.Path()))
 		}
 	}

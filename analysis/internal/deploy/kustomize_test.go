@@ -152,6 +152,7 @@ func TestOverlays(t *testing.T) {
 		},
 		{name: "patch as a resource", prod: "- p.yaml", files: tree{"prod/p.yaml": helmRelease("values: {a: 2}")}, want: unchanged, findings: "host-syntax error p.yaml", gaps: refused},
 		{name: "list for a map", prod: "patches:\n" + inlinePatch("{kind: HelmRelease}", helmRelease("values: {m: [1]}")), want: unchanged + " ...", findings: "host-syntax error patch", gaps: refused},
+		{name: "misplaced values", prod: "patches:\n" + inlinePatch("{kind: HelmRelease}", helmRelease("value: {a: 2}")), want: unchanged, findings: "ignored-values warning value"},
 		{name: "misspelt target", prod: "patches:\n" + inlinePatch("{kind: HelmRelease, name: apq}", "- {op: remove, path: /spec/values}"), want: unchanged, findings: "ignored-values warning apq"},
 		{name: "half-typed patch", prod: "patches:\n" + inlinePatch("{kind: HelmRelease}", helmRelease("values:\n  a: 2\n  b\nx: 1")), want: "prod: app chart {'a':2,'l':['x'],'m':{'b':1}} ...", findings: "yaml-syntax error b"},
 	})

@@ -29,6 +29,11 @@ var at = cluster.At
 // ReadInstall declares the release of a HelmRelease as a cluster gets it.
 func ReadInstall(base *tool.Reader, in *cluster.Install) {
 	r := resource.NewReader(base, cluster.FluxKinds)
+	for _, p := range in.Written() {
+		if isInlinePatch := p.IsWhole() && !p.Text.IsWhole(); isInlinePatch { // A file is looked at when it is read.
+			reportMisplaced(r, p.Object)
+		}
+	}
 	r.Declare(func() { r.Add(scope{in.Scope(r)}.readHelmRelease(in.Object, in.Base())) })
 }
 

@@ -37,6 +37,39 @@ func (s search) guess(path string, layers []*release.Layer) *release.Release {
 	return rel
 }
 
+func (s search) guessForFile(text []byte) *release.Release {
+	file := s.unlistedFile(text, enclosingChart(s.Files, s.Path) != "")
+	return s.guess(s.Path, []*release.Layer{s.Load(file)})
+}
+
+// isOnlyConsulted reports whether the releases merely look things up in a values file, which may then be meant for another chart:
+//
+//	host = yamldecode(file("../clusters/eu/values.yaml")).ingress.host
+func (s search) isOnlyConsulted(releases []*release.Release, text []byte) bool {
+	for _, rel := range releases {
+		for _, l := range rel.Layers {
+			if l.Span().File == s.layerPath() {
+				return false
+			}
+			for n := range l.Root.All() {
+				if !n.KeyRange.Empty() && n.KeySpan().File == s.layerPath() {
+					return false
+				}
+			}
+		}
+	}
+	return looksLikeValues(s.Files, s.Path, text)
+}
+
+// guessBeside returns the guess for the file, if that is a chart which none of the releases has.
+func (s search) guessBeside(releases []*release.Release, text []byte) []*release.Release {
+	guess := s.guessForFile(text)
+	if guess.Chart.IsZero() || slices.ContainsFunc(releases, func(rel *release.Release) bool { return rel.Chart == guess.Chart }) {
+		return nil
+	}
+	return []*release.Release{guess}
+}
+
 func (s search) matchingChart(path string, root *values.Node) string {
 	known := map[string]int{}
 	for _, n := range root.Children {

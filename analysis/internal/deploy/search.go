@@ -55,12 +55,13 @@ func (s search) asValues(text []byte, choice *release.Release) []*release.Releas
 	}
 	chosenForFile := chosen && !s.flags.hasChart() // in an editor or a comment
 	switch {
+	case len(listed) > 0 && !chosen && s.isOnlyConsulted(listed, text):
+		return append(s.guessBeside(listed, text), listed...)
 	case len(listed) > 0:
 	case chosenForFile && !isTemplateOrCode(s.Path):
 		listed = []*release.Release{{Layers: []*release.Layer{s.Load(s.unlistedFile(text, true))}}}
 	case looksLikeValues(s.Files, s.Path, text) && !s.isCopied(s.Files, s.Path):
-		file := s.unlistedFile(text, enclosingChart(s.Files, s.Path) != "")
-		return []*release.Release{s.guess(s.Path, []*release.Layer{s.Load(file)})}
+		return []*release.Release{s.guessForFile(text)}
 	}
 	for _, rel := range listed {
 		if chosen {

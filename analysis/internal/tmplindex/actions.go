@@ -11,7 +11,8 @@ type Action string
 
 var (
 	actionPattern = regexp.MustCompile("(?s)\\{\\{(?:`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|.)*?\\}\\}")
-	usesHelm      = regexp.MustCompile(`\.(Values|Release|Chart|Capabilities|Template|Files|Subcharts)\b|\b(include|tpl)\s`)
+	usesHelm      = regexp.MustCompile(`\.(Values|Release|Chart|Capabilities|Template|Files|Subcharts)\b|\b(include|tpl|lookup)\s`)
+	callsLookup   = regexp.MustCompile(`\blookup\s+"`)
 	escapeAction  = regexp.MustCompile("^\\{\\{-?\\s*(printf?\\s+)?[`\"/]")
 	controlAction = regexp.MustCompile(`^\{\{-?\s*(if|else|end|range|with|define)\b`)
 )
@@ -36,6 +37,9 @@ func ReplaceActions(text string, replace func(Action) string) string {
 func (a Action) IsForHelm() bool {
 	return usesHelm.MatchString(string(a)) || escapeAction.MatchString(string(a))
 }
+
+// LooksUp reports whether the action asks the cluster for an object.
+func (a Action) LooksUp() bool { return callsLookup.MatchString(string(a)) }
 
 // IsControl reports whether the action opens, continues or ends a block.
 func (a Action) IsControl() bool { return controlAction.MatchString(string(a)) }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -177,7 +178,21 @@ func (d *diagnoser) needsCluster(p Problem) bool {
 	if p.Failure == nil || len(p.Failure.Trail) == 0 {
 		return false
 	}
-	return lacksSomething(p.Failure) && d.instance.Index().FollowsLookup(d.instance.FailSite(p.Failure))
+	return lacksSomething(p.Failure) && (d.instance.Index().FollowsLookup(d.instance.FailSite(p.Failure)) || d.failsInValueWithLookup(p))
+}
+
+// failsInValueWithLookup reports whether the template fails where it gives tpl a value such as:
+//
+//	token: '{{ (lookup "v1" "Secret" "shop" "api").data.token }}'
+func (d *diagnoser) failsInValueWithLookup(p Problem) bool {
+	return slices.ContainsFunc(d.readsWhereItFails(p), func(read tmplindex.Read) bool {
+		path := read.Path
+		if i := slices.Index(path, tmplindex.Any); i >= 0 {
+			path = path[:i]
+		}
+		value, _ := values.Get(d.values(), path)
+		return read.Use&tmplindex.Templated != 0 && slices.ContainsFunc(tmplindex.Actions(fmt.Sprint(value)), tmplindex.Action.LooksUp)
+	})
 }
 
 // required returns the path that a failing "required" asks for, or nil.

@@ -17,6 +17,7 @@ import (
 // brings along the files of the releases that depend on it. Files of one chart come
 // together, as checking them in that order loads each chart once.
 func (s *Snapshot) Targets(paths []string) ([]string, error) {
+	s.checked.Tracer().Warm() // A check follows, and the worker starts while the workspace is scanned.
 	s.workspace.scan()
 	files := s.checked.Files
 	targets, err := s.workspace.loader.Finder.Targets(files, paths)

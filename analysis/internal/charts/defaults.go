@@ -58,12 +58,22 @@ func (c *Chart) valuesUseFiles(r Request) bool {
 	if inSubcharts || tmplindex.UsesFilesIn(r.Values) {
 		return true
 	}
-	// Most defaults lack the word, and need not be parsed while the user types in them.
-	if text, _ := c.defaultsText(r.Files, r.Boundary); !bytes.Contains(text, []byte("Files")) {
+	// Most defaults have no such template, and need not be parsed while the user types in them.
+	if text, _ := c.defaultsText(r.Files, r.Boundary); !hasFilesInBraces(text) {
 		return false
 	}
 	defaults, err := c.Defaults(r.Files, r.Boundary)
 	return err == nil && tmplindex.UsesFilesIn(defaults.Own)
+}
+
+// hasFilesInBraces tells {{ .Files.Get "a" }} from a key such as extraFiles.
+func hasFilesInBraces(text []byte) bool {
+	for afterBraces := range bytes.SplitSeq(text, []byte("{{")) {
+		if action, _, isClosed := bytes.Cut(afterBraces, []byte("}}")); isClosed && bytes.Contains(action, []byte("Files")) {
+			return true
+		}
+	}
+	return false
 }
 
 // WithoutDefaults returns the defaults that the subcharts alone provide.

@@ -23,12 +23,23 @@ func (f *Finder) isCopied(files source.Files, path string) bool {
 		return false
 	}
 	name := filepath.ToSlash(strings.TrimPrefix(path, chart+string(filepath.Separator)))
-	for template := range files.Walk(filepath.Join(chart, "templates")) {
-		if slices.ContainsFunc(f.filesReadBy(files, template), func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }) {
-			return true
-		}
+	return slices.ContainsFunc(f.filesReadIn(files, filepath.Join(chart, "templates")), func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+}
+
+// filesReadIn returns the patterns of the files that the templates in a folder read.
+// Every keystroke asks, so the saved templates are looked at only once after each scan.
+func (f *Finder) filesReadIn(files source.Files, dir string) (globs []string) {
+	isSaved := !slices.ContainsFunc(files.Buffers(), func(path string) bool { return source.Under(dir, path) })
+	if known, ok := f.copiedByFolder.Load(dir); ok && isSaved {
+		return known.([]string)
 	}
-	return false
+	for template := range files.Walk(dir) {
+		globs = append(globs, f.filesReadBy(files, template)...)
+	}
+	if isSaved {
+		f.copiedByFolder.Store(dir, globs)
+	}
+	return globs
 }
 
 // fileVersion identifies the content of a file.

@@ -40,6 +40,8 @@ type Finder struct {
 	unindexed *cache.Table[string, *record]
 	// copiedFiles keeps the patterns of the files that each template reads.
 	copiedFiles *cache.Table[fileVersion, []string]
+	// copiedByFolder keeps them for each folder of templates, until the next scan.
+	copiedByFolder sync.Map
 
 	deployments deploymentCache
 

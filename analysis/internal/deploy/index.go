@@ -50,6 +50,7 @@ func (f *Finder) Rescan(files source.Files) uint64 {
 }
 
 func (f *Finder) scan(files source.Files) {
+	f.copiedByFolder.Clear()
 	files = files.Saved()
 	var paths []string
 	for _, root := range *f.roots.Load() {

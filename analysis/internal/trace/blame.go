@@ -27,7 +27,7 @@ type blameSearch struct {
 	suggest Suggester
 }
 
-// run tries to fix the likeliest values, then to revert each of them, and then bisects all the others.
+// run tries to fix the likeliest values, then to revert or replace each of them, and then bisects all the others.
 func (s *blameSearch) run(ctx context.Context) (Cause, error) {
 	all := s.candidates(s.problem)
 	likely := all[:min(len(all), maxLikely)]
@@ -48,6 +48,9 @@ func (s *blameSearch) run(ctx context.Context) (Cause, error) {
 	if cause, err := s.revertEach(ctx, likely); err != nil || cause.Path != nil {
 		return cause, err
 	}
+	if cause, err := s.replaceEach(ctx, likely); err != nil || cause.Path != nil {
+		return cause, err
+	}
 	// Emptying a chart's defaults by the dozen breaks its templates, and proves nothing.
 	overrides := slices.DeleteFunc(all, func(c candidate) bool { return !c.isLeaf() || s.instance.IsChartDefault(c.path) })
 	cause, err := s.bisect(ctx, overrides)
@@ -61,6 +64,30 @@ func (s *blameSearch) run(ctx context.Context) (Cause, error) {
 func (s *blameSearch) revertEach(ctx context.Context, candidates []candidate) (Cause, error) {
 	for _, c := range candidates {
 		if result, _, err := s.test(ctx, s.revert(c.path)); err != nil || result == gone {
+			return s.attribute(c), err
+		}
+	}
+	return Cause{Problem: s.problem}, nil
+}
+
+// replaceEach puts a marker in the place of each scalar that the rejected field seems to hold, and blames the first that changes it.
+// It finds a value that cannot be reverted, because the chart does not render without it:
+//
+//	host: {{ required "a host is needed" .Values.host }}
+func (s *blameSearch) replaceEach(ctx context.Context, candidates []candidate) (Cause, error) {
+	if !s.problem.IsViolation() {
+		return Cause{Problem: s.problem}, nil
+	}
+	rejectsMarker := func(other Problem) bool {
+		return other.Violation.Path.Equal(s.problem.Violation.Path) && mentions(fmt.Sprint(other.Violation.Got), Marker)
+	}
+	for _, c := range candidates {
+		isInField := s.problem.Rejects(c.value) || mentions(fmt.Sprint(s.problem.Violation.Got), c.value)
+		if !isInField || values.TypeOf(c.value).Collection() {
+			continue
+		}
+		result, after, err := s.test(ctx, values.SetTo(c.path, Marker))
+		if err != nil || result == gone || slices.ContainsFunc(after.Problems, rejectsMarker) {
 			return s.attribute(c), err
 		}
 	}

@@ -287,3 +287,26 @@ func TestKeyOfAParentWithUnseenValues(t *testing.T) {
 	})
 	wantAlarms(t, p, appsValues, "")
 }
+
+func TestValueThatIsBuiltFromUnseenValues(t *testing.T) {
+	const unseen = "valueFiles: [values-prod.yaml, https://example.com/domain.yaml]"
+	for name, helm := range map[string][]string{
+		"plain":          {"valuesObject:", "  ingress:", "    enabled: true", "    host: web.{{ .Values.domain }}"},
+		"quoted":         {"valuesObject:", "  ingress:", "    enabled: true", `    host: "{{ .Release.Name }}.{{ .Values.domain }}"`},
+		"as text":        {"values: |", "  ingress:", "    enabled: true", "    host: web.{{ .Values.domain }}"},
+		"as a parameter": {"parameters:", "  - {name: ingress.enabled, value: 'true'}", "  - name: ingress.host", "    value: web.{{ .Values.domain }}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := appOfApps(t, application("web", "shop", helm...), "{}\n")
+			wantAlarms(t, p, appsTemplate, "16 error invalid-value")
+			p = appOfApps(t, application("web", "shop", helm...), "{}\n", map[string]string{"root.yaml": application("root", "apps", unseen)})
+			wantAlarms(t, p, appsTemplate, "")
+		})
+	}
+	t.Run("what is written out is still checked", func(t *testing.T) {
+		template := application("web", "shop", "valuesObject:", "  resources: {limits: {memory: 512MB}}", "  workers: {{ .Values.workers | quote }}")
+		p := appOfApps(t, template, "workers: \"2\"\n", map[string]string{"root.yaml": application("root", "apps", unseen)})
+		wantAlarms(t, p, appsTemplate, "14 error invalid-quantity")
+		wantAlarms(t, p, appsValues, "1 error needs-number")
+	})
+}

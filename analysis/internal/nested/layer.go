@@ -24,6 +24,7 @@ func (m *mapper) layer(read *release.Layer) *release.Layer {
 	mapped, l := mappedLayer{m, read}, new(*read)
 	l.Name = strings.ReplaceAll(read.Name, outputName, filepath.Base(m.templateAt(read.Root.Range.Start).name))
 	l.Root, l.Gaps, l.Later = mapped.node(read.Root, nil), m.gaps(read.Gaps), nil
+	release.UpdateValues(l.Root)
 	l.Editor, l.Cursor = mapped.edit, mapped.cursor
 	l.Sensitive = read.Sensitive || slices.ContainsFunc(m.layers, func(l *release.Layer) bool { return l.Sensitive })
 	if read.Syntax != nil {
@@ -40,6 +41,9 @@ func (l mappedLayer) node(read, parent *values.Node) *values.Node {
 		Parent: parent, Step: read.Step, Value: read.Value, Cause: read.Cause,
 		Text: read.Text, Style: read.Style, KeyText: read.KeyText, KeyStyle: read.KeyStyle,
 	}
+	if parent != nil && l.mayLackInputs(read) {
+		n.SetUnknown(unseenInParent)
+	}
 	l.placeValue(n, read)
 	if !read.KeyRange.Empty() {
 		l.placeKey(n, read)
@@ -48,6 +52,19 @@ func (l mappedLayer) node(read, parent *values.Node) *values.Node {
 		n.Children = append(n.Children, l.node(entry, n))
 	}
 	return n
+}
+
+// mayLackInputs reports whether the template builds a scalar, and may have done so without values that cannot be seen:
+//
+//	host: web.{{ .Values.domain }}    # "web." if domain is in a file that cannot be read
+func (l mappedLayer) mayLackInputs(read *values.Node) bool {
+	isPrintedScalar := read.File == l.path && len(read.Children) == 0
+	if !l.isIncomplete || !isPrintedScalar || read.IsUnknown() {
+		return false
+	}
+	_, isPassedOn := l.origins.values[read.Range]
+	_, isCopy := l.span(read.Range)
+	return !isPassedOn && !isCopy
 }
 
 // origin returns the path of the parent's value that a node of the layer is, or nil.
@@ -84,7 +101,7 @@ func (l mappedLayer) placeValue(n, read *values.Node) {
 		n.Sensitive = from != nil && from.Sensitive
 	}
 	if n.IsUnknown() {
-		n.Text, n.Cause = "", l.whyUnknown(read)
+		n.Text, n.Cause = "", cmp.Or(l.whyUnknown(read), n.Cause)
 	}
 }
 

@@ -109,7 +109,9 @@ func (a *Alignment) Source(r source.Range) (at source.Range, isCopy bool) {
 	}
 	start := min(max(r.Start, line.output.Start), line.output.End) - line.output.Start
 	end := max(min(r.End, line.output.End)-line.output.Start, start)
-	if end <= len(t.text) && (start < end || !t.hasAction) {
+	// In "host: web.{{ .domain }}", the action is part of the value even if it prints nothing.
+	reachesAction := t.hasAction && (end >= len(t.text) || start == end)
+	if !reachesAction {
 		return source.Range{Start: t.Start + start, End: t.Start + end}, true
 	}
 	return source.Range{Start: t.Start + min(start, len(t.text)), End: t.End}, false

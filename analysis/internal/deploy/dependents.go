@@ -108,6 +108,10 @@ func (f *Finder) addUsingCharts(files source.Files, charts map[string]bool, char
 
 // candidates lists the files that may have a release, in the workspace and in the given charts.
 func (f *Finder) candidates(files source.Files, charts map[string]bool) []string {
+	if f.flags.hasChart() {
+		// With --chart, any values file would pass for one of that chart's. The user names those that are.
+		return []string{ownValues(f.flags.chart.Path)}
+	}
 	var paths []string
 	for _, dir := range slices.AppendSeq(slices.Clone(*f.roots.Load()), maps.Keys(charts)) {
 		below, _ := scan.Files(files.Saved(), dir) // Targets reports a folder that is too large.

@@ -80,3 +80,18 @@ func TestLinkedFileHasTheReleasesOfAllItsNames(t *testing.T) {
 		equal(t, w.name(rel.Layers[0].Span().File), open)
 	}
 }
+
+func TestChartFlagMakesNoDependents(t *testing.T) {
+	files := tree{
+		"chart/values.yaml": "a: 1", "chart/templates/a.yaml": "", "other/values-prod.yaml": "b: 1",
+		"chart/charts/sub/Chart.yaml": chartYAML, "chart/charts/sub/values.yaml": "c: 1",
+	}
+	for chart, want := range map[string]string{"chart": "chart/values.yaml", "repo/web": ""} {
+		w := open(t, files, deploy.Options{Chart: chart})
+		var got []string
+		for _, path := range w.Dependents(w.files, []string{w.path("chart/templates/a.yaml")}) {
+			got = append(got, w.name(path))
+		}
+		equal(t, strings.Join(got, " "), want)
+	}
+}

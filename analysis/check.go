@@ -34,6 +34,7 @@ type Release struct {
 	Chart   string // name and version, or what was asked for if it is not at hand
 	Path    string // of the chart's folder or archive, if it is at hand
 	Checked bool   // the values were held against the chart
+	IsChild bool   // another release's chart declares it, as an app of apps does
 }
 
 // Quick returns what can be found without a render: syntax, structure and schemas.
@@ -67,6 +68,7 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 		asked := r.Release.Chart
 		report.Releases = append(report.Releases, Release{
 			Name: r.Release.Name, Chart: cmp.Or(r.ChartTitle, asked.Name, asked.Path, asked.Repo), Path: r.ChartPath, Checked: r.ChartPath != "",
+			IsChild: r.Release.Parent != nil,
 		})
 	}
 	return report, nil

@@ -101,8 +101,9 @@ func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Re
 		if errs[i] != nil {
 			inv.fail("cannot check %s: %v", inv.displayPath(f.Path), withoutPath(errs[i]))
 		}
-		anyUnchecked := slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked })
-		if inv.options.Chart != "" && anyUnchecked {
+		// The children of an app of apps have charts of their own.
+		lacksChart := slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked && !r.IsChild })
+		if inv.options.Chart != "" && lacksChart {
 			inv.fail("the chart given by --chart could not be loaded")
 			if f.Fetchable && !inv.fetched {
 				inv.fail("to download it, run valuesls fetch with the same --chart")

@@ -108,10 +108,6 @@ func (f *Finder) addUsingCharts(files source.Files, charts map[string]bool, char
 
 // candidates lists the files that may have a release, in the workspace and in the given charts.
 func (f *Finder) candidates(files source.Files, charts map[string]bool) []string {
-	if f.flags.hasChart() {
-		// With --chart, any values file would pass for one of that chart's. The user names those that are.
-		return []string{ownValues(f.flags.chart.Path)}
-	}
 	var paths []string
 	for _, dir := range slices.AppendSeq(slices.Clone(*f.roots.Load()), maps.Keys(charts)) {
 		below, _ := scan.Files(files.Saved(), dir) // Targets reports a folder that is too large.
@@ -120,5 +116,12 @@ func (f *Finder) candidates(files source.Files, charts map[string]bool) []string
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	v := f.view(files, paths...)
-	return slices.DeleteFunc(paths, func(path string) bool { return !f.worthChecking(files, v, path) })
+	return slices.DeleteFunc(paths, func(path string) bool { return f.MustBeNamed(path) || !f.worthChecking(files, v, path) })
+}
+
+// MustBeNamed reports whether a file counts only if the user asks to check it. With --chart, any values
+// file in the workspace would pass for one of that chart's.
+func (f *Finder) MustBeNamed(path string) bool {
+	isGiven := slices.Contains(f.flags.paths(), path) || path == ownValues(f.flags.chart.Path)
+	return f.flags.hasChart() && !isGiven
 }

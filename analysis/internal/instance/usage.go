@@ -42,7 +42,9 @@ func (l *Loader) linkAll(saved source.Files) map[string]chartUsage {
 	for _, path := range targets {
 		for _, r := range l.Finder.For(saved, path).Releases {
 			u := used[r.Chart.Path]
-			u.files = slices.Compact(append(u.files, path))
+			if !l.Finder.MustBeNamed(path) {
+				u.files = slices.Compact(append(u.files, path))
+			}
 			u.hasOverrides = u.hasOverrides || (len(r.Layers) > 0 && !r.IsBareChart())
 			used[r.Chart.Path] = u
 		}

@@ -128,3 +128,28 @@ func TestMistakeOfAWholeReleaseNamesIt(t *testing.T) {
 	})
 	p.run(1, "check").says("not here", "(release west-t001)")
 }
+
+func TestChartFlagNamesAnAppOfApps(t *testing.T) {
+	p := newProject(t, web, files{
+		"apps/Chart.yaml":  "apiVersion: v2\nname: apps\nversion: 1.0.0\n",
+		"apps/values.yaml": "apps: []\n",
+		"apps/templates/apps.yaml": `{{- range .Values.apps }}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: {{ .name }} }
+spec:
+  project: default
+  destination: {name: in-cluster, namespace: shop}
+  source: {{- toYaml .source | nindent 4 }}
+{{- end }}
+`,
+		"apps/values-prod.yaml": "apps:\n  - {name: cache, source: {repoURL: https://charts.example.com, chart: redis, targetRevision: 1.0.0}}\n",
+		"apps/values-test.yaml": "apps:\n  - {name: trial, source: {repoURL: https://git.example.com/deploy.git, path: web}}\n",
+	})
+	for _, file := range [][]string{{"-f", "apps/values-prod.yaml"}, {"apps/values-prod.yaml"}} {
+		// A child's chart that is not at hand is no failure of --chart.
+		p.run(0, append([]string{"check", "--chart", "apps"}, file...)...).says("not downloaded (redis)")
+		p.run(0, append([]string{"releases", "--chart", "apps", "web/Chart.yaml"}, file...)...).says("cache").omits("trial")
+	}
+}

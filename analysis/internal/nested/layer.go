@@ -24,7 +24,9 @@ func (m *mapper) layer(read *release.Layer) *release.Layer {
 	mapped, l := mappedLayer{m, read}, new(*read)
 	l.Name = strings.ReplaceAll(read.Name, outputName, filepath.Base(m.templateAt(read.Root.Range.Start).name))
 	l.Root, l.Gaps, l.Later = mapped.node(read.Root, nil), m.gaps(read.Gaps), nil
-	release.UpdateValues(l.Root)
+	if m.isIncomplete {
+		release.UpdateValues(l.Root) // Some of its scalars may have become unknown.
+	}
 	l.Editor, l.Cursor = mapped.edit, mapped.cursor
 	l.Sensitive = read.Sensitive || slices.ContainsFunc(m.layers, func(l *release.Layer) bool { return l.Sensitive })
 	if read.Syntax != nil {
@@ -41,9 +43,6 @@ func (l mappedLayer) node(read, parent *values.Node) *values.Node {
 		Parent: parent, Step: read.Step, Value: read.Value, Cause: read.Cause,
 		Text: read.Text, Style: read.Style, KeyText: read.KeyText, KeyStyle: read.KeyStyle,
 	}
-	if parent != nil && l.mayLackInputs(read) {
-		n.SetUnknown(unseenInParent)
-	}
 	l.placeValue(n, read)
 	if !read.KeyRange.Empty() {
 		l.placeKey(n, read)
@@ -59,7 +58,7 @@ func (l mappedLayer) node(read, parent *values.Node) *values.Node {
 //	host: web.{{ .Values.domain }}    # "web." if domain is in a file that cannot be read
 func (l mappedLayer) mayLackInputs(read *values.Node) bool {
 	isPrintedScalar := read.File == l.path && len(read.Children) == 0
-	if !l.isIncomplete || !isPrintedScalar || read.IsUnknown() {
+	if !l.isIncomplete || !isPrintedScalar {
 		return false
 	}
 	_, isPassedOn := l.origins.values[read.Range]
@@ -100,8 +99,11 @@ func (l mappedLayer) placeValue(n, read *values.Node) {
 		_, from := l.written(around.from)
 		n.Sensitive = from != nil && from.Sensitive
 	}
-	if n.IsUnknown() {
-		n.Text, n.Cause = "", cmp.Or(l.whyUnknown(read), n.Cause)
+	switch {
+	case n.IsUnknown():
+		n.Text, n.Cause = "", l.whyUnknown(read)
+	case n.Parent != nil && l.mayLackInputs(read):
+		n.SetUnknown(unseenInParent)
 	}
 }
 

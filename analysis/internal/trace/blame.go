@@ -87,8 +87,11 @@ func (s *blameSearch) replaceEach(ctx context.Context, candidates []candidate) (
 			continue
 		}
 		result, after, err := s.test(ctx, values.SetTo(c.path, Marker))
-		if err != nil || result == gone || slices.ContainsFunc(after.Problems, rejectsMarker) {
-			return s.attribute(c), err
+		if err != nil {
+			return Cause{}, err
+		}
+		if changesField := result == gone || slices.ContainsFunc(after.Problems, rejectsMarker); changesField {
+			return s.attribute(c), nil
 		}
 	}
 	return Cause{Problem: s.problem}, nil

@@ -64,8 +64,8 @@ func (p *Pass) Reject(r Rejection, format constant, args ...any) *Draft {
 	if r.InObject() {
 		d.field = new(r.Field())
 	}
-	// Helm 4 applies objects on the server, which refuses the fields that it would otherwise drop.
-	refusedByServer := r.Violation.Kind == values.UnknownField && p.Target.Helm >= 4
+	// Server-side apply refuses the fields that would otherwise be dropped.
+	refusedByServer := r.Violation.Kind == values.UnknownField && p.Target.Apply == release.ServerSide
 	if r.Violation.Harmless && !refusedByServer {
 		d.Severity(finding.Warning)
 	}

@@ -24,8 +24,10 @@ type Config struct {
 	Releases    []Release
 	Fleets      []Fleet
 	CRDs        []string // absolute files or folders
-	Schemas     []Schema
-	Sources     Sources
+	// CRDCatalog is the address of the catalogue from which the schemas of custom resources are fetched, or "".
+	CRDCatalog string
+	Schemas    []Schema
+	Sources    Sources
 	// RuleNames lists every rule code mentioned, so that the caller can report unknown ones.
 	RuleNames []RuleName
 	// Findings lists the mistakes in the settings. The others still count.

@@ -41,6 +41,7 @@ func Parse(files source.Files, path string, root *values.Node, boundary source.B
 		"releases":    p.each(p.release),
 		"fleets":      p.each(p.fleet),
 		"crds":        p.each(p.crd),
+		"crdCatalog":  p.into(&p.CRDCatalog),
 		"schemas":     p.each(p.schema),
 		"sources":     p.each(p.source),
 		"rules":       func(n *values.Node) { base.rules = p.rules(n) },

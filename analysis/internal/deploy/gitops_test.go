@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 )
 
 func indent(text string, spaces int) string {
@@ -167,7 +168,7 @@ func TestOverlaysFeedOneBase(t *testing.T) {
 		"dev/cm.yaml": configMap("cm", "a: dev"), "prod/cm.yaml": configMap("cm", "a: prod"), "other.yaml": configMap("other", "a: 1"),
 	}, deploy.Options{})
 	equal(t, w.summary("prod/cm.yaml"), "app chart {'a':'prod'}")
-	equal(t, w.release("dev/cm.yaml").HelmVersion, 4)
+	equal(t, w.release("dev/cm.yaml").Target.Helm, release.Helm4)
 	equal(t, w.targets("."), "base/app.yaml dev/cm.yaml prod/cm.yaml")
 }
 

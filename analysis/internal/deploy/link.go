@@ -111,7 +111,7 @@ func distinctIn(path string, findings []finding.Finding) []finding.Finding {
 // stand for values-{{ env }}.yaml, or be one of two ConfigMaps with the same name.
 func digest(rel *release.Release) string {
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%q %q %q %q %d %t %t", rel.Name, rel.Namespace, rel.Chart, rel.KubeVersion, rel.HelmVersion, rel.SkipSchema, rel.Guessed)
+	_, _ = fmt.Fprintf(sum, "%q %q %q %v %t %t", rel.Name, rel.Namespace, rel.Chart, rel.Target, rel.SkipSchema, rel.Guessed)
 	for _, l := range rel.Layers {
 		_, _ = fmt.Fprintf(sum, " %q %d %t", l.Span().File, l.Root.Range, l.Opaque)
 	}

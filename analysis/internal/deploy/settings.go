@@ -58,7 +58,7 @@ func configRelease(r *tool.Reader, doc *tool.Doc, entry config.Release, bound co
 	fill := func(text string) string { return config.Pattern(text).Fill(bound) }
 	rel := &release.Release{
 		Name: fill(entry.Name), Namespace: fill(entry.Namespace), ID: release.ID{Declared: doc.Span(entry.Chart)},
-		HelmVersion: entry.HelmVersion, KubeVersion: entry.KubeVersion,
+		Target: release.Target{Helm: release.HelmMajor(entry.HelmVersion), KubeVersion: entry.KubeVersion},
 	}
 	chart := release.ParseVersionedChart(r.Files, r.Dir(), fill(entry.Chart.Text))
 	if chart.Path == "" && entry.Version != "" {

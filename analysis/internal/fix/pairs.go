@@ -60,7 +60,7 @@ func newUntouched(before []*check.ReleaseResult, fixes []Fix) untouched {
 
 // has reports whether a release is such a child, and still gets the same chart and values. It need not be checked again.
 func (u untouched) has(now *release.Release) bool {
-	const allDocuments = 4 // as Helm 4 reads them
+	const allDocuments = release.Helm4
 	was := u[childName(now)]
 	return was != nil && was.Chart == now.Chart && reflect.DeepEqual(was.Values(allDocuments), now.Values(allDocuments))
 }

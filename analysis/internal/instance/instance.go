@@ -12,7 +12,6 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -23,7 +22,7 @@ import (
 type Input struct {
 	Release *release.Release
 	Config  *config.Config
-	Target  render.Target
+	Target  Target
 
 	// Values are the layers merged. Where the chart has a use of its own for a key
 	// whose value is unknown, the key is left out, so that its default stands in.
@@ -84,7 +83,7 @@ func (in *Instance) HasOverrides() bool { return !in.Release.IsBareChart() }
 func (in *Instance) SyntaxErrors() iter.Seq2[*release.Layer, *yamldoc.SyntaxError] {
 	return func(yield func(*release.Layer, *yamldoc.SyntaxError) bool) {
 		for _, layer := range in.Release.Layers {
-			isMet := layer.Syntax != nil && (layer.Syntax.Document == 0 || in.Target.Helm >= 4)
+			isMet := layer.Syntax != nil && (layer.Syntax.Document == 0 || in.Target.Helm == release.Helm4)
 			if isMet && !yield(layer, layer.Syntax) {
 				return
 			}

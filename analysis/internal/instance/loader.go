@@ -1,7 +1,6 @@
 package instance
 
 import (
-	"cmp"
 	"fmt"
 	"hash/maphash"
 	"path/filepath"
@@ -58,17 +57,9 @@ func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
 	}
 }
 
-// defaultName is short, so that it makes no name too long.
-const defaultName = "release"
-
 // input returns what Helm is given for a release.
 func (l *Loader) input(r *release.Release, c *config.Config) Input {
-	target := render.Target{
-		Name:        cmp.Or(r.Name, defaultName),
-		Namespace:   cmp.Or(r.Namespace, "default"),
-		KubeVersion: cmp.Or(l.settings.KubeVersion, r.KubeVersion, c.KubeVersion, kube.Version),
-		Helm:        cmp.Or(l.settings.HelmVersion, r.HelmVersion, c.HelmVersion, 3),
-	}
+	target := l.target(r, c)
 	return Input{Release: r, Config: c, Target: target, Values: r.Values(target.Helm), Unknown: r.UnknownPaths()}
 }
 
@@ -77,7 +68,7 @@ func (in *Instance) setChart(chart *charts.Chart) error {
 	switch {
 	case in.Release.IsBareChart():
 		in.Defaults = chart.WithoutDefaults()
-		if in.Target.Helm >= 4 {
+		if in.Target.Helm == release.Helm4 {
 			in.Values = render.WithoutNulls(in.Values)
 		}
 	case in.Release.ReplacesDefaults:

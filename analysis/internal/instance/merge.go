@@ -6,6 +6,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -36,7 +37,7 @@ func (in *Instance) merger() *render.Merger {
 		*render.Merger
 	}
 	type key struct {
-		helm         int
+		helm         release.Helm
 		withDefaults bool
 	}
 	slot := charts.Derive(in.Chart, key{in.Target.Helm, in.Defaults.Own != nil}, func() *atomic.Pointer[latest] { return new(atomic.Pointer[latest]) })

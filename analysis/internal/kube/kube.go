@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -15,39 +13,11 @@ const Version = "1.37"
 
 // Validator judges objects of built-in kinds and of the CRDs it was given. It is safe for concurrent use.
 type Validator struct {
-	crds map[schema.GroupKind]*CRD
+	definitions
 }
 
 // NewValidator returns a validator in which the first CRD for each group and kind is in force.
-func NewValidator(crds ...*CRD) *Validator {
-	v := &Validator{crds: make(map[schema.GroupKind]*CRD, len(crds))}
-	for _, crd := range slices.Backward(crds) {
-		v.crds[schema.GroupKind{Group: crd.Group, Kind: crd.Kind}] = crd
-	}
-	return v
-}
-
-// CRDFor returns the CRD that judges obj, or nil for built-in and unknown kinds.
-func (v *Validator) CRDFor(obj values.Map) *CRD {
-	crd, _, _ := v.custom(kindOf(obj))
-	return crd
-}
-
-// custom returns the CRD for a kind and the rules of its version. If either is missing, both are nil and the cause is set.
-func (v *Validator) custom(gvk schema.GroupVersionKind) (*CRD, *customRules, Cause) {
-	if builtinGroup(gvk.Group) {
-		return nil, nil, UnknownKind
-	}
-	crd := v.crds[gvk.GroupKind()]
-	if crd == nil {
-		return nil, nil, NoCRD
-	}
-	rules, cause := crd.rules(gvk.Version)
-	if rules == nil {
-		return nil, nil, cause
-	}
-	return crd, rules, judged
-}
+func NewValidator(crds ...*CRD) *Validator { return &Validator{newDefinitions(crds)} }
 
 // Validate judges obj, which it does not change. Of an unknown kind, it judges only the metadata.
 // The only error is that of ctx.

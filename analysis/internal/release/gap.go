@@ -21,12 +21,12 @@ var SyntaxError = &values.Cause{Name: "syntax error", Cure: "correct it"}
 
 // Gaps lists all that goes unchecked in the release: what is not followed, what
 // its layers hide, and each unknown value that may reach the chart.
-func (r *Release) Gaps(helmVersion int) []Gap {
+func (r *Release) Gaps(helm Helm) []Gap {
 	gaps := slices.Clone(r.Unfollowed)
-	merged := r.Values(helmVersion)
+	merged := r.Values(helm)
 	for _, l := range r.Layers {
 		gaps = append(gaps, l.Gaps...)
-		for _, root := range l.roots(helmVersion) {
+		for _, root := range l.roots(helm) {
 			for n := range root.All() {
 				if n.IsUnknown() && !isOverridden(merged, n.Path()) {
 					gaps = append(gaps, Gap{Span: n.Span(), Cause: cmp.Or(n.Cause, SyntaxError), Path: n.Path()})

@@ -8,7 +8,7 @@ import (
 
 // Values merges the layers as the deploy tool and Helm do. An unknown node gives
 // [values.Unknown], which hides what lower layers set there.
-func (r *Release) Values(helmVersion int) values.Map {
+func (r *Release) Values(helm Helm) values.Map {
 	merged := values.Map{}
 	for _, l := range r.Layers {
 		if l.Assigns != nil {
@@ -16,7 +16,7 @@ func (r *Release) Values(helmVersion int) values.Map {
 			merged = values.Apply(merged, values.SetTo(path, l.Root.Find(path).Value))
 			continue
 		}
-		for _, root := range l.roots(helmVersion) {
+		for _, root := range l.roots(helm) {
 			table, _ := root.Value.(values.Map)
 			merged = values.Merge(merged, table)
 		}
@@ -33,9 +33,9 @@ func (l *Layer) replacedPath() values.Path {
 }
 
 // roots returns the documents that Helm reads.
-func (l *Layer) roots(helmVersion int) []*values.Node {
+func (l *Layer) roots(helm Helm) []*values.Node {
 	roots := []*values.Node{l.Root}
-	if helmVersion >= 4 {
+	if helm == Helm4 {
 		for _, d := range l.Later {
 			roots = append(roots, d.Root)
 		}
@@ -44,9 +44,9 @@ func (l *Layer) roots(helmVersion int) []*values.Node {
 }
 
 // Origin returns the topmost layer and node that supply the merged value at path, or nils.
-func (r *Release) Origin(path values.Path, helmVersion int) (*Layer, *values.Node) {
+func (r *Release) Origin(path values.Path, helm Helm) (*Layer, *values.Node) {
 	for _, l := range slices.Backward(r.Layers) {
-		for _, root := range slices.Backward(l.roots(helmVersion)) {
+		for _, root := range slices.Backward(l.roots(helm)) {
 			n, depth := root, 0
 			for ; depth < len(path) && n.Child(path[depth]) != nil; depth++ {
 				n = n.Child(path[depth])
@@ -83,7 +83,7 @@ func (r *Release) HasOpaqueLayer() bool {
 func (r *Release) UnknownPaths() []values.Path {
 	var paths []values.Path
 	for _, l := range r.Layers {
-		for _, root := range l.roots(4) {
+		for _, root := range l.roots(Helm4) {
 			for n := range root.All() {
 				if n.IsUnknown() {
 					paths = append(paths, n.Path())

@@ -55,8 +55,7 @@ type Release struct {
 	UnseenPeers bool
 	// ReplacesDefaults reports that the lowest layers take the place of the chart's values.yaml.
 	ReplacesDefaults bool
-	HelmVersion      int // 3, 4, or 0 if the deploy tool does not say
-	KubeVersion      string
+	Target           Target
 	SkipSchema       bool // the deploy tool turns schema validation off
 }
 

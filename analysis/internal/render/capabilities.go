@@ -9,6 +9,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/valuesls/valuesls/analysis/internal/release"
 )
 
 // lastWithBetas is the last minor version of Kubernetes that served beta APIs which charts still ask about.
@@ -31,9 +33,10 @@ func capabilities(t Target, asked []string) *chartutil.Capabilities {
 	if minor, _ := strconv.Atoi(caps.KubeVersion.Minor); minor > lastWithBetas {
 		caps.APIVersions = stableAPIs()
 	}
-	if t.Helm >= 4 {
+	if t.Helm == release.Helm4 {
 		caps.HelmVersion.Version = "v4.2.0"
 	}
+	caps.APIVersions = slices.Concat(caps.APIVersions, t.APIVersions)
 	if t.AssumeAPIs {
 		caps.APIVersions = slices.Concat(caps.APIVersions, asked)
 	}

@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -20,9 +21,9 @@ type Merger struct {
 }
 
 // NewMerger returns a merger for the chart with the given defaults, following Helm 3 or 4.
-func NewMerger(c *chart.Chart, defaults values.Map, helm int) *Merger {
+func NewMerger(c *chart.Chart, defaults values.Map, helm release.Helm) *Merger {
 	top := copyTree(c)
-	if top.Values = defaults; helm >= 4 {
+	if top.Values = defaults; helm == release.Helm4 {
 		top.Values = WithoutNulls(defaults)
 	}
 	return &Merger{chart: top, switches: switchesOf(top, nil), resolved: cache.NewTable[string, *chart.Chart]()}

@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -20,7 +21,9 @@ import (
 type Target struct {
 	Name, Namespace string
 	KubeVersion     string
-	Helm            int
+	Helm            release.Helm
+	// APIVersions are served beside those of Kubernetes itself.
+	APIVersions []string
 	// AssumeAPIs makes the cluster serve every extension that the templates ask about.
 	AssumeAPIs bool
 }
@@ -55,7 +58,7 @@ type Renderer struct {
 	// The merger is for these defaults and this version of Helm.
 	merger   *Merger
 	defaults []byte
-	helm     int
+	helm     release.Helm
 }
 
 // New loads a prepared chart. It replaces sprig's slow and random functions in the whole process.

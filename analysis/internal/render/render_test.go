@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -43,7 +44,7 @@ func rendererOf(t *testing.T, templates map[string]string) *Renderer {
 	return r
 }
 
-var whole = Job{Target: Target{Name: "r", KubeVersion: "1.34", Helm: 3}}
+var whole = Job{Target: Target{Name: "r", KubeVersion: "1.34", Helm: release.Helm3}}
 
 // renderWithRealFunctions runs Helm's engine as it is without the stand-ins.
 func renderWithRealFunctions(templates map[string]string, user values.Map) Result {

@@ -21,7 +21,7 @@ var extraDocument = &check.Rule{
 		for _, layer := range p.Release.Layers {
 			if len(layer.Later) == 0 {
 				checkIndentedStart(p, layer)
-			} else if p.Target.Helm < 4 {
+			} else if p.Target.Helm != release.Helm4 {
 				checkLaterDocuments(p, layer)
 			}
 		}

@@ -99,9 +99,12 @@ func (s setup) isFixed(path values.Path) bool {
 
 // job runs the given templates, or all of them if files is nil.
 func (s setup) job(files []string) render.Job {
-	job := render.Job{Target: s.instance.Target, Defaults: s.instance.Defaults.Text, Only: files, Subset: files != nil, Skip: s.skipped}
-	job.AssumeAPIs = s.assumeAPIs
-	return job
+	t := s.instance.Target
+	target := render.Target{
+		Name: t.Name, Namespace: t.Namespace, Helm: t.Helm,
+		KubeVersion: cmp.Or(t.KubeVersion, kube.Version), APIVersions: s.apiVersions(), AssumeAPIs: s.assumeAPIs,
+	}
+	return render.Job{Target: target, Defaults: s.instance.Defaults.Text, Only: files, Subset: files != nil, Skip: s.skipped}
 }
 
 func (s setup) baseline(ctx context.Context) (*Baseline, error) {
@@ -110,13 +113,7 @@ func (s setup) baseline(ctx context.Context) (*Baseline, error) {
 		return nil, err
 	}
 	b, outputs := &Baseline{setup: s}, s.parse(result)
-	b.validator = sync.OnceValue(func() *kube.Validator {
-		var crds []*kube.CRD
-		for _, output := range outputs {
-			crds = append(crds, output.CRDs...)
-		}
-		return kube.NewValidator(append(crds, s.instance.CRDs()...)...)
-	})
+	b.validator = sync.OnceValue(func() *kube.Validator { return kube.NewValidator(s.crds(outputs)...) })
 	b.Outcome = b.judge(result, outputs)
 	return b, nil
 }

@@ -93,7 +93,7 @@ func (a application) readSource(from resource.Stack) {
 	rel := &release.Release{
 		Name:        a.name,
 		Namespace:   cmp.Or(from.Field("helm", "namespace"), a.spec.Field("destination", "namespace")),
-		KubeVersion: from.Field("helm", "kubeVersion"),
+		Target:      release.Target{KubeVersion: from.Field("helm", "kubeVersion")},
 		SkipSchema:  from.Field("helm", "skipSchemaValidation") == "true",
 		ID:          release.ID{Declared: a.declaration(from)},
 		Inputs:      slices.Clip(a.row.inputs),

@@ -72,9 +72,9 @@ func (s scope) readHelmRelease(o cluster.Object, own resource.Object) *release.R
 		rel.Namespace = target
 	}
 	if strings.Contains(o.Field("apiVersion"), "beta") {
-		rel.HelmVersion = 3
+		rel.Target.Helm = release.Helm3
 	} else if s.IsOffered(fluxWithHelm4) {
-		rel.HelmVersion = 4
+		rel.Target.Helm = release.Helm4
 	}
 	s.readChart(rel, o)
 	s.readValues(rel, o)

@@ -145,7 +145,7 @@ func (e *entry) text() string {
 func (e *entry) add() {
 	rel := &release.Release{
 		Name: textOf(e.fields["Name"]), Namespace: textOf(e.finalFields()["Namespace"]),
-		KubeVersion: e.setting("kubeVersion").or(e.field("kubeVersion")).text(),
+		Target:      release.Target{KubeVersion: e.setting("kubeVersion").or(e.field("kubeVersion")).text()},
 		SkipSchema:  e.setting("skipSchemaValidation").or(e.field("helmDefaults", "skipSchemaValidation")).isTrue(),
 		UnseenPeers: e.hasUnseenPeers(),
 		ID:          release.ID{Declared: e.node.at("chart").or(e.node.at("name")).or(e.node).span()},

@@ -110,7 +110,7 @@ func declare(r resource.Reader, o resource.Object, namespace string) {
 // readHelmChart reads an item of helmCharts.
 func readHelmChart(r resource.Reader, o resource.Object, namespace string) {
 	rel := &release.Release{
-		Name: o.Field("releaseName"), Namespace: namespace, KubeVersion: o.Field("kubeVersion"), ID: release.ID{Declared: o.Span(o.At("name"))},
+		Name: o.Field("releaseName"), Namespace: namespace, Target: release.Target{KubeVersion: o.Field("kubeVersion")}, ID: release.ID{Declared: o.Span(o.At("name"))},
 	}
 	r.SetChart(rel, chartOf(r, o), tool.Fails)
 	rel.Layers = mainLayers(r, o, rel)

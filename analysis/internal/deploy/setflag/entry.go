@@ -110,7 +110,7 @@ func Append(r *tool.Reader, rel *release.Release, entries []Entry, moveToValues 
 		return
 	}
 	l := &list{entries: entries, below: rel.Layers[:len(rel.Layers):len(rel.Layers)], moveToValues: moveToValues}
-	below := values.WithoutUnknown((&release.Release{Layers: l.below}).Values(rel.HelmVersion))
+	below := values.WithoutUnknown((&release.Release{Layers: l.below}).Values(rel.Target.Helm))
 	for i, e := range entries {
 		layer := e.layer()
 		if layer.Assigns != nil {

@@ -46,7 +46,7 @@ func (r resource) read(branch int) {
 	}
 	rel := &release.Release{
 		ID:       release.ID{Declared: spanOf(r.block.DefRange()), Instance: fmt.Sprint(branch)},
-		Instance: r.instanceName(), Alternative: r.isAlternative, Inputs: r.inputs, HelmVersion: 3,
+		Instance: r.instanceName(), Alternative: r.isAlternative, Inputs: r.inputs, Target: release.Target{Helm: release.Helm3},
 	}
 	if r.LinksOnly() {
 		r.needPatterns()
@@ -56,7 +56,7 @@ func (r resource) read(branch int) {
 	reported := len(r.Findings)
 	rel.Name, _ = r.setting("name")
 	rel.Namespace, _ = r.setting("namespace")
-	rel.KubeVersion, _ = r.setting("kube_version")
+	rel.Target.KubeVersion, _ = r.setting("kube_version")
 	r.setChart(rel)
 	if r.unfollowed != nil {
 		tool.NotFollowed(rel, rel.ID.Declared, r.unfollowed)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -23,6 +24,8 @@ type Deployed struct {
 	// Chart is a name, or the absolute path of a local chart. ChartVersion is the one that is asked for.
 	Chart, ChartVersion string
 
+	Target Target
+
 	Checked   bool // its chart is at hand
 	Unchecked []Unchecked
 
@@ -30,6 +33,30 @@ type Deployed struct {
 	// the values that are unknown or secret. Omitted lists the key paths of those.
 	Values  map[string]any
 	Omitted []string
+}
+
+// Target says which Helm and Kubernetes a release is judged by. Each of the reasons is a clause that can follow "because".
+type Target struct {
+	// HelmVersion is "3", "4", or "<=3.18.4" for the versions that apply a schema with an older library.
+	HelmVersion string
+	// KubeVersion is empty if nothing states it. Charts are then rendered for the
+	// newest version, and only what every supported version refuses is an error.
+	KubeVersion     string
+	ServerSideApply bool
+	// APIVersions are those that the deploy tool, the settings or the options add to the cluster's.
+	APIVersions []string
+
+	HelmReason, KubeReason, ApplyReason string
+}
+
+var helmVersions = map[release.Helm]string{release.EarlyHelm3: "<=3.18.4", release.Helm3: "3", release.Helm4: "4"}
+
+func targetOf(in *instance.Instance) Target {
+	t := in.Target
+	return Target{
+		HelmVersion: helmVersions[t.Helm], KubeVersion: t.KubeVersion, ServerSideApply: t.Apply == release.ServerSide, APIVersions: slices.Clone(t.APIVersions),
+		HelmReason: t.WhyHelm, KubeReason: t.WhyKubeVersion, ApplyReason: t.WhyApply,
+	}
 }
 
 // Deployed returns the releases that a file declares or feeds. Its errors are those of [Snapshot.Check].
@@ -47,7 +74,7 @@ func (s *Snapshot) Deployed(ctx context.Context, path string) (all []Deployed, e
 		}
 		d := Deployed{
 			ID: fmt.Sprint(r.ID), Name: r.Name, Namespace: r.Namespace, Instance: r.Instance, Root: r.Root, Declared: locationOf(r.ID.Declared),
-			Chart: cmp.Or(r.Chart.Path, r.Chart.Name, r.ChartName), ChartVersion: r.Chart.Version, Checked: in.Chart != nil,
+			Chart: cmp.Or(r.Chart.Path, r.Chart.Name, r.ChartName), ChartVersion: r.Chart.Version, Target: targetOf(in), Checked: in.Chart != nil,
 		}
 		if !r.Chart.Git.IsZero() {
 			d.Chart, d.ChartVersion = r.Chart.Name, r.Chart.Git.ShortRevision()

@@ -26,6 +26,7 @@ type Value struct {
 
 	// Releases holds the one that this is about, after each app of apps that leads to it. It is empty if none is declared.
 	Releases []Declaration
+	Target   Target
 
 	Layers      []Setting // lowest first, from the chart's default
 	Landings    []Landing
@@ -126,7 +127,7 @@ func partAt(node *values.Node, at Location) Location {
 }
 
 func describe(in *instance.Instance, path values.Path) *Value {
-	v := &Value{Key: path.String()}
+	v := &Value{Key: path.String(), Target: targetOf(in)}
 	for r := in.Release; r != nil && r.ID.Declared.File != ""; r = r.Parent {
 		v.Releases = slices.Insert(v.Releases, 0, Declaration{locationOf(r.ID.Declared), r.Name, r.Instance})
 	}

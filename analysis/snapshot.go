@@ -25,7 +25,7 @@ func (w *Workspace) snapshotOf(files source.Files) *Snapshot {
 }
 
 // Location is a range of bytes in a file. Two kinds of path are not on disk, and
-// only [Snapshot.Text] reads them: "--set" and "--set-string", which hold those
+// only [Snapshot.Text] reads them: "--set" and its kin, which hold those
 // options one to a line, and members of an archive, as in "/x/db-1.0.tgz!/db/values.yaml".
 type Location struct {
 	Path       string

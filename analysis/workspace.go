@@ -19,6 +19,9 @@ import (
 	"slices"
 	"sync"
 
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
@@ -42,12 +45,18 @@ type Options struct {
 
 	KubeVersion string // such as "1.34"
 	HelmVersion int    // 3 or 4
+	// APIVersions are served beside those of Kubernetes itself, as with Helm's --api-versions.
+	APIVersions []string
+	// ReleaseName and Namespace replace those of every release, apart from the children of an app of apps.
+	ReleaseName, Namespace string
 
 	// Chart is the chart of every values file: a folder, an archive, repo/name,
 	// a URL or oci://, the remote forms optionally followed by @version.
 	Chart string
 	// Values, Set and SetString are Helm's -f, --set and --set-string.
 	Values, Set, SetString []string
+	// SetJSON, SetFile and SetLiteral are Helm's --set-json, --set-file and --set-literal. [Open] reads the files.
+	SetJSON, SetFile, SetLiteral []string
 	// Links gives single values files a chart, in the forms that Chart takes.
 	Links map[string]string
 	// CRDs lists more files or folders that hold CustomResourceDefinitions.
@@ -60,6 +69,27 @@ type Options struct {
 	VarFiles []string
 	// Environment is the only helmfile environment to check. The default is each.
 	Environment string
+}
+
+func (o Options) validate() error {
+	if o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4 {
+		return errors.New("the Helm version must be 3 or 4")
+	}
+	if o.KubeVersion != "" && render.CheckKubeVersion(o.KubeVersion) != nil {
+		return fmt.Errorf("%q is not a Kubernetes version such as 1.34", o.KubeVersion)
+	}
+	if o.ReleaseName != "" && chartutil.ValidateReleaseName(o.ReleaseName) != nil {
+		return fmt.Errorf("%q is not a release name: Helm takes up to 53 lower-case letters, digits, dots and hyphens", o.ReleaseName)
+	}
+	if o.Namespace != "" && len(validation.IsDNS1123Label(o.Namespace)) > 0 {
+		return fmt.Errorf("%q is not a namespace: Kubernetes takes up to 63 lower-case letters, digits and hyphens", o.Namespace)
+	}
+	for _, api := range o.APIVersions {
+		if !config.IsAPIVersion(api) {
+			return fmt.Errorf("%q is not an API version such as example.com/v1 or example.com/v1/Widget", api)
+		}
+	}
+	return nil
 }
 
 // Workspace is a set of folders with their unsaved buffers. It is safe for concurrent use.
@@ -86,11 +116,8 @@ type fingerprint struct {
 func Open(roots []string, o Options) (*Workspace, error) { return open(source.Files{}, roots, o) }
 
 func open(files source.Files, roots []string, o Options) (*Workspace, error) {
-	if o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4 {
-		return nil, errors.New("the Helm version must be 3 or 4")
-	}
-	if o.KubeVersion != "" && render.CheckKubeVersion(o.KubeVersion) != nil {
-		return nil, fmt.Errorf("%q is not a Kubernetes version such as 1.34", o.KubeVersion)
+	if err := o.validate(); err != nil {
+		return nil, err
 	}
 	if len(o.Worker) == 0 {
 		self, err := os.Executable()
@@ -106,13 +133,16 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	}
 	choices.Checkouts = remote.Open("")
 	finder, err := deploy.NewFinder(files, deploy.Options{
-		Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, Links: o.Links, Choices: choices,
+		Roots: roots, Chart: o.Chart, Files: o.Values, Set: o.Set, SetString: o.SetString, SetJSON: o.SetJSON, SetFile: o.SetFile, SetLiteral: o.SetLiteral,
+		ReleaseName: o.ReleaseName, Namespace: o.Namespace, Links: o.Links, Choices: choices,
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &Workspace{
-		loader: instance.NewLoader(finder, instance.Settings{Roots: roots, KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, CRDs: o.CRDs, Sources: choices.Sources}),
+		loader: instance.NewLoader(finder, instance.Settings{
+			Roots: roots, KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, APIVersions: o.APIVersions, CRDs: o.CRDs, Sources: choices.Sources,
+		}),
 		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),
 		pool:   pool,
 		saved:  files,

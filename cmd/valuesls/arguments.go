@@ -10,7 +10,7 @@ import (
 const maxRepeatedPaths = 4
 
 // arguments returns what another command needs to work on the same files, each after a space.
-// It leaves out --set, which may hold a secret, and what came through a pipe.
+// It leaves out --set and its kin, which may hold a secret, and what came through a pipe.
 func (w *workspaceFlags) arguments(paths []string) string {
 	var words []string
 	add := func(flag string, values ...string) {
@@ -28,6 +28,9 @@ func (w *workspaceFlags) arguments(paths []string) string {
 	add("--source", w.sources...)
 	add("--var-file", w.varFiles...)
 	add("--environment", w.environment)
+	add("--release-name", w.releaseName)
+	add("-n", w.namespace)
+	add("-a", w.apiVersions...)
 	add("--kube-version", w.kubeVersion)
 	add("--helm-version", w.helmVersion.value)
 	isDefault := slices.Equal(paths, []string{"."})

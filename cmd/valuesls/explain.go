@@ -26,8 +26,9 @@ func explainCommand() *cobra.Command {
 		Use:   "explain [KEY [FILE] | RULE]",
 		Short: "Describe a value or a rule",
 		Long: `For a key, print its documentation, the places that set it, the templates that
-read it and the Kubernetes fields where it ends up. FILE chooses the release; it
-can be left out with --chart, or in a folder with one values file or a chart.
+read it, the Kubernetes fields where it ends up, and the Helm and Kubernetes that
+it is judged by. FILE chooses the release; it can be left out with --chart, or in
+a folder with one values file or a chart.
 
 For a rule, print its page. With no argument, list the rules.`,
 		Example: `  valuesls explain resources.limits.memory values-prod.yaml

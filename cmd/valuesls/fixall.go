@@ -110,7 +110,7 @@ func (f *fixer) plan(ctx context.Context, path string) (*change, error) {
 	return &change{path, before, after, len(cleared), sensitive}, nil
 }
 
-// mayRewrite excludes skipped files and the targets that are not files: pipes, "--set" and "--set-string".
+// mayRewrite excludes skipped files and the targets that are not files: pipes, and flags such as "--set".
 func (f *fixer) mayRewrite(path string) bool {
 	return !f.skip[path] && f.piped[path] == nil && filepath.IsAbs(path)
 }

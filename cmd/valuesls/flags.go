@@ -19,13 +19,16 @@ import (
 
 // workspaceFlags say what is analysed. Every command that analyses shares them.
 type workspaceFlags struct {
-	chart, kubeVersion, root     string
-	values, set, setString, crds []string
-	sources, varFiles            []string
-	environment                  string
-	helmVersion                  choice
-	jobs                         int
-	stdinName                    string
+	chart, kubeVersion, root  string
+	releaseName, namespace    string
+	values, crds, apiVersions []string
+	set, setString, setJSON   []string
+	setFile, setLiteral       []string
+	sources, varFiles         []string
+	environment               string
+	helmVersion               choice
+	jobs                      int
+	stdinName                 string
 }
 
 func (w *workspaceFlags) register(cmd *cobra.Command) {
@@ -35,8 +38,14 @@ func (w *workspaceFlags) register(cmd *cobra.Command) {
 	f.StringSliceVarP(&w.values, "values", "f", nil, "add a values `file`, as in Helm (repeatable)")
 	f.StringArrayVar(&w.set, "set", nil, "set `key=value`, as in Helm (repeatable)")
 	f.StringArrayVar(&w.setString, "set-string", nil, "set `key=value` as a string, as in Helm (repeatable)")
-	f.StringVar(&w.kubeVersion, "kube-version", "", "the Kubernetes `version` that templates see, such as 1.34")
-	w.helmVersion.register(cmd, "helm-version", "", "the Helm that installs the release (default 3, or the\none that its deploy tool is known to embed)", "3", "4")
+	f.StringArrayVar(&w.setJSON, "set-json", nil, "set `key=json`, or merge an object, as in Helm (repeatable)")
+	f.StringArrayVar(&w.setFile, "set-file", nil, "set `key=path` to a file's text, as in Helm (repeatable)")
+	f.StringArrayVar(&w.setLiteral, "set-literal", nil, "set `key=value` as it is written, as in Helm (repeatable)")
+	f.StringVar(&w.releaseName, "release-name", "", "the release's `name`")
+	f.StringVarP(&w.namespace, "namespace", "n", "", "the release's `namespace`")
+	f.StringSliceVarP(&w.apiVersions, "api-versions", "a", nil, "more `APIs` that the cluster serves, as in Helm (repeatable)")
+	f.StringVar(&w.kubeVersion, "kube-version", "", "the Kubernetes `version`, such as 1.34; it decides both\nwhat templates see and what is refused")
+	w.helmVersion.register(cmd, "helm-version", "", "the Helm that installs the release (default: the one in\nthe settings, or that its deploy tool embeds, or else 3)", "3", "4")
 	f.StringArrayVar(&w.crds, "crds", nil, "also read CRDs from this `path` (repeatable)")
 	f.StringArrayVar(&w.sources, "source", nil, "take a Git URL, Helm repository, OCI prefix or Terraform\nmodule from a folder: `remote=path` (repeatable)")
 	f.StringArrayVar(&w.varFiles, "var-file", nil, "read Terraform variables from this `file` (repeatable)")
@@ -53,7 +62,11 @@ func (w *workspaceFlags) registerStdin(cmd *cobra.Command) {
 
 // options validates the flags, all but -f, and makes their paths absolute.
 func (w *workspaceFlags) options() (analysis.Options, error) {
-	o := analysis.Options{Workers: w.jobs, KubeVersion: w.kubeVersion, Chart: w.chart, Set: w.set, SetString: w.setString, Environment: w.environment}
+	o := analysis.Options{
+		Workers: w.jobs, Chart: w.chart, Environment: w.environment,
+		KubeVersion: w.kubeVersion, APIVersions: w.apiVersions, ReleaseName: w.releaseName, Namespace: w.namespace,
+		Set: w.set, SetString: w.setString, SetJSON: w.setJSON, SetFile: w.setFile, SetLiteral: w.setLiteral,
+	}
 	o.HelmVersion, _ = strconv.Atoi(w.helmVersion.value)
 	if w.jobs < 0 {
 		return o, errors.New("--jobs cannot be negative")
@@ -61,8 +74,8 @@ func (w *workspaceFlags) options() (analysis.Options, error) {
 	if w.jobs == 0 {
 		o.Workers = runtime.GOMAXPROCS(0)
 	}
-	if w.chart == "" && len(w.set)+len(w.setString) > 0 {
-		return o, errors.New("--set and --set-string need a chart: name it with --chart")
+	if w.chart == "" && w.setsValues() {
+		return o, errors.New("--set and the other --set-* flags need a chart: name it with --chart")
 	}
 	var chartErr, crdsErr, varFilesErr, sourcesErr error
 	// "charts/web" is a folder if it exists, and otherwise the chart web in the repository charts.
@@ -74,6 +87,10 @@ func (w *workspaceFlags) options() (analysis.Options, error) {
 	o.VarFiles, varFilesErr = resolvePaths(w.varFiles)
 	o.Sources, sourcesErr = resolveSources(w.sources)
 	return o, errors.Join(chartErr, crdsErr, varFilesErr, sourcesErr)
+}
+
+func (w *workspaceFlags) setsValues() bool {
+	return len(slices.Concat(w.set, w.setString, w.setJSON, w.setFile, w.setLiteral)) > 0
 }
 
 func resolveSources(flags []string) (map[string]string, error) {
@@ -105,7 +122,7 @@ func (w *workspaceFlags) inferChartFlag(paths []string) []string {
 	if len(paths) == 1 {
 		path = paths[0]
 	}
-	hasValues := len(w.values)+len(w.set)+len(w.setString) > 0
+	hasValues := len(w.values) > 0 || w.setsValues()
 	isChartWithValues := hasValues && exists(filepath.Join(path, "Chart.yaml"))
 	isArchive := strings.HasSuffix(path, ".tgz") && exists(path)
 	if isChartWithValues || isArchive {

@@ -23,8 +23,9 @@ func releasesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "releases [PATH...]",
 		Short: "List the releases that the files deploy",
-		Long: `List every release that the files deploy, with its chart, and say whether it
-can be checked in full. Use check to see what is wrong with them.
+		Long: `List every release that the files deploy, with its chart and the Helm and
+Kubernetes that it is judged by, and say whether it can be checked in full.
+Use check to see what is wrong with them.
 
 Exit status: 0, or 2 if a file cannot be read.`,
 		Example: `  valuesls releases

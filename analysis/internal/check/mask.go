@@ -20,6 +20,9 @@ var (
 	// In each of these, the first group is what stays and the second what is masked.
 	hclValue  = regexp.MustCompile(`(\bname\s*=\s*"[^"]*"|"[^"]*"\s*[=:{]|[A-Za-z_][\w-]*)|("(?:[^"\\]|\\.)*"?|#.*|//.*|\d[\w.]*)`)
 	flagValue = regexp.MustCompile(`((?:^|,)[^=,]*=)|((?:\\.|[^,\\])+)`)
+	jsonValue = regexp.MustCompile(`("(?:[^"\\]|\\.)*"\s*:|(?:^|,)[\w./\\\[\]-]+=)|("(?:[^"\\]|\\.)*"?|[^\s{}\[\],:"]+)`)
+	// A literal may hold anything, so only the name at the start of a line stays.
+	literalValue = regexp.MustCompile(`(^[^=]*=)|(.+)`)
 )
 
 // lineSyntax says how the values on a line are told from its keys.
@@ -29,12 +32,18 @@ const (
 	yamlSyntax lineSyntax = iota
 	hclSyntax
 	flagSyntax
+	jsonFlagSyntax
+	literalFlagSyntax
 )
 
 // syntaxAt returns the syntax of the line at an offset of a file.
 func syntaxAt(file string, text []byte, offset int) lineSyntax {
 	line := source.LineAt(text, offset)
 	switch extension := filepath.Ext(file); {
+	case file == "--set-json":
+		return jsonFlagSyntax
+	case file == "--set-literal":
+		return literalFlagSyntax
 	case !filepath.IsAbs(file):
 		return flagSyntax
 	case slices.Contains(hclExtensions, extension) && hclLine.Match(text[line.Start:line.End]) && !endsInHeredoc(text[:line.Start]):
@@ -66,6 +75,10 @@ func maskLine(syntax lineSyntax, text []byte, at source.Range) (string, source.R
 	switch syntax {
 	case flagSyntax:
 		return maskMatches(flagValue, line, within)
+	case jsonFlagSyntax:
+		return maskMatches(jsonValue, line, within)
+	case literalFlagSyntax:
+		return maskMatches(literalValue, line, within)
 	case hclSyntax:
 		return maskMatches(hclValue, line, within)
 	}

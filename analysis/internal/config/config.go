@@ -21,6 +21,7 @@ type Config struct {
 	Path        string // "" if there is none
 	KubeVersion string
 	HelmVersion int
+	APIVersions []string
 	Releases    []Release
 	Fleets      []Fleet
 	CRDs        []string // absolute files or folders
@@ -45,6 +46,7 @@ type Release struct {
 	Set, SetString           []*values.Node
 	KubeVersion              string
 	HelmVersion              int
+	APIVersions              []string
 }
 
 // ValuesFile is an item of "values".

@@ -14,7 +14,7 @@ import (
 
 // Fleet is an entry of "fleets": one release for each file or folder that matches a pattern.
 type Fleet struct {
-	// Release may use the placeholders of Each in all its texts but the versions of Helm and Kubernetes.
+	// Release may use the placeholders of Each in all its texts but the versions of Helm, Kubernetes and the APIs.
 	Release
 	// Each is a clean path with slashes, from the folder of the settings.
 	Each        Pattern

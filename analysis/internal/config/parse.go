@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +19,7 @@ import (
 
 const formatVersion = 1
 
-var (
-	severities  = []string{"error", "warning", "information", "hint", "off"}
-	kubeVersion = regexp.MustCompile(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
-)
+var severities = []string{"error", "warning", "information", "hint", "off"}
 
 // Parse reads the settings in root, the document of the file at path. It drops
 // the CRDs and schemas that lie outside the boundary.
@@ -38,6 +34,7 @@ func Parse(files source.Files, path string, root *values.Node, boundary source.B
 		"version":     func(*values.Node) {},
 		"kubeVersion": func(n *values.Node) { p.KubeVersion = p.kubeVersion(n) },
 		"helmVersion": func(n *values.Node) { p.HelmVersion = p.helmVersion(n) },
+		"apiVersions": func(n *values.Node) { p.APIVersions = p.apiVersions(n) },
 		"releases":    p.each(p.release),
 		"fleets":      p.each(p.fleet),
 		"crds":        p.each(p.crd),
@@ -79,6 +76,7 @@ func (p parser) releaseFields(r *Release) fields {
 		"setString":   func(n *values.Node) { r.SetString = p.texts(n) },
 		"kubeVersion": func(n *values.Node) { r.KubeVersion = p.kubeVersion(n) },
 		"helmVersion": func(n *values.Node) { r.HelmVersion = p.helmVersion(n) },
+		"apiVersions": func(n *values.Node) { r.APIVersions = p.apiVersions(n) },
 	}
 }
 
@@ -162,23 +160,6 @@ func (p parser) rules(n *values.Node) map[string]string {
 		}
 	}
 	return rules
-}
-
-func (p parser) kubeVersion(n *values.Node) string {
-	// The text counts, since YAML reads a bare 1.30 as 1.3.
-	if !kubeVersion.MatchString(n.Text) {
-		p.reject(n, `kubeVersion must be a version such as "1.34"`)
-		return ""
-	}
-	return n.Text
-}
-
-func (p parser) helmVersion(n *values.Node) int {
-	if n.Value != 3.0 && n.Value != 4.0 {
-		p.reject(n, "helmVersion must be 3 or 4")
-		return 0
-	}
-	return int(n.Value.(float64))
 }
 
 func (p parser) globs(n *values.Node) []string {

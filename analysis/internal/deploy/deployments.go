@@ -101,7 +101,7 @@ func (c *deploymentCache) evaluator(f *Finder, files source.Files, v *view) clus
 	e := cluster.Evaluator{
 		Files: files, Readers: installReaders, Results: c.results,
 		// The result is shared, so it must not follow the file that this view prefers.
-		Index:     &view{saved: v.saved, fresh: v.fresh},
+		Index:     &view{saved: v.saved, fresh: v.fresh, evidence: v.evidence},
 		NewReader: func(path string) *tool.Reader { return f.reader(files, path) },
 	}
 	for _, s := range c.latest {

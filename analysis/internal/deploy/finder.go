@@ -20,9 +20,11 @@ import (
 // Options say where to look, and what the user has asked for. Paths may be relative to the working directory.
 type Options struct {
 	Roots []string // workspace folders; may be empty
-	// Chart, Files, Set and SetString are --chart, -f, --set and --set-string.
-	Chart                 string
-	Files, Set, SetString []string
+	// Chart and Files are --chart and -f. The others up to Namespace are Helm's flags of those names.
+	Chart                                        string
+	Files                                        []string
+	SetJSON, Set, SetString, SetFile, SetLiteral []string
+	ReleaseName, Namespace                       string
 	// Links are the charts chosen for files in an editor. They rank with Chart.
 	Links map[string]string
 	// Choices must hold absolute paths.
@@ -50,7 +52,7 @@ type Finder struct {
 	scanning sync.Mutex
 }
 
-// NewFinder fails if the options name a local chart that is not there.
+// NewFinder fails if the options name a local chart or a --set-file that is not there.
 func NewFinder(files source.Files, o Options) (*Finder, error) {
 	dir, err := os.Getwd()
 	if err != nil {

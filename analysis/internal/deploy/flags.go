@@ -1,13 +1,10 @@
 package deploy
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -17,18 +14,13 @@ import (
 type flags struct {
 	chart release.ChartRef
 	files []string
-	sets  []flagUses // in the order that Helm applies them
-}
+	sets  setFlags
 
-// flagUses holds all uses of --set or of --set-string. It is shown as a file with one use on each line.
-type flagUses struct {
-	name  string
-	route release.Route
-	uses  []string
+	releaseName, namespace string
 }
 
 func newFlags(files source.Files, dir string, o Options) (flags, error) {
-	var f flags
+	f := flags{releaseName: o.ReleaseName, namespace: o.Namespace}
 	if o.Chart != "" {
 		f.chart = release.ParseVersionedChart(files, dir, o.Chart)
 		if f.chart.Path != "" && !files.Exists(f.chart.Path) {
@@ -38,22 +30,10 @@ func newFlags(files source.Files, dir string, o Options) (flags, error) {
 	for _, file := range o.Files {
 		f.files = append(f.files, release.Resolve(dir, file))
 	}
-	f.sets = slices.DeleteFunc([]flagUses{{"--set", release.Set, o.Set}, {"--set-string", release.SetString, o.SetString}},
-		func(s flagUses) bool { return len(s.uses) == 0 })
-	return f, nil
+	var err error
+	f.sets, err = newSetFlags(files, dir, o)
+	return f, err
 }
-
-// Virtual returns the text of a pseudo file such as "--set", which has one flag value on each line.
-func (f *Finder) Virtual(name string) ([]byte, bool) {
-	for _, s := range f.flags.sets {
-		if s.name == name {
-			return s.text(), true
-		}
-	}
-	return nil, false
-}
-
-func (s flagUses) text() []byte { return []byte(strings.Join(s.uses, "\n") + "\n") }
 
 func (f flags) hasChart() bool { return !f.chart.IsZero() }
 
@@ -82,21 +62,10 @@ func flagFile(path string) tool.ValuesFile {
 	return file
 }
 
-// appendSets lays --set and --set-string over a release.
-func (f flags) appendSets(r *tool.Reader, rel *release.Release) {
-	var entries []setflag.Entry
-	for _, s := range f.sets {
-		text, uses := s.text(), s.uses
-		// A buffer stands for the flags as a fix would leave them.
-		if buffer, ok := r.Files.Buffer(s.name); ok && !bytes.Equal(buffer, text) {
-			text, uses = buffer, strings.Split(string(buffer), "\n")
-		}
-		whole, at := embedded.Whole(s.name, text), 0
-		for _, use := range uses {
-			line := whole.Slice(source.Range{Start: at, End: at + len(use)})
-			entries = append(entries, setflag.Flag(s.name, line, s.route)...)
-			at += len(use) + 1
-		}
+// apply lays the flags that hold for every release over one.
+func (f flags) apply(r *tool.Reader, rel *release.Release) {
+	rel.Name, rel.Namespace = cmp.Or(f.releaseName, rel.Name), cmp.Or(f.namespace, rel.Namespace)
+	if !rel.IsBareChart() {
+		f.sets.appendTo(r, rel)
 	}
-	setflag.Append(r, rel, entries, nil)
 }

@@ -19,6 +19,7 @@ type index struct {
 	needs, offers map[tool.Key][]link // in the order of the paths
 	dependents    map[string][]string // the files whose records depend on a path
 	charts, crds  []string
+	evidence      []tool.Evidence // in the order of the paths
 	// chartsByKey maps a top-level key to the charts that have it.
 	chartsByKey func() map[string][]string
 	// namesByTarget maps a path without symbolic links to the names under which it is indexed or listed.
@@ -102,6 +103,7 @@ func newIndex(files source.Files, records []*record) *index {
 		if filepath.Base(r.path) == "Chart.yaml" {
 			x.charts = append(x.charts, filepath.Dir(r.path))
 		}
+		x.evidence = append(x.evidence, r.Evidence...)
 		if r.isCRD {
 			x.crds = append(x.crds, r.path)
 		}

@@ -27,9 +27,7 @@ func (f *Finder) For(files source.Files, path string) Result {
 	s.Findings = append(s.Findings, findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
-		if !rel.IsBareChart() {
-			f.flags.appendSets(s.Reader, rel)
-		}
+		f.flags.apply(s.Reader, rel)
 		rel.ID.Instance = cmp.Or(rel.ID.Instance, path) + " " + digest(rel)
 	}
 	result.Findings = distinctIn(path, s.Findings)

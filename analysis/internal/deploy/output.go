@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/argocd"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -53,11 +54,17 @@ func (f *Finder) ParentCharts(files source.Files) map[string]bool {
 func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (result Result, needed []string) {
 	files = files.With(path, text)
 	r := f.reader(files, path)
-	r.Workspace = f.view(files, path)
+	v := f.view(files, path)
+	r.Workspace = v
 	readWith(toolsFor(files, path, text), r, text)
 	for _, need := range r.Needs {
 		if need.Key == tool.FileKey(need.Name) {
 			needed = append(needed, need.Name)
+		}
+	}
+	for _, e := range slices.Concat(v.saved.evidence, v.fresh.evidence) {
+		if e.File != path {
+			needed = append(needed, e.File)
 		}
 	}
 	return Result{Releases: r.Releases, Findings: distinctIn(path, r.Findings), Gaps: r.Gaps}, append(needed, r.Dependencies...)

@@ -58,7 +58,7 @@ func configRelease(r *tool.Reader, doc *tool.Doc, entry config.Release, bound co
 	fill := func(text string) string { return config.Pattern(text).Fill(bound) }
 	rel := &release.Release{
 		Name: fill(entry.Name), Namespace: fill(entry.Namespace), ID: release.ID{Declared: doc.Span(entry.Chart)},
-		Target: release.Target{Helm: release.HelmMajor(entry.HelmVersion), KubeVersion: entry.KubeVersion},
+		Target: configTarget(entry),
 	}
 	chart := release.ParseVersionedChart(r.Files, r.Dir(), fill(entry.Chart.Text))
 	if chart.Path == "" && entry.Version != "" {
@@ -81,6 +81,16 @@ func configRelease(r *tool.Reader, doc *tool.Doc, entry config.Release, bound co
 	}
 	setflag.Append(r, rel, entries, nil)
 	return rel
+}
+
+func configTarget(entry config.Release) release.Target {
+	t := release.Target{APIVersions: entry.APIVersions}
+	t.StateKubeVersion(entry.KubeVersion, "the release's kubeVersion in "+config.FileName)
+	if entry.HelmVersion != 0 {
+		t.Helm, t.HelmIsSetting = release.HelmMajor(entry.HelmVersion), true
+		t.WhyHelm = "the release's helmVersion in " + config.FileName + " says so"
+	}
+	return t
 }
 
 // filledFlag returns the text of a set entry. With a placeholder, it cannot be edited.

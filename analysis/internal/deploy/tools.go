@@ -10,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/kustomize"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/terraform"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -23,6 +24,7 @@ var tools = []tool.Tool{
 	helmfile.Templates,
 	kustomize.Tool,
 	terraform.Tool,
+	toolversion.Tool,
 }
 
 // toolsFor returns the tools that read a file. The settings file counts as that of a tool of its own.

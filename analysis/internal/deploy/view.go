@@ -17,8 +17,9 @@ type view struct {
 	saved, fresh *index
 	// preferred breaks a tie between files that offer the same thing.
 	preferred []string
-	// deployments is worked out on first use.
+	// deployments and evidence are worked out on first use.
 	deployments func() *cluster.Deployments
+	evidence    func() map[string][]tool.Evidence
 }
 
 // view returns the workspace as it is now, as far as the buffers and the given files go.
@@ -50,6 +51,7 @@ func (f *Finder) view(files source.Files, reread ...string) *view {
 		records = append(records, r)
 	}
 	v := &view{saved: saved, fresh: newIndex(files, records)}
+	v.evidence = sync.OnceValue(v.evidenceByTopic)
 	v.deployments = sync.OnceValue(func() *cluster.Deployments { return f.deploymentsOf(files, v, reread) })
 	return v
 }
@@ -91,6 +93,20 @@ func (v *view) Names(kind string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// EvidenceOn implements [tool.Workspace].
+func (v *view) EvidenceOn(topic string) []tool.Evidence { return v.evidence()[topic] }
+
+func (v *view) evidenceByTopic() map[string][]tool.Evidence {
+	isOutdated := func(e tool.Evidence) bool { return v.fresh.records[e.File] != nil }
+	all := append(slices.DeleteFunc(slices.Clone(v.saved.evidence), isOutdated), v.fresh.evidence...)
+	slices.SortStableFunc(all, func(a, b tool.Evidence) int { return strings.Compare(a.File, b.File) })
+	byTopic := map[string][]tool.Evidence{}
+	for _, e := range all {
+		byTopic[e.Topic] = append(byTopic[e.Topic], e)
+	}
+	return byTopic
 }
 
 // AllOffering implements [cluster.Index].

@@ -25,6 +25,7 @@ type Settings struct {
 	Roots       []string // the workspace's folders
 	KubeVersion string
 	HelmVersion int
+	APIVersions []string
 	CRDs        []string
 	Sources     config.Sources
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/rendered"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -26,6 +27,8 @@ type application struct {
 	spec resource.Stack
 	// hidden is why it may have further values, or nil.
 	hidden *values.Cause
+	// place is zero unless Kustomize has made it, or its set.
+	place toolversion.Place
 	// isBuilt reports that Kustomize has made it, and builtSources then holds its list of sources.
 	isBuilt      bool
 	builtSources []resource.Stack
@@ -93,7 +96,7 @@ func (a application) readSource(from resource.Stack) {
 	rel := &release.Release{
 		Name:        a.name,
 		Namespace:   cmp.Or(from.Field("helm", "namespace"), a.spec.Field("destination", "namespace")),
-		Target:      release.Target{KubeVersion: from.Field("helm", "kubeVersion")},
+		Target:      a.target(from),
 		SkipSchema:  from.Field("helm", "skipSchemaValidation") == "true",
 		ID:          release.ID{Declared: a.declaration(from)},
 		Inputs:      slices.Clip(a.row.inputs),

@@ -16,10 +16,10 @@ func ReadInstall(base *tool.Reader, in *cluster.Install) {
 		hidden = layers[0].Gaps[0].Cause
 	}
 	if in.Kind() == "ApplicationSet" {
-		set{Reader: r, spec: spec, hidden: hidden}.declare()
+		set{Reader: r, spec: spec, hidden: hidden, place: in.Scope(r).Place()}.declare()
 		return
 	}
-	a := application{Reader: r, name: in.Field("metadata", "name"), spec: spec, hidden: hidden, isBuilt: true}
+	a := application{Reader: r, name: in.Field("metadata", "name"), spec: spec, hidden: hidden, place: in.Scope(r).Place(), isBuilt: true}
 	// An operation can change one item of the list, so each has parts of its own.
 	for _, item := range in.Items("spec", "sources") {
 		if from := in.Stack(item); len(from) > 0 {

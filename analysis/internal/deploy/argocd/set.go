@@ -11,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/rendered"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -27,6 +28,8 @@ type set struct {
 	spec resource.Stack
 	// hidden is why it may have further parts, or nil.
 	hidden *values.Cause
+	// place is zero unless Kustomize has made it.
+	place toolversion.Place
 	// inputs are the other files that it is written in.
 	inputs []string
 	// instance tells it from the same set with other values, or is "".
@@ -95,7 +98,7 @@ func (s set) declareRow(id string, r row, override resource.Object) {
 
 // application renders the template for a row.
 func (s set) application(r row, override resource.Object, branch *rendered.Branch) application {
-	a := application{Reader: s.Reader, hidden: s.hidden, row: r, templates: map[*tool.Doc]*rendered.Doc{}}
+	a := application{Reader: s.Reader, hidden: s.hidden, place: s.place, row: r, templates: map[*tool.Doc]*rendered.Doc{}}
 	scope, parts := s.scope(r.params), below(s.spec, "template")
 	scope.Branch = branch
 	if override.Node != nil {

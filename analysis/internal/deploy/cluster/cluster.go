@@ -96,6 +96,9 @@ func (c *cluster) add(a *applied) {
 	}
 }
 
+// applies reports whether a file goes into what the cluster gets.
+func (c *cluster) applies(path string) bool { return c.inputs[path] != 0 }
+
 func (c *cluster) usesFlux() bool {
 	return slices.ContainsFunc(c.applied, func(a *applied) bool { return a.by != nil })
 }

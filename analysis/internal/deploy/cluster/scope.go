@@ -7,6 +7,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -65,6 +66,22 @@ func (s Scope) mayBeOfAnotherCluster(o resource.Object) bool {
 		return s.cluster != nil
 	}
 	return s.install.deployments.built[placeOf(o)]
+}
+
+// Place returns where the object is installed from.
+func (s Scope) Place() toolversion.Place {
+	if s.cluster == nil {
+		return toolversion.Place{File: s.Path}
+	}
+	return toolversion.Place{File: s.cluster.rootFile, Applies: s.cluster.applies}
+}
+
+// IsOfOtherClusters reports whether a file is applied by some Flux clusters, but not by that of the object.
+func (s Scope) IsOfOtherClusters(path string) bool {
+	if s.install == nil || s.install.deployments == nil || !s.cluster.usesFlux() || s.cluster.applies(path) {
+		return false
+	}
+	return slices.ContainsFunc(s.install.deployments.clusters, func(c *cluster) bool { return c.usesFlux() && c.applies(path) })
 }
 
 // IsRenamed reports whether the object that a reference was written for is built along with it, and has another name by now.

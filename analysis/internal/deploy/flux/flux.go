@@ -8,17 +8,16 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 )
 
 // Tool is Flux.
 var Tool = tool.Tool{
 	Name: "Flux", FileNames: resource.FileNames, Read: read,
 	Takes: func(path string, text []byte) bool {
-		return filepath.Base(path) == fluxComponents || cluster.FluxKinds.AppearIn(path, text)
+		return filepath.Base(path) == toolversion.FluxComponents || cluster.FluxKinds.AppearIn(path, text)
 	},
 }
 
@@ -28,9 +27,8 @@ var mayMakeReleases = regexp.MustCompile(`kind: *(HelmRelease|Kustomization)\b`)
 
 func read(base *tool.Reader, text []byte) {
 	r := resource.NewReader(base, cluster.FluxKinds)
-	if filepath.Base(r.Path) == fluxComponents {
-		offerFluxVersion(r, text)
-		return
+	if filepath.Base(r.Path) == toolversion.FluxComponents {
+		return // It declares no releases, and is slow to parse.
 	}
 	doc := r.ParseManifest(r.Path, text)
 	r.Offer(cluster.FluxFileKey(r.Path), "")
@@ -59,22 +57,5 @@ func read(base *tool.Reader, text []byte) {
 	if declares {
 		r.ReportSyntax(doc)
 		r.ReportTemplate(doc)
-	}
-}
-
-// fluxComponents is the file in which "flux bootstrap" keeps Flux itself.
-const fluxComponents = "gotk-components.yaml"
-
-var (
-	fluxVersion    = regexp.MustCompile(`# Flux Version: (\S+)`)
-	firstFluxHelm4 = semver.MustParse("2.8.0")
-	fluxWithHelm4  = tool.Key{Kind: "Flux", Name: "Helm 4"}
-)
-
-func offerFluxVersion(r resource.Reader, text []byte) {
-	if m := fluxVersion.FindSubmatch(text); m != nil {
-		if v, err := semver.NewVersion(string(m[1])); err == nil && !v.LessThan(firstFluxHelm4) {
-			r.Offer(fluxWithHelm4, "")
-		}
 	}
 }

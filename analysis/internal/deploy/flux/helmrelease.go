@@ -65,16 +65,12 @@ func (s scope) readHelmRelease(o cluster.Object, own resource.Object) *release.R
 	rel := &release.Release{
 		Name:       releaseName(o),
 		Namespace:  o.Namespace(),
+		Target:     s.target(o),
 		SkipSchema: o.Field("spec", "install", "disableSchemaValidation") == "true" || o.Field("spec", "upgrade", "disableSchemaValidation") == "true",
 		ID:         release.ID{Declared: declaration(o, own)},
 	}
 	if target, known := o.Lookup("spec", "targetNamespace"); target != "" || !known {
 		rel.Namespace = target
-	}
-	if strings.Contains(o.Field("apiVersion"), "beta") {
-		rel.Target.Helm = release.Helm3
-	} else if s.IsOffered(fluxWithHelm4) {
-		rel.Target.Helm = release.Helm4
 	}
 	s.readChart(rel, o)
 	s.readValues(rel, o)

@@ -109,7 +109,7 @@ func textOf(d *rendered.Data) string {
 var (
 	// unfollowedValues may set values, and unfollowedPatches change the manifests, in ways that are not followed.
 	unfollowedValues  = []string{"env", "reuseValues"}
-	unfollowedPatches = []string{"jsonPatches", "strategicMergePatches", "transformers", "postRenderer"}
+	unfollowedPatches = slices.Concat(kustomizePatches, []string{"postRenderer"})
 )
 
 func (e *entry) declare() {
@@ -145,7 +145,7 @@ func (e *entry) text() string {
 func (e *entry) add() {
 	rel := &release.Release{
 		Name: textOf(e.fields["Name"]), Namespace: textOf(e.finalFields()["Namespace"]),
-		Target:      release.Target{KubeVersion: e.setting("kubeVersion").or(e.field("kubeVersion")).text()},
+		Target:      e.target(),
 		SkipSchema:  e.setting("skipSchemaValidation").or(e.field("helmDefaults", "skipSchemaValidation")).isTrue(),
 		UnseenPeers: e.hasUnseenPeers(),
 		ID:          release.ID{Declared: e.node.at("chart").or(e.node.at("name")).or(e.node).span()},

@@ -110,7 +110,7 @@ func declare(r resource.Reader, o resource.Object, namespace string) {
 // readHelmChart reads an item of helmCharts.
 func readHelmChart(r resource.Reader, o resource.Object, namespace string) {
 	rel := &release.Release{
-		Name: o.Field("releaseName"), Namespace: namespace, Target: release.Target{KubeVersion: o.Field("kubeVersion")}, ID: release.ID{Declared: o.Span(o.At("name"))},
+		Name: o.Field("releaseName"), Namespace: namespace, Target: target(o), ID: release.ID{Declared: o.Span(o.At("name"))},
 	}
 	r.SetChart(rel, chartOf(r, o), tool.Fails)
 	rel.Layers = mainLayers(r, o, rel)
@@ -119,6 +119,16 @@ func readHelmChart(r resource.Reader, o resource.Object, namespace string) {
 	}
 	rel.Layers = append(rel.Layers, o.HiddenParts(rel.ID.Declared)...)
 	r.Add(rel)
+}
+
+// target says what becomes of an item of helmCharts. Kustomize runs "helm template", and something else applies the result.
+func target(o resource.Object) release.Target {
+	t := release.Target{
+		APIVersions: o.Strings(o.Node, "apiVersions"), Kustomized: true,
+		Apply: release.ClientSide, WhyApply: "Kustomize only renders the chart",
+	}
+	t.StateKubeVersion(o.Field("kubeVersion"), "the kustomization's kubeVersion")
+	return t
 }
 
 // mainLayers returns those of valuesFile and valuesInline.

@@ -26,3 +26,9 @@ func (s Stack) Has(keys ...string) bool { return s.Topmost(keys...).At(keys...) 
 
 // Field is like [Object.Field] for the topmost object that has the keys.
 func (s Stack) Field(keys ...string) string { return s.Topmost(keys...).Field(keys...) }
+
+// Strings is like [tool.Doc.Strings] for the topmost object that has the keys.
+func (s Stack) Strings(keys ...string) []string {
+	o := s.Topmost(keys...)
+	return o.Strings(o.Node, keys...)
+}

@@ -115,6 +115,14 @@ func Escape(text string) string { return valueEscaper.Replace(text) }
 
 // format finds the plainest text and route by which Helm receives exactly value.
 func (e Entry) format(value any) (string, release.Route, bool) {
+	switch text, isString := value.(string); e.syntax {
+	case jsonSyntax:
+		return formatJSON(value), e.Route, true
+	case literalSyntax:
+		return text, e.Route, isString
+	case fileSyntax:
+		return "", 0, false
+	}
 	var candidates []string
 	if e.Value != nil && !e.Value.HasHole() {
 		candidates = append(candidates, e.Value.String())

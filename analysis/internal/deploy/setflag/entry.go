@@ -43,7 +43,10 @@ type Entry struct {
 	// Rewrite changes the entry where it stands. It may be nil.
 	Rewrite func(Rewrite) (source.Edits, error)
 
-	bare bool // a flag without "="
+	bare   bool // a flag without "="
+	syntax syntax
+	// read gives the text of the file that a value of --set-file names, if that is at hand.
+	read func(path string) (string, bool)
 }
 
 // InYAML returns the entry of a map with a name and a value, either of which may be missing.
@@ -146,6 +149,9 @@ func AppendMerged(r *tool.Reader, rel *release.Release, entries []Entry) {
 func (e Entry) layer() *release.Layer {
 	layer := release.OpaqueLayer(cmp.Or(e.TypedAt, e.At), e.Label)
 	layer.Route, layer.Sensitive = e.Route, e.Sensitive
+	if e.syntax == jsonSyntax {
+		layer.Route = release.File // Its types are those of a file.
+	}
 	if e.Name != nil && e.Route != release.File {
 		layer.Cursor = e.cursor
 	}
@@ -184,6 +190,9 @@ func (e Entry) whyUnknown(part *embedded.Text) *values.Cause {
 	if part == nil {
 		return cmp.Or(e.Cause, misread)
 	}
+	if e.syntax == fileSyntax && part == e.Value {
+		return fromFile
+	}
 	return cmp.Or(part.CauseIn(part.String()), misread)
 }
 
@@ -219,55 +228,4 @@ func (e Entry) path() (values.Path, []source.Range, bool) {
 		return values.Keys(e.Name.String()), []source.Range{{End: len(e.Name.Bytes)}}, true
 	}
 	return parseName(e.Name.String())
-}
-
-// value returns what Helm receives, if that is known and the entry has no mistake.
-func (e Entry) value() (any, bool) {
-	if e.Value == nil || e.Value.HasHole() {
-		return nil, false
-	}
-	if e.Route == release.File {
-		value, err := yamldoc.ReadPlain(e.Value.String())
-		return value, err == nil
-	}
-	if looksLikeJSON.Match(e.Value.Bytes) && e.escaped(e.Value.String())[0] == '{' {
-		return nil, false
-	}
-	return parseValue(e.escaped(e.Value.String()), e.Route)
-}
-
-func (e Entry) escaped(text string) string {
-	if e.Escape == nil {
-		return text
-	}
-	return e.Escape(text)
-}
-
-// fill gives n a value, and nodes for what that holds.
-func (e Entry) fill(n *values.Node, value any) {
-	n.Value = value
-	if !values.TypeOf(value).Collection() {
-		n.Text = scalarText(value)
-		return
-	}
-	for p, item := range values.All(value) {
-		parent := n.Find(p.Parent())
-		child := &values.Node{Parent: parent, Step: p[len(p)-1], KeyText: p.Key(), Value: item, File: n.File, Range: n.Range, Style: values.Typed}
-		if i, isItem := child.Step.(int); !isItem {
-			child.KeyRange, child.KeyStyle = n.Range, values.Typed
-		} else if len(p) == 1 && len(e.Items) == len(value.([]any)) {
-			child.File, child.Range = e.Items[i].File, e.Items[i].Range
-		}
-		if !values.TypeOf(item).Collection() {
-			child.Text = scalarText(item)
-		}
-		parent.Children = append(parent.Children, child)
-	}
-}
-
-func scalarText(value any) string {
-	if text, ok := value.(string); ok {
-		return text
-	}
-	return yamldoc.Scalar(value)
 }

@@ -32,7 +32,9 @@ func (e Entry) mistake() (finding.Finding, bool) {
 			Severity: finding.Error,
 			Message:  "Helm refuses this name: write keys with dots between them and list indexes as [0], and put a backslash before any other [ or comma",
 		}, true
-	case e.Value == nil:
+	case e.syntax == jsonSyntax && parseJSON(e.Value) == nil:
+		return e.invalidJSON(), true
+	case e.Value == nil, e.syntax == jsonSyntax, e.syntax == literalSyntax:
 		return finding.Finding{}, false
 	}
 	received := e.escaped(e.Value.String())

@@ -21,7 +21,7 @@ type module struct {
 	locals             map[string]expression
 	variables, outputs map[string]*hclsyntax.Body
 	calls              map[string]*hclsyntax.Block
-	provider           majorRange
+	provider           providerRange
 }
 
 // module returns the module in dir, or nil if there is none.
@@ -32,7 +32,7 @@ func (l *loader) module(dir string) *module {
 	var m *module
 	if paths := l.filesOf(dir); len(paths) > 0 {
 		m = &module{
-			dir: dir, realDir: l.realDir(dir), provider: anyMajor, overridden: map[*hclsyntax.Block]bool{},
+			dir: dir, realDir: l.realDir(dir), provider: anyProvider, overridden: map[*hclsyntax.Block]bool{},
 			locals: map[string]expression{}, calls: map[string]*hclsyntax.Block{},
 			variables: map[string]*hclsyntax.Body{}, outputs: map[string]*hclsyntax.Body{},
 		}
@@ -120,7 +120,7 @@ func (m *module) declare(block *hclsyntax.Block) {
 			m.locals[name] = attribute.Expr
 		}
 	case block.Type == "terraform":
-		m.provider = m.provider.and(requiredMajors(block))
+		m.provider = m.provider.and(requiredProvider(block))
 	case len(block.Labels) != 1:
 	case block.Type == "variable":
 		m.variables[block.Labels[0]] = block.Body

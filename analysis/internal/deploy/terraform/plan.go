@@ -27,7 +27,7 @@ type plan struct {
 	findings []finding.Finding  // in the file
 	called   []string           // the folders of the modules that the file calls
 	missing  []*hclsyntax.Block // the calls in the file whose local folder does not exist
-	lock     majorRange
+	lock     providerRange
 }
 
 // declaration is one instance of a release's block, with its attributes evaluated.
@@ -56,7 +56,7 @@ type planner struct {
 
 func newPlan(r *tool.Reader) *plan {
 	l := newLoader(r)
-	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}, shapesInstances: map[string]bool{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyMajor}}
+	p := &planner{evaluator: &evaluator{loader: l, reads: &reads{}, shapesInstances: map[string]bool{}}, result: &plan{configuration: l.configuration, dependencies: l.dependencies, lock: anyProvider}}
 	p.checkFile(l.parse(r.Path))
 	bare := newScope(&module{dir: l.rootDir}, nil)
 	mayInstall := func(b *hclsyntax.Block) bool { return isRelease(b) || (isModuleCall(b) && l.mayInstall(bare, b)) }
@@ -65,7 +65,7 @@ func newPlan(r *tool.Reader) *plan {
 		return p.result
 	}
 	root := l.module(l.rootDir)
-	p.result.lock = lockedMajor(l.parse(filepath.Join(l.rootDir, ".terraform.lock.hcl")))
+	p.result.lock = lockedProvider(l.parse(filepath.Join(l.rootDir, ".terraform.lock.hcl")))
 	for _, given := range l.runs(root) {
 		s := newScope(root, given)
 		for _, block := range root.blocks {
@@ -153,7 +153,8 @@ func (p *planner) enter(s *scope, call *hclsyntax.Block, i instance) {
 
 // evaluatedAttributes are those of a release that matter to its chart or values, apart from the set entries.
 var evaluatedAttributes = []string{
-	"name", "namespace", "chart", "repository", "version", "kube_version", "values", "reuse_values", "postrender", "set_wo_revision",
+	"name", "namespace", "chart", "repository", "version", "kube_version", "api_versions",
+	"values", "reuse_values", "postrender", "set_wo_revision",
 }
 
 func (p *planner) declare(block *hclsyntax.Block, i instance) {

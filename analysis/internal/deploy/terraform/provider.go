@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -9,26 +10,51 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// majorRange is the range of major versions that the Helm provider may have.
-type majorRange struct{ least, most int }
+// providerVersion is a version of the Helm provider as one number, so that versions can be compared.
+type providerVersion int64
 
-var anyMajor = majorRange{0, math.MaxInt}
+// One step of each part of a version.
+const (
+	patch providerVersion = 1
+	minor                 = 1_000_000 * patch
+	major                 = 1_000_000 * minor
+)
 
-// listsSince is the provider's version in which the set blocks became lists.
-const listsSince = 3
+const (
+	// listsSince is the version in which the set blocks became lists.
+	listsSince = 3 * major
+	// laterHelmSince is the first version that embeds a Helm after 3.18.4.
+	laterHelmSince = 3*major + 1*minor + 2*patch
+)
 
-func (a majorRange) and(b majorRange) majorRange {
-	return majorRange{max(a.least, b.least), min(a.most, b.most)}
+// providerRange is the versions that the Helm provider may have, with both its ends.
+type providerRange struct {
+	least, most providerVersion
+	limitedIn   string // the file that sets most
 }
 
-func (a majorRange) needsLists() bool { return a.least >= listsSince && a.least <= a.most }
+var anyProvider = providerRange{most: math.MaxInt64}
 
-func (a majorRange) needsBlocks() bool { return a.most < listsSince && a.least <= a.most }
+func (a providerRange) and(b providerRange) providerRange {
+	lower := a
+	if cmp.Or(cmp.Compare(b.most, a.most), cmp.Compare(b.limitedIn, a.limitedIn)) < 0 {
+		lower = b
+	}
+	return providerRange{max(a.least, b.least), lower.most, lower.limitedIn}
+}
 
-func (a majorRange) undecided() bool { return a.least < listsSince && a.most >= listsSince }
+func (a providerRange) isEmpty() bool { return a.least > a.most }
 
-func requiredMajors(terraform *hclsyntax.Block) majorRange {
-	result := anyMajor
+func (a providerRange) needsLists() bool { return a.least >= listsSince && !a.isEmpty() }
+
+func (a providerRange) needsBlocks() bool { return a.most < listsSince && !a.isEmpty() }
+
+func (a providerRange) undecided() bool { return a.least < listsSince && a.most >= listsSince }
+
+func (a providerRange) embedsEarlyHelm() bool { return a.most < laterHelmSince && !a.isEmpty() }
+
+func requiredProvider(terraform *hclsyntax.Block) providerRange {
+	result := anyProvider
 	for _, block := range terraform.Body.Blocks {
 		e := attribute(block.Body, "helm")
 		if block.Type != "required_providers" || e == nil {
@@ -42,43 +68,53 @@ func requiredMajors(terraform *hclsyntax.Block) majorRange {
 		}
 		constraints, _ := constant(e)
 		for constraint := range strings.SplitSeq(constraints, ",") {
-			result = result.and(allowedBy(constraint))
+			result = result.and(allowedBy(constraint, e.Range().Filename))
 		}
 	}
 	return result
 }
 
-func lockedMajor(lock *file) majorRange {
+func lockedProvider(lock *file) providerRange {
 	for _, block := range lock.body.Blocks {
 		if len(block.Labels) == 1 && isHelmProvider(block.Labels[0]) {
 			version, _ := constant(attribute(block.Body, "version"))
-			return allowedBy(version)
+			return allowedBy(version, lock.File)
 		}
 	}
-	return anyMajor
+	return anyProvider
 }
 
 func isHelmProvider(address string) bool {
 	return strings.HasSuffix(address, "hashicorp/helm") || strings.HasSuffix(address, "opentofu/helm")
 }
 
-var versionConstraint = regexp.MustCompile(`^\s*(~>|[<>]=?|=?)\s*v?(\d{1,6})((?:\.\d+)*)`)
+var versionConstraint = regexp.MustCompile(`^\s*(~>|[<>]=?|=?)\s*v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?`)
 
-func allowedBy(constraint string) majorRange {
+// allowedBy reads one constraint, which is written in a file.
+func allowedBy(constraint, file string) providerRange {
 	m := versionConstraint.FindStringSubmatch(constraint)
 	if m == nil {
-		return anyMajor
+		return anyProvider
 	}
-	operator, rest := m[1], m[3]
-	major, _ := strconv.Atoi(m[2])                  // It is all digits.
-	anyLaterMajor := operator == "~>" && rest == "" // "~> 2" allows 3, and "~> 2.0" does not.
-	switch {
-	case operator == ">" || operator == ">=" || anyLaterMajor:
-		return majorRange{major, anyMajor.most}
-	case operator == "<" && strings.Trim(rest, ".0") == "":
-		return majorRange{0, major - 1}
-	case operator == "<" || operator == "<=":
-		return majorRange{0, major}
+	var v providerVersion
+	for i, step := range []providerVersion{major, minor, patch} {
+		number, _ := strconv.Atoi(m[2+i]) // A missing part is zero.
+		v += providerVersion(number) * step
 	}
-	return majorRange{major, major}
+	endOf := func(step providerVersion) providerVersion { return v - v%step + step - patch }
+	switch operator, hasMinor, hasPatch := m[1], m[3] != "", m[4] != ""; {
+	case operator == "~>" && hasPatch:
+		return providerRange{v, endOf(minor), file}
+	case operator == "~>" && hasMinor:
+		return providerRange{v, endOf(major), file}
+	case operator == "~>", operator == ">=": // "~> 2" allows 3, and "~> 2.0" does not.
+		return providerRange{least: v, most: anyProvider.most}
+	case operator == ">":
+		return providerRange{least: v + patch, most: anyProvider.most}
+	case operator == "<":
+		return providerRange{0, v - patch, file}
+	case operator == "<=":
+		return providerRange{0, v, file}
+	}
+	return providerRange{v, v, file}
 }

@@ -46,17 +46,18 @@ func (r resource) read(branch int) {
 	}
 	rel := &release.Release{
 		ID:       release.ID{Declared: spanOf(r.block.DefRange()), Instance: fmt.Sprint(branch)},
-		Instance: r.instanceName(), Alternative: r.isAlternative, Inputs: r.inputs, Target: release.Target{Helm: release.Helm3},
+		Instance: r.instanceName(), Alternative: r.isAlternative, Inputs: r.inputs,
 	}
 	if r.LinksOnly() {
 		r.needPatterns()
+		r.offerToolVersion()
 		r.Add(rel)
 		return
 	}
 	reported := len(r.Findings)
 	rel.Name, _ = r.setting("name")
 	rel.Namespace, _ = r.setting("namespace")
-	rel.Target.KubeVersion, _ = r.setting("kube_version")
+	rel.Target = r.target()
 	r.setChart(rel)
 	if r.unfollowed != nil {
 		tool.NotFollowed(rel, rel.ID.Declared, r.unfollowed)

@@ -132,8 +132,8 @@ func (r resource) refusesLiteral(kind string) bool {
 }
 
 // provider returns the versions that the Helm provider may have.
-func (r resource) provider() majorRange {
-	allowed := anyMajor
+func (r resource) provider() providerRange {
+	allowed := anyProvider
 	for _, s := range r.scope.chain() {
 		allowed = allowed.and(s.provider)
 	}

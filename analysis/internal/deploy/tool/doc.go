@@ -124,6 +124,16 @@ func (d *Doc) String(n *values.Node, keys ...string) string {
 	return text
 }
 
+// Strings returns the items of the list at the given keys, without those that are empty or unknown.
+func (d *Doc) Strings(n *values.Node, keys ...string) (texts []string) {
+	for _, item := range Items(n, keys...) {
+		if text := d.String(item); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
 // HasTemplatedLines reports whether a template may add lines to n.
 func (d *Doc) HasTemplatedLines(n *values.Node) bool { return len(d.templatedLinesIn(n)) > 0 }
 

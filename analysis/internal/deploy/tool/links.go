@@ -35,6 +35,8 @@ type Links struct {
 	Offers []Offer
 	// Dependencies lists the other files and folders that these links were worked out from.
 	Dependencies []string
+	// Evidence is what it shows of the way the deploy tools are installed.
+	Evidence []Evidence
 	// Expansions holds what each environment or generator row needs.
 	Expansions map[string][]Ref
 }
@@ -47,6 +49,8 @@ type Workspace interface {
 	IsOffered(key Key) bool
 	// Names lists the names of all that is offered of a kind.
 	Names(kind string) []string
+	// EvidenceOn returns what the files show on a topic, in the order of their paths. The caller must not change it.
+	EvidenceOn(topic string) []Evidence
 }
 
 // LinksOnly reports whether the file is being read for the index, which wants only its links.

@@ -37,6 +37,7 @@ func Value(v *analysis.Value, l *Locator, c terminal.Color) string {
 	p.landings(v.Landings)
 	p.places("Read by", v.Reads)
 	p.places("Defined in", v.Definitions)
+	p.target(newTarget(v.Target))
 	return p.String()
 }
 
@@ -82,6 +83,16 @@ func (p *page) releases(way []analysis.Declaration) {
 			name += " in " + d.Instance
 		}
 		p.labelled("  "+p.locator.span(d.Location).startString()+":", name)
+	}
+}
+
+func (p *page) target(t target) {
+	p.heading("Judged by", len(t.facts()))
+	for _, f := range t.facts() {
+		p.labelled("  "+terminal.Escape(f.what)+":", f.why)
+	}
+	if len(t.APIVersions) > 0 {
+		p.labelled("  More APIs:", strings.Join(t.APIVersions, ", "))
 	}
 }
 

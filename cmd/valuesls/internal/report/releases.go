@@ -27,6 +27,7 @@ type deployed struct {
 	ChartVersion string   `json:"chartVersion"`
 	Status       status   `json:"status"`
 	Reasons      []string `json:"reasons"`
+	target
 
 	Values  map[string]any `json:"values,omitzero"`
 	Unknown []string       `json:"unknown,omitzero"`
@@ -57,6 +58,7 @@ func NewReleases(all []analysis.Deployed, notFollowed []analysis.Unchecked, l *L
 
 func newDeployed(d analysis.Deployed, l *Locator, showValues bool) deployed {
 	out := deployed{Name: d.Name, Namespace: d.Namespace, Instance: d.Instance, Chart: d.Chart, ChartVersion: d.ChartVersion, Status: checked, Reasons: []string{}}
+	out.target = newTarget(d.Target)
 	if d.Declared.Path != "" {
 		at := l.span(d.Declared)
 		out.Path, out.Line = at.Path, at.Start.Line

@@ -21,7 +21,7 @@ func (r *Releases) Text() string {
 		for i, d := range r.Releases {
 			lines = append(append(lines, rows[i+1]), d.valueLines()...)
 		}
-		lines = append(lines, "", r.totals())
+		lines = slices.Concat(lines, []string{""}, targetLines(r.Releases), []string{"", r.totals()})
 	}
 	lines = slices.Concat(lines, r.unchecked.lines("Not checked", "release"), r.notFollowed.lines("Not followed", "file"))
 	return strings.Join(lines, "\n") + "\n"
@@ -29,7 +29,7 @@ func (r *Releases) Text() string {
 
 // table returns the heading, and then one line for each release.
 func (r *Releases) table() []string {
-	rows := [][]string{{"NAME", "NAMESPACE", "INSTANCE", "CHART", "DECLARED", "STATUS"}}
+	rows := [][]string{{"NAME", "NAMESPACE", "INSTANCE", "CHART", "DECLARED", "HELM", "KUBERNETES", "STATUS"}}
 	for _, d := range r.Releases {
 		rows = append(rows, d.cells())
 	}
@@ -58,7 +58,10 @@ func (d deployed) cells() []string {
 	if d.Status != checked && len(d.Reasons) > 0 {
 		state += ": " + strings.Join(d.Reasons, "; ")
 	}
-	return []string{cmp.Or(d.Name, "?"), cmp.Or(d.Namespace, "?"), cmp.Or(d.Instance, "-"), cmp.Or(d.Chart, "?") + " " + d.ChartVersion, declared, state}
+	return []string{
+		cmp.Or(d.Name, "?"), cmp.Or(d.Namespace, "?"), cmp.Or(d.Instance, "-"), cmp.Or(d.Chart, "?") + " " + d.ChartVersion,
+		declared, d.HelmVersion, cmp.Or(d.KubeVersion, "any"), state,
+	}
 }
 
 func (d deployed) valueLines() (lines []string) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -134,7 +135,7 @@ func TestApplicationSetEditsWhereTheValueIsWritten(t *testing.T) {
 			w := open(t, tree{"set.yaml": generatingSet(test.head, test.helm), "c.json": "{}"}, deploy.Options{})
 			w.write("c.json", `{"a": "old", "m": {"v": "old"}}`)
 			equal(t, w.places("c.json", "v"), test.place)
-			layer, _ := w.release("c.json").Origin(path("v"), 3)
+			layer, _ := w.release("c.json").Origin(path("v"), release.Helm3)
 			got := ""
 			if edits, err := layer.Edits(set("v", "new")); err == nil {
 				got = w.apply(w.path("c.json"), edits)

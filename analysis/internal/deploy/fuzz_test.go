@@ -44,7 +44,7 @@ func TestEditsDoWhatTheChangeSays(t *testing.T) {
 	for range 1500 {
 		file := toolFiles[random.IntN(len(toolFiles))]
 		w.write(file.name, file.text)
-		before := w.release(file.name).Values(3)
+		before := w.release(file.name).Values(release.Helm3)
 		var leaves []values.Path
 		for p, v := range values.All(before) {
 			if !values.TypeOf(v).Collection() {
@@ -65,8 +65,8 @@ func TestEditsDoWhatTheChangeSays(t *testing.T) {
 		if unknowns, _ := after.UnknownPaths(), after.HasOpaqueLayer(); len(unknowns) > 0 && strings.Contains(text, "${x}") {
 			continue // To this tool, the new value is a placeholder.
 		}
-		if !values.Equal(after.Values(3), values.Apply(before, change)) {
-			t.Fatalf("%+v gives %s:\n%s", change, show(after.Values(3)), text)
+		if !values.Equal(after.Values(release.Helm3), values.Apply(before, change)) {
+			t.Fatalf("%+v gives %s:\n%s", change, show(after.Values(release.Helm3)), text)
 		}
 		if file.name == "main.tf" && string(hclwrite.Format([]byte(text))) != text {
 			t.Fatalf("%+v leaves the file unformatted:\n%s", change, text)
@@ -180,7 +180,7 @@ func (w *workspace) exercise(name string) {
 	}
 	for _, rel := range result.Releases {
 		checkGaps(rel.Gaps(4))
-		checkShown(rel.Name, rel.Namespace, fmt.Sprint(rel.Chart, rel.Values(4)))
+		checkShown(rel.Name, rel.Namespace, fmt.Sprint(rel.Chart, rel.Values(release.Helm4)))
 		for _, layer := range rel.Layers {
 			checkShown(layer.Name, fmt.Sprint(layer.Syntax))
 			for n := range layer.Root.All() {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 )
 
 // gaps describes each gap of a file and of its releases by its cause and the path of its value. A "!" marks an encrypted one.
@@ -14,7 +15,7 @@ func (w *workspace) gaps(name string) string {
 	result := w.result(name)
 	gaps := result.Gaps
 	for _, rel := range result.Releases {
-		gaps = append(gaps, rel.Gaps(3)...)
+		gaps = append(gaps, rel.Gaps(release.Helm3)...)
 	}
 	var lines []string
 	for _, g := range gaps {

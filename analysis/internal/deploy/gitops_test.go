@@ -261,7 +261,7 @@ func TestRangesAndCursorsInToolFiles(t *testing.T) {
 		"main.tf":       resource("values = [<<-EOT\n  é: ${x}\n  outer:\n    key: 'text'\n  EOT\n]"),
 	} {
 		w := open(t, tree{name: text}, deploy.Options{})
-		layer, n := w.release(name).Origin(path("outer.key"), 3)
+		layer, n := w.release(name).Origin(path("outer.key"), release.Helm3)
 		equal(t, w.at(layer.Span().File, n.KeyRange)+" "+strings.ReplaceAll(w.at(layer.Span().File, n.Range), `"`, "'"), "key 'text'")
 		cursor, ok := layer.Cursor(layer.Span().File, n.KeyRange.Start+1)
 		if !ok || cursor.Parent.String() != "outer" || cursor.Word != n.KeyRange {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -120,7 +121,7 @@ func TestGeneratedStatesAgreeWithHelmfile(t *testing.T) {
 				ours, theirs := map[string]any{}, map[string]any{}
 				for _, rel := range w.result("helmfile.yaml.gotmpl").Releases {
 					if rel.Instance == environment {
-						ours[rel.Namespace+"/"+rel.Name] = strings.NewReplacer("i,", ",", "i}", "}").Replace(show(rel.Values(3))) // JSON has no int64.
+						ours[rel.Namespace+"/"+rel.Name] = strings.NewReplacer("i,", ",", "i}", "}").Replace(show(rel.Values(release.Helm3))) // JSON has no int64.
 					}
 				}
 				for _, d := range yamldoc.Parse(runHelmfile(t, "--environment", environment)).Documents {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -29,7 +30,7 @@ func (w *workspace) instances(name string) string {
 func (w *workspace) places(name, key string) string {
 	var places []string
 	for _, rel := range w.result(name).Releases {
-		if _, n := rel.Origin(path(key), 3); n != nil {
+		if _, n := rel.Origin(path(key), release.Helm3); n != nil {
 			places = append(places, w.name(n.File)+" "+w.at(n.File, n.Range))
 		}
 	}
@@ -69,7 +70,7 @@ func TestHelmfileEditsWhereTheValueIsWritten(t *testing.T) {
 		all := twoEnvironments()
 		maps.Copy(all, files)
 		w := open(t, all, deploy.Options{})
-		layer, _ := w.release("prod.yaml").Origin(change.Path, 3)
+		layer, _ := w.release("prod.yaml").Origin(change.Path, release.Helm3)
 		edits, _ := layer.Edits(change)
 		for _, file := range slices.Sorted(maps.Keys(edits)) {
 			changed = append(changed, w.apply(file, source.Edits{file: edits[file]}))

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -85,7 +86,7 @@ set:
   - {name: empty, value: ""}
   - {name: items, values: [1, "x,y", 1.5, true]}`),
 	}, deploy.Options{})
-	theirs, ours := yamldoc.Parse(runHelmfile(t)).Documents[0].Root, w.release("helmfile.yaml").Values(3)
+	theirs, ours := yamldoc.Parse(runHelmfile(t)).Documents[0].Root, w.release("helmfile.yaml").Values(release.Helm3)
 	if !values.Equal(theirs.Child("values").Value, ours) {
 		t.Errorf("helmfile gives\n%s\nand we give\n%s", show(theirs.Child("values").Value.(values.Map)), show(ours))
 	}

@@ -103,7 +103,7 @@ func (w *workspace) apply(file string, edits source.Edits) string {
 // edit makes changes in the layer that supplies key, and returns the new text of its file.
 func (w *workspace) edit(name, key string, changes ...values.Change) (string, error) {
 	w.t.Helper()
-	layer, _ := w.release(name).Origin(path(key), 3)
+	layer, _ := w.release(name).Origin(path(key), release.Helm3)
 	if layer == nil {
 		w.t.Fatalf("no layer sets %s", key)
 	}
@@ -118,7 +118,7 @@ func (w *workspace) edit(name, key string, changes ...values.Change) (string, er
 func (w *workspace) summary(name string) string {
 	var lines []string
 	for _, rel := range w.result(name).Releases {
-		words := []string{rel.Name, rel.Namespace, w.name(rel.Chart.Path), rel.Chart.Repo, rel.Chart.Name, rel.Chart.Version, show(rel.Values(3))}
+		words := []string{rel.Name, rel.Namespace, w.name(rel.Chart.Path), rel.Chart.Repo, rel.Chart.Name, rel.Chart.Version, show(rel.Values(release.Helm3))}
 		unknowns, opaque := rel.UnknownPaths(), rel.HasOpaqueLayer()
 		for _, p := range unknowns {
 			words = append(words, p.String()+"?")

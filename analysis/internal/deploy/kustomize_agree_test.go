@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -176,7 +177,7 @@ func TestOverlaysAgreeWithKustomize(t *testing.T) {
 			built++
 			o := builtObject(t, output, g.kind)
 			want, _ := values.Get(o, values.Keys(g.keys...))
-			equal(t, asJSON(t, comparable(rel.Values(3))), asJSON(t, comparable(want)))
+			equal(t, asJSON(t, comparable(rel.Values(release.Helm3))), asJSON(t, comparable(want)))
 			equal[any](t, rel.Name, o["metadata"].(values.Map)["name"])
 		})
 	}
@@ -207,7 +208,7 @@ func TestHelmChartsAgreeWithKustomize(t *testing.T) {
 				t.Fatalf("%v: %s", err, output)
 			}
 			defaults := values.Map{"m": values.Map{"a": 0.0, "b": 0.0}, "s": 0.0}
-			equal(t, asJSON(t, withoutNulls(values.Merge(defaults, w.release("kustomization.yaml").Values(3)))), asJSON(t, builtObject(t, output, "Values")["values"]))
+			equal(t, asJSON(t, withoutNulls(values.Merge(defaults, w.release("kustomization.yaml").Values(release.Helm3)))), asJSON(t, builtObject(t, output, "Values")["values"]))
 		})
 	}
 }

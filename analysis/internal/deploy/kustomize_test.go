@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -28,7 +29,7 @@ func (w *workspace) installs(name string) string {
 // origin says where the only release of a file has a value from, as the file and the text there.
 func (w *workspace) origin(name, key string) string {
 	w.t.Helper()
-	_, n := w.release(name).Origin(path(key), 3)
+	_, n := w.release(name).Origin(path(key), release.Helm3)
 	if n == nil {
 		w.t.Fatalf("no layer sets %s", key)
 	}
@@ -38,7 +39,7 @@ func (w *workspace) origin(name, key string) string {
 // change sets a value in the only release of a file, and returns the file and the line that have changed, or "".
 func (w *workspace) change(name, key string, value any) string {
 	w.t.Helper()
-	layer, _ := w.release(name).Origin(path(key), 3)
+	layer, _ := w.release(name).Origin(path(key), release.Helm3)
 	edits, err := layer.Edits(set(key, value))
 	if err != nil {
 		return ""
@@ -164,7 +165,7 @@ func TestReplacementFromASecretIsSensitive(t *testing.T) {
 		"kustomization.yaml": "resources: [app.yaml, s.yaml]\n" +
 			"replacements: [{source: {kind: Secret, fieldPath: stringData.k}, targets: [{select: {kind: HelmRelease}, fieldPaths: [spec.values.a]}]}]",
 	}, deploy.Options{})
-	layer, n := w.release("app.yaml").Origin(path("a"), 3)
+	layer, n := w.release("app.yaml").Origin(path("a"), release.Helm3)
 	equal(t, fmt.Sprint(n.Value, " ", layer.Sensitive), "hidden true")
 	equal(t, w.change("app.yaml", "a", "y"), "") // The Secret would change too.
 }
@@ -246,7 +247,7 @@ func TestEditsInOverlays(t *testing.T) {
 		equal(t, w.change("base/app.yaml", "a", "1"), `base/app.yaml:a: "1"`)
 		equal(t, w.change("base/app.yaml", "b", "2"), `prod/kustomization.yaml:value: "2" # why`)
 		equal(t, w.change("base/app.yaml", "m.c", "3"), `prod/kustomization.yaml:c: "3"`)
-		equal(t, show(w.release("prod/kustomization.yaml").Values(3)), "{'a':'1','b':'2','l':[1],'m':{'c':'3'}}")
+		equal(t, show(w.release("prod/kustomization.yaml").Values(release.Helm3)), "{'a':'1','b':'2','l':[1],'m':{'c':'3'}}")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -197,12 +198,12 @@ func TestOriginAndDocuments(t *testing.T) {
 	rel := w.release("1.yaml")
 	for key, want := range map[string]string{"a.b": "2.yaml 2", "a.c": "1.yaml 1", "d.e": "", "l[0]": "1.yaml 1", "l[1]": "--set 3", "z": ""} {
 		got := ""
-		if layer, n := rel.Origin(path(key), 3); layer != nil {
+		if layer, n := rel.Origin(path(key), release.Helm3); layer != nil {
 			got = layer.Name + " " + w.at(layer.Span().File, n.Range)
 		}
 		equal(t, got, want)
 	}
-	z, _ := values.Get(rel.Values(4), path("z"))
+	z, _ := values.Get(rel.Values(release.Helm4), path("z"))
 	equal(t, z, any(1.0))
 }
 

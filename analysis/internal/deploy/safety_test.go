@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -91,7 +92,7 @@ func TestMovedEntriesKeepTheirComments(t *testing.T) {
 				t.Errorf("%v, for %v in:\n%s", err, value, test.text)
 				continue
 			}
-			got, _ := values.Get(w.release(test.file).Values(3), path("a"))
+			got, _ := values.Get(w.release(test.file).Values(release.Helm3), path("a"))
 			equal(t, got, value)
 			for _, comment := range []string{"# above", "# beside the name", "# between", "# beside the value"} {
 				if strings.Count(text, comment) != 1 {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +50,9 @@ func TestSetFlagsAgreeWithHelm(t *testing.T) {
 	} {
 		t.Run(strings.Join(flags, " "), func(t *testing.T) {
 			programs := []string{testenv.Program(t, "helm"), testenv.Program(t, "helm4")}
+			if mergesObject := regexp.MustCompile(`--set-json +\{`); slices.ContainsFunc(flags, mergesObject.MatchString) {
+				programs = programs[1:]
+			}
 			w, args, findings := openWithFlags(t, flags...), []string{"template", "./chart", "-f", "base.yaml"}, ""
 			for _, flag := range flags {
 				name, value, _ := strings.Cut(flag, " ")

@@ -11,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -34,13 +35,13 @@ func moduleCall(name, from, arguments string) string {
 func (w *workspace) terraformInstances(name string) string {
 	var lines []string
 	for _, rel := range w.result(name).Releases {
-		line := show(rel.Values(3))
+		line := show(rel.Values(release.Helm3))
 		if rel.Alternative {
 			line = "~ " + line
 		} else if rel.Instance != "" {
 			line = rel.Instance + ": " + line
 		}
-		for _, gap := range rel.Gaps(3) {
+		for _, gap := range rel.Gaps(release.Helm3) {
 			line += " (" + gap.Name + ")"
 		}
 		lines = append(lines, line)
@@ -192,7 +193,7 @@ func TestTerraformFileThatIsLinkedIntoSeveralRoots(t *testing.T) {
 		releases := w.result(file).Releases
 		equal(t, len(releases), 2)
 		for _, rel := range releases {
-			layer, n := rel.Origin(path(key), 3)
+			layer, n := rel.Origin(path(key), release.Helm3)
 			equal(t, w.name(n.File)+" "+w.at(n.File, n.Range), file+" "+text)
 			if _, err := layer.Edits(set(key, 5.0)); err == nil {
 				t.Errorf("%s is edited", file)
@@ -219,7 +220,7 @@ func TestTerraformNoticesChangedInputs(t *testing.T) {
 // whereIs describes where the key and the value at a path are written.
 func (w *workspace) whereIs(name, key string) string {
 	w.t.Helper()
-	_, n := w.release(name).Origin(path(key), 3)
+	_, n := w.release(name).Origin(path(key), release.Helm3)
 	if n == nil {
 		w.t.Fatalf("nothing sets %s in %s", key, w.summary(name))
 	}
@@ -262,7 +263,7 @@ func TestTerraformValuesAreTracedAndEditedWhereTheyAreWritten(t *testing.T) {
 			file, _, _ := strings.Cut(origin, " ")
 			equal(t, w.whereIs(file, "k"), test.want)
 
-			layer, n := w.release(file).Origin(path("k"), 3)
+			layer, n := w.release(file).Origin(path("k"), release.Helm3)
 			to := map[values.Type]any{values.String: "18"}[values.TypeOf(n.Value)]
 			if _, isWhole := n.Value.(int64); isWhole {
 				to = int64(18)
@@ -297,7 +298,7 @@ func TestTerraformEditsLeaveOtherReadersAlone(t *testing.T) {
 		{"decoded value that an output reads", tree{"main.tf": `locals { c = yamldecode(file("c.yaml")) }` + "\n" + resource("values = [yamlencode(local.c)]") + output("local.c.a"), "c.yaml": "a: 3"}, true},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			layer, _ := open(t, test.files, deploy.Options{}).release("main.tf").Origin(path("a"), 3)
+			layer, _ := open(t, test.files, deploy.Options{}).release("main.tf").Origin(path("a"), release.Helm3)
 			_, err := layer.Edits(set("a", "3"))
 			equal(t, err != nil, test.refused)
 		})
@@ -321,8 +322,8 @@ set = [{ name = "f", value = "x${var.v.p}" }]`),
 	rel := w.release("main.tf")
 	equal(t, rel.Name, "")
 	var secrets []string
-	for p, v := range values.All(rel.Values(3)) {
-		if layer, n := rel.Origin(p, 3); !values.TypeOf(v).Collection() && (layer.Sensitive || n.Sensitive) {
+	for p, v := range values.All(rel.Values(release.Helm3)) {
+		if layer, n := rel.Origin(p, release.Helm3); !values.TypeOf(v).Collection() && (layer.Sensitive || n.Sensitive) {
 			secrets = append(secrets, p.String())
 		}
 	}
@@ -391,7 +392,7 @@ func TestTerraformLimits(t *testing.T) {
 			result := open(t, files, deploy.Options{}).result("main.tf")
 			gaps := result.Gaps
 			if len(result.Releases) > 0 {
-				gaps = append(gaps, result.Releases[0].Gaps(3)...)
+				gaps = append(gaps, result.Releases[0].Gaps(release.Helm3)...)
 			}
 			if len(gaps) == 0 || !strings.HasPrefix(gaps[0].Name, test.want) {
 				t.Errorf("got %.300s", fmt.Sprint(len(gaps), gaps[:min(len(gaps), 1)]))

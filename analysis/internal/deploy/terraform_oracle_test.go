@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -179,12 +180,12 @@ func TestTerraformAgreesWithTheRealPrograms(t *testing.T) {
 			releases, want := w.result("main.tf").Releases, applyTerraform(t, program, w.root)
 			equal(t, len(releases), len(want))
 			for _, rel := range releases {
-				if gaps := rel.Gaps(3); len(gaps) > 0 {
+				if gaps := rel.Gaps(release.Helm3); len(gaps) > 0 {
 					t.Errorf("%s: %s at %s", rel.Name, gaps[0].Name, w.at(gaps[0].File, gaps[0].Range))
 					continue
 				}
 				var got values.Map
-				text, _ := json.Marshal(rel.Values(3))
+				text, _ := json.Marshal(rel.Values(release.Helm3))
 				if err := json.Unmarshal(text, &got); err != nil {
 					t.Fatal(err)
 				}
@@ -202,7 +203,7 @@ func TestTerraformUnknownInputChangesNoKnownValue(t *testing.T) {
 		w := open(t, files, deploy.Options{})
 		want := map[string]values.Map{}
 		for _, rel := range w.result("main.tf").Releases {
-			want[rel.Name] = rel.Values(3)
+			want[rel.Name] = rel.Values(release.Helm3)
 		}
 		for _, file := range []string{"main.tf", "app/main.tf"} {
 			w.write(file, strings.ReplaceAll(files[file], "var."+name, "data.x.y"))
@@ -211,10 +212,10 @@ func TestTerraformUnknownInputChangesNoKnownValue(t *testing.T) {
 			if rel.Alternative || rel.HasOpaqueLayer() {
 				continue
 			}
-			for p, got := range values.All(values.WithoutUnknown(rel.Values(3))) {
+			for p, got := range values.All(values.WithoutUnknown(rel.Values(release.Helm3))) {
 				if full, _ := values.Get(want[rel.Name], p); !values.IsUnknown(got) && !values.TypeOf(got).Collection() {
 					if compared++; !values.Equal(got, full) {
-						_, n := rel.Origin(p, 3)
+						_, n := rel.Origin(p, release.Helm3)
 						t.Errorf("without %s, %s is %#v and not %#v, at %s", name, p, got, full, w.at(n.File, source.LineAt(w.text(n.File), n.Range.Start)))
 					}
 				}

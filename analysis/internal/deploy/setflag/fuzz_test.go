@@ -49,7 +49,7 @@ func FuzzFlag(f *testing.F) {
 		if unknowns, opaque := rel.UnknownPaths(), rel.HasOpaqueLayer(); opaque || len(unknowns) > 0 || err != nil {
 			return
 		}
-		if got := rel.Values(3); !reflect.DeepEqual(got, want) {
+		if got := rel.Values(release.Helm3); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %#v, but Helm makes %#v", got, want)
 		}
 		if len(rel.Layers) != 1 || strings.HasSuffix(flag, `\`) {

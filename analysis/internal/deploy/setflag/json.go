@@ -79,7 +79,12 @@ func jsonEnd(text string) int {
 	if decoder.Decode(new(json.RawMessage)) != nil {
 		return len(text)
 	}
-	return int(decoder.InputOffset())
+	end := int(decoder.InputOffset())
+	// Helm reads on after the 1 of 1Gi, and refuses the rest as a name without a value.
+	if rest, _, _ := strings.Cut(text[end:], ","); strings.TrimSpace(rest) != "" && !strings.Contains(rest, "=") {
+		return end + len(rest)
+	}
+	return end
 }
 
 func (e Entry) rewriteJSON(to Rewrite) (source.Edits, error) {

@@ -31,20 +31,28 @@ fleets:
 
 func TestReleasesAsText(t *testing.T) {
 	p := newProject(t, web, deployments)
-	p.run(0, "releases").prints(`NAME   NAMESPACE  INSTANCE  CHART         DECLARED               STATUS
-cache  ?          -         redis 20.1.0  .valuesls.yaml:2       unchecked: chart that is not downloaded
-web    shop       prod      web           .valuesls.yaml:7       checked
-web    shop       test      web           .valuesls.yaml:7       checked
-api    ?          -         web           team/.valuesls.yaml:1  partial: Jinja template
+	p.run(0, "releases").prints(`NAME   NAMESPACE  INSTANCE  CHART         DECLARED               HELM  KUBERNETES  STATUS
+cache  ?          -         redis 20.1.0  .valuesls.yaml:2       3     any         unchecked: chart that is not downloaded
+web    shop       prod      web           .valuesls.yaml:7       3     any         checked
+web    shop       test      web           .valuesls.yaml:7       3     any         checked
+api    ?          -         web           team/.valuesls.yaml:1  3     any         partial: Jinja template
+
+Helm 3 for 4 releases: nothing says which one is used
+Applied client-side for 4 releases: Helm 3 always does so
+Any Kubernetes for 4 releases: nothing says which one the cluster runs; charts see the newest, and only what every supported version refuses is an error
 
 4 releases: 2 checked, 1 partial, 1 unchecked.
 Not checked in 1 release: Jinja template; check the rendered file
 Not checked in 1 release: chart that is not downloaded (redis); run valuesls fetch
 `)
-	p.run(0, "releases", "--show-values", "envs/prod.yaml").prints(`NAME  NAMESPACE  INSTANCE  CHART  DECLARED          STATUS
-web   shop       prod      web    .valuesls.yaml:7  checked
+	p.run(0, "releases", "--show-values", "--kube-version=1.34", "--helm-version=4", "envs/prod.yaml").prints(`NAME  NAMESPACE  INSTANCE  CHART  DECLARED          HELM  KUBERNETES  STATUS
+web   shop       prod      web    .valuesls.yaml:7  4     1.34        checked
     replicas: 3
     # left out as unknown or secret: env.DB_PASSWORD
+
+Helm 4 for 1 release: --helm-version says so
+Applied server-side for 1 release: Helm 4 does so by default
+Kubernetes 1.34 for 1 release: --kube-version says so
 
 1 release: 1 checked.
 `)
@@ -78,6 +86,12 @@ func TestReleasesAsJSON(t *testing.T) {
 		{"name": "api", "namespace": "", "instance": "", "path": "team/.valuesls.yaml", "line": 1, "chart": "web", "chartVersion": "",
 		 "status": "partial", "reasons": ["Jinja template"], "values": {"replicas": 2}, "unknown": ["memory"]}
 	]`), &want))
+	for i := range want {
+		p.must(json.Unmarshal([]byte(`{
+			"helmVersion": "3", "helmReason": "nothing says which one is used", "apply": "client-side", "applyReason": "Helm 3 always does so",
+			"kubeVersion": "", "kubeReason": "nothing says which one the cluster runs", "apiVersions": []
+		}`), &want[i]))
+	}
 	if diff := cmp.Diff(want, p.run(0, "releases", "--format=json", "--show-values").omits("hunter").releases()); diff != "" {
 		t.Error(diff)
 	}

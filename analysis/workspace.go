@@ -28,8 +28,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
-	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
@@ -75,8 +75,8 @@ func (o Options) validate() error {
 	if o.HelmVersion != 0 && o.HelmVersion != 3 && o.HelmVersion != 4 {
 		return errors.New("the Helm version must be 3 or 4")
 	}
-	if o.KubeVersion != "" && render.CheckKubeVersion(o.KubeVersion) != nil {
-		return fmt.Errorf("%q is not a Kubernetes version such as 1.34", o.KubeVersion)
+	if _, err := kubeversion.Parse(o.KubeVersion); o.KubeVersion != "" && err != nil {
+		return err
 	}
 	if o.ReleaseName != "" && chartutil.ValidateReleaseName(o.ReleaseName) != nil {
 		return fmt.Errorf("%q is not a release name: Helm takes up to 53 lower-case letters, digits, dots and hyphens", o.ReleaseName)

@@ -7,8 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -21,25 +24,50 @@ type Defaults struct {
 	// All also has the defaults of every subchart, enabled or not.
 	All values.Map
 
-	includes []string // what the templates within Own include
+	helm     release.Helm // that read it
+	includes []string     // what the templates within Own include
 }
 
 // Defaults reads the chart's values.yaml as it is now.
-func (c *Chart) Defaults(files source.Files, boundary source.Boundary) (*Defaults, error) {
+func (c *Chart) Defaults(files source.Files, boundary source.Boundary, helm release.Helm) (*Defaults, error) {
 	text, err := c.defaultsText(files, boundary)
 	if err != nil {
 		return nil, err
 	}
-	if last := c.defaults.Load(); last != nil && bytes.Equal(last.Text, text) {
+	if !hasLaterDocument(text) {
+		helm = release.Helm3 // all versions read it alike, and so share the result
+	}
+	if last := c.defaults.Load(); last != nil && last.helm == helm && bytes.Equal(last.Text, text) {
 		return last, nil
 	}
-	own, err := chartutil.ReadValues(text)
+	own, err := ReadDefaults(text, helm)
 	if err != nil {
 		return nil, newFileError(c.Bundle.PathOf(valuesFile), err.Error())
 	}
-	d := &Defaults{Text: text, Own: own, All: values.Merge(c.WithoutDefaults().All, own), includes: tmplindex.IncludesIn(own)}
+	d := &Defaults{Text: text, Own: own, All: values.Merge(c.WithoutDefaults().All, own), helm: helm, includes: tmplindex.IncludesIn(own)}
 	c.defaults.Store(d)
 	return d, nil
+}
+
+// ReadDefaults reads a values.yaml. Helm 3 takes its first document, and Helm 4 merges them all.
+func ReadDefaults(text []byte, helm release.Helm) (values.Map, error) {
+	if helm == release.Helm4 && hasLaterDocument(text) {
+		return loader4.LoadValues(bytes.NewReader(text))
+	}
+	return chartutil.ReadValues(text)
+}
+
+func hasLaterDocument(text []byte) bool { return bytes.Contains(text, []byte("\n---")) }
+
+// DefaultsOf returns the values.yaml of a loaded chart, as a version of Helm reads it.
+func DefaultsOf(c *chart.Chart, helm release.Helm) values.Map {
+	i := slices.IndexFunc(c.Raw, func(f *chart.File) bool { return f.Name == valuesFile })
+	if helm == release.Helm4 && i >= 0 && hasLaterDocument(c.Raw[i].Data) {
+		if all, err := ReadDefaults(c.Raw[i].Data, helm); err == nil {
+			return all
+		}
+	}
+	return c.Values
 }
 
 func (c *Chart) defaultsText(files source.Files, boundary source.Boundary) ([]byte, error) {
@@ -62,7 +90,7 @@ func (c *Chart) valuesUseFiles(r Request) bool {
 	if text, _ := c.defaultsText(r.Files, r.Boundary); !hasFilesInBraces(text) {
 		return false
 	}
-	defaults, err := c.Defaults(r.Files, r.Boundary)
+	defaults, err := c.Defaults(r.Files, r.Boundary, release.Helm3)
 	return err == nil && tmplindex.UsesFilesIn(defaults.Own)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -89,7 +90,7 @@ func TestLoadErrorsNameTheFile(t *testing.T) {
 		root := testenv.Tree(t, files)
 		c, err := NewStore().Load(Request{Path: filepath.Join(root, "c"), Boundary: source.Boundary{root}})
 		if err == nil {
-			_, err = c.Defaults(source.Files{}, source.Boundary{root})
+			_, err = c.Defaults(source.Files{}, source.Boundary{root}, release.Helm3)
 		}
 		if e, ok := errors.AsType[*FileError](err); !ok || e.Error() != want || !source.Under(root, e.Path) {
 			t.Errorf("got %v, want %s", err, want)

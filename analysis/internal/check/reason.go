@@ -36,6 +36,10 @@ func (r Rejection) Reason() Message {
 // Validator names who found a violation.
 func (r Rejection) Validator() phrase.Text {
 	switch s := r.Schema; {
+	case r.Violation.Kind == values.RepeatedKey:
+		return "Kustomize"
+	case r.Violation.Kind == values.RepeatedItem:
+		return "server-side apply"
 	case s == nil && r.Object.CRD() != nil:
 		return "its CRD"
 	case s == nil:
@@ -116,7 +120,8 @@ var (
 	wrongArgument = regexp.MustCompile(`^(?:wrong type for value; )?expected (.*); (?:got|found) (.*)`)
 	missingField  = regexp.MustCompile(`(?:can't evaluate field |nil pointer evaluating .*\.)(\w+)`)
 	goTypes       = strings.NewReplacer(
-		"map[string]interface {}", "a map", "chartutil.Values", "a map", "[]interface {}", "a list", "[]string", "a list",
+		"map[string]interface {}", "a map", "chartutil.Values", "a map", "common.Values", "a map",
+		"[]interface {}", "a list", "[]string", "a list",
 		"interface {}", "any value", "float64", "a number", "int64", "a number", "<nil>", "null")
 	bareGoTypes = map[string]string{"interface {}": "null", "string": "a string", "bool": "a boolean", "int": "an integer"}
 )

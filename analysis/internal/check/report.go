@@ -64,15 +64,26 @@ func (p *Pass) Reject(r Rejection, format constant, args ...any) *Draft {
 	if r.InObject() {
 		d.field = new(r.Field())
 	}
-	// Server-side apply refuses the fields that would otherwise be dropped.
-	refusedByServer := r.Violation.Kind == values.UnknownField && p.Target.Apply == release.ServerSide
-	if r.Violation.Harmless && !refusedByServer {
+	if r.Violation.Harmless {
 		d.Severity(finding.Warning)
+	}
+	if r.Violation.RefusedSince != "" {
+		d.limitToLaterVersions(r.Violation)
 	}
 	if changes := r.Fix().Changes; len(changes) > 0 && changes[0].Op == values.Move {
 		d.AtKey()
 	}
 	return d
+}
+
+// limitToLaterVersions says that not every version of Kubernetes refuses a value, and that the cluster's is unknown.
+func (d *Draft) limitToLaterVersions(v values.Violation) {
+	before := phrase.Text("drop")
+	if v.WorksBefore {
+		before = "take"
+		d.Severity(finding.Information)
+	}
+	d.message = Msg("%s (from Kubernetes %s on; earlier versions %s it)", d.message, phrase.Text(v.RefusedSince), before)
 }
 
 // RejectUnblamed records a rejection of something that the user did not write:

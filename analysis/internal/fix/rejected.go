@@ -50,7 +50,7 @@ func forKind(p trace.Problem, v instance.Value) []finding.Suggestion {
 		return toChoice(v, p.Violation.Choices)
 	case values.Conflict:
 		return deleteDefault(p, v)
-	case values.Missing:
+	case values.Missing, values.Unserved, values.Gated, values.RepeatedItem, values.RepeatedKey:
 		return nil
 	}
 	var octal []finding.Suggestion

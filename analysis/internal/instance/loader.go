@@ -70,12 +70,12 @@ func (in *Instance) setChart(chart *charts.Chart) error {
 	case in.Release.IsBareChart():
 		in.Defaults = chart.WithoutDefaults()
 		if in.Target.Helm == release.Helm4 {
-			in.Values = render.WithoutNulls(in.Values)
+			in.Values = render.AsHelm4Defaults(in.Values)
 		}
 	case in.Release.ReplacesDefaults:
 		in.Defaults = chart.WithoutDefaults()
 	default:
-		defaults, err := chart.Defaults(in.Files, in.Boundary)
+		defaults, err := chart.Defaults(in.Files, in.Boundary, in.Target.Helm)
 		if err != nil {
 			return unloadable(chart.Path, err)
 		}

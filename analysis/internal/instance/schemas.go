@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"iter"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -55,11 +57,23 @@ func (in *Instance) Enforces(s Schema) bool {
 	return s.Extra || !in.Release.SkipSchema
 }
 
+// StopsHelm reports whether Helm refuses the release because it cannot compile the schema.
+// Up to 3.18.4 it takes a mix of drafts that our library does not.
+func (in *Instance) StopsHelm(s Schema) bool {
+	_, isInvalid := errors.AsType[schema.InvalidError](s.Err)
+	isApplied := !s.Extra && !s.DocsOnly && !in.Release.SkipSchema
+	if !isInvalid || !isApplied || in.Target.Helm == release.EarlyHelm3 {
+		return false
+	}
+	_, enabled, _ := in.Merged(in.Values)
+	return enabled[s.Part.Name]
+}
+
 func (in *Instance) loadSchemas() (all []Schema) {
 	for _, part := range in.Chart.Parts {
 		add := func(s Schema, path string, text []byte) {
 			s.Part = part
-			s.Schema, s.Err = in.loader.compile(path, text, s.Extra)
+			s.Schema, s.Err = in.loader.compile(path, text, s.Extra, in.Target.Helm == release.EarlyHelm3 && !s.Extra)
 			all = append(all, s)
 		}
 		if text, ok := part.Bundle.Files["values.schema.json"]; ok {
@@ -92,10 +106,10 @@ func isFor(extra config.Schema, part *charts.Part) bool {
 }
 
 type schemaKey struct {
-	path      string
-	content   uint64
-	extra     bool
-	downloads int64 // a download may resolve a reference
+	path             string
+	content          uint64
+	extra, earlyHelm bool
+	downloads        int64 // a download may resolve a reference
 }
 
 type compiledSchema struct {
@@ -103,10 +117,10 @@ type compiledSchema struct {
 	err    error
 }
 
-func (l *Loader) compile(path string, text []byte, extra bool) (*schema.Schema, error) {
-	key := schemaKey{path, maphash.Bytes(l.seed, text), extra, l.Downloads.Stamp()}
+func (l *Loader) compile(path string, text []byte, extra, earlyHelm bool) (*schema.Schema, error) {
+	key := schemaKey{path, maphash.Bytes(l.seed, text), extra, earlyHelm, l.Downloads.Stamp()}
 	compiled := l.schemas.GetOrCompute(key, func() (compiledSchema, int) {
-		s, err := schema.Compile(path, text, schema.Options{Downloaded: l.Downloads.Schema, Extra: extra})
+		s, err := schema.Compile(path, text, schema.Options{Downloaded: l.Downloads.Schema, Extra: extra, EarlyHelm: earlyHelm})
 		if err != nil {
 			err = fmt.Errorf("%s is not a valid schema: %w", filepath.Base(path), err)
 		}

@@ -19,7 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/util/feature"
 	admissionv1 "k8s.io/kubernetes/pkg/apis/admissionregistration/v1"
 	"k8s.io/kubernetes/pkg/apis/apps"
 	appsv1 "k8s.io/kubernetes/pkg/apis/apps/v1"
@@ -48,6 +47,7 @@ import (
 	storagev1 "k8s.io/kubernetes/pkg/apis/storage/v1"
 	"k8s.io/kubernetes/pkg/capabilities"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/internal/panics"
 )
@@ -70,20 +70,9 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 		storage.AddToScheme, storagev1.AddToScheme,
 		admissionv1.AddToScheme, certificatesv1.AddToScheme, flowcontrolv1.AddToScheme, resourcev1.AddToScheme,
 	)
-	// Clusters before 1.36 accept a CIDR with host bits, and working releases have them.
-	_ = feature.DefaultMutableFeatureGate.Set("StrictIPCIDRValidation=false")
 	s := runtime.NewScheme()
 	utilruntime.Must(groups.AddToScheme(s))
 	return s
-})
-
-// featureGates are the defaults of this Kubernetes version, as generated validation takes them.
-var featureGates = sync.OnceValue(func() map[string]bool {
-	gates := map[string]bool{}
-	for gate := range feature.DefaultMutableFeatureGate.GetAll() {
-		gates[string(gate)] = feature.DefaultFeatureGate.Enabled(gate)
-	}
-	return gates
 })
 
 var clusterScoped = []string{
@@ -91,13 +80,9 @@ var clusterScoped = []string{
 	"PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass", "ValidatingWebhookConfiguration",
 }
 
+// builtinGroup reports whether no CRD can define a kind in the group. That of a CRD always has a dot.
 func builtinGroup(group string) bool {
-	return group == "extensions" || scheme().IsGroupRegistered(group)
-}
-
-// retired reports whether gv is a version of a built-in group that servers do not serve by default.
-func retired(gv schema.GroupVersion) bool {
-	return builtinGroup(gv.Group) && !scheme().IsVersionRegistered(gv)
+	return !strings.Contains(group, ".") || kubeversion.HasGroup(group)
 }
 
 // builtinShape returns the shape of a built-in kind, or nil.
@@ -112,19 +97,19 @@ func builtinShape(gvk schema.GroupVersionKind) *shape {
 	return shapeOf(t)
 }
 
-// judgeBuiltin returns the violations in obj, and the cause if there may be more.
-func judgeBuiltin(obj values.Map, gvk schema.GroupVersionKind, s *shape) ([]values.Violation, Cause) {
-	violations := check(obj, s)
-	if rejects(violations) { // the server validates only what it could decode
-		return violations, judged
-	}
+// validateBuiltin adds the errors of Kubernetes' own code to the violations of decoding. It also returns the cause if there may be more.
+func validateBuiltin(version kubeversion.Minor, obj values.Map, s *shape, decoding []values.Violation) ([]values.Violation, Cause) {
 	var errs field.ErrorList
-	err := panics.Catch(func() error { errs = create(obj, gvk); return nil })
-	return withValidationErrors(violations, obj, s, errs), causeOf(err)
+	err := panics.Catch(func() error {
+		gates.as(version, func() { errs = create(version, obj) })
+		return nil
+	})
+	return withValidationErrors(decoding, obj, s, errs), causeOf(err)
 }
 
 // create takes obj through the steps that the API server takes before it stores a new object.
-func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
+func create(version kubeversion.Minor, obj values.Map) field.ErrorList {
+	gvk := kindOf(obj)
 	versioned, err := scheme().New(gvk)
 	if err != nil || decodeInto(withoutStatus(obj), versioned) != nil {
 		return nil
@@ -138,7 +123,7 @@ func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
 
 	var errs field.ErrorList
 	if internal, err := scheme().ConvertToVersion(versioned, runtime.InternalGroupVersioner); err == nil {
-		errs = withDeclarative(prepareAndValidate(internal), internal, gvk)
+		errs = append(strategy{version}.validate(internal), validateDeclaratively(version, internal, gvk)...)
 		meta = internal.(metav1.Object)
 	} else { // a group of which only the public types are linked in
 		errs = validateWebhooks(versioned)
@@ -149,16 +134,15 @@ func create(obj values.Map, gvk schema.GroupVersionKind) field.ErrorList {
 	return validation.ValidateObjectMetaAccessor(meta, namespaced, anyName, field.NewPath("metadata"))
 }
 
-// withDeclarative adds the errors of generated validation, to which Kubernetes is moving its handwritten rules.
-func withDeclarative(handwritten field.ErrorList, internal runtime.Object, gvk schema.GroupVersionKind) field.ErrorList {
+// validateDeclaratively returns the errors of generated validation, to which Kubernetes is moving its handwritten rules.
+func validateDeclaratively(version kubeversion.Minor, internal runtime.Object, gvk schema.GroupVersionKind) field.ErrorList {
 	versioned, err := scheme().ConvertToVersion(internal, gvk.GroupVersion())
 	if err != nil {
-		return handwritten
+		return nil
 	}
 	const betaEnabled = true
 	ctx := context.Background()
-	generated := validate.FilterEnforcedDeclarativeErrors(ctx, scheme().Validate(ctx, featureGates(), versioned), betaEnabled)
-	return append(handwritten, generated...)
+	return validate.FilterEnforcedDeclarativeErrors(ctx, scheme().Validate(ctx, gatesOf(version), versioned), betaEnabled)
 }
 
 // withoutStatus leaves out the part of an object that the server discards on create.

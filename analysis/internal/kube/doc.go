@@ -7,10 +7,16 @@
 //
 // The entry points:
 //   - kube.go has the [Validator], which picks the rules for an object's kind.
+//   - served.go refuses the kinds that the server does not have.
 //   - verdict.go has its answer, with the causes for which an object is not judged.
 //   - describe.go documents a field, for hover and completion.
 //   - decode.go parses a manifest, and kind.go tells kinds apart.
 //   - scan.go finds the CRDs in a YAML stream, and crd.go compiles one on first use.
+//
+// What differs between servers:
+//   - versions.go judges a built-in kind as one version does, or as all do.
+//   - fields.go takes out the fields that a version lacks, and gates.go sets its feature gates.
+//   - apply.go adds what only server-side apply refuses.
 //
 // The first step:
 //   - shape.go defines a shape. shape_builtin.go and enums.go derive it from a

@@ -1,11 +1,9 @@
 package kube
 
 import (
-	"path"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	clientscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -13,13 +11,7 @@ import (
 const crdKind = "CustomResourceDefinition"
 
 // IsCustom reports whether a CRD may define the kind of obj.
-func IsCustom(obj values.Map) bool {
-	apiVersion := textAt(obj, "apiVersion")
-	if !strings.Contains(apiVersion, ".") { // the group of a CRD always has a dot
-		return false
-	}
-	return !clientscheme.Scheme.IsGroupRegistered(path.Dir(apiVersion)) && obj["kind"] != crdKind
-}
+func IsCustom(obj values.Map) bool { return !builtinGroup(kindOf(obj).Group) }
 
 func isCRD(gvk schema.GroupVersionKind) bool {
 	return gvk.Group == "apiextensions.k8s.io" && gvk.Kind == crdKind

@@ -5,19 +5,28 @@ import (
 	"context"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Version is the Kubernetes version whose rules are built in.
-const Version = "1.37"
+// Server is the API server that objects are judged for, and the way in which they reach it.
+type Server struct {
+	// Version is zero if it is unknown. Only what every supported version refuses then counts as refused.
+	Version         kubeversion.Minor
+	ServerSideApply bool
+}
 
 // Validator judges objects of built-in kinds and of the CRDs it was given. It is safe for concurrent use.
 type Validator struct {
 	definitions
+	Server
 }
 
 // NewValidator returns a validator in which the first CRD for each group and kind is in force.
-func NewValidator(crds ...*CRD) *Validator { return &Validator{newDefinitions(crds)} }
+func NewValidator(crds ...*CRD) *Validator { return &Validator{definitions: newDefinitions(crds)} }
+
+// For returns a validator with the same CRDs that judges for a server.
+func (v *Validator) For(server Server) *Validator { return &Validator{v.definitions, server} }
 
 // Validate judges obj, which it does not change. Of an unknown kind, it judges only the metadata.
 // The only error is that of ctx.
@@ -43,6 +52,9 @@ func (v *Validator) judge(ctx context.Context, obj values.Map) Verdict {
 		return v.judgeList(ctx, obj, items)
 	}
 	violations, cause := v.judgeObject(ctx, obj)
+	if v.ServerSideApply && IsCustom(obj) {
+		refuseUnknownFields(violations)
+	}
 	if cause != judged {
 		return Verdict{Violations: violations, NotJudged: []NotJudged{{kindName(obj), cause}}}
 	}
@@ -52,22 +64,23 @@ func (v *Validator) judge(ctx context.Context, obj values.Map) Verdict {
 // judgeObject picks the rules for an object that is not a List.
 func (v *Validator) judgeObject(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
 	gvk := kindOf(obj)
-	_, rules, cause := v.custom(gvk)
-	if rules != nil {
+	if IsCustom(obj) {
+		_, rules, cause := v.custom(gvk)
+		if rules == nil {
+			return metadataViolations(obj), cause
+		}
 		return rules.judge(ctx, obj)
 	}
+	if violations := v.unserved(obj); violations != nil {
+		return violations, judged
+	}
 	if s := builtinShape(gvk); s != nil {
-		return judgeBuiltin(obj, gvk, s)
+		return v.judgeBuiltin(obj, s)
 	}
-	switch {
-	case retired(gvk.GroupVersion()):
-		return nil, UnknownKind
-	case isCRD(gvk): // a chart's values reach only the metadata of a CRD, so nothing is missed there
-		cause = judged
-	case cause == NoCRD && !IsCustom(obj):
-		cause = UnknownKind
+	if isCRD(gvk) { // a chart's values reach only the metadata of a CRD, so nothing is missed there
+		return metadataViolations(obj), judged
 	}
-	return metadataViolations(obj), cause
+	return metadataViolations(obj), UnknownKind
 }
 
 // judgeList judges the items of a List, which Helm creates one by one.

@@ -9,6 +9,7 @@ import (
 
 // A shape is what a decoder accepts at one place of an object.
 type shape struct {
+	goType  string            // of a struct, as in "core.v1.PodSpec"
 	types   []values.Type     // empty if any type is accepted
 	format  format            // further demands on a scalar
 	choices []any             // of an enumeration

@@ -65,6 +65,7 @@ func goShape(t reflect.Type) *shape {
 		s.types, s.entries = []values.Type{values.Object}, goShape(t.Elem())
 	case reflect.Struct:
 		s.types, s.fields, s.docs = []values.Type{values.Object}, map[string]*shape{}, map[string]string{}
+		s.goType = goTypeName(t)
 		addFields(s, t)
 	default:
 		s.open = true

@@ -39,11 +39,18 @@ import (
 	schedulingvalidation "k8s.io/kubernetes/pkg/apis/scheduling/validation"
 	"k8s.io/kubernetes/pkg/apis/storage"
 	storagevalidation "k8s.io/kubernetes/pkg/apis/storage/validation"
+
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 )
 
-// prepareAndValidate does for a new object what its registry strategy does.
-// The strategies themselves would link in most of an API server.
-func prepareAndValidate(internal runtime.Object) field.ErrorList {
+// A strategy does for a new object what the registry strategies of a version do.
+// Those themselves would link in most of an API server.
+type strategy struct{ version kubeversion.Minor }
+
+// predates reports whether the version lacks the rule from which an option of validation excuses older objects.
+func (s strategy) predates(option string) bool { return !s.version.HasOption(option) }
+
+func (s strategy) validate(internal runtime.Object) field.ErrorList {
 	switch o := internal.(type) {
 	case *core.ConfigMap:
 		return corevalidation.ValidateConfigMap(o)
@@ -60,11 +67,11 @@ func prepareAndValidate(internal runtime.Object) field.ErrorList {
 	case *core.PersistentVolumeClaim:
 		return validateClaim(o)
 	case *core.Pod:
-		return validatePod(o)
+		return s.validatePod(o)
 	case *core.PodTemplate:
-		return corevalidation.ValidatePodTemplate(o, preparePods(&o.Template))
+		return corevalidation.ValidatePodTemplate(o, s.preparePods(&o.Template))
 	case *core.ReplicationController:
-		return corevalidation.ValidateReplicationController(o, preparePods(o.Spec.Template))
+		return corevalidation.ValidateReplicationController(o, s.preparePods(o.Spec.Template))
 	case *core.ResourceQuota:
 		return corevalidation.ValidateResourceQuota(o)
 	case *core.Secret:
@@ -74,20 +81,20 @@ func prepareAndValidate(internal runtime.Object) field.ErrorList {
 	case *core.ServiceAccount:
 		return corevalidation.ValidateServiceAccount(o)
 	case *apps.DaemonSet:
-		return appsvalidation.ValidateDaemonSet(o, preparePods(&o.Spec.Template))
+		return appsvalidation.ValidateDaemonSet(o, s.preparePods(&o.Spec.Template))
 	case *apps.Deployment:
-		return appsvalidation.ValidateDeployment(o, preparePods(&o.Spec.Template))
+		return appsvalidation.ValidateDeployment(o, s.preparePods(&o.Spec.Template))
 	case *apps.ReplicaSet:
-		return appsvalidation.ValidateReplicaSet(o, preparePods(&o.Spec.Template))
+		return appsvalidation.ValidateReplicaSet(o, s.preparePods(&o.Spec.Template))
 	case *apps.StatefulSet:
-		return validateStatefulSet(o)
+		return s.validateStatefulSet(o)
 	case *autoscaling.HorizontalPodAutoscaler:
-		return validateAutoscaler(o)
+		return s.validateAutoscaler(o)
 	case *batch.CronJob:
 		jobutil.DropDisabledFields(&o.Spec.JobTemplate.Spec, nil)
-		return batchvalidation.ValidateCronJobCreate(o, preparePods(&o.Spec.JobTemplate.Spec.Template))
+		return batchvalidation.ValidateCronJobCreate(o, s.preparePods(&o.Spec.JobTemplate.Spec.Template))
 	case *batch.Job:
-		return validateJob(o)
+		return s.validateJob(o)
 	case *coordination.Lease:
 		o.Spec.Strategy, o.Spec.PreferredHolder = nil, nil // behind a feature gate
 		return coordinationvalidation.ValidateLease(o)
@@ -122,17 +129,26 @@ func prepareAndValidate(internal runtime.Object) field.ErrorList {
 }
 
 // preparePods drops the fields of disabled features, and returns the options that validate the rest.
-func preparePods(template *core.PodTemplateSpec) corevalidation.PodValidationOptions {
+func (s strategy) preparePods(template *core.PodTemplateSpec) corevalidation.PodValidationOptions {
 	podutil.DropDisabledTemplateFields(template, nil)
-	return podutil.GetValidationOptionsFromPodTemplate(template, nil)
+	return s.withoutLaterRules(podutil.GetValidationOptionsFromPodTemplate(template, nil))
 }
 
-func validatePod(pod *core.Pod) field.ErrorList {
+func (s strategy) withoutLaterRules(opts corevalidation.PodValidationOptions) corevalidation.PodValidationOptions {
+	opts.AllowInvalidLabelValueInRequiredNodeAffinity = s.predates("AllowInvalidLabelValueInRequiredNodeAffinity")
+	opts.AllowNonLocalProjectedTokenPath = s.predates("AllowNonLocalProjectedTokenPath")
+	opts.AllowUserNamespacesWithVolumeDevices = s.predates("AllowUserNamespacesWithVolumeDevices")
+	opts.AllowEmptyImageVolumeReference = s.predates("AllowEmptyImageVolumeReference")
+	opts.AllowSysAdminWhenPrivilegeEscalationFalse = s.predates("AllowSysAdminWhenPrivilegeEscalationFalse")
+	return opts
+}
+
+func (s strategy) validatePod(pod *core.Pod) field.ErrorList {
 	podutil.DropDisabledPodFields(pod, nil)
 	podutil.DefaultPodLevelResources(pod)
 	opts := podutil.GetValidationOptionsFromPodSpecAndMeta(&pod.Spec, nil, &pod.ObjectMeta, nil)
 	opts.ResourceIsPod = true
-	return corevalidation.ValidatePodCreate(pod, opts)
+	return corevalidation.ValidatePodCreate(pod, s.withoutLaterRules(opts))
 }
 
 func validateClaim(claim *core.PersistentVolumeClaim) field.ErrorList {
@@ -142,8 +158,12 @@ func validateClaim(claim *core.PersistentVolumeClaim) field.ErrorList {
 	return corevalidation.ValidatePersistentVolumeClaim(claim, corevalidation.ValidationOptionsForPersistentVolumeClaim(claim, nil))
 }
 
-func validateStatefulSet(set *apps.StatefulSet) field.ErrorList {
-	errs := appsvalidation.ValidateStatefulSet(set, appsvalidation.StatefulSetValidationOptions{}, preparePods(&set.Spec.Template))
+func (s strategy) validateStatefulSet(set *apps.StatefulSet) field.ErrorList {
+	opts := appsvalidation.StatefulSetValidationOptions{
+		AllowInvalidServiceName:          s.predates("AllowInvalidServiceName"),
+		SkipValidateVolumeClaimTemplates: s.predates("SkipValidateVolumeClaimTemplates"),
+	}
+	errs := appsvalidation.ValidateStatefulSet(set, opts, s.preparePods(&set.Spec.Template))
 
 	// Validation numbers the volumes differently from the manifest: first one
 	// for each claim template, then those that no claim of the same name replaces.
@@ -167,7 +187,7 @@ func validateStatefulSet(set *apps.StatefulSet) field.ErrorList {
 	return errs
 }
 
-func validateJob(job *batch.Job) field.ErrorList {
+func (s strategy) validateJob(job *batch.Job) field.ErrorList {
 	if manual := job.Spec.ManualSelector; manual == nil || !*manual {
 		uid := string(job.UID)
 		job.Spec.Template.Labels = withDefaults(job.Spec.Template.Labels, map[string]string{
@@ -181,7 +201,7 @@ func validateJob(job *batch.Job) field.ErrorList {
 	}
 	jobutil.DropDisabledFields(&job.Spec, nil)
 	errs := batchvalidation.ValidateJobCreate(job, batchvalidation.JobValidationOptions{
-		PodValidationOptions:  preparePods(&job.Spec.Template),
+		PodValidationOptions:  s.preparePods(&job.Spec.Template),
 		RequirePrefixedLabels: true,
 	})
 	for _, err := range errs {
@@ -197,10 +217,15 @@ func withDefaults(labels, defaults map[string]string) map[string]string {
 	return defaults
 }
 
-func validateAutoscaler(hpa *autoscaling.HorizontalPodAutoscaler) field.ErrorList {
+func (s strategy) validateAutoscaler(hpa *autoscaling.HorizontalPodAutoscaler) field.ErrorList {
 	var opts autoscalingvalidation.HorizontalPodAutoscalerSpecValidationOptions
 	opts.ScaleTargetRefValidationOptions.AllowEmptyAPIGroup = hpa.Spec.ScaleTargetRef.Kind == "ReplicationController"
 	opts.ObjectMetricsValidationOptions.AllowEmptyAPIGroup = true
+	opts.ScaleTargetRefValidationOptions.AllowInvalidAPIVersion = s.predates("AllowInvalidAPIVersion")
+	opts.ObjectMetricsValidationOptions.AllowInvalidAPIVersion = s.predates("AllowInvalidAPIVersion")
+	if !isOpen("HPAScaleToZero", s.version) {
+		opts.MinReplicasLowerBound = 1
+	}
 	return autoscalingvalidation.ValidateHorizontalPodAutoscaler(hpa, opts)
 }
 

@@ -64,6 +64,8 @@ func (c *checker) value(v any, s *shape) {
 	}
 }
 
+const unknownFieldDetail = "is not a known field"
+
 func (c *checker) child(step, v any, parent *shape) {
 	c.path = append(c.path, step)
 	if s := parent.child(step); s != nil {
@@ -71,7 +73,7 @@ func (c *checker) child(step, v any, parent *shape) {
 	} else {
 		c.report(v, values.Violation{
 			Kind: values.UnknownField, Fields: parent.fieldNames(), Harmless: true,
-			Detail: "is not a known field, so the API server drops it",
+			Detail: unknownFieldDetail,
 		})
 	}
 	c.path = c.path[:len(c.path)-1]

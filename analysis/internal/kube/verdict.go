@@ -32,7 +32,7 @@ const (
 	NoCRD Cause = "no-crd"
 	// UnusableCRD is a custom resource whose CRD has no schema for its version, or one that does not compile.
 	UnusableCRD Cause = "unusable-crd"
-	// UnknownKind is a kind that no CRD can define, and whose rules are not built in, as in a retired API version.
+	// UnknownKind is a kind that no CRD can define, and whose rules are not built in, as in an alpha API.
 	UnknownKind Cause = "unknown-kind"
 	// LimitPassed is an object that would take too long to judge.
 	LimitPassed Cause = "limit"

@@ -28,14 +28,13 @@ type InvalidYAML struct {
 }
 
 type document struct {
-	object   values.Map // nil if it is invalid
-	invalid  *InvalidYAML
-	contents func() *contents
+	object       values.Map // nil if it is invalid
+	invalid      *InvalidYAML
+	contents     func() *contents
+	repeatedKeys func() []values.Path
 
-	mu        sync.Mutex
-	validated bool
-	crd       *kube.CRD // that gave the verdict
-	verdict   kube.Verdict
+	mu       sync.Mutex
+	verdicts map[judge]kube.Verdict
 }
 
 // Parse reads the output of the template at path.
@@ -56,7 +55,8 @@ func Parse(path, text string) *Output {
 		default:
 			o.HasCustom = o.HasCustom || kube.IsCustom(object)
 			contents := sync.OnceValue(func() *contents { return indexContents(object) })
-			o.documents = append(o.documents, &document{object: object, contents: contents})
+			repeatedKeys := sync.OnceValue(func() []values.Path { return repeatedKeysIn(text) })
+			o.documents = append(o.documents, &document{object: object, contents: contents, repeatedKeys: repeatedKeys})
 		}
 	}
 	return o

@@ -9,17 +9,31 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
+// judge is all that a verdict on an object depends on.
+type judge struct {
+	server kube.Server
+	crd    *kube.CRD
+}
+
+// maxVerdicts bounds what a document remembers, as each edit of a CRD gives another judge.
+const maxVerdicts = 4
+
 func (d *document) validate(v *kube.Validator) kube.Verdict {
-	if render.IsTestHook(d.object) {
-		return kube.Verdict{} // an install never applies it
+	if render.IsNeverApplied(d.object) {
+		return kube.Verdict{}
 	}
-	crd := v.CRDFor(d.object)
+	key := judge{v.Server, v.CRDFor(d.object)}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.validated || d.crd != crd {
-		d.validated, d.crd, d.verdict = true, crd, validateKnown(v, d.object)
+	verdict, known := d.verdicts[key]
+	if !known {
+		if d.verdicts == nil || len(d.verdicts) == maxVerdicts {
+			d.verdicts = map[judge]kube.Verdict{}
+		}
+		verdict = validateKnown(v, d.object)
+		d.verdicts[key] = verdict
 	}
-	return d.verdict
+	return verdict
 }
 
 // validateKnown judges all of an object but its stand-ins. One of the wrong type would

@@ -2,21 +2,32 @@ package render
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// IsTestHook reports whether an object is only for "helm test". An install never
-// applies it, so it is not to be judged. It stays in the output, as its values do have an effect.
-func IsTestHook(object values.Map) bool {
-	annotation, _ := values.Get(object, values.Keys("metadata", "annotations", "helm.sh/hook"))
-	events, _ := annotation.(string)
-	for event := range strings.SplitSeq(events, ",") {
-		switch strings.ToLower(strings.TrimSpace(event)) {
-		case "test", "test-success", "test-failure": // the last two are Helm 2's names
+// IsHook reports whether an object is a hook, which Helm applies apart from the release.
+func IsHook(object values.Map) bool { return eventsOf(object) != nil }
+
+// IsNeverApplied reports whether an object is a hook for "helm test" alone, or one that Helm skips for an event that
+// it does not know. It is not to be judged, but stays in the output, as its values do have an effect.
+func IsNeverApplied(object values.Map) bool {
+	onlyTests := IsHook(object)
+	for _, event := range eventsOf(object) {
+		switch event {
+		case "test", "test-success": // the last is Helm 2's name
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete":
+			onlyTests = false
 		default:
-			return false
+			return true
 		}
 	}
-	return true
+	return onlyTests
+}
+
+func eventsOf(object values.Map) []string {
+	annotation, _ := values.Get(object, values.Keys("metadata", "annotations", "helm.sh/hook"))
+	events, _ := annotation.(string)
+	return strings.FieldsFunc(strings.ToLower(events), func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
 }

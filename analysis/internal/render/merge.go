@@ -5,28 +5,28 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // Merger lays the user's values over a chart's defaults. It is safe for concurrent use.
 type Merger struct {
+	helm     helm
 	chart    *chart.Chart
 	switches []values.Path // the conditions and tags
 	// resolved holds the results of Helm's dependency processing, which is slow and depends on the switches alone.
 	resolved *cache.Table[string, *chart.Chart]
 }
 
-// NewMerger returns a merger for the chart with the given defaults, following Helm 3 or 4.
-func NewMerger(c *chart.Chart, defaults values.Map, helm release.Helm) *Merger {
+// NewMerger returns a merger for the chart with the given defaults.
+func NewMerger(c *chart.Chart, defaults values.Map, version release.Helm) *Merger {
 	top := copyTree(c)
-	if top.Values = defaults; helm == release.Helm4 {
-		top.Values = WithoutNulls(defaults)
-	}
-	return &Merger{chart: top, switches: switchesOf(top, nil), resolved: cache.NewTable[string, *chart.Chart]()}
+	eachChart(top, func(c *chart.Chart) { c.Values = charts.DefaultsOf(c, version) })
+	top.Values = defaults
+	return &Merger{helm: helmOf(version), chart: top, switches: switchesOf(top, nil), resolved: cache.NewTable[string, *chart.Chart]()}
 }
 
 // Merge returns the chart with only its enabled subcharts, and the values that its
@@ -36,7 +36,7 @@ func (m *Merger) Merge(user values.Map) (*chart.Chart, values.Map, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	merged, err := chartutil.CoalesceValues(resolved, user)
+	merged, err := m.helm.coalesce(resolved, user)
 	return resolved, merged, err
 }
 
@@ -45,8 +45,8 @@ func (m *Merger) resolve(user values.Map) (*chart.Chart, error) {
 	if resolved, ok := m.resolved.Get(key); ok {
 		return resolved, nil
 	}
-	resolved := copyTree(m.chart)
-	if err := chartutil.ProcessDependenciesWithMerge(resolved, user); err != nil {
+	resolved, err := m.helm.processDependencies(m.chart, user)
+	if err != nil {
 		return nil, err
 	}
 	size := 0
@@ -122,17 +122,4 @@ func copyTree(c *chart.Chart) *chart.Chart {
 		copied.AddDependency(copyTree(sub))
 	}
 	return &copied
-}
-
-// WithoutNulls follows Helm 4, where a null in the chart's own defaults neither stays nor deletes.
-func WithoutNulls(table values.Map) values.Map {
-	kept := make(values.Map, len(table))
-	for key, value := range table {
-		if nested, ok := value.(values.Map); ok {
-			kept[key] = WithoutNulls(nested)
-		} else if value != nil {
-			kept[key] = value
-		}
-	}
-	return kept
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 )
@@ -53,8 +51,8 @@ func prune(text []byte, definitions []tmplindex.Definition, needed map[string]bo
 }
 
 // helmHas reports whether all the functions exist. Helm refuses a chart that calls another, even in a definition that nothing uses.
-func helmHas(functions []string) bool {
+func helmHas(h helm, functions []string) bool {
 	calls := &chart.File{Name: "templates/_calls.tpl", Data: []byte("{{ list " + strings.Join(functions, " ") + " }}")}
-	_, err := engine.Render(&chart.Chart{Metadata: &chart.Metadata{}, Templates: []*chart.File{calls}}, chartutil.Values{})
+	_, err := h.render(&chart.Chart{Metadata: &chart.Metadata{}, Templates: []*chart.File{calls}}, nil, Target{}, nil)
 	return err == nil
 }

@@ -1,4 +1,4 @@
-// Package render runs Helm's own engine on a chart: repeatably, on a chosen
+// Package render runs the engine of Helm 3 or Helm 4 on a chart: repeatably, on a chosen
 // subset of its files, and with its errors parsed.
 //
 // Templates are programs that may never end, so a [Renderer] belongs in a worker process.
@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 
+	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -51,14 +50,15 @@ type Renderer struct {
 	outlines   map[*chart.File]*tmplindex.Outline
 	apis       []string // that the templates ask about
 	references references
-	// unprunable says that a definition calls a function that does not exist, which Helm must get to see.
-	unprunable bool
+	functions  []string // that the definitions call
 	missed     []string // the templates that were left out of a render that needed them
 
-	// The merger is for these defaults and this version of Helm.
-	merger   *Merger
+	// The rest is for these defaults and this version of Helm.
 	defaults []byte
-	helm     release.Helm
+	version  release.Helm
+	merger   *Merger
+	// unprunable says that a definition calls a function that does not exist, which Helm must get to see.
+	unprunable bool
 }
 
 // New loads a prepared chart. It replaces sprig's slow and random functions in the whole process.
@@ -70,45 +70,33 @@ func New(p *Prepared) (*Renderer, error) {
 	}
 	r := &Renderer{chart: loaded, outlines: map[*chart.File]*tmplindex.Outline{}, references: references{}}
 	remaining := p.Outlines
-	var functions []string
 	eachChart(loaded, func(c *chart.Chart) {
 		for _, file := range c.Templates {
 			outline := remaining[0][file.Name]
 			r.outlines[file] = outline
 			r.apis = append(r.apis, outline.APIs...)
-			functions = append(functions, outline.Functions...)
+			r.functions = append(r.functions, outline.Functions...)
 			for _, d := range outline.Definitions {
 				r.references[d.Name] = append(r.references[d.Name], d.References...)
 			}
 		}
 		remaining = remaining[1:]
 	})
-	r.unprunable = !helmHas(functions)
 	return r, nil
 }
 
 // Render runs a job with the user's values. includedByValues names the definitions that templates
 // within those values or the defaults include. One that it lacks costs a second render.
 func (r *Renderer) Render(job Job, user values.Map, includedByValues []string) Result {
-	if r.merger == nil || r.helm != job.Helm || !bytes.Equal(r.defaults, job.Defaults) {
-		defaults, err := chartutil.ReadValues(job.Defaults)
-		if err != nil {
-			return Result{Failure: &Failure{Kind: Broken, Message: err.Error()}}
-		}
-		r.defaults, r.helm, r.merger = job.Defaults, job.Helm, NewMerger(r.chart, defaults, job.Helm)
+	if err := r.prepareFor(job); err != nil {
+		return Result{Failure: &Failure{Kind: Broken, Message: err.Error()}}
 	}
 	resolved, merged, err := r.merger.Merge(user)
 	if err != nil {
 		return Result{Failure: mergeFailure(err)}
 	}
-	output, err := engine.Render(r.selectTemplates(resolved, job, includedByValues), chartutil.Values{
-		"Values":       chartutil.Values(merged),
-		"Capabilities": capabilities(job.Target, r.apis),
-		"Release": map[string]any{
-			"Name": job.Name, "Namespace": job.Namespace, "Service": "Helm",
-			"IsInstall": true, "IsUpgrade": false, "Revision": 1,
-		},
-	})
+	selected := r.selectTemplates(resolved, job, includedByValues)
+	output, err := helmOf(job.Helm).render(selected, merged, job.Target, servedAPIs(job.Target, r.apis))
 	if err != nil {
 		failure := parseFailure(err.Error())
 		if r.addMissed(failure.Undefined()) {
@@ -122,6 +110,22 @@ func (r *Renderer) Render(job Job, user values.Map, includedByValues []string) R
 		}
 	}
 	return Result{Files: output}
+}
+
+// prepareFor takes on a job's defaults and version of Helm, which seldom change.
+func (r *Renderer) prepareFor(job Job) error {
+	if r.merger != nil && r.version == job.Helm && bytes.Equal(r.defaults, job.Defaults) {
+		return nil
+	}
+	defaults, err := charts.ReadDefaults(job.Defaults, job.Helm)
+	if err != nil {
+		return err
+	}
+	if r.merger == nil || r.version != job.Helm {
+		r.unprunable = !helmHas(helmOf(job.Helm), r.functions)
+	}
+	r.defaults, r.version, r.merger = job.Defaults, job.Helm, NewMerger(r.chart, defaults, job.Helm)
+	return nil
 }
 
 func eachChart(c *chart.Chart, visit func(*chart.Chart)) {

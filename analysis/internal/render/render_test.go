@@ -183,7 +183,7 @@ func TestMergerFollowsEverySwitch(t *testing.T) {
 	sub.Metadata.Name = "sub"
 	top.Metadata.Dependencies = []*chart.Dependency{{Name: "sub", Version: "*", Alias: "db", Condition: "db.enabled,global.db", Tags: []string{"data"}}}
 	top.AddDependency(sub)
-	m := NewMerger(top, values.Map{}, 3)
+	m := NewMerger(top, values.Map{}, release.Helm3)
 	for range 2 { // the second time from the cache
 		for text, want := range map[string]string{
 			"": "on", "db: {enabled: false}": "off", "db: {enabled: 'false'}": "on", "db: false": "an error", "db: {enabled: true}\ntags: {data: false}": "on",
@@ -202,8 +202,8 @@ func TestMergerFollowsEverySwitch(t *testing.T) {
 }
 
 func TestCapabilitiesAreThoseOfACluster(t *testing.T) {
-	apis := capabilities(whole.Target, nil).APIVersions
-	if !apis.Has("policy/v1/PodDisruptionBudget") || slices.ContainsFunc(apis, func(api string) bool { return strings.Contains(api, "beta") }) {
+	apis := servedAPIs(whole.Target, nil)
+	if !slices.Contains(apis, "policy/v1/PodDisruptionBudget") || slices.ContainsFunc(apis, func(api string) bool { return strings.Contains(api, "beta") }) {
 		t.Errorf("got %v", apis)
 	}
 }
@@ -218,9 +218,9 @@ func TestHelmRefusesWhatNothingUses(t *testing.T) {
 	}
 }
 
-func TestIsTestHook(t *testing.T) {
-	for events, want := range map[any]bool{"test": true, "Test-Success, test": true, "test,post-install": false, "pre-install": false, "": false, nil: false} {
-		if IsTestHook(values.Map{"metadata": values.Map{"annotations": values.Map{"helm.sh/hook": events}}}) != want {
+func TestIsNeverApplied(t *testing.T) {
+	for events, want := range map[any]bool{"test": true, "Test-Success, test": true, "test,post-install": false, "pre-install": false, "crd-install": true, "": false, nil: false} {
+		if IsNeverApplied(values.Map{"metadata": values.Map{"annotations": values.Map{"helm.sh/hook": events}}}) != want {
 			t.Errorf("%v: want %t", events, want)
 		}
 	}

@@ -16,12 +16,18 @@ var chartError = &check.Rule{
 	Code:     "chart-error",
 	Severity: finding.Error,
 	Summary:  "The chart fails whatever your values are.",
-	Doc: "A chart that Helm cannot load or parse is always an error. If the chart's defaults are refused, the finding is an " +
+	Doc: "A chart that Helm cannot load or parse, or whose schema it cannot compile, is always an error. If the chart's defaults are refused, the finding is an " +
 		"error for a release whose layers are all known. Otherwise it is information, as further values may avert it.",
 	Unchecked: true,
 	Release: func(p *check.Pass) {
 		if _, notDownloaded := p.NotDownloaded(); p.LoadErr != nil && !notDownloaded {
 			reportUnloadable(p)
+		}
+		for _, s := range p.Schemas() {
+			if p.StopsHelm(s) {
+				p.ReportRelease("Helm refuses the chart %s: %s", phrase.Text(s.Part.Helm.Name()), phrase.Error(s.Err)).
+					Unchecked(brokenChart).See(source.Span{File: s.Part.Bundle.PathOf("values.schema.json")}, "Helm refuses this file")
+			}
 		}
 		if p.SkippedSilently() {
 			p.ReportRelease("some templates fail without values that are not known here, so their manifests are not checked").

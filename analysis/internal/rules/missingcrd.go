@@ -39,7 +39,7 @@ var missingCRD = &check.Rule{
 var whyNotJudged = map[kube.Cause]*values.Cause{
 	kube.NoCRD:           {Name: "custom resource without a CRD", Cure: "name the CRD's file with --crds, or under crds in .valuesls.yaml"},
 	kube.UnusableCRD:     {Name: "custom resource whose CRD has no usable schema"},
-	kube.UnknownKind:     {Name: "kind that Kubernetes " + kube.Version + " does not have"},
+	kube.UnknownKind:     {Name: "built-in kind whose rules valuesls does not have"},
 	kube.LimitPassed:     pastLimit,
 	kube.ValidatorFailed: {Name: "object on which Kubernetes' validation fails"},
 }

@@ -16,7 +16,8 @@ var Groups = []Group{
 		Title: "Values that are refused",
 		Rules: []*check.Rule{
 			yamlSyntax, needsString, needsNumber, needsInteger, needsBoolean, numberKind, wrongShape, invalidQuantity,
-			invalidChoice, invalidValue, unknownField, missingValue, conflictingValues, chartRefuses, templateError, brokenManifest,
+			invalidChoice, invalidValue, unknownField, missingValue, conflictingValues, repeatedEntry, unservedAPI,
+			kubeVersion, chartRefuses, templateError, brokenManifest,
 		},
 	},
 	{
@@ -29,7 +30,7 @@ var Groups = []Group{
 	},
 	{
 		Title: "Values that work by luck, and style",
-		Rules: []*check.Rule{looseNumber, bareQuantity},
+		Rules: []*check.Rule{looseNumber, bareQuantity, featureGate},
 	},
 	{
 		Title: "For a chart's authors",

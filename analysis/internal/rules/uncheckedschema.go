@@ -16,14 +16,14 @@ import (
 var uncheckedSchema = &check.Rule{
 	Code:      "unchecked-schema",
 	Severity:  finding.Information,
-	Summary:   "A schema is invalid, takes too long, or refers to one that is not at hand.",
+	Summary:   "A schema cannot be applied, or refers to one that is not at hand.",
 	Doc:       "`valuesls fetch` downloads remote references. valuesls never reads a local file that a schema refers to.",
 	Needs:     check.Chart,
 	Unchecked: true,
 	Release: func(p *check.Pass) {
 		for _, s := range slices.Concat(p.Schemas(), p.StoppedSchemas()) {
 			switch chart := phrase.Text(s.Part.Helm.Name()); {
-			case s.DocsOnly:
+			case s.DocsOnly, p.StopsHelm(s):
 			case s.Err != nil:
 				p.ReportRelease("a schema of %s is not applied: %s", chart, phrase.Error(s.Err)).Unchecked(unusableSchema).Subject(chart)
 			case len(s.Unresolved) > 0:

@@ -5,6 +5,7 @@
 //   - references.go resolves remote references from the download cache.
 //   - validate.go turns the library's errors into violations, and
 //     alternatives.go explains a failed anyOf or oneOf.
+//   - early.go follows the library that Helm used up to 3.18.4.
 //   - limits.go bounds the work of compiling and validating.
 //   - describe.go says what a schema knows of a path, for hover and completion.
 //   - locate.go finds a part of a schema in its text.
@@ -13,7 +14,6 @@ package schema
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -49,15 +49,26 @@ type Options struct {
 	Downloaded func(url string) ([]byte, bool)
 	// Extra enables the x-quantity keyword, which Helm does not know.
 	Extra bool
+	// EarlyHelm applies the schema as Helm up to 3.18.4 does.
+	EarlyHelm bool
 }
+
+// InvalidError says that a schema is at fault, and not a limit or a reference that is not at hand.
+type InvalidError struct{ error }
 
 // Compile compiles a schema, written as JSON or YAML. It opens no file and no connection.
 // The error is [ErrLimit] if that takes too long.
 func Compile(path string, text []byte, o Options) (*Schema, error) {
 	s := &Schema{Path: path, Text: text}
 	invalid, err := timelimit.Run(context.Background(), &s.guard, maxTime, func(context.Context) error { return s.compile(o) })
-	if err := cmp.Or(limitedError(err), invalid); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, limitedError(err)
+	}
+	if invalid != nil && len(s.Unresolved) == 0 {
+		return nil, InvalidError{invalid}
+	}
+	if invalid != nil {
+		return nil, invalid
 	}
 	return s, nil
 }
@@ -70,6 +81,9 @@ func (s *Schema) compile(o Options) error {
 	l := &loader{schema: s, downloaded: o.Downloaded}
 	l.dropUnresolvedFragments(document, rootAddress)
 	compiler := jsonschema.NewCompiler()
+	if o.EarlyHelm {
+		followEarlyHelm(compiler, document)
+	}
 	compiler.UseLoader(l)
 	if o.Extra {
 		compiler.RegisterVocabulary(quantityVocabulary)

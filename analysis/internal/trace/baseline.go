@@ -102,7 +102,7 @@ func (s setup) job(files []string) render.Job {
 	t := s.instance.Target
 	target := render.Target{
 		Name: t.Name, Namespace: t.Namespace, Helm: t.Helm,
-		KubeVersion: cmp.Or(t.KubeVersion, kube.Version), APIVersions: s.apiVersions(), AssumeAPIs: s.assumeAPIs,
+		KubeVersion: s.instance.KubeVersionToRender(), APIVersions: s.apiVersions(), AssumeAPIs: s.assumeAPIs,
 	}
 	return render.Job{Target: target, Defaults: s.instance.Defaults.Text, Only: files, Subset: files != nil, Skip: s.skipped}
 }
@@ -154,6 +154,7 @@ func (b *Baseline) judge(result render.Result, outputs []namedOutput) *Outcome {
 	if slices.ContainsFunc(outputs, func(o namedOutput) bool { return o.HasCustom }) {
 		validator = b.validator()
 	}
+	validator = validator.For(b.instance.Server())
 	inParallel(outputs, func(o *namedOutput) { o.Validate(validator) })
 
 	outcome := &Outcome{Set: &manifest.Set{Text: result.Files}, Failure: result.Failure}
@@ -163,7 +164,11 @@ func (b *Baseline) judge(result render.Result, outputs []namedOutput) *Outcome {
 	for _, output := range outputs {
 		output.Each(output.name, validator, func(object manifest.Object) {
 			outcome.Objects = append(outcome.Objects, object)
-			for _, violation := range object.Verdict().Violations {
+			violations := object.Verdict().Violations
+			if b.instance.Target.Kustomized {
+				violations = slices.Concat(violations, object.RepeatedKeys())
+			}
+			for _, violation := range violations {
 				outcome.Problems = append(outcome.Problems, Problem{File: output.name, Object: object, Violation: violation})
 			}
 		}, func(invalid *manifest.InvalidYAML) {

@@ -13,6 +13,10 @@ const (
 	Missing      ViolationKind = "missing"       // Path ends in the missing key
 	Conflict     ViolationKind = "conflict"      // rejected only together with another field
 	Invalid      ViolationKind = "invalid"       // rejected for any other reason that lies in the value alone
+	Unserved     ViolationKind = "unserved"      // Path is the apiVersion of a kind that the server does not have
+	Gated        ViolationKind = "gated"         // a field that is dropped while its feature gate is off
+	RepeatedItem ViolationKind = "repeated-item" // of a list, under server-side apply
+	RepeatedKey  ViolationKind = "repeated-key"  // printed twice, under Kustomize
 )
 
 // Violation is one objection by a schema, a CRD or Kubernetes.
@@ -24,6 +28,7 @@ type Violation struct {
 	Want    []Type   // WrongType: the types that would do
 	Choices []any    // NotAChoice: the allowed values
 	Fields  []string // UnknownField: the fields that do exist beside it
+	NewIn   string   // UnknownField: the later version of Kubernetes that has the field, if any
 	// Item is the type of the items of the list or map that is wanted, and
 	// ItemFields their fields if they are objects.
 	Item       Type
@@ -36,4 +41,8 @@ type Violation struct {
 	Detail string
 	// Harmless reports that the document is accepted all the same: the field is dropped, or merely absurd.
 	Harmless bool
+	// RefusedSince is set on a harmless violation if the version of Kubernetes is unknown, and those from this one on
+	// refuse the document. WorksBefore reports that an earlier one takes the value, rather than dropping it.
+	RefusedSince string
+	WorksBefore  bool
 }

@@ -1,0 +1,73 @@
+package kube
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// refuseUnknownFields follows server-side apply, which drops no field.
+func refuseUnknownFields(violations []values.Violation) {
+	for i, v := range violations {
+		if v.Kind == values.UnknownField {
+			violations[i].Harmless = false
+		}
+	}
+}
+
+// listViolationsIn returns what server-side apply refuses in the lists of a built-in
+// object. It merges a list by the keys of its items, so each item needs keys of its own.
+func listViolationsIn(obj values.Map, s *shape) (violations []values.Violation) {
+	eachField(obj, s, nil, func(name string, path values.Path, value any) bool {
+		keys, unique := kubeversion.ListKeys(name)
+		if items, isList := value.([]any); unique && isList {
+			violations = append(violations, listViolations(items, keys, path)...)
+		}
+		return true
+	})
+	return violations
+}
+
+func listViolations(items []any, keys []kubeversion.ListKey, path values.Path) (violations []values.Violation) {
+	seen := map[string]bool{}
+	for i, item := range items {
+		v := values.Violation{Kind: values.RepeatedItem, Path: path.Child(i), Got: item, Detail: "is in the list twice"}
+		identity := fmt.Sprintf("%#v", item)
+		if fields, isMap := item.(values.Map); isMap && keys != nil {
+			identity, v.Detail = identityOf(fields, keys), "has the same "+namesOf(keys)+" as an earlier item"
+			if first, isSet := fields[keys[0].Name]; isSet {
+				v.Path, v.Got = v.Path.Child(keys[0].Name), first
+			}
+		}
+		if item == nil {
+			v.Kind, v.Detail = values.Invalid, "must not be null in a list that is applied on the server"
+		}
+		if item == nil || seen[identity] {
+			violations = append(violations, v)
+		}
+		seen[identity] = true
+	}
+	return violations
+}
+
+func identityOf(item values.Map, keys []kubeversion.ListKey) string {
+	parts := make([]string, len(keys))
+	for i, key := range keys {
+		parts[i] = key.Default
+		if value, isSet := item[key.Name]; isSet {
+			parts[i] = fmt.Sprint(value)
+		}
+	}
+	return strings.Join(parts, "\x00")
+}
+
+func namesOf(keys []kubeversion.ListKey) string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = key.Name
+	}
+	return phrase.List(names, "and")
+}

@@ -24,6 +24,10 @@ link() { ln -sf "$env/bin/${2:-$1}" "$bin/$1"; }
 
 conda kubernetes kubernetes-server=1.34 etcd
 link kube-apiserver; link etcd
+conda kubernetes-old kubernetes-server=1.29
+link kube-apiserver-old kube-apiserver
+conda helm-early kubernetes-helm=3.15
+link helm-early helm
 conda helm3 kubernetes-helm=3.19
 link helm
 conda helm4 kubernetes-helm=4

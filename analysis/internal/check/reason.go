@@ -38,8 +38,6 @@ func (r Rejection) Validator() phrase.Text {
 	switch s := r.Schema; {
 	case r.Violation.Kind == values.RepeatedKey:
 		return "Kustomize"
-	case r.Violation.Kind == values.RepeatedItem:
-		return "server-side apply"
 	case s == nil && r.Object.CRD() != nil:
 		return "its CRD"
 	case s == nil:

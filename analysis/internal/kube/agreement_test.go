@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -71,31 +74,79 @@ var theirsAlone = regexp.MustCompile(strings.Join([]string{
 	`failed to allocate IP`,
 	// Of webhook configurations, we check the fields that users set.
 	`webhooks\[\d+\]\.(admissionReviewVersions|rules\[\d+\]\.(apiVersions|resources))(\[\d+\])?: `,
-	// Kubernetes 1.34 refuses these, and 1.37 does not.
-	`spec.minReplicas: Invalid value: 0`,
-	`^(Service|Ingress\S*) .* a DNS-1035 label`,
+	// Server-side apply also checks the types of a custom resource's status, and takes no list for base64.
+	`failed to create typed patch object.*: \.(status|binaryData|data)\b`,
 }, "|"))
 
+var inTemplateOfSet = regexp.MustCompile(`^spec\.(template\.spec|volumeClaimTemplates|serviceName)`)
+
+// The servers lie several versions apart. Each gets half of the mutations by server-side apply.
 func TestAgreesWithAPIServer(t *testing.T) {
 	if testing.Short() {
-		t.Skip("starts an API server")
+		t.Skip("starts API servers")
 	}
-	server := startAPIServer(t)
+	for _, program := range []string{"kube-apiserver", "kube-apiserver-old"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			server := startAPIServer(t, program)
+			t.Run("APIs", func(t *testing.T) { testServesTheSameAPIs(t, server) })
+			t.Run("verdicts", func(t *testing.T) { testGivesTheSameVerdicts(t, server) })
+		})
+	}
+}
+
+// testServesTheSameAPIs holds the table of kinds against the server's discovery.
+func testServesTheSameAPIs(t *testing.T, server *apiServer) {
+	var groups metav1.APIGroupList
+	server.get(t, "/apis", &groups)
+	paths := []string{"/api/v1"}
+	for _, group := range groups.Groups {
+		for _, version := range group.Versions {
+			paths = append(paths, "/apis/"+version.GroupVersion)
+		}
+	}
+	var served []string
+	for _, path := range paths {
+		var list metav1.APIResourceList
+		server.get(t, path, &list)
+		for _, r := range list.APIResources {
+			if slices.Contains(r.Verbs, "create") && !strings.Contains(r.Name, "/") {
+				served = append(served, list.GroupVersion, list.GroupVersion+"/"+r.Kind)
+			}
+		}
+	}
+	// The one beta that came after 1.23 and was on by default, as it replaced another.
+	served = slices.DeleteFunc(served, func(api string) bool { return strings.HasPrefix(api, "flowcontrol.apiserver.k8s.io/v1beta3") })
+	slices.Sort(served)
+	if diff := cmp.Diff(slices.Compact(served), server.version.APIs()); diff != "" {
+		t.Errorf("Kubernetes %s (-server +table):\n%s", server.version, diff)
+	}
+}
+
+func testGivesTheSameVerdicts(t *testing.T, server *apiServer) {
 	objects, validator := fixtures(t)
 	crd := mustDecode(t, string(readTestdata(t, "crd.yaml")))
 	if answer, err := server.send(http.MethodPost, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd); err != nil || !answer.accepted {
 		t.Fatalf("creating the CRD: %s %v", answer.message, err)
 	}
-	eventually(t, "the CRD is served", func() bool { return server.dryRun(t, named(t, objects, "Cache")).accepted })
+	eventually(t, "the CRD is served", func() bool { return server.dryRun(t, named(t, objects, "Cache"), false).accepted })
 	for _, obj := range objects {
-		if answer := server.dryRun(t, obj); !answer.accepted || answer.dropped {
+		if answer := server.dryRun(t, obj, false); !answer.accepted || answer.dropped {
 			t.Fatalf("%s is not a valid fixture: %s", label(obj), answer.message)
 		}
 	}
+	all := slices.Collect(mutations(objects))
+	for _, c := range versionCases(t) {
+		// Twice, so that it is applied in both ways.
+		all = append(all, mutation{c.obj, values.Keys(c.name), nil}, mutation{c.obj, values.Keys(c.name), nil})
+	}
 
 	var tried, refused, excused int
-	for m := range mutations(objects) {
-		answer, violations := server.dryRun(t, m.obj), verdictOf(t, validator, m.obj).Violations
+	for i, m := range all {
+		// Server-side apply has the name in its URL.
+		serverSide := i%2 == 1 && textAt(m.obj, "metadata", "name") != "" && !m.path.Overlaps(values.Keys("metadata", "name"))
+		answer := server.dryRun(t, m.obj, serverSide)
+		violations := verdictOf(t, validator.For(Server{server.version, serverSide}), m.obj).Violations
 		dropped := slices.ContainsFunc(violations, func(f values.Violation) bool { return f.Kind == values.UnknownField })
 		tried++
 		if !answer.accepted {
@@ -106,15 +157,19 @@ func TestAgreesWithAPIServer(t *testing.T) {
 		case answer.accepted && m.path.Key() == "nodePort": // a dry run does not check its range
 		case answer.accepted && m.path.Key() == "since" && values.TypeOf(m.to) == values.Array:
 			// A violation of the server's OpenAPI library lets a list pass for a string that has a format.
+		case answer.accepted && server.version < 34 && m.obj["kind"] == "StatefulSet" && inTemplateOfSet.MatchString(m.path.String()):
+			// The server stores it, and then refuses each pod or claim that is made from it.
+		case answer.accepted && serverSide && strings.HasSuffix(summarize(violations...), "must be at most 2147483647"):
+			// Server-side apply cuts such a number down to 32 bits.
 		case answer.accepted && rejects(violations):
-			t.Errorf("false alarm on %v: %s", m, summarize(violations...))
+			t.Errorf("false alarm on %v (server-side: %t): %s", m, serverSide, summarize(violations...))
 		case answer.accepted && answer.dropped != dropped:
 			t.Errorf("%v: the server drops a field: %v; we report %q", m, answer.dropped, summarize(violations...))
 		case answer.accepted || rejects(violations):
 		case theirsAlone.MatchString(answer.message):
 			excused++
 		default:
-			t.Errorf("missed %v: %.300s", m, answer.message)
+			t.Errorf("missed %v (server-side: %t): %.300s", m, serverSide, answer.message)
 		}
 	}
 	t.Logf("the server refused %d of %d objects, %d of them for reasons that we do not share", refused, tried, excused)

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -12,6 +13,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +24,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -30,10 +33,11 @@ import (
 type apiServer struct {
 	url, token string
 	client     *http.Client
+	version    kubeversion.Minor
 }
 
-func startAPIServer(t *testing.T) *apiServer {
-	etcd, apiserver := testenv.Program(t, "etcd"), testenv.Program(t, "kube-apiserver")
+func startAPIServer(t *testing.T, program string) *apiServer {
+	etcd, apiserver := testenv.Program(t, "etcd"), testenv.Program(t, program)
 	addresses := freeAddresses(t, 3)
 	etcdURL, peerURL := "http://"+addresses[0], "http://"+addresses[1]
 	_, port, _ := net.SplitHostPort(addresses[2])
@@ -54,7 +58,18 @@ func startAPIServer(t *testing.T) *apiServer {
 		answer, err := s.send(http.MethodGet, "/readyz", nil)
 		return err == nil && answer.accepted
 	})
+	var reported struct{ GitVersion string }
+	s.get(t, "/version", &reported)
+	s.version, _ = kubeversion.Parse(reported.GitVersion)
 	return s
+}
+
+func (s *apiServer) get(t *testing.T, path string, into any) {
+	t.Helper()
+	answer, err := s.send(http.MethodGet, path, nil)
+	if err := cmp.Or(err, json.Unmarshal(answer.body, into)); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func freeAddresses(t *testing.T, n int) []string {
@@ -115,6 +130,7 @@ type answer struct {
 	accepted bool
 	message  string
 	dropped  bool // an unknown field
+	body     []byte
 }
 
 func (s *apiServer) send(method, path string, obj values.Map) (answer, error) {
@@ -128,6 +144,9 @@ func (s *apiServer) send(method, path string, obj values.Map) (answer, error) {
 	}
 	request.Header.Set("Authorization", "Bearer "+s.token)
 	request.Header.Set("Content-Type", "application/json")
+	if method == http.MethodPatch {
+		request.Header.Set("Content-Type", "application/apply-patch+yaml")
+	}
 	response, err := s.client.Do(request)
 	if err != nil {
 		return answer{}, err
@@ -137,6 +156,7 @@ func (s *apiServer) send(method, path string, obj values.Map) (answer, error) {
 	var status struct{ Message string }
 	_ = json.Unmarshal(body, &status) // only a refusal has this form
 	return answer{
+		body:     body,
 		accepted: response.StatusCode < 300,
 		message:  status.Message,
 		dropped:  slices.ContainsFunc(response.Header.Values("Warning"), func(w string) bool { return strings.Contains(w, "unknown field") }),
@@ -144,7 +164,7 @@ func (s *apiServer) send(method, path string, obj values.Map) (answer, error) {
 }
 
 // dryRun asks whether the server would create obj.
-func (s *apiServer) dryRun(t *testing.T, obj values.Map) answer {
+func (s *apiServer) dryRun(t *testing.T, obj values.Map, serverSide bool) answer {
 	t.Helper()
 	gvk := kindOf(obj)
 	path := "/apis/" + gvk.GroupVersion().String()
@@ -155,7 +175,11 @@ func (s *apiServer) dryRun(t *testing.T, obj values.Map) answer {
 		path += "/namespaces/default"
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(gvk)
-	answer, err := s.send(http.MethodPost, path+"/"+resource.Resource+"?dryRun=All&fieldValidation=Warn", obj)
+	method, path := http.MethodPost, path+"/"+resource.Resource+"?dryRun=All&fieldValidation=Warn"
+	if serverSide {
+		method, path = http.MethodPatch, strings.Replace(path, "?", "/"+url.PathEscape(textAt(obj, "metadata", "name"))+"?fieldManager=helm&", 1)
+	}
+	answer, err := s.send(method, path, obj)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,18 +32,19 @@ func listViolationsIn(obj values.Map, s *shape) (violations []values.Violation) 
 }
 
 func listViolations(items []any, keys []kubeversion.ListKey, path values.Path) (violations []values.Violation) {
+	const refusal = ", which server-side apply refuses"
 	seen := map[string]bool{}
 	for i, item := range items {
-		v := values.Violation{Kind: values.RepeatedItem, Path: path.Child(i), Got: item, Detail: "is in the list twice"}
+		v := values.Violation{Kind: values.RepeatedItem, Path: path.Child(i), Got: item, Detail: "repeats an earlier item" + refusal}
 		identity := fmt.Sprintf("%#v", item)
 		if fields, isMap := item.(values.Map); isMap && keys != nil {
-			identity, v.Detail = identityOf(fields, keys), "has the same "+namesOf(keys)+" as an earlier item"
+			identity, v.Detail = identityOf(fields, keys), "repeats the "+namesOf(keys)+" of an earlier item"+refusal
 			if first, isSet := fields[keys[0].Name]; isSet {
 				v.Path, v.Got = v.Path.Child(keys[0].Name), first
 			}
 		}
 		if item == nil {
-			v.Kind, v.Detail = values.Invalid, "must not be null in a list that is applied on the server"
+			v.Kind, v.Detail = values.Invalid, "is a null in a list with keys"+refusal
 		}
 		if item == nil || seen[identity] {
 			violations = append(violations, v)

@@ -94,7 +94,7 @@ func TestSchemas(t *testing.T) {
 		{"pruning needs a structural schema", legacyCRD("preserveUnknownFields: false"), "{port: 0.5}", ""},
 		{
 			"v1beta1 may prune", strings.Replace(modelCRD("{type: object}"), "/v1\n", "/v1beta1\n", 1) + "  preserveUnknownFields: false\n",
-			"{a: 1}", "spec.a: unknown-field: is not a known field, so the API server drops it",
+			"{a: 1}", "spec.a: unknown-field: is not a known field",
 		},
 		{"no type", modelCRD("{minimum: 5}"), "1", ""},
 		{"reference", modelCRD("{$ref: other}"), "1", ""},

@@ -32,47 +32,60 @@ func eachField(v any, s *shape, path values.Path, visit func(name string, path v
 	}
 }
 
-// A reading is what one version makes of the fields in which versions differ.
-type reading struct {
-	// undecoded are the fields that this version or the linked one lacks, and dropped those behind a closed gate.
-	undecoded, dropped []values.Change
-	violations         []values.Violation
-}
-
-func readAs(version kubeversion.Minor, obj values.Map, s *shape) (r reading) {
+// withoutLacking takes out the fields that a version lacks, which are violations, and those that only the linked one lacks.
+func withoutLacking(version kubeversion.Minor, obj values.Map, s *shape) (rest values.Map, violations []values.Violation) {
+	var lacking []values.Path
 	eachField(obj, s, make(values.Path, 0, 16), func(name string, path values.Path, value any) bool {
 		field, differs := kubeversion.FieldOf(name)
-		switch {
-		case !differs || !field.Present.Has(version) && !field.Present.Has(kubeversion.Newest):
-			r.violations = append(r.violations, formerRule(version, name, path, value)...)
+		if !differs || field.Present.Has(version) == field.Present.Has(kubeversion.Newest) {
 			return true
-		case !field.Present.Has(version):
-			r.undecoded = append(r.undecoded, values.Removal(slices.Clone(path)))
-			r.violations = append(r.violations, values.Violation{
-				Kind: values.UnknownField, Path: slices.Clone(path), Got: value, Harmless: true,
+		}
+		path = slices.Clone(path)
+		lacking = append(lacking, path)
+		if !field.Present.Has(version) {
+			violations = append(violations, values.Violation{
+				Kind: values.UnknownField, Path: path, Got: value, Harmless: true,
 				NewIn: field.Present.After(version).String(), Detail: unknownFieldDetail,
 			})
-		case !field.Present.Has(kubeversion.Newest):
-			r.undecoded = append(r.undecoded, values.Removal(slices.Clone(path)))
-		case field.Dropped.Has(version):
-			r.drop(slices.Clone(path), value, field.Gate, version)
-		default:
-			return true
 		}
 		return false
 	})
-	return r
+	return without(obj, lacking), violations
 }
 
-func (r *reading) drop(path values.Path, value any, gate string, version kubeversion.Minor) {
-	r.dropped = append(r.dropped, values.Removal(path))
-	if isEmpty := value == nil || values.TypeOf(value).Collection() && !values.Truthy(value); isEmpty {
-		return
-	}
-	r.violations = append(r.violations, values.Violation{
-		Kind: values.Gated, Path: path, Got: value, Harmless: true,
-		Detail: fmt.Sprintf("needs the feature gate %s, which is off by default in Kubernetes %s", gate, version),
+// withoutGated takes out the fields that a version drops before it validates. Its
+// violations are those fields, and what breaks a rule that the linked version no longer has.
+func withoutGated(version kubeversion.Minor, obj values.Map, s *shape) (rest values.Map, violations []values.Violation) {
+	var gated []values.Path
+	eachField(obj, s, make(values.Path, 0, 16), func(name string, path values.Path, value any) bool {
+		field, _ := kubeversion.FieldOf(name)
+		if !field.Dropped.Has(version) {
+			violations = append(violations, formerRule(version, name, path, value)...)
+			return true
+		}
+		path = slices.Clone(path)
+		gated = append(gated, path)
+		if values.Truthy(value) || values.TypeOf(value) == values.Integer {
+			violations = append(violations, values.Violation{
+				Kind: values.Gated, Path: path, Got: value, Harmless: true,
+				Detail: fmt.Sprintf("needs the feature gate %s, which is off by default in Kubernetes %s", field.Gate, version),
+			})
+		}
+		return false
 	})
+	return without(obj, gated), violations
+}
+
+// without keeps the maps that it empties, as a server does.
+func without(obj values.Map, fields []values.Path) values.Map {
+	if fields != nil {
+		obj = values.Clone(obj)
+	}
+	for _, path := range fields {
+		parent, _ := values.Get(obj, path.Parent())
+		delete(parent.(values.Map), path.Key())
+	}
+	return obj
 }
 
 // formerRule applies the rules that a feature gate relaxed, and that left the linked code along with their gate.

@@ -20,17 +20,17 @@ func (s Server) unserved(obj values.Map) []values.Violation {
 	elsewhere, siblings := version.APIVersionOf(kind), version.Kinds(apiVersion)
 	switch {
 	case serving.After(version) != 0:
-		v.Detail = fmt.Sprintf("is not served before Kubernetes %s", serving.After(version))
+		v.Detail = fmt.Sprintf("is in %s only from Kubernetes %s on", apiVersion, serving.After(version))
 	case serving != 0:
-		v.Detail = fmt.Sprintf("was removed in Kubernetes %s", serving.Before(version)+1)
+		v.Detail = fmt.Sprintf("was removed from %s in Kubernetes %s", apiVersion, serving.Before(version)+1)
 	case elsewhere == "" && siblings != nil:
 		choices := anys(siblings)
 		v = values.Violation{Kind: values.NotAChoice, Path: values.Keys("kind"), Got: kind, Choices: choices, Detail: oneOf(choices)}
 	default:
-		v.Detail = "is in no version of Kubernetes"
+		v.Detail = "is not a kind of that API version"
 	}
 	if elsewhere != "" {
-		v.Detail += ", and the kind is served in " + elsewhere
+		v.Detail += "; it is served in " + elsewhere
 	}
 	return []values.Violation{v}
 }

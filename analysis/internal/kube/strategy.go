@@ -139,7 +139,6 @@ func (s strategy) withoutLaterRules(opts corevalidation.PodValidationOptions) co
 	opts.AllowNonLocalProjectedTokenPath = s.predates("AllowNonLocalProjectedTokenPath")
 	opts.AllowUserNamespacesWithVolumeDevices = s.predates("AllowUserNamespacesWithVolumeDevices")
 	opts.AllowEmptyImageVolumeReference = s.predates("AllowEmptyImageVolumeReference")
-	opts.AllowSysAdminWhenPrivilegeEscalationFalse = s.predates("AllowSysAdminWhenPrivilegeEscalationFalse")
 	return opts
 }
 
@@ -158,12 +157,9 @@ func validateClaim(claim *core.PersistentVolumeClaim) field.ErrorList {
 	return corevalidation.ValidatePersistentVolumeClaim(claim, corevalidation.ValidationOptionsForPersistentVolumeClaim(claim, nil))
 }
 
+// validateStatefulSet is the same for all versions. Older ones store templates unchecked, and then refuse each pod or claim.
 func (s strategy) validateStatefulSet(set *apps.StatefulSet) field.ErrorList {
-	opts := appsvalidation.StatefulSetValidationOptions{
-		AllowInvalidServiceName:          s.predates("AllowInvalidServiceName"),
-		SkipValidateVolumeClaimTemplates: s.predates("SkipValidateVolumeClaimTemplates"),
-	}
-	errs := appsvalidation.ValidateStatefulSet(set, opts, s.preparePods(&set.Spec.Template))
+	errs := appsvalidation.ValidateStatefulSet(set, appsvalidation.StatefulSetValidationOptions{}, s.preparePods(&set.Spec.Template))
 
 	// Validation numbers the volumes differently from the manifest: first one
 	// for each claim template, then those that no claim of the same name replaces.

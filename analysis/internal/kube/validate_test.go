@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apiserver/pkg/util/feature"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -17,8 +18,8 @@ import (
 var expand = strings.NewReplacer("POD", "spec.template.spec", "CTR", "spec.template.spec.containers[0]", "LONG", strings.Repeat("x", 64)).Replace
 
 func TestVersionIsTheLinkedOne(t *testing.T) {
-	if linked := feature.DefaultMutableFeatureGate.EmulationVersion().String(); linked != Version {
-		t.Errorf("Version is %s, but the rules are those of %s: compare strategy.go and enums.go with that release", Version, linked)
+	if linked := feature.DefaultMutableFeatureGate.EmulationVersion().String(); linked != kubeversion.Newest.String() {
+		t.Errorf("the tables end at %s, but the rules are those of %s: generate them anew, and compare strategy.go, fields.go and enums.go with that release", kubeversion.Newest, linked)
 	}
 }
 
@@ -45,7 +46,7 @@ func TestOneMistake(t *testing.T) {
 		{"Deployment", "spec.replicas", `2.0`, ""},
 		{"Deployment", "spec.replicas", `null`, ""},
 		{"Deployment", "spec.replicas", `3000000000`, "@: invalid: must be at most 2147483647"},
-		{"Deployment", "spec.Replicas", `2`, "@: unknown-field: is not a known field, so the API server drops it"},
+		{"Deployment", "spec.Replicas", `2`, "@: unknown-field: is not a known field"},
 		{"Deployment", `metadata.annotations.example\.com/on`, `yes`, "@: type: must be a string"},
 		{"Deployment", "spec.strategy.rollingUpdate.maxSurge", `0.5`, "@: type: must be a whole number or a string"},
 		{"Secret", "data.extra", `hunter2`, "@: invalid: must be encoded in base64"},
@@ -129,7 +130,7 @@ func TestOneMistake(t *testing.T) {
 		{"Cache", "spec.resources.limits.memory", `1GB`, "@: quantity: must be a quantity such as 256Mi, 4Gi or 100M"},
 		{"Cache", "spec.resources.limits.memory", `512m`, "@: odd-quantity: counts thousandths of a byte, as m means milli"},
 		{"Cache", "spec.config.other", `1`, ""},
-		{"Cache", "spec.config.known.other", `1`, "@: unknown-field: is not a known field, so the API server drops it"},
+		{"Cache", "spec.config.known.other", `1`, "@: unknown-field: is not a known field"},
 		{"Cache", "spec.template.metadata.labels.app", `1`, "@: type: must be a string"},
 		{"Cache", "status.ready", `1`, ""},
 	}
@@ -167,8 +168,6 @@ spec:
 func TestKinds(t *testing.T) {
 	for manifest, want := range map[string]string{
 		`{metadata: {name: a}, kind: 1}`:                                                               "apiVersion: missing: is required | kind: type: must be a string",
-		`{apiVersion: extensions/v1beta1, kind: Ingress, spec: 1}`:                                     "",
-		`{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, spec: 1}`:                             "",
 		`{apiVersion: example.org/v1, kind: Other, metadata: {name: "A:b"}, spec: 1}`:                  "",
 		`{apiVersion: example.org/v1, kind: Other, metadata: {name: a, labels: {a: 1}}}`:               "metadata.labels.a: type: must be a string",
 		`{apiVersion: example.org/v1, kind: Other}`:                                                    "metadata.name: missing: is required",

@@ -21,7 +21,7 @@ func TestNotJudged(t *testing.T) {
 	const (
 		modelV1 = `{apiVersion: example.com/v1, kind: Model, metadata: {name: m}}`
 		widget  = `{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}}`
-		retired = `{apiVersion: extensions/v1beta1, kind: Ingress}`
+		beta    = `{apiVersion: networking.k8s.io/v1beta1, kind: IPAddress}`
 	)
 	usable := modelCRD("{type: integer}")
 	withSpec := func(spec string) string { return strings.Replace(modelV1, "metadata", "spec: "+spec+", metadata", 1) }
@@ -32,16 +32,15 @@ func TestNotJudged(t *testing.T) {
 		{"a CRD that does not compile", modelCRD("{$ref: other}"), modelV1, "Model (example.com/v1) unusable-crd"},
 		{"a rule that does not compile", modelCRD("{type: string, x-kubernetes-validations: [{rule: 'self.'}]}"), withSpec("a"), "Model (example.com/v1) unusable-crd"},
 		{"a huge quantity", modelCRD("{type: string, x-kubernetes-validations: [{rule: 'isQuantity(self)'}]}"), withSpec("'1e999999999'"), "Model (example.com/v1) limit"},
-		{"a group that no CRD can have", "", `{apiVersion: example/v1, kind: Other}`, "Other (example/v1) unknown-kind"},
-		{"a retired version", "", retired, "Ingress (extensions/v1beta1) unknown-kind"},
-		{"an unknown kind of a built-in group", "", `{apiVersion: apps/v1, kind: Other, metadata: {name: a}}`, "Other (apps/v1) unknown-kind"},
+		{"a beta version", "", beta, "IPAddress (networking.k8s.io/v1beta1) unknown-kind"},
+		{"a kind that is not served", "", `{apiVersion: apps/v1, kind: Other, metadata: {name: a}}`, ""},
 		{"a valid built-in kind", "", `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}`, ""},
 		{"an invalid built-in kind", "", `{apiVersion: v1, kind: ConfigMap, data: 1}`, ""},
 		{"a built-in kind that is only decoded", "", `{apiVersion: flowcontrol.apiserver.k8s.io/v1, kind: FlowSchema, metadata: {name: a}}`, ""},
 		{"a CRD itself", "", usable, ""},
 		{
-			"a List", usable, "{apiVersion: v1, kind: List, items: [null, " + strings.Join([]string{widget, modelV1, retired, widget}, ", ") + "]}",
-			"Ingress (extensions/v1beta1) unknown-kind, Widget (example.com/v1) no-crd",
+			"a List", usable, "{apiVersion: v1, kind: List, items: [null, " + strings.Join([]string{widget, modelV1, beta, widget}, ", ") + "]}",
+			"IPAddress (networking.k8s.io/v1beta1) unknown-kind, Widget (example.com/v1) no-crd",
 		},
 		{"items that inherit their kind", "", `{apiVersion: v1, kind: ConfigMapList, items: [{data: 1}]}`, "ConfigMapList (v1) unknown-kind"},
 	}

@@ -41,25 +41,17 @@ func (s Server) judgeBuiltin(obj values.Map, shape *shape) ([]values.Violation, 
 
 // judgeAs judges an object of a built-in kind as one supported version does.
 func (s Server) judgeAs(version kubeversion.Minor, obj values.Map, shape *shape) ([]values.Violation, Cause) {
-	r := readAs(version, obj, shape)
-	decoded := without(obj, r.undecoded)
-	violations, cause := check(decoded, shape), judged
+	decoded, lacking := withoutLacking(version, obj, shape)
+	violations, cause := append(check(decoded, shape), lacking...), judged
 	if !rejects(violations) { // the server validates only what it could decode
-		violations, cause = validateBuiltin(version, without(decoded, r.dropped), shape, violations)
+		kept, gated := withoutGated(version, decoded, shape)
+		violations, cause = validateBuiltin(version, kept, shape, append(violations, gated...))
 	}
-	violations = withOthers(violations, r.violations)
 	if s.ServerSideApply {
 		refuseUnknownFields(violations)
 		violations = withOthers(violations, listViolationsIn(decoded, shape))
 	}
 	return violations, cause
-}
-
-func without(obj values.Map, removals []values.Change) values.Map {
-	if removals == nil {
-		return obj
-	}
-	return values.Apply(obj, removals...)
 }
 
 // withOthers adds the violations that concern no value which is refused already.

@@ -8,7 +8,7 @@ import (
 )
 
 // IsHook reports whether an object is a hook, which Helm applies apart from the release.
-func IsHook(object values.Map) bool { return eventsOf(object) != nil }
+func IsHook(object values.Map) bool { return len(eventsOf(object)) > 0 }
 
 // IsNeverApplied reports whether an object is a hook for "helm test" alone, or one that Helm skips for an event that
 // it does not know. It is not to be judged, but stays in the output, as its values do have an effect.

@@ -3,6 +3,7 @@ package rules
 import (
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -17,16 +18,16 @@ var unservedAPI = &check.Rule{
 			return
 		}
 		if r.IsAboutOutput() {
-			p.Reject(r, "%s brings in %s, whose apiVersion %s", r.Value.Name(), r.Field().Parent(), r.Detail()).AtKeyOfBlock()
+			p.Reject(r, "%s brings in %s, which %s", r.Value.Name(), r.Field().Parent(), r.Detail()).AtKeyOfBlock()
 		} else {
-			p.Reject(r, "%s for %s %s", r.Value, r.Field().Parent(), r.Detail())
+			p.Reject(r, "%s %s", phrase.Text(r.Object.Kind()), r.Detail())
 		}
 	},
 	Unblamed: func(p *check.Pass, r check.Rejection) {
 		if r.Violation.Kind != values.Unserved {
 			return
 		}
-		d := p.RejectUnblamed(r, "%s, %s gives %s, whose apiVersion %s", r.Rendering(), r.Template(), r.Field().Parent(), r.Detail())
+		d := p.RejectUnblamed(r, "%s, %s gives %s, which %s", r.Rendering(), r.Template(), r.Field().Parent(), r.Detail())
 		if p.Server().Version == 0 {
 			d.Severity(finding.Information).Unchecked(olderCluster)
 		}

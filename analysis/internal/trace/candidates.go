@@ -164,6 +164,8 @@ func (s setup) violationScore(c candidate, p Problem) int {
 	score := sharedStep * min(values.SharedSuffix(c.path, v.Path), 3)
 	gotText, _ := v.Got.(string)
 	switch {
+	case v.NewIn != "" && p.Rejects(c.value): // the chart spells the field right, and the value brings it in
+		score += exactMatch
 	case v.Kind == values.UnknownField || v.Kind == values.Missing:
 		if c.path.Key() == v.Path.Key() {
 			score += exactMatch

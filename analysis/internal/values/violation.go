@@ -13,7 +13,7 @@ const (
 	Missing      ViolationKind = "missing"       // Path ends in the missing key
 	Conflict     ViolationKind = "conflict"      // rejected only together with another field
 	Invalid      ViolationKind = "invalid"       // rejected for any other reason that lies in the value alone
-	Unserved     ViolationKind = "unserved"      // Path is the apiVersion of a kind that the server does not have
+	Unserved     ViolationKind = "unserved"      // a kind that the server lacks; Path is its apiVersion, and Detail speaks of the kind
 	Gated        ViolationKind = "gated"         // a field that is dropped while its feature gate is off
 	RepeatedItem ViolationKind = "repeated-item" // of a list, under server-side apply
 	RepeatedKey  ViolationKind = "repeated-key"  // printed twice, under Kustomize

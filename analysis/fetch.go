@@ -22,11 +22,18 @@ type download struct {
 const maxFetchRounds = 10
 
 // Fetch downloads, into the cache, the charts, dependencies and schemas that the
-// releases of these files lack, and updates the Git branches that they name.
+// releases of these files lack, and updates the Git branches that they name. It then
+// asks a catalogue for the schemas of the custom resources that still have no CRD.
 // It is the only call that opens a connection.
 // progress, if not nil, is told of each download before it starts.
 // Fetch returns how many arrived, and the errors of the others.
 func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(what string)) (arrived int, err error) {
+	if progress == nil {
+		progress = func(string) {}
+	}
+	if len(paths) == 0 {
+		paths, _ = w.Snapshot().Targets(nil)
+	}
 	tried := map[download]bool{}
 	for range maxFetchRounds {
 		before := arrived
@@ -46,13 +53,11 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 			break
 		}
 	}
-	return arrived, cmp.Or(err, ctx.Err())
+	kinds, failure := w.fetchKinds(ctx, paths, progress)
+	return arrived + kinds, cmp.Or(errors.Join(err, failure), ctx.Err())
 }
 
 func (w *Workspace) fetch(ctx context.Context, d download, progress func(string)) (isNew bool, err error) {
-	if progress == nil {
-		progress = func(string) {}
-	}
 	switch {
 	case d.schema != "":
 		progress(d.schema)
@@ -68,9 +73,6 @@ func (w *Workspace) fetch(ctx context.Context, d download, progress func(string)
 }
 
 func (s *Snapshot) lacking(ctx context.Context, paths []string) (wanted []download) {
-	if len(paths) == 0 {
-		paths, _ = s.Targets(nil)
-	}
 	for _, path := range paths {
 		for in := range s.instances(s.linksWithChildren(ctx, path)) {
 			for ref, checkout := range in.GitRefs() {

@@ -69,6 +69,9 @@ type Options struct {
 	VarFiles []string
 	// Environment is the only helmfile environment to check. The default is each.
 	Environment string
+
+	// Warn, if not nil, is told of what goes wrong in [Workspace.Fetch] without making it fail.
+	Warn func(message string)
 }
 
 func (o Options) validate() error {
@@ -98,6 +101,7 @@ type Workspace struct {
 	driver *check.Driver
 	pool   *worker.Pool
 	saved  source.Files
+	warn   func(string)
 
 	mu    sync.Mutex
 	files source.Files
@@ -146,6 +150,7 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),
 		pool:   pool,
 		saved:  files,
+		warn:   o.Warn,
 		files:  files,
 	}, nil
 }

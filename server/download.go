@@ -15,6 +15,7 @@ import (
 var downloadTitles = map[string]string{
 	"missing-chart":      "Download chart",
 	"missing-dependency": "Download the chart's dependencies",
+	"missing-crd":        "Download the schemas of the custom resources",
 	"unchecked-schema":   "Download the schemas that the chart refers to",
 }
 

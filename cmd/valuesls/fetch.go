@@ -18,8 +18,10 @@ func fetchCommand() *cobra.Command {
 		Short: "Download the charts and schemas that releases name",
 		Long: `Download what the releases in these files or folders lack: remote charts, missing
 dependencies, the Git repositories that hold charts or values, and the schemas
-that a $ref names. It uses your Helm repositories and logins, and writes only
-to its cache: $VALUESLS_CACHE, or else valuesls in your user cache folder.`,
+that a $ref names. For a custom resource without a CRD, it asks a catalogue of
+schemas: datreeio/CRDs-catalog, or the one that crdCatalog names in .valuesls.yaml.
+It uses your Helm repositories and logins, and writes only to its cache:
+$VALUESLS_CACHE, or else valuesls in your user cache folder.`,
 		Example: `  valuesls fetch
   valuesls fetch --chart oci://registry.example.com/charts/web@1.4.0`,
 		RunE: action(func(ctx context.Context, args []string) error { return runFetch(ctx, &w, args) }),
@@ -46,6 +48,10 @@ func runFetch(ctx context.Context, w *workspaceFlags, args []string) error {
 		return err
 	}
 	return inv.finish(false)
+}
+
+func warnOfDownload(message string) {
+	fmt.Fprintln(os.Stderr, "valuesls: warning:", terminal.Escape(message))
 }
 
 // fetch downloads what the targets lack, and returns how many files it downloaded.

@@ -54,6 +54,7 @@ func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte)
 	if err != nil {
 		return nil, err
 	}
+	inv.options.Warn = warnOfDownload
 	if inv.workspace, err = analysis.Open(roots, inv.options); err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (s *Store) Member(files source.Files, path string) (text []byte, ok bool) {
 			}
 		}
 	}
-	bundle, err := (&listing{path: archive}).list(files, nil).read(files, &budget{}, 0)
+	bundle, err := Unpack(files, archive)
 	if err != nil {
 		return nil, false
 	}

@@ -178,7 +178,7 @@ func (r Rejection) evidence() (related []finding.Related) {
 	if r.InvalidYAML != nil {
 		return related
 	}
-	if crd := r.Object.CRD(); crd != nil {
+	if crd := r.Object.CRD(); crd != nil && crd.Source != "" {
 		related = append(related, finding.Related{Span: source.Span{File: crd.Source}, Message: "the CRD of " + crd.Kind})
 	}
 	for _, path := range r.Others {

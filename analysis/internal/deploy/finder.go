@@ -49,6 +49,7 @@ type Finder struct {
 
 	roots    atomic.Pointer[[]string]
 	index    atomic.Pointer[index]
+	archives atomic.Pointer[[]string]
 	scanning sync.Mutex
 }
 

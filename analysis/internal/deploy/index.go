@@ -53,11 +53,13 @@ func (f *Finder) Rescan(files source.Files) uint64 {
 func (f *Finder) scan(files source.Files) {
 	f.copiedByFolder.Clear()
 	files = files.Saved()
-	var paths []string
+	var paths, archives []string
 	for _, root := range *f.roots.Load() {
 		found, _ := scan.Files(files, root) // Targets reports a folder that is too large.
+		archives = append(archives, archivesAmong(found)...)
 		paths = append(paths, slices.DeleteFunc(found, func(path string) bool { return !isIndexed(path) })...)
 	}
+	f.archives.Store(&archives)
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 

@@ -1,47 +1,37 @@
 package instance
 
 import (
-	"maps"
-	"path/filepath"
+	"cmp"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/charts"
-	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/crds"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 )
 
-func (in *Instance) loadCRDs() []*kube.CRD {
-	crds := slices.Clone(shippedCRDs(in.Chart))
-	for _, path := range in.crdFiles() {
-		scan := func(text []byte) []*kube.CRD { return kube.ScanCRDs(text, path) }
-		crds = append(crds, fromFile(in.loader.crds, in.Files, path, scan)...)
-	}
-	return crds
-}
+// CRDs finds the definitions of the release's custom resources.
+func (in *Instance) CRDs() *crds.Lookup { return in.crds() }
 
-// shippedCRDs returns those in the crds/ folders of a chart and its subcharts.
-func shippedCRDs(c *charts.Chart) []*kube.CRD {
-	type key struct{}
-	return charts.Derive(c, key{}, func() (crds []*kube.CRD) {
-		c.Bundle.Walk(func(b *charts.Bundle) {
-			for _, name := range slices.Sorted(maps.Keys(b.Files)) {
-				if strings.HasPrefix(name, "crds/") {
-					crds = append(crds, kube.ScanCRDs(b.Files[name], b.PathOf(name))...)
-				}
-			}
-		})
-		return crds
+func (in *Instance) loadCRDs() *crds.Lookup {
+	enabled := sync.OnceValue(func() map[string]bool {
+		_, enabled, _ := in.Merged(in.Values) // values that do not merge install nothing
+		return enabled
 	})
+	scan := crds.Scan{Deployed: func() []release.ChartRef { return nil }}
+	if known := in.loader.usage.Load(); known != nil {
+		scan = crds.Scan{Fingerprint: known.fingerprint, Deployed: known.deployedCharts}
+	}
+	return in.loader.crds.For(crds.Release{
+		Chart: in.Chart, Enabled: enabled, Files: in.Files,
+		Named: slices.Concat(in.loader.settings.CRDs, in.Config.CRDs), Catalog: in.Config.CRDCatalog,
+	}, scan)
 }
 
-// crdFiles lists the files that the user has named, and then those that the workspace holds.
-func (in *Instance) crdFiles() (paths []string) {
-	for _, root := range slices.Concat(in.loader.settings.CRDs, in.Config.CRDs) {
-		for path := range in.Files.Walk(root) {
-			if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) {
-				paths = append(paths, path)
-			}
-		}
+// deployedCharts lists the charts that the workspace's releases name, in a fixed order.
+func (u *usage) deployedCharts() (refs []release.ChartRef) {
+	for _, chart := range u.charts() {
+		refs = append(refs, chart.refs...)
 	}
-	return append(paths, in.loader.Finder.CRDFiles(in.Files)...)
+	slices.SortStableFunc(refs, func(a, b release.ChartRef) int { return cmp.Compare(a.Path, b.Path) })
+	return refs
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/config"
-	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/crds"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
@@ -50,7 +50,7 @@ type Instance struct {
 	// These are worked out on first use, as a keystroke seldom needs them all.
 	index          func() *tmplindex.Index
 	schemas        func() []Schema
-	crds           func() []*kube.CRD
+	crds           func() *crds.Lookup
 	valuesFiles    sync.Map // of *valuesFile, by *charts.Part
 	aliasedSecrets struct {
 		sync.Once
@@ -61,9 +61,6 @@ type Instance struct {
 
 // Index says which values the templates read, those within values included.
 func (in *Instance) Index() *tmplindex.Index { return in.index() }
-
-// CRDs returns the definitions in the chart's crds/ folders, and then those of the workspace.
-func (in *Instance) CRDs() []*kube.CRD { return in.crds() }
 
 // IsChartDefault reports whether the layers' value at path is the default that the
 // chart's author wrote, as opposed to an override. The templates count on its key

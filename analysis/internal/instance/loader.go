@@ -10,8 +10,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/crds"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
-	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/render"
@@ -40,19 +40,20 @@ type Loader struct {
 	usage       atomic.Pointer[usage]
 	seed        maphash.Seed
 	identities  *cache.Table[fileVersion, charts.Identity]
-	crds        *cache.Table[fileVersion, []*kube.CRD]
+	crds        *crds.Finder
 	schemas     *cache.Table[schemaKey, compiledSchema]
 	valuesFiles *cache.Table[uint64, *valuesFile] // by content
 }
 
 // NewLoader returns a loader for the releases that finder finds.
 func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
+	downloads := remote.Open("")
 	return &Loader{
-		Finder: finder, Downloads: remote.Open(""), Charts: charts.NewStore(),
+		Finder: finder, Downloads: downloads, Charts: charts.NewStore(),
 		settings:    settings,
 		seed:        maphash.MakeSeed(),
 		identities:  cache.NewTable[fileVersion, charts.Identity](),
-		crds:        cache.NewTable[fileVersion, []*kube.CRD](),
+		crds:        crds.NewFinder(finder, downloads),
 		schemas:     cache.NewTable[schemaKey, compiledSchema](),
 		valuesFiles: cache.NewTable[uint64, *valuesFile](),
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -21,11 +22,13 @@ type usage struct {
 type chartUsage struct {
 	files        []string // that declare or feed its releases
 	hasOverrides bool
+	refs         []release.ChartRef // the ways in which they name it; every remote chart has the empty path
 }
 
 // Rescan looks at the saved files again, and returns a number that changes whenever one that matters does.
 func (l *Loader) Rescan(saved source.Files) uint64 {
 	fingerprint := l.Finder.Rescan(saved)
+	fingerprint += l.crds.Rescan(saved)
 	if known := l.usage.Load(); known == nil || known.fingerprint != fingerprint {
 		l.usage.Store(&usage{
 			fingerprint: fingerprint,
@@ -46,6 +49,9 @@ func (l *Loader) linkAll(saved source.Files) map[string]chartUsage {
 				u.files = slices.Compact(append(u.files, path))
 			}
 			u.hasOverrides = u.hasOverrides || (len(r.Layers) > 0 && !r.IsBareChart())
+			if !slices.Contains(u.refs, r.Chart) {
+				u.refs = append(u.refs, r.Chart)
+			}
 			used[r.Chart.Path] = u
 		}
 	}

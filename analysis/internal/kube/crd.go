@@ -1,8 +1,10 @@
 package kube
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -16,15 +18,53 @@ import (
 
 // CRD is one CustomResourceDefinition (v1 or v1beta1), compiled on first use. It is safe for concurrent use.
 type CRD struct {
-	Group, Kind string
-	Source      string // the caller's label, for messages
+	Names
+	Source string // the caller's label, for messages
+	Origin Origin
 
-	text []byte      // the document that holds it
-	at   values.Path // its place in that document
+	text []byte // the document that holds it, if one does
+	// define returns nil if there is no schema for the version. It may leave out descriptions unless they are asked for.
+	define func(version string, documented bool) *definition
+	rivals []*CRD // other copies, any of which may be the cluster's
 
-	mu       sync.Mutex
-	compiled map[string]compiledVersion
+	mu        sync.Mutex
+	compiled  map[string]compiledVersion
+	contested *CRD // the last result of withRivals
 }
+
+// Names is what a CRD adds to a cluster.
+type Names struct {
+	Group, Kind string
+	Versions    []string
+	unserved    []string // among the versions
+}
+
+func namesOf(kind Kind) Names {
+	return Names{Group: kind.Group, Kind: kind.Kind, Versions: []string{kind.Version}}
+}
+
+// Defines reports whether the kind is this one, in whatever version.
+func (n Names) Defines(kind Kind) bool { return n.Group == kind.Group && n.Kind == kind.Kind }
+
+// APIVersions returns the entries that the CRD adds to Helm's .Capabilities.APIVersions.
+func (n Names) APIVersions() (apis []string) {
+	for _, version := range n.Versions {
+		if !slices.Contains(n.unserved, version) {
+			apis = append(apis, n.Group+"/"+version, n.Group+"/"+version+"/"+n.Kind)
+		}
+	}
+	return apis
+}
+
+// Has reports whether the CRD, which may be nil, has the kind in its version.
+func (c *CRD) Has(kind Kind) bool {
+	return c != nil && c.Defines(kind) && slices.Contains(c.Versions, kind.Version)
+}
+
+// Size returns the bytes of its text.
+func (c *CRD) Size() int { return len(c.text) }
+
+func (c *CRD) hasSameText(other *CRD) bool { return c.text != nil && bytes.Equal(c.text, other.text) }
 
 // compiledVersion holds the rules of a version, or else the cause for which there are none.
 type compiledVersion struct {
@@ -54,7 +94,7 @@ func (c *CRD) rules(version string) (*customRules, Cause) {
 
 // compile returns nil if the version has no schema that a server would accept.
 func (c *CRD) compile(version string) *customRules {
-	def := c.definition(decodeWithout(c.text, isDescription), version)
+	def := c.define(version, false)
 	if def == nil {
 		return nil
 	}
@@ -62,7 +102,8 @@ func (c *CRD) compile(version string) *customRules {
 	if apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(def.schema, &props, nil) != nil {
 		return nil
 	}
-	rules := &customRules{shape: def.shape(false), namespaced: def.namespaced, prunes: def.prunes, dropsStatus: def.dropsStatus}
+	rules := &customRules{crd: c, shape: def.shape(false), namespaced: def.namespaced, prunes: def.prunes, dropsStatus: def.dropsStatus}
+	rules.fields = countFields(rules.shape)
 	if s, err := structural.NewStructural(&props); err == nil && len(structural.ValidateStructural(nil, s)) == 0 {
 		rules.structural = s
 		withoutComputedMessages.Visit(s)
@@ -74,8 +115,7 @@ func (c *CRD) compile(version string) *customRules {
 		return nil
 	}
 	rules.documented = sync.OnceValue(func() *shape {
-		doc, _ := Decode(c.text)
-		if def := c.definition(doc, version); def != nil {
+		if def := c.define(version, true); def != nil {
 			return def.shape(true)
 		}
 		return rules.shape
@@ -97,9 +137,15 @@ type definition struct {
 	namespaced, prunes, dropsStatus bool
 }
 
-// definition reads one version from the parsed document, or returns nil if the CRD has no schema for it.
-func (c *CRD) definition(doc values.Map, version string) *definition {
-	found, _ := values.Get(doc, c.at)
+// definitionIn reads one version of the CRD at a place in a document, or returns nil if it has no schema for it.
+func definitionIn(text []byte, at values.Path, version string, documented bool) *definition {
+	var doc values.Map
+	if documented {
+		doc, _ = Decode(text)
+	} else {
+		doc = decodeWithout(text, isDescription)
+	}
+	found, _ := values.Get(doc, at)
 	crd, _ := found.(values.Map)
 	spec, _ := crd["spec"].(values.Map)
 	entry := versionEntry(spec, version)

@@ -24,6 +24,8 @@ import (
 
 // customRules judge the objects of one version of a CRD.
 type customRules struct {
+	crd        *CRD
+	fields     int // how many the shape has, on all levels
 	shape      *shape
 	documented func() *shape
 	openAPI    validation.SchemaValidator
@@ -47,8 +49,8 @@ type outcome struct {
 	cause Cause
 }
 
-// judge returns the violations in obj, and the cause if there may be more.
-func (r *customRules) judge(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
+// violationsIn returns what this schema objects to in obj, and the cause if there may be more.
+func (r *customRules) violationsIn(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
 	if r.dropsStatus {
 		obj = withoutStatus(obj)
 	}

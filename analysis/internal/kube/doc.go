@@ -12,6 +12,8 @@
 //   - describe.go documents a field, for hover and completion.
 //   - decode.go parses a manifest, and kind.go tells kinds apart.
 //   - scan.go finds the CRDs in a YAML stream, and crd.go compiles one on first use.
+//   - definitions.go picks the CRD for a kind. linked.go makes one from Go types and catalog.go
+//     from a JSON Schema, and origin.go says how far each is believed.
 //
 // What differs between servers:
 //   - versions.go judges a built-in kind as one version does, or as all do.

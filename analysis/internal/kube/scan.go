@@ -17,13 +17,45 @@ func ScanCRDs(text []byte, source string) []*CRD {
 			continue
 		}
 		for path, obj := range crdsIn(decodeWithout(doc, isSchema), nil) {
-			crd := &CRD{Group: textAt(obj, "spec", "group"), Kind: textAt(obj, "spec", "names", "kind"), Source: source, text: doc, at: path}
+			crd := &CRD{Names: namesIn(obj), Source: source, text: doc}
+			crd.define = func(version string, documented bool) *definition { return definitionIn(doc, path, version, documented) }
 			if crd.Group != "" && crd.Kind != "" {
 				crds = append(crds, crd)
 			}
 		}
 	}
 	return crds
+}
+
+// Varies ends each line that a template's values may change, in the text for [ScanTemplatedCRDs].
+const Varies = "\x00"
+
+// ScanTemplatedCRDs is like [ScanCRDs] for a template without its actions. It leaves out a CRD whose schema varies.
+func ScanTemplatedCRDs(text []byte, source string) (crds []*CRD) {
+	mark := []byte(Varies)
+	for doc := range documents(text) {
+		if bytes.Count(without(doc, holdsSchema), mark) == bytes.Count(doc, mark) {
+			crds = append(crds, ScanCRDs(bytes.ReplaceAll(without(doc, isOftenTemplated), mark, nil), source)...)
+		}
+	}
+	return crds
+}
+
+func namesIn(crd values.Map) Names {
+	names := Names{Group: textAt(crd, "spec", "group"), Kind: textAt(crd, "spec", "names", "kind")}
+	listed, _ := values.Get(crd, values.Keys("spec", "versions"))
+	entries, _ := listed.([]any)
+	for _, entry := range entries {
+		entry, _ := entry.(values.Map)
+		names.Versions = append(names.Versions, textAt(entry, "name"))
+		if entry["served"] == false {
+			names.unserved = append(names.unserved, textAt(entry, "name"))
+		}
+	}
+	if len(entries) == 0 {
+		names.Versions = []string{textAt(crd, "spec", "version")}
+	}
+	return names
 }
 
 // crdsIn yields obj if it is a CRD, or the CRDs that it lists.
@@ -68,24 +100,45 @@ func documents(text []byte) iter.Seq[[]byte] {
 	}
 }
 
-// A keyFilter picks entries of a YAML block by their key and the rest of its line.
-type keyFilter func(key, rest []byte) bool
+// A keyFilter picks entries of a YAML block by their indent, their key and the rest of its line.
+type keyFilter func(indent int, key, rest []byte) bool
 
-func isSchema(key, rest []byte) bool { return string(key) == "openAPIV3Schema" && len(rest) == 0 }
+// isOftenTemplated picks the parts of a CRD that judge no object, and that are seldom valid YAML without their actions.
+func isOftenTemplated(indent int, key, _ []byte) bool {
+	const maxSpecIndent = 4 // the keys of a schema lie deeper
+	return (indent == 0 && string(key) == "metadata") || (indent <= maxSpecIndent && string(key) == "conversion")
+}
+
+func isSchema(_ int, key, rest []byte) bool {
+	return string(key) == "openAPIV3Schema" && len(rest) == 0
+}
+
+// holdsSchema picks a schema in any style of writing.
+func holdsSchema(_ int, key, rest []byte) bool {
+	return string(key) == "openAPIV3Schema" || bytes.Contains(rest, []byte("openAPIV3Schema"))
+}
 
 // isDescription picks a description that is text. It leaves alone a property of that name:
 //
 //	properties:
 //	  description:
 //	    type: string
-func isDescription(key, rest []byte) bool {
+func isDescription(_ int, key, rest []byte) bool {
 	return string(key) == "description" && len(rest) > 0 && !bytes.ContainsAny(rest[:1], "{&*#!")
 }
 
 // decodeWithout parses a document, but saves the cost of the entries that drop
 // picks by giving them the value "-". It returns nil if the document is broken.
 func decodeWithout(doc []byte, drop keyFilter) values.Map {
-	var kept []byte
+	obj, err := Decode(without(doc, drop))
+	if err != nil { // an anchor or part of a flow collection may have gone
+		obj, _ = Decode(doc)
+	}
+	return obj
+}
+
+// without returns a document in which the entries that drop picks have the value "-".
+func without(doc []byte, drop keyFilter) (kept []byte) {
 	droppedIndent := -1 // of the key whose lines are being skipped
 	for line := range bytes.Lines(doc) {
 		content := bytes.TrimLeft(line, " ")
@@ -94,18 +147,14 @@ func decodeWithout(doc []byte, drop keyFilter) values.Map {
 			continue
 		}
 		droppedIndent = -1
-		if key, rest, ok := bytes.Cut(content, []byte(":")); ok && drop(key, bytes.TrimSpace(rest)) {
+		if key, rest, ok := bytes.Cut(content, []byte(":")); ok && drop(indent, key, bytes.TrimSpace(rest)) {
 			kept = append(append(kept, line[:indent+len(key)]...), ": '-'\n"...)
 			droppedIndent = indent
 			continue
 		}
 		kept = append(kept, line...)
 	}
-	obj, err := Decode(kept)
-	if err != nil { // an anchor or part of a flow collection may have gone
-		obj, _ = Decode(doc)
-	}
-	return obj
+	return kept
 }
 
 func isBlankOrComment(line []byte) bool {

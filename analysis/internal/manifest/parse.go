@@ -53,7 +53,7 @@ func Parse(path, text string) *Output {
 		case !values.Truthy(object["kind"]) || !values.Truthy(object["apiVersion"]):
 			o.documents = append(o.documents, &document{invalid: &InvalidYAML{Reason: "an object has no kind or apiVersion"}})
 		default:
-			o.HasCustom = o.HasCustom || kube.IsCustom(object)
+			o.HasCustom = o.HasCustom || kube.HoldsCustom(object)
 			contents := sync.OnceValue(func() *contents { return indexContents(object) })
 			repeatedKeys := sync.OnceValue(func() []values.Path { return repeatedKeysIn(text) })
 			o.documents = append(o.documents, &document{object: object, contents: contents, repeatedKeys: repeatedKeys})

@@ -9,6 +9,7 @@
 //   - ref.go resolves a [Ref] to an address, and picks a version.
 //   - index.go downloads from an HTTP repository, and registry.go from an OCI registry.
 //   - checkout.go keeps revisions of Git repositories, git.go downloads them, and pack.go unpacks them.
+//   - catalog.go downloads the schemas of custom resources.
 //   - http.go makes the requests, within limits and with credentials kept to their host.
 //   - helm.go reads Helm's list of repositories and the charts that Helm has downloaded.
 package remote
@@ -52,6 +53,7 @@ var defaultLimits = limits{
 //
 //	v1/charts/<SHA-256 of the address>/<version>.tgz
 //	v1/schemas/<SHA-256 of the URL>.json
+//	v1/schemas/<SHA-256 of the URL>.absent
 //	v1/git/<SHA-256 of the address and the revision>/
 //	v1/git/<the same>.target
 //	v1/stamp

@@ -98,7 +98,7 @@ type fileKey struct {
 // version, and Helm 4 keeps them by digest. Its copy of the repository's index
 // tells which are this chart. Without one, only the exact version is trusted.
 func (h *helmCache) archives(o origin) map[string]string {
-	byName := cmp.Or(os.Getenv("HELM_REPOSITORY_CACHE"), helmpath.CachePath("repository"))
+	byName := helmRepositoryCache()
 	byDigest := cmp.Or(os.Getenv("HELM_CONTENT_CACHE"), helmpath.CachePath("content"))
 	found := map[string]string{}
 	entries := h.indexed(byName, o)
@@ -119,6 +119,10 @@ func (h *helmCache) archives(o origin) map[string]string {
 		}
 	}
 	return found
+}
+
+func helmRepositoryCache() string {
+	return cmp.Or(os.Getenv("HELM_REPOSITORY_CACHE"), helmpath.CachePath("repository"))
 }
 
 // digest returns the SHA-256 of a file, if it can be read.

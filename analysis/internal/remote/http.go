@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 // An httpSession makes the requests of one download. It adds a repository's password and
@@ -99,6 +100,8 @@ func (s *httpSession) get(ctx context.Context, u *url.URL, limit int64, header h
 	switch resp.StatusCode {
 	case http.StatusOK:
 		return io.ReadAll(resp.Body)
+	case http.StatusNotFound:
+		return nil, notFoundError(status)
 	case http.StatusUnauthorized, http.StatusForbidden:
 		if s.user != nil && s.trusted[hostOf(resp.Request.URL)] {
 			return nil, fmt.Errorf("%s: it refused your credentials", status)
@@ -107,6 +110,10 @@ func (s *httpSession) get(ctx context.Context, u *url.URL, limit int64, header h
 	}
 	return nil, errors.New(status)
 }
+
+type notFoundError string
+
+func (e notFoundError) Error() string { return string(e) }
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
@@ -184,6 +191,10 @@ var urlInText = regexp.MustCompile(`\w+://[^\s"]+`)
 
 // plainError returns the cause of a failed download, free of the addresses, often signed, that libraries quote.
 func (c *Cache) plainError(ctx context.Context, err error) error {
+	return plainErrorWithin(ctx, c.limits.time, err)
+}
+
+func plainErrorWithin(ctx context.Context, limit time.Duration, err error) error {
 	if cause, ok := errors.AsType[*url.Error](err); ok {
 		err = cause.Err
 	}
@@ -194,7 +205,7 @@ func (c *Cache) plainError(ctx context.Context, err error) error {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
 	case ctx.Err() != nil:
-		return fmt.Errorf("it did not finish within %g seconds", c.limits.time.Seconds())
+		return fmt.Errorf("it did not finish within %g seconds", limit.Seconds())
 	case isTooLarge:
 		return tooLarge
 	case isLookup:

@@ -19,8 +19,9 @@ var missingCRD = &check.Rule{
 	Code:     "missing-crd",
 	Severity: finding.Information,
 	Summary:  "A value lands in an object that nothing can judge, such as a custom resource without its CRD.",
-	Doc: "valuesls looks for CRDs in the chart, in what it renders and in the workspace. Name further files with `--crds`, or " +
-		"under `crds` in `.valuesls.yaml`. The object's metadata is checked all the same.",
+	Doc: "valuesls looks for CRDs in the charts and manifests of the workspace and of its cache. `valuesls fetch` gets the schemas " +
+		"of other kinds from a catalogue. Name further files with `--crds`, or under `crds` in `.valuesls.yaml`. " +
+		"The object's metadata is checked all the same.",
 	Needs:     check.Manifests,
 	Unchecked: true,
 	Release: func(p *check.Pass) {
@@ -36,8 +37,15 @@ var missingCRD = &check.Rule{
 	},
 }
 
+const nameTheCRD = "name the CRD's file with --crds, or under crds in .valuesls.yaml"
+
+// notFetched stands for [kube.NoCRD] until the catalogue is known to lack the kind.
+var notFetched = &values.Cause{Name: "custom resource without a CRD or a downloaded schema", Cure: "run valuesls fetch, or " + nameTheCRD}
+
 var whyNotJudged = map[kube.Cause]*values.Cause{
-	kube.NoCRD:           {Name: "custom resource without a CRD", Cure: "name the CRD's file with --crds, or under crds in .valuesls.yaml"},
+	kube.NoCRD:           {Name: "custom resource without a CRD", Cure: nameTheCRD},
+	kube.BeyondSchema:    {Name: "field or choice that the schema at hand lacks, and your CRD may have", Cure: nameTheCRD},
+	kube.CRDsDisagree:    {Name: "custom resource that only some copies of its CRD refuse", Cure: nameTheCRD},
 	kube.UnusableCRD:     {Name: "custom resource whose CRD has no usable schema"},
 	kube.UnknownKind:     {Name: "built-in kind whose rules valuesls does not have"},
 	kube.LimitPassed:     pastLimit,
@@ -58,9 +66,15 @@ func reportUnjudged(p *check.Pass, layer *release.Layer, unjudged map[string][]k
 			for _, object := range unjudged[template] {
 				kind, _, _ := strings.Cut(object.Kind, " ")
 				cause := whyNotJudged[object.Cause]
+				if object.Cause == kube.NoCRD && p.CRDs().CatalogMayHave(object.ParseKind()) {
+					cause = notFetched
+				}
 				for _, at := range []source.Span{v.KeyPlace(), cmp.Or(p.Release.ID.Declared, v.KeyPlace())} {
-					p.ReportRelease("what lands in %s is not checked: %s", check.AllSubjects, withCure(cause)).
+					d := p.ReportRelease("what lands in %s is not checked: %s", check.AllSubjects, withCure(cause)).
 						At(at).Unchecked(cause).Subject(phrase.Text(kind))
+					if cause == notFetched {
+						d.Fetchable()
+					}
 				}
 			}
 			delete(unjudged, template)

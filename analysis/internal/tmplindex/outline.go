@@ -26,6 +26,8 @@ type Outline struct {
 	IncludedFiles []string
 	// APIs lists what it asks .Capabilities.APIVersions.Has about.
 	APIs []string
+	// UsesAPIVersions reports whether it looks at that list in any way.
+	UsesAPIVersions bool
 	// UsesFiles reports whether it may use .Files, and FileArguments lists the strings that it gives to Get or Glob.
 	UsesFiles     bool
 	FileArguments []string
@@ -59,6 +61,7 @@ func outlineOf(t *Template) *Outline {
 			o.addString(n.Text)
 		default:
 			o.UsesFiles = o.UsesFiles || slices.Contains(fieldsOf(n), "Files")
+			o.UsesAPIVersions = o.UsesAPIVersions || slices.Contains(fieldsOf(n), "APIVersions")
 		}
 	}
 	for _, list := range []*[]string{&o.Includes, &o.IncludedFiles, &o.APIs, &o.FileArguments, &o.Strings, &o.Functions} {

@@ -113,7 +113,9 @@ func (s setup) baseline(ctx context.Context) (*Baseline, error) {
 		return nil, err
 	}
 	b, outputs := &Baseline{setup: s}, s.parse(result)
-	b.validator = sync.OnceValue(func() *kube.Validator { return kube.NewValidator(s.crds(outputs)...) })
+	b.validator = sync.OnceValue(func() *kube.Validator {
+		return kube.NewValidator(s.crds(outputs)...).WithSearch(s.instance.CRDs().Search)
+	})
 	b.Outcome = b.judge(result, outputs)
 	return b, nil
 }

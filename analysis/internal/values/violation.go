@@ -45,4 +45,6 @@ type Violation struct {
 	// refuse the document. WorksBefore reports that an earlier one takes the value, rather than dropping it.
 	RefusedSince string
 	WorksBefore  bool
+	// Unsure reports that the schema may be of another release than the cluster's CRD, which then may not object.
+	Unsure bool
 }

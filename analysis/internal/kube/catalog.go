@@ -30,7 +30,7 @@ func FromCatalog(kind Kind, jsonSchema []byte, source string) *CRD {
 		}
 		return def
 	}
-	return &CRD{Names: namesOf(kind), Source: source, Origin: Catalog, define: define}
+	return &CRD{Names: soleVersion(kind), Source: source, Origin: Catalog, define: define}
 }
 
 const preservesUnknown = "x-kubernetes-preserve-unknown-fields"

@@ -39,7 +39,7 @@ type Names struct {
 	unserved    []string // among the versions
 }
 
-func namesOf(kind Kind) Names {
+func soleVersion(kind Kind) Names {
 	return Names{Group: kind.Group, Kind: kind.Kind, Versions: []string{kind.Version}}
 }
 

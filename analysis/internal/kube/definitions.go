@@ -74,7 +74,7 @@ func (d definitions) crdOf(kind Kind) *CRD {
 
 func (d definitions) choose(kind Kind) *CRD {
 	given := First(d.given, kind)
-	if given.Has(kind) || !IsCustomGroup(kind.Group) {
+	if given.Has(kind) {
 		return given
 	}
 	// A schema from elsewhere cannot vouch for a version that the release's own CRD lacks.
@@ -106,10 +106,7 @@ func HoldsCustom(obj values.Map) bool {
 }
 
 // IsCustomGroup reports whether CRDs may define the kinds of an API group.
-func IsCustomGroup(group string) bool {
-	isExtensionAPI := group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io"
-	return !isExtensionAPI && IsCustom(values.Map{"apiVersion": group + "/v1"})
-}
+func IsCustomGroup(group string) bool { return !builtinGroup(group) }
 
 // ParseKind returns the kind that was not judged.
 func (n NotJudged) ParseKind() Kind {

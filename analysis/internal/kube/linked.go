@@ -34,7 +34,7 @@ var linkedCRDs = sync.OnceValue(func() map[Kind]*CRD {
 	crds := map[Kind]*CRD{}
 	for kind, t := range linked.AllKnownTypes() {
 		if _, isResource := t.FieldByName("Spec"); isResource {
-			crds[kind] = &CRD{Names: namesOf(kind), Origin: Linked, define: func(string, bool) *definition { return linkedDefinition(t) }}
+			crds[kind] = &CRD{Names: soleVersion(kind), Origin: Linked, define: func(string, bool) *definition { return linkedDefinition(t) }}
 		}
 	}
 	return crds

@@ -34,8 +34,8 @@ const Varies = "\x00"
 func ScanTemplatedCRDs(text []byte, source string) (crds []*CRD) {
 	mark := []byte(Varies)
 	for doc := range documents(text) {
-		if bytes.Count(without(doc, holdsSchema), mark) == bytes.Count(doc, mark) {
-			crds = append(crds, ScanCRDs(bytes.ReplaceAll(without(doc, isOftenTemplated), mark, nil), source)...)
+		if bytes.Count(withoutEntries(doc, holdsSchema), mark) == bytes.Count(doc, mark) {
+			crds = append(crds, ScanCRDs(bytes.ReplaceAll(withoutEntries(doc, isOftenTemplated), mark, nil), source)...)
 		}
 	}
 	return crds
@@ -130,15 +130,15 @@ func isDescription(_ int, key, rest []byte) bool {
 // decodeWithout parses a document, but saves the cost of the entries that drop
 // picks by giving them the value "-". It returns nil if the document is broken.
 func decodeWithout(doc []byte, drop keyFilter) values.Map {
-	obj, err := Decode(without(doc, drop))
+	obj, err := Decode(withoutEntries(doc, drop))
 	if err != nil { // an anchor or part of a flow collection may have gone
 		obj, _ = Decode(doc)
 	}
 	return obj
 }
 
-// without returns a document in which the entries that drop picks have the value "-".
-func without(doc []byte, drop keyFilter) (kept []byte) {
+// withoutEntries returns a document in which the entries that drop picks have the value "-".
+func withoutEntries(doc []byte, drop keyFilter) (kept []byte) {
 	droppedIndent := -1 // of the key whose lines are being skipped
 	for line := range bytes.Lines(doc) {
 		content := bytes.TrimLeft(line, " ")

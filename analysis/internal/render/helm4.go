@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 	"regexp"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -69,7 +70,7 @@ var traceStep = regexp.MustCompile(`(?:^|\n)(.*:\d+:\d+)\n  (executing .*:)\n   
 // onOneLine turns such a trace back into the error of text/template.
 func onOneLine(text string) string {
 	if joined := traceStep.ReplaceAllString(text, " template: $1: $2 "); joined != text {
-		return joined[1:]
+		return strings.Replace(joined[1:], ":\ntemplate: no template", ": template: no template", 1)
 	}
 	return text
 }

@@ -158,11 +158,19 @@ func TestOnlyNeededDefinitionsReachHelm(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	const helpers = "{{ define \"unused\" }}\n{{ end }}\n{{ define \"h\" }}\n{{ gt .Values.n 1.0 }}{{ end }}"
+	const helpers = "{{ define \"unused\" }}\n{{ end }}\n{{ define \"h\" }}\n{{ gt .Values.n 1.0 }}{{ end }}\n{{ define \"nil\" }}{{ .Values.a.b }}{{ end }}"
 	for template, want := range map[string]Failure{
 		`{{ include "h" . }}`: {
 			Trail:      []Position{{"c/templates/a.yaml", 1, 3}, {"c/templates/_h.tpl", 4, 3}},
 			Expression: "gt .Values.n 1.0", Function: "gt", Message: "incompatible types for comparison: string and float64",
+		},
+		`{{ include "nil" . }}`: {
+			Trail:      []Position{{"c/templates/a.yaml", 1, 3}, {"c/templates/_h.tpl", 5, 28}},
+			Expression: ".Values.a.b", Message: "nil pointer evaluating interface {}.b",
+		},
+		`{{ include "none" . }}`: {
+			Trail: []Position{{"c/templates/a.yaml", 1, 3}}, Expression: `include "none" .`, Function: "include",
+			Message: `template: no template "none" associated with template "gotpl"`,
 		},
 		`{{ required "set: it" .Values.none }}`: {Kind: Refused, Trail: []Position{{"c/templates/a.yaml", 1, 3}}, Message: "set: it"},
 		`{{ tpl "a {{ $x }}" . }}`: {
@@ -171,9 +179,11 @@ func TestFailures(t *testing.T) {
 		},
 		"\n{{ if }}": {Kind: Broken, Trail: []Position{{"c/templates/a.yaml", 2, 0}}, Message: "missing value for if"},
 	} {
-		got := rendererOf(t, map[string]string{"a.yaml": template, "_h.tpl": helpers}).Render(whole, values.Map{"n": "2"}, nil)
-		if diff := cmp.Diff(&want, got.Failure); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", template, diff)
+		r, job := rendererOf(t, map[string]string{"a.yaml": template, "_h.tpl": helpers}), whole
+		for _, job.Helm = range []release.Helm{release.Helm3, release.Helm4} {
+			if diff := cmp.Diff(&want, r.Render(job, values.Map{"n": "2"}, nil).Failure); diff != "" {
+				t.Errorf("%s under Helm %d (-want +got):\n%s", template, job.Helm.Major(), diff)
+			}
 		}
 	}
 }

@@ -13,7 +13,7 @@ var formats = strings.Fields(`date date-time duration email hostname idn-email i
 	relative-json-pointer semver time uri uri-reference uri-template uuid`)
 
 // followEarlyHelm sets the compiler up like the library that Helm used up to 3.18.4. That enforces
-// "format" by checks of its own, and knows no draft after 7. It changes the document.
+// "format" by checks of its own, which refuse all but strings and null, and knows no draft after 7. It changes the document.
 func followEarlyHelm(compiler *jsonschema.Compiler, document any) {
 	root, _ := document.(map[string]any)
 	if draft, _ := root["$schema"].(string); !strings.Contains(draft, "/draft-0") {
@@ -23,7 +23,7 @@ func followEarlyHelm(compiler *jsonschema.Compiler, document any) {
 	compiler.AssertFormat()
 	for _, name := range formats {
 		compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: func(v any) error {
-			if _, isText := v.(string); isText && !gojsonschema.FormatCheckers.IsFormat(name, v) {
+			if v != nil && !gojsonschema.FormatCheckers.IsFormat(name, v) {
 				return errors.New("does not match")
 			}
 			return nil

@@ -28,6 +28,8 @@ var Groups = []Group{
 			shadowedValue, oddQuantity, duplicateKey, extraDocument, mergeKey, notNull, keptNull, keptDefault,
 		},
 	},
+	effectGroup,
+	languageGroup,
 	{
 		Title: "Values that work by luck, and style",
 		Rules: []*check.Rule{looseNumber, bareQuantity, featureGate},

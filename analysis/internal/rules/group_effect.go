@@ -1,0 +1,3 @@
+package rules
+
+var effectGroup = Group{Title: "Values that have no effect"}

@@ -1,0 +1,3 @@
+package rules
+
+var languageGroup = Group{Title: "Text in another language"}

@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis"
@@ -86,4 +87,16 @@ func TestTargetFollowsTheFileThatShowsIt(t *testing.T) {
 	want("4 (Argo CD v3.5.0 in argo.yaml embeds it)")
 	p.edit("argo.yaml", argoCDImage("v3.4.0"))
 	want("3 (Argo CD v3.4.0 in argo.yaml embeds it)")
+}
+
+func TestAppOfAppsThatInstallsArgoCD(t *testing.T) {
+	const child = "apps/templates/app.yaml"
+	p := newProject(t, map[string]string{
+		"apps/Chart.yaml": "apiVersion: v2\nname: apps\nversion: 1.0.0\n", "apps/values.yaml": "version: 7.8.0", child: applicationWith("releaseName: b"),
+		"apps/templates/argo.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: argo}\n" +
+			"spec:\n  source: {repoURL: 'https://argoproj.github.io/argo-helm', chart: argo-cd, targetRevision: {{ .Values.version }} }\n",
+	}, analysis.Options{})
+	if got, want := p.judgedBy(child), "<=3.18.4 (the argo-cd chart 7.8.0 in the output of its app of apps embeds it)"; !strings.HasPrefix(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

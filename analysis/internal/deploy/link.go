@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -27,11 +28,20 @@ func (f *Finder) For(files source.Files, path string) Result {
 	s.Findings = append(s.Findings, findings...)
 	result.MayHoldValues = len(result.Releases) == 0 && s.mayHoldValues()
 	for _, rel := range result.Releases {
+		if isUndeclaredUse(rel) && !f.flags.hasChart() {
+			rel.Target = toolversion.Undeclared(s.Reader, rel.Chart.Path)
+		}
 		f.flags.apply(s.Reader, rel)
 		rel.ID.Instance = cmp.Or(rel.ID.Instance, path) + " " + digest(rel)
 	}
 	result.Findings = distinctIn(path, s.Findings)
 	return result
+}
+
+// isUndeclaredUse reports whether a release is a local chart with its own values, or with a file that only a convention links to it.
+func isUndeclaredUse(rel *release.Release) bool {
+	isByConvention := rel.Guessed && rel.ID.Declared.File == ""
+	return rel.Chart.Path != "" && (rel.IsBareChart() || isByConvention)
 }
 
 // releasesByAllNames is like releases, and adds those that reach the file through symbolic links.

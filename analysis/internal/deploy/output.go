@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/argocd"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -61,6 +62,11 @@ func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (resul
 		if need.Key == tool.FileKey(need.Name) {
 			needed = append(needed, need.Name)
 		}
+	}
+	// The output may install the deploy tool itself, and so show its version.
+	named := strings.NewReplacer(r.Relative(path), "the output of its app of apps")
+	for _, rel := range r.Releases {
+		rel.Target.WhyHelm, rel.Target.WhyApply = named.Replace(rel.Target.WhyHelm), named.Replace(rel.Target.WhyApply)
 	}
 	for _, e := range slices.Concat(v.saved.evidence, v.fresh.evidence) {
 		if e.File != path {

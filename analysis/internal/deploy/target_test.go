@@ -202,3 +202,14 @@ func TestTargetOfKustomize(t *testing.T) {
 		{name: "cluster", text: "helmCharts: [{name: a, kubeVersion: '1.30', apiVersions: [a/v1]}]", want: "client kustomized 1.30 a/v1"},
 	})
 }
+
+func TestTargetOfAChartThatNothingDeclares(t *testing.T) {
+	argoCD := "resources: ['https://raw.githubusercontent.com/argoproj/argo-cd/v3.4.0/manifests/install.yaml']"
+	for _, file := range []string{"chart/values.yaml", "chart/values-prod.yaml"} {
+		runTargetCases(t, file, "a: 1", []targetCase{
+			{name: "Helm 4", files: tree{components: fluxHeader("v2.8.0")}, want: "4 client"},
+			{name: "early Helm 3", files: tree{components: fluxHeader("v2.6.0")}},
+			{name: "two tools", files: tree{components: fluxHeader("v2.8.0"), "argo/kustomization.yaml": argoCD}},
+		})
+	}
+}

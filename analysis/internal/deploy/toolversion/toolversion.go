@@ -64,6 +64,22 @@ func HelmOf(r *tool.Reader, topic string, at Place) (helm release.Helm, why stri
 	return first.Helm, name(first) + " embeds it"
 }
 
+// Undeclared returns the target of a chart in the repository, for values that no deploy tool is known to pass.
+// Where the repository's tools embed Helm 4, the chart may need that. Nothing shows that it is applied on the server.
+func Undeclared(r *tool.Reader, chart string) (t release.Target) {
+	for _, topic := range []string{Flux, ArgoCD} {
+		if len(r.EvidenceOn(topic)) == 0 {
+			continue
+		}
+		helm, why := HelmOf(r, topic, Place{File: filepath.Join(chart, "Chart.yaml")})
+		if helm != release.Helm4 {
+			return release.Target{}
+		}
+		t = release.Target{Helm: helm, WhyHelm: why, Apply: release.ClientSide, WhyApply: "no release shows how it is applied"}
+	}
+	return t
+}
+
 func relevant(r *tool.Reader, all []tool.Evidence, at Place) []tool.Evidence {
 	if len(all) == 0 {
 		return nil

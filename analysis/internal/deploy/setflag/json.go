@@ -63,7 +63,7 @@ func jsonEntries(label string, text *embedded.Text) (entries []Entry) {
 		start := afterSpace(name.End + 1)
 		value := source.Range{Start: start, End: start + jsonEnd(line[start:])}
 		e := Entry{Label: label, Route: release.Set, At: text.Span(value), Name: text.Slice(name), Value: text.Slice(value), syntax: jsonSyntax}
-		e.Rewrite = func(to Rewrite) (source.Edits, error) { return e.rewriteJSON(to) }
+		e.Rewrite = e.rewriteJSON
 		entries = append(entries, e)
 		at = len(line) - len(strings.TrimPrefix(line[afterSpace(value.End):], ","))
 	}

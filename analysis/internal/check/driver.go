@@ -81,6 +81,9 @@ func (d *Driver) runRules(p *Pass, selected func(*Rule) bool) {
 		if rule.Value != nil {
 			p.visit(p.effectiveValues(), rule.Value)
 		}
+		if rule.Objects != nil {
+			p.reportFlaws(rule.Objects)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/manifest"
 )
 
 // Value is a value of a release, where the user wrote it.
@@ -42,6 +43,8 @@ type Rule struct {
 	Key func(*Pass, Value)
 	// Value is called for each value that is known and reaches the chart.
 	Value func(*Pass, Value)
+	// Objects is called with all that a release installs, and again to confirm the value that is blamed for each flaw. It needs Manifests.
+	Objects func([]manifest.Object) []Flaw
 	// Rejection is called for each value that a schema, a template, a CRD or Kubernetes rejects.
 	Rejection func(*Pass, Rejection)
 	// Unblamed is called for each rejection that none of the user's values explains.

@@ -33,8 +33,11 @@ func NamesFlux(text []byte) bool { return bytes.Contains(text, []byte("helm.tool
 // ServesReleases reports whether a chart's output holds an object that a HelmRelease may refer to.
 func ServesReleases(text []byte) bool { return servingKind.Match(text) }
 
-// IsReadFromValues reports whether the releases of the chart with a name are read from its values, and not from its output.
-func IsReadFromValues(chart string) bool { return chart == argocd.AppsChartName }
+// IsReadFromValues reports whether the releases of a chart are read from its values, and not from its output.
+// A team's own app of apps may have the same name as Argo's chart, so its home counts too.
+func IsReadFromValues(name, home string) bool {
+	return name == argocd.AppsChartName && strings.Contains(home, "argoproj")
+}
 
 // ParentCharts returns the set of the workspace's charts that have a template which may print releases.
 func (f *Finder) ParentCharts(files source.Files) map[string]bool {

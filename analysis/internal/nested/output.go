@@ -117,7 +117,7 @@ func neededTemplates(chart *charts.Chart, printed map[string]string) []string {
 
 func isReadFromValues(chart *charts.Chart, template string) bool {
 	return slices.ContainsFunc(chart.Parts, func(p *charts.Part) bool {
-		return deploy.IsReadFromValues(p.Helm.Name()) && strings.HasPrefix(template, p.Name+"/templates/")
+		return deploy.IsReadFromValues(p.Helm.Name(), p.Helm.Metadata.Home) && strings.HasPrefix(template, p.Name+"/templates/")
 	})
 }
 

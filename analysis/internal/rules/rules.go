@@ -28,6 +28,14 @@ var Groups = []Group{
 			shadowedValue, oddQuantity, duplicateKey, extraDocument, mergeKey, notNull, keptNull, keptDefault,
 		},
 	},
+	{
+		Title: "Values that install, and then fail",
+		Intro: "valuesls finds these in the rendered objects, and reports one only on a value of yours without which it is gone.",
+		Rules: []*check.Rule{
+			unknownPort, unmatchedSelector, misspeltName, missingKey, missingRequest, invalidImage, rootUser, repeatedVariable,
+			versionedGroup, joinedArgument, missingSelector, scrapeTimeout, regexPath, guaranteeAboveLimit,
+		},
+	},
 	effectGroup,
 	languageGroup,
 	{

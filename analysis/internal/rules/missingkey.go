@@ -32,7 +32,7 @@ var missingKey = &check.Rule{
 				continue
 			}
 			flaws = append(flaws, check.Flaw{Field: use.key, Partner: holders[i], Curable: true, Report: func(p *check.Pass, v check.Value) *check.Draft {
-				d := p.Report(v, "%s names a key that %s lacks, so the pod cannot start", v, titleOf(holders[i]))
+				d := p.Report(v, "%s lacks the key that the pod needs from it, so the pod cannot start", titleOf(holders[i]))
 				for _, meant := range fix.Resembling(use.key.Text(), keys, fix.Misspelt) {
 					d.Suggest(correction(v, use.key.Text(), meant)...)
 				}

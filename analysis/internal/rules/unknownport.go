@@ -46,7 +46,7 @@ func (u portUse) report(p *check.Pass, v check.Value) *check.Draft {
 	if len(offered) > 0 {
 		has = phrase.Text("only " + phrase.List(offered, "and"))
 	}
-	d := p.Report(v, "%s names the port %s, but %s has %s", u.port, fmt.Sprint(u.port.Value()), titleOf(u.owner), has)
+	d := p.Report(v, "%s names %s, but %s has %s", u.port, check.Either(fmt.Sprint("the port ", u.port.Value()), "another port"), titleOf(u.owner), has)
 	written := u.port.Text()
 	if meant := fix.Resembling(written, offered, fix.Unrelated); written != "" && v.Value == written && len(meant) == 1 {
 		d.Suggest(fix.Set(v, meant[0]))

@@ -93,7 +93,7 @@ func ignoredMonitors(objects []manifest.Object) (flaws []check.Flaw) {
 			continue
 		}
 		flaws = append(flaws, check.Flaw{Field: field, Curable: true, Report: func(p *check.Pass, v check.Value) *check.Draft {
-			return p.Report(v, "%s selects none of the %d %ss that this release installs, so Prometheus ignores them", v.Name(), len(monitors), phrase.Text(selected[0])).AtKey()
+			return p.Report(v, "%s selects no %s that this release installs, so Prometheus ignores them all", v.Name(), phrase.Text(selected[0])).AtKey()
 		}})
 	}
 	return flaws

@@ -53,6 +53,7 @@ func (w *Workspace) Fetch(ctx context.Context, paths []string, progress func(wha
 			break
 		}
 	}
+	w.loader.CRDs.NoteDownloads()
 	kinds, failure := w.fetchKinds(ctx, paths, progress)
 	return arrived + kinds, cmp.Or(errors.Join(err, failure), ctx.Err())
 }

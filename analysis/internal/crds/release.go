@@ -93,7 +93,7 @@ func (l *Lookup) Search(kind kube.Kind) *kube.CRD {
 	if crd := l.inCatalog(kind); crd != nil {
 		return crd
 	}
-	if crd := kube.Among(l.copiesIn(l.survey().downloaded(), kind, kube.Unpinned), kind); crd.Has(kind) {
+	if crd := kube.Among(l.copiesIn(l.survey().downloadedWith(kind.Group), kind, kube.Unpinned), kind); crd.Has(kind) {
 		return crd
 	}
 	return nil

@@ -21,7 +21,7 @@ func (in *Instance) loadCRDs() *crds.Lookup {
 	if known := in.loader.usage.Load(); known != nil {
 		scan = crds.Scan{Fingerprint: known.fingerprint, Deployed: known.deployedCharts}
 	}
-	return in.loader.crds.For(crds.Release{
+	return in.loader.CRDs.For(crds.Release{
 		Chart: in.Chart, Enabled: enabled, Files: in.Files,
 		Named: slices.Concat(in.loader.settings.CRDs, in.Config.CRDs), Catalog: in.Config.CRDCatalog,
 	}, scan)

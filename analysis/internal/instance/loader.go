@@ -35,12 +35,12 @@ type Loader struct {
 	Finder    *deploy.Finder
 	Downloads *remote.Cache
 	Charts    *charts.Store
+	CRDs      *crds.Finder
 
 	settings    Settings
 	usage       atomic.Pointer[usage]
 	seed        maphash.Seed
 	identities  *cache.Table[fileVersion, charts.Identity]
-	crds        *crds.Finder
 	schemas     *cache.Table[schemaKey, compiledSchema]
 	valuesFiles *cache.Table[uint64, *valuesFile] // by content
 }
@@ -53,7 +53,7 @@ func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
 		settings:    settings,
 		seed:        maphash.MakeSeed(),
 		identities:  cache.NewTable[fileVersion, charts.Identity](),
-		crds:        crds.NewFinder(finder, downloads),
+		CRDs:        crds.NewFinder(finder, downloads),
 		schemas:     cache.NewTable[schemaKey, compiledSchema](),
 		valuesFiles: cache.NewTable[uint64, *valuesFile](),
 	}

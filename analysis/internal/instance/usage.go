@@ -28,7 +28,7 @@ type chartUsage struct {
 // Rescan looks at the saved files again, and returns a number that changes whenever one that matters does.
 func (l *Loader) Rescan(saved source.Files) uint64 {
 	fingerprint := l.Finder.Rescan(saved)
-	fingerprint += l.crds.Rescan(saved)
+	fingerprint += l.CRDs.Rescan(saved)
 	if known := l.usage.Load(); known == nil || known.fingerprint != fingerprint {
 		l.usage.Store(&usage{
 			fingerprint: fingerprint,

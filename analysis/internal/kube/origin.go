@@ -102,9 +102,7 @@ func (r *customRules) judge(ctx context.Context, obj values.Map) ([]values.Viola
 	}
 	var kept []values.Violation
 	for _, v := range violations {
-		// An alpha API may drop a choice, as ScrapeConfig did those in lower case.
-		mayBeDropped := r.crd.Origin == Linked && v.Kind == values.NotAChoice && strings.Contains(kindOf(obj).Version, "alpha")
-		if mayBeDropped || (r.crd.Origin.mayBeOlder() && mayBeNewName(v)) {
+		if r.crd.Origin.mayLack(v, kindOf(obj)) {
 			cause = cmp.Or(cause, BeyondSchema)
 			continue
 		}
@@ -114,7 +112,25 @@ func (r *customRules) judge(ctx context.Context, obj values.Map) ([]values.Viola
 	return kept, cause
 }
 
-func (o Origin) mayBeOlder() bool { return o == Unpinned || o == Catalog }
+// Beyond returns the violations for which an object has the cause [BeyondSchema].
+func (c *CRD) Beyond(ctx context.Context, obj values.Map) []values.Violation {
+	kind := kindOf(obj)
+	rules, _ := c.rules(kind.Version)
+	if rules == nil || !c.Defines(kind) {
+		return nil
+	}
+	violations, _ := rules.violationsIn(ctx, obj)
+	slices.SortFunc(violations, func(a, b values.Violation) int { return a.Path.Compare(b.Path) })
+	return slices.DeleteFunc(violations, func(v values.Violation) bool { return !c.Origin.mayLack(v, kind) })
+}
+
+// mayLack reports whether a violation is about a field or choice that the cluster's CRD may well have.
+func (o Origin) mayLack(v values.Violation, kind Kind) bool {
+	if o == Linked { // an alpha API may drop a choice, as ScrapeConfig did those in lower case
+		return v.Kind == values.NotAChoice && strings.Contains(kind.Version, "alpha")
+	}
+	return o != Installed && mayBeNewName(v)
+}
 
 // vouchesFor reports whether the cluster's CRD is sure to object as well. Releases add
 // fields and choices and move limits, but keep the type of a field within one version of an API.

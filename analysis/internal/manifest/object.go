@@ -3,12 +3,14 @@
 package manifest
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -45,6 +47,18 @@ func (o Object) CRD() *kube.CRD { return o.validator.CRDFor(o.Value) }
 
 // Verdict returns what the API server would say to the object.
 func (o Object) Verdict() kube.Verdict { return o.document.validate(o.validator) }
+
+// BeyondSchema returns the first field that its CRD lacks, or lacks the choice of, while the cluster's may not.
+func (o Object) BeyondSchema() (Field, bool) {
+	if crd := o.CRD(); crd != nil {
+		for _, violation := range crd.Beyond(context.Background(), o.Value) {
+			if !RestsOnStandIn(violation) && !render.HoldsStandIn(violation.Path.String()) {
+				return Field{o, violation.Path}, true
+			}
+		}
+	}
+	return Field{}, false
+}
 
 // Field is a place in an object. An empty path is the whole object.
 type Field struct {

@@ -10,6 +10,7 @@
 //   - index.go downloads from an HTTP repository, and registry.go from an OCI registry.
 //   - checkout.go keeps revisions of Git repositories, git.go downloads them, and pack.go unpacks them.
 //   - catalog.go downloads the schemas of custom resources.
+//   - list.go lists the downloaded charts, with the API groups of their CRDs.
 //   - http.go makes the requests, within limits and with credentials kept to their host.
 //   - helm.go reads Helm's list of repositories and the charts that Helm has downloaded.
 package remote
@@ -52,6 +53,7 @@ var defaultLimits = limits{
 // It is safe for concurrent use, also by several processes.
 //
 //	v1/charts/<SHA-256 of the address>/<version>.tgz
+//	v1/charts/<the same>/<version>.groups
 //	v1/schemas/<SHA-256 of the URL>.json
 //	v1/schemas/<SHA-256 of the URL>.absent
 //	v1/git/<SHA-256 of the address and the revision>/

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -25,10 +25,10 @@ var missingCRD = &check.Rule{
 	Needs:     check.Manifests,
 	Unchecked: true,
 	Release: func(p *check.Pass) {
-		unjudged := map[string][]kube.NotJudged{} // by template
+		unjudged := map[string][]gap{} // by template
 		for _, object := range p.Manifests().Objects {
-			if kinds := object.Verdict().NotJudged; len(kinds) > 0 {
-				unjudged[object.File] = slices.Compact(append(unjudged[object.File], kinds...))
+			for _, kind := range object.Verdict().NotJudged {
+				unjudged[object.File] = slices.Compact(append(unjudged[object.File], gapOf(p, object, kind)))
 			}
 		}
 		for _, layer := range p.Release.Layers {
@@ -52,8 +52,28 @@ var whyNotJudged = map[kube.Cause]*values.Cause{
 	kube.ValidatorFailed: {Name: "object on which Kubernetes' validation fails"},
 }
 
+// A gap is a kind or a field that was not judged.
+type gap struct {
+	subject phrase.Text
+	cause   *values.Cause
+}
+
+func gapOf(p *check.Pass, object manifest.Object, unjudged kube.NotJudged) gap {
+	kind := unjudged.ParseKind()
+	g := gap{phrase.Text(kind.Kind), whyNotJudged[unjudged.Cause]}
+	if unjudged.Cause == kube.NoCRD && p.CRDs().CatalogMayHave(kind) {
+		g.cause = notFetched
+	}
+	if unjudged.Cause == kube.BeyondSchema {
+		if field, ok := object.BeyondSchema(); ok {
+			g.subject = phrase.Text(field.String())
+		}
+	}
+	return g
+}
+
 // reportUnjudged reports, for each template, the first value of a layer that it reads. It tells the file that declares the release too.
-func reportUnjudged(p *check.Pass, layer *release.Layer, unjudged map[string][]kube.NotJudged) {
+func reportUnjudged(p *check.Pass, layer *release.Layer, unjudged map[string][]gap) {
 	for node := range layer.Root.All() {
 		if len(unjudged) == 0 {
 			return
@@ -63,16 +83,11 @@ func reportUnjudged(p *check.Pass, layer *release.Layer, unjudged map[string][]k
 		}
 		v := check.Value{Node: node, Path: node.Path()}
 		for _, template := range p.Index().Files(v.Path) {
-			for _, object := range unjudged[template] {
-				kind, _, _ := strings.Cut(object.Kind, " ")
-				cause := whyNotJudged[object.Cause]
-				if object.Cause == kube.NoCRD && p.CRDs().CatalogMayHave(object.ParseKind()) {
-					cause = notFetched
-				}
+			for _, g := range unjudged[template] {
 				for _, at := range []source.Span{v.KeyPlace(), cmp.Or(p.Release.ID.Declared, v.KeyPlace())} {
-					d := p.ReportRelease("what lands in %s is not checked: %s", check.AllSubjects, withCure(cause)).
-						At(at).Unchecked(cause).Subject(phrase.Text(kind))
-					if cause == notFetched {
+					d := p.ReportRelease("what lands in %s is not checked: %s", check.AllSubjects, withCure(g.cause)).
+						At(at).Unchecked(g.cause).Subject(g.subject)
+					if g.cause == notFetched {
 						d.Fetchable()
 					}
 				}

@@ -66,8 +66,8 @@ func TestFetchFromCatalog(t *testing.T) {
 		"heat: 10":      "values-prod.yaml:2:9: warning",
 		"glaze: matte":  "values-prod.yaml:2:10: warning",
 		"galze: Matte":  "values-prod.yaml:2:3: warning",
-		"glaze: Salt":   "your CRD may have",
-		"door: open":    "your CRD may have",
+		"glaze: Salt":   "Kiln spec.glaze is not checked",
+		"door: open":    "Kiln spec.door is not checked",
 	} {
 		writeIn(t, p.dir, "app/values-prod.yaml", "spec:\n  "+spec+"\n")
 		p.run(0, "check", "--helm-version=4", "app/values-prod.yaml").says(want)

@@ -136,9 +136,15 @@ func testGivesTheSameVerdicts(t *testing.T, server *apiServer) {
 		}
 	}
 	all := slices.Collect(mutations(objects))
+	inBothWays := func(m mutation) { all = append(all, m, m) }
 	for _, c := range versionCases(t) {
-		// Twice, so that it is applied in both ways.
-		all = append(all, mutation{c.obj, values.Keys(c.name), nil}, mutation{c.obj, values.Keys(c.name), nil})
+		inBothWays(mutation{c.obj, values.Keys(c.name), nil})
+	}
+	cache := named(t, objects, "Cache")
+	for path := range values.All(cache) {
+		if path[0] == "spec" {
+			inBothWays(mutation{with(cache, path, nil), path, nil})
+		}
 	}
 
 	var tried, refused, excused int

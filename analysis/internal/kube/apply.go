@@ -9,6 +9,12 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
+// optsOutOfServerSideApply reports whether an object tells Argo CD to apply it in another way than the rest of its release.
+func optsOutOfServerSideApply(obj values.Map) bool {
+	options := textAt(obj, "metadata", "annotations", "argocd.argoproj.io/sync-options")
+	return strings.Contains(options, "ServerSideApply=false") || strings.Contains(options, "Replace=true")
+}
+
 // refuseUnknownFields follows server-side apply, which drops no field.
 func refuseUnknownFields(violations []values.Violation) {
 	for i, v := range violations {

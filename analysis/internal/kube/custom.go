@@ -50,13 +50,13 @@ type outcome struct {
 }
 
 // violationsIn returns what this schema objects to in obj, and the cause if there may be more.
-func (r *customRules) violationsIn(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
+func (r *customRules) violationsIn(ctx context.Context, obj values.Map, server Server) ([]values.Violation, Cause) {
 	if r.dropsStatus {
 		obj = withoutStatus(obj)
 	}
 	violations := check(obj, r.shape)
 	undecodable, created := rejects(violations), values.Clone(obj)
-	o, err := timelimit.Run(ctx, &r.guard, maxTime, func(ctx context.Context) outcome { return r.create(ctx, created, undecodable) })
+	o, err := timelimit.Run(ctx, &r.guard, maxTime, func(ctx context.Context) outcome { return r.create(ctx, created, server, undecodable) })
 	if slices.ContainsFunc(o.errs, isSchemaError) {
 		o.errs, o.cause = slices.DeleteFunc(o.errs, isSchemaError), UnusableCRD
 	}
@@ -64,7 +64,7 @@ func (r *customRules) violationsIn(ctx context.Context, obj values.Map) ([]value
 }
 
 // create takes obj, which it changes, through the steps that the API server takes before it stores a new object.
-func (r *customRules) create(ctx context.Context, obj values.Map, undecodable bool) outcome {
+func (r *customRules) create(ctx context.Context, obj values.Map, server Server, undecodable bool) outcome {
 	errs := validateMetadata(obj, r.namespaced, apivalidation.NameIsDNSSubdomain)
 	if meta, ok := obj["metadata"].(values.Map); ok {
 		if base, ok := meta["generateName"].(string); ok && meta["name"] == nil {
@@ -73,7 +73,10 @@ func (r *customRules) create(ctx context.Context, obj values.Map, undecodable bo
 	}
 	if r.prunes {
 		pruning.Prune(obj, r.structural, true)
-		defaulting.PruneNonNullableNullsWithoutDefaults(obj, r.structural)
+		// Server-side apply keeps a null, which is then refused unless it gets a default. Go types do not tell those.
+		if keepsNulls := server.ServerSideApply && r.crd.Origin != Linked; !keepsNulls {
+			defaulting.PruneNonNullableNullsWithoutDefaults(obj, r.structural)
+		}
 		defaulting.Default(obj, r.structural)
 	} else {
 		dropNulls(obj)

@@ -51,6 +51,9 @@ func (v *Validator) judge(ctx context.Context, obj values.Map) Verdict {
 	if items, ok := listItems(obj); ok {
 		return v.judgeList(ctx, obj, items)
 	}
+	if v.ServerSideApply && optsOutOfServerSideApply(obj) {
+		v = v.For(Server{Version: v.Version})
+	}
 	violations, cause := v.judgeObject(ctx, obj)
 	if v.ServerSideApply && IsCustom(obj) {
 		refuseUnknownFields(violations)
@@ -69,7 +72,7 @@ func (v *Validator) judgeObject(ctx context.Context, obj values.Map) ([]values.V
 		if rules == nil {
 			return metadataViolations(obj), cause
 		}
-		return rules.judge(ctx, obj)
+		return rules.judge(ctx, obj, v.Server)
 	}
 	if violations := v.unserved(obj); violations != nil {
 		return violations, judged

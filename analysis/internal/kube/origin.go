@@ -83,14 +83,14 @@ func countFields(s *shape) (n int) {
 }
 
 // judge returns the violations in obj that are likely to hold in the cluster too, and the cause if there may be more.
-func (r *customRules) judge(ctx context.Context, obj values.Map) ([]values.Violation, Cause) {
-	violations, cause := r.violationsIn(ctx, obj)
+func (r *customRules) judge(ctx context.Context, obj values.Map, server Server) ([]values.Violation, Cause) {
+	violations, cause := r.violationsIn(ctx, obj, server)
 	for _, rival := range r.crd.rivals {
 		rules, _ := rival.rules(kindOf(obj).Version)
 		if rules == nil || len(violations) == 0 {
 			continue
 		}
-		theirs, _ := rules.violationsIn(ctx, obj)
+		theirs, _ := rules.violationsIn(ctx, obj, server)
 		violations = slices.DeleteFunc(violations, func(v values.Violation) bool {
 			// A copy that lacks the whole field has nothing to say against a finding within it.
 			agrees := slices.ContainsFunc(theirs, func(their values.Violation) bool { return v.Path.HasPrefix(their.Path) })

@@ -111,3 +111,12 @@ func TestUnserved(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectOptsOutOfServerSideApply(t *testing.T) {
+	for options, refused := range map[string]bool{"Prune=false": true, "Prune=false,Replace=true": false, "ServerSideApply=false": false} {
+		obj := mustDecode(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {argocd.argoproj.io/sync-options: '"+options+"'}}, extra: 1}")
+		if got := rejects(verdictOf(t, NewValidator().For(Server{ServerSideApply: true}), obj).Violations); got != refused {
+			t.Errorf("%s: refused: %t, want %t", options, got, refused)
+		}
+	}
+}

@@ -310,3 +310,11 @@ func TestValueThatIsBuiltFromUnseenValues(t *testing.T) {
 		wantAlarms(t, p, appsValues, "1 error needs-number")
 	})
 }
+
+func TestOwnAppOfAppsNamedLikeArgos(t *testing.T) {
+	p := appOfApps(t, eachApp("valuesObject: {{ toJson .values }}"), "apps:\n  - name: a\n    values: {resources: {limits: {memory: 1GB}}}\n",
+		map[string]string{"apps/Chart.yaml": "apiVersion: v2\nname: argocd-apps\nversion: 1.0.0\n"})
+	if got := p.summary(appsValues); !strings.Contains(got, "3 error invalid-quantity") {
+		t.Errorf("got %s", got)
+	}
+}

@@ -119,7 +119,7 @@ func (c *CRD) Beyond(ctx context.Context, obj values.Map) []values.Violation {
 	if rules == nil || !c.Defines(kind) {
 		return nil
 	}
-	violations, _ := rules.violationsIn(ctx, obj)
+	violations, _ := rules.violationsIn(ctx, obj, Server{})
 	slices.SortFunc(violations, func(a, b values.Violation) int { return a.Path.Compare(b.Path) })
 	return slices.DeleteFunc(violations, func(v values.Violation) bool { return !c.Origin.mayLack(v, kind) })
 }

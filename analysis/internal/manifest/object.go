@@ -75,6 +75,13 @@ func (f Field) Child(steps ...any) Field { return Field{f.Object, f.Path.Child(s
 // Get returns the field's value, and whether the object has the field.
 func (f Field) Get() (any, bool) { return values.Get(f.Object.Value, f.Path) }
 
+// Text returns the field's string, or "". A Secret's data is decoded.
+func (f Field) Text() string {
+	value, _ := f.Get()
+	text, _ := f.decode(value).(string)
+	return text
+}
+
 // SameAs reports whether two fields have the same path in the output of the same template.
 func (f Field) SameAs(other Field) bool {
 	return f.Object.File == other.Object.File && f.Path.Equal(other.Path)

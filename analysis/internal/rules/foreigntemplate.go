@@ -58,6 +58,9 @@ func templatingRead(v check.Value) (tmplindex.Read, bool) {
 	return tmplindex.Read{}, false
 }
 
+// readsField matches {{ if .Alerts }}, {{.Status | upper}} and {{ upper (.Status) }}.
+var readsField = regexp.MustCompile(`[ ({]\.`)
+
 // loneField matches {{ .Status }}, and also {{ .Release }}, which is of no use to Helm as it stands.
 var loneField = regexp.MustCompile(`^\{\{-?\s*\.\w+\s*-?\}\}$`)
 
@@ -68,7 +71,7 @@ func foreignAction(text string) (string, bool) {
 		return "", false // within {{ range .Values.hosts }}, any field may be Helm's
 	}
 	for _, a := range actions {
-		readsOtherField := !a.IsForHelm() && strings.Contains(string(a), " .")
+		readsOtherField := !a.IsForHelm() && readsField.MatchString(string(a))
 		if readsOtherField || loneField.MatchString(string(a)) {
 			return string(a), true
 		}

@@ -2,11 +2,14 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
+	"github.com/valuesls/valuesls/analysis/internal/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
+	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -15,27 +18,57 @@ var literalTemplate = &check.Rule{
 	Code:     "literal-template",
 	Severity: finding.Warning,
 	Summary:  "Braces that are meant for Helm are deployed as they are.",
-	Doc:      "Helm does not render values. Only a chart's `tpl` does, for the values that its author chose.",
+	Doc: "Helm does not render values. Only a chart's `tpl` does, for the values that its author chose. " +
+		"In a file, the rule reports only `.Release`, and only if a pod of the release mounts the file.",
 	Needs:    check.Manifests,
 	YieldsTo: []*check.Rule{lostQuotes},
 	Value: func(p *check.Pass, v check.Value) {
 		text := v.AsString()
-		// A longer text may be a file for another program, such as the values of a further chart.
-		if !strings.Contains(text, "{{") || strings.Contains(strings.TrimSpace(text), "\n") {
+		action, ok := helmAction(text)
+		if !ok {
 			return
 		}
-		action := readsHelmObject.FindString(text)
-		if _, isTemplated := templatingRead(v); isTemplated || action == "" || !p.Manifests().Prints(action) {
+		// The quotes in an action may be escaped in the output.
+		start, _, _ := strings.Cut(action, `"`)
+		if _, isTemplated := templatingRead(v); isTemplated || !p.Manifests().Prints(start) {
 			return
 		}
 		diff, found := p.Try(values.SetTo(v.Path, trace.Marker)).Find(func(d manifest.FieldDiff) bool {
-			// An embedded file or an operator may render it later.
-			return d.WasText(text) && !d.WasText("\n") && !d.Object.IsCustom()
+			return d.WasText(action) && !mayBeRenderedLater(p, d, text, action)
 		})
-		if found {
-			p.Report(v, "the chart does not run %s through tpl, so its {{ }} reach %s as they are", v.Name(), diff.Field).LandsIn(diff.Field)
+		if !found {
+			return
+		}
+		d := p.Report(v, "the chart does not run %s through tpl, so its {{ }} reach %s as they are", v.Name(), diff.Field).LandsIn(diff.Field)
+		if at, ok := p.LineIn(v, strings.Count(text[:strings.Index(text, action)], "\n")); ok {
+			d.At(at)
 		}
 	},
 }
 
-var readsHelmObject = regexp.MustCompile(`\{\{-? *\$?\.(Release|Values|Chart)\.[^}]*\}\}`)
+// usesHelmObject leaves out {{ template }}, which Alertmanager has too.
+var usesHelmObject = regexp.MustCompile(`[\s({]\$?\.(Release|Values|Chart)\.|^\{\{-? *include +"[^"]+" +[.$]`)
+
+// helmAction returns the first action that only Helm can evaluate.
+func helmAction(text string) (string, bool) {
+	for _, action := range tmplindex.Actions(text) {
+		if usesHelmObject.MatchString(string(action)) {
+			return string(action), true
+		}
+	}
+	return "", false
+}
+
+// mayBeRenderedLater reports whether an operator, or the program that reads a file, may still evaluate the action.
+func mayBeRenderedLater(p *check.Pass, d manifest.FieldDiff, value, action string) bool {
+	text, hasLanguage := embedded.At(d.Field)
+	switch {
+	case !hasLanguage:
+		return !d.WasText(value) || d.WasText("\n") || d.Object.IsCustom()
+	case !text.IsData():
+		return false // an expression, or an annotation that is read as JSON
+	}
+	// A file may hold the values of a further chart, and some programs have .Values of their own, as Istio does.
+	isMounted := slices.ContainsFunc(p.Manifests().Objects, func(o manifest.Object) bool { return len(text.MountsIn(o)) > 0 })
+	return !isMounted || !strings.Contains(action, ".Release.") || strings.Contains(strings.ToLower(d.Path.Key()), "values")
+}

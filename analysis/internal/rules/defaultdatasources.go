@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
-	"github.com/valuesls/valuesls/analysis/internal/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
+	"github.com/valuesls/valuesls/analysis/internal/language"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -35,7 +35,7 @@ var defaultDataSources = &check.Rule{
 		// Of two that the user wrote, the later is the one too many.
 		slices.Reverse(switches)
 		objects := p.Manifests().Objects
-		files := slices.DeleteFunc(embedded.Texts(objects), func(t embedded.Text) bool { return len(t.DefaultDataSources()) == 0 })
+		files := slices.DeleteFunc(language.Texts(objects), func(t language.Text) bool { return len(t.DefaultDataSources()) == 0 })
 		for _, v := range switches {
 			for _, file := range files {
 				if reportSecondDefault(p, v, file, readWith(file, files, objects)) {
@@ -74,8 +74,8 @@ func lastDefault(text string) (int, bool) {
 }
 
 // readWith returns the files that Grafana reads together with one, that one included.
-func readWith(file embedded.Text, files []embedded.Text, objects []manifest.Object) []embedded.Text {
-	together := []embedded.Text{file}
+func readWith(file language.Text, files []language.Text, objects []manifest.Object) []language.Text {
+	together := []language.Text{file}
 	for _, workload := range objects {
 		if !isProvisioned(file, workload) {
 			continue
@@ -91,13 +91,13 @@ func readWith(file embedded.Text, files []embedded.Text, objects []manifest.Obje
 	return together
 }
 
-func isProvisioned(file embedded.Text, workload manifest.Object) bool {
+func isProvisioned(file language.Text, workload manifest.Object) bool {
 	return slices.ContainsFunc(slices.Concat(file.MountsIn(workload), file.CopiesIn(workload)), func(path string) bool {
 		return strings.Contains(path, "/provisioning/datasources")
 	})
 }
 
-func reportSecondDefault(p *check.Pass, v check.Value, file embedded.Text, together []embedded.Text) (reported bool) {
+func reportSecondDefault(p *check.Pass, v check.Value, file language.Text, together []language.Text) (reported bool) {
 	totals := map[string]int{}
 	for _, other := range together {
 		for organisation, count := range other.DefaultDataSources() {

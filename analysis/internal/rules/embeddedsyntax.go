@@ -8,9 +8,9 @@ import (
 	"unicode"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
-	"github.com/valuesls/valuesls/analysis/internal/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
+	"github.com/valuesls/valuesls/analysis/internal/language"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -35,7 +35,7 @@ var embeddedSyntax = &check.Rule{
 	Needs:    check.Manifests,
 	YieldsTo: []*check.Rule{lostQuotes, foreignTemplate, literalTemplate, wrongShape},
 	Release: func(p *check.Pass) {
-		for _, text := range embedded.Texts(p.Manifests().Objects) {
+		for _, text := range language.Texts(p.Manifests().Objects) {
 			if fault := text.Fault(); fault != nil {
 				blameFault(p, text, fault)
 			}
@@ -43,7 +43,7 @@ var embeddedSyntax = &check.Rule{
 	},
 }
 
-func blameFault(p *check.Pass, text embedded.Text, fault *embedded.Fault) {
+func blameFault(p *check.Pass, text language.Text, fault *language.Fault) {
 	for _, v := range stringsNear(p, text, fault.Line) {
 		start, isCause := causesFault(p, v, text, fault)
 		if !isCause {
@@ -53,7 +53,7 @@ func blameFault(p *check.Pass, text embedded.Text, fault *embedded.Fault) {
 		if at, ok := p.LineIn(v, lineOfValue(v, text.Line(fault.Line), fault.Line-start)); ok {
 			d.At(at)
 		}
-		if repaired, title := embedded.RepairJSON(v.AsString()); title != "" && fault.Language == embedded.JSON {
+		if repaired, title := language.RepairJSON(v.AsString()); title != "" && fault.Language == language.JSON {
 			d.Suggest(fix.Change(title, values.SetTo(v.Path, repaired)))
 		}
 		return
@@ -64,7 +64,7 @@ func blameFault(p *check.Pass, text embedded.Text, fault *embedded.Fault) {
 const neutralText = "73910"
 
 // causesFault reports whether the fault goes with the string, and on which line of the text that starts.
-func causesFault(p *check.Pass, v check.Value, text embedded.Text, fault *embedded.Fault) (start int, isCause bool) {
+func causesFault(p *check.Pass, v check.Value, text language.Text, fault *language.Fault) (start int, isCause bool) {
 	neutral, _ := textWith(p, text, values.SetTo(v.Path, neutralText))
 	before, _, isPrinted := strings.Cut(neutral.Content, neutralText)
 	if !isPrinted {
@@ -86,7 +86,7 @@ func causesFault(p *check.Pass, v check.Value, text embedded.Text, fault *embedd
 }
 
 // textWith returns what a change makes of a text, and whether that is known to differ.
-func textWith(p *check.Pass, text embedded.Text, change values.Change) (embedded.Text, bool) {
+func textWith(p *check.Pass, text language.Text, change values.Change) (language.Text, bool) {
 	diff, found := p.Try(change).Find(func(d manifest.FieldDiff) bool {
 		return d.SameAs(text.Field) && d.Was == text.Content && d.Now != nil
 	})
@@ -109,7 +109,7 @@ func lineOfValue(v check.Value, line string, expected int) int {
 const maxSuspects = 4
 
 // stringsNear returns the user's strings that a text seems to hold, those nearest to a line first.
-func stringsNear(p *check.Pass, text embedded.Text, line int) (near []check.Value) {
+func stringsNear(p *check.Pass, text language.Text, line int) (near []check.Value) {
 	lines := strings.SplitAfter(text.Content, "\n")
 	line = min(line, len(lines)-1)
 	above, own, below := letters(strings.Join(lines[:line], "")), letters(lines[line]), letters(strings.Join(lines[line+1:], ""))

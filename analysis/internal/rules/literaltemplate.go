@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
-	"github.com/valuesls/valuesls/analysis/internal/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/language"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
@@ -61,7 +61,7 @@ func helmAction(text string) (string, bool) {
 
 // mayBeRenderedLater reports whether an operator, or the program that reads a file, may still evaluate the action.
 func mayBeRenderedLater(p *check.Pass, d manifest.FieldDiff, value, action string) bool {
-	text, hasLanguage := embedded.At(d.Field)
+	text, hasLanguage := language.At(d.Field)
 	switch {
 	case !hasLanguage:
 		return !d.WasText(value) || d.WasText("\n") || d.Object.IsCustom()

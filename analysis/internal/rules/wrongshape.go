@@ -74,7 +74,7 @@ func checkPrintedAsText(p *check.Pass, v check.Value) {
 	diff, found := p.Try(values.SetTo(v.Path, trace.Marker)).Find(func(d manifest.FieldDiff) bool {
 		return d.WasText(printed) && strings.Contains(fmt.Sprint(d.Now), trace.Marker)
 	})
-	if !found {
+	if !found || reportNestedSection(p, v, diff.Field) {
 		return
 	}
 	// The mistake may be one level up, where a list of pairs stands for a map.

@@ -1,4 +1,4 @@
-package embedded
+package language
 
 import (
 	"encoding/json"

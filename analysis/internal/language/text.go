@@ -1,7 +1,7 @@
-// Package embedded finds the text in other languages that rendered objects hold, and parses it.
+// Package language finds the text in other languages that rendered objects hold, and parses it.
 //
 // It errs on the side of silence: the program that reads a text may fill in placeholders first, or take a dialect.
-package embedded
+package language
 
 import (
 	"maps"
@@ -15,21 +15,21 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Language is the language of a text, by its usual name.
-type Language = phrase.Text
+// Name is the usual name of a language.
+type Name = phrase.Text
 
 // The languages. INI is not among them, as no two programs agree on what is an error in it.
 const (
-	JSON   Language = "JSON"
-	YAML   Language = "YAML"
-	TOML   Language = "TOML"
-	PromQL Language = "PromQL"
+	JSON   Name = "JSON"
+	YAML   Name = "YAML"
+	TOML   Name = "TOML"
+	PromQL Name = "PromQL"
 )
 
 // Text is a field whose place shows its language.
 type Text struct {
 	manifest.Field
-	Language Language
+	Language Name
 	Content  string // a Secret's is decoded
 }
 
@@ -92,7 +92,7 @@ func At(f manifest.Field) (Text, bool) {
 // arrayOfTables matches a header such as [[inputs.cpu]], which only TOML has.
 var arrayOfTables = regexp.MustCompile(`(?m)^[ \t]*\[\[\w+(\.\w+)+\]\]\s*$`)
 
-func languageOfFile(f manifest.Field) Language {
+func languageOfFile(f manifest.Field) Name {
 	switch path.Ext(f.Path.Key()) {
 	case ".json":
 		return JSON

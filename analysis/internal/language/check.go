@@ -1,4 +1,4 @@
-package embedded
+package language
 
 import (
 	"errors"
@@ -16,7 +16,7 @@ import (
 // Fault is the first place at which a text does not parse.
 type Fault struct {
 	// Language is that of the text, or PromQL for an expression in a file of rules.
-	Language Language
+	Language Name
 	Line     int // counted from 0
 	// Reason is never a parser's quotation of the text, which may be a secret.
 	Reason phrase.Text
@@ -30,7 +30,7 @@ const (
 )
 
 type faultKey struct {
-	language Language
+	language Name
 	name     string
 	content  uint64
 }

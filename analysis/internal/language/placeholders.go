@@ -1,4 +1,4 @@
-package embedded
+package language
 
 import (
 	"regexp"
@@ -33,7 +33,7 @@ func anyPlaceholderOr(forms ...string) func() *regexp.Regexp {
 	})
 }
 
-var placeholders = map[Language]func() *regexp.Regexp{
+var placeholders = map[Name]func() *regexp.Regexp{
 	JSON:   anyPlaceholderOr(grafanaVariable, capitals),
 	YAML:   anyPlaceholderOr(grafanaVariable),
 	TOML:   anyPlaceholderOr(capitals),
@@ -47,7 +47,7 @@ var (
 
 // isTemplate reports whether another program decides on the structure of the text, and not just on some values.
 // A statement in quotes is a part of a string, as in the summary of an alert.
-func isTemplate(text string, language Language) bool {
+func isTemplate(text string, language Name) bool {
 	if controlStatement.MatchString(quoted.ReplaceAllString(text, "")) {
 		return true
 	}
@@ -65,7 +65,7 @@ func isTemplate(text string, language Language) bool {
 
 // fillPlaceholders puts a number in the place of each placeholder, as that is a value and a key in most
 // languages. The numbers differ, so that no key repeats.
-func fillPlaceholders(text string, language Language) string {
+func fillPlaceholders(text string, language Name) string {
 	n := 0
 	return placeholders[language]().ReplaceAllStringFunc(text, func(string) string {
 		n++
@@ -74,6 +74,6 @@ func fillPlaceholders(text string, language Language) string {
 }
 
 // hasBarePlaceholder reports a placeholder outside quotes, which may stand for more than a value.
-func hasBarePlaceholder(line string, language Language) bool {
+func hasBarePlaceholder(line string, language Name) bool {
 	return placeholders[language]().MatchString(quoted.ReplaceAllString(line, `""`))
 }

@@ -51,10 +51,8 @@ func Texts(objects []manifest.Object) (texts []Text) {
 		if o.Kind() != "PrometheusRule" {
 			continue
 		}
-		for g, group := range items(o.Value["spec"], "groups") {
-			for r := range items(group, "rules") {
-				add(manifest.Field{Object: o, Path: values.Path{"spec", "groups", g, "rules", r, "expr"}})
-			}
+		for _, expr := range o.At("spec").Find("groups", manifest.Each, "rules", manifest.Each, "expr") {
+			add(expr)
 		}
 	}
 	return texts
@@ -63,12 +61,6 @@ func Texts(objects []manifest.Object) (texts []Text) {
 var mapsOfTexts = []values.Path{
 	values.Keys("data"), values.Keys("stringData"),
 	values.Keys("metadata", "annotations"), values.Keys("spec", "template", "metadata", "annotations"),
-}
-
-func items(parent any, key string) []any {
-	byKey, _ := parent.(values.Map)
-	list, _ := byKey[key].([]any)
-	return list
 }
 
 // At returns the text in a field, if its place shows a language.
@@ -85,7 +77,7 @@ func At(f manifest.Field) (Text, bool) {
 	if text.Language == "" {
 		return Text{}, false
 	}
-	text.Content = f.Text()
+	text.Content = f.PlainText()
 	return text, text.Content != ""
 }
 
@@ -101,7 +93,7 @@ func languageOfFile(f manifest.Field) Name {
 	case ".toml":
 		return TOML
 	case ".conf":
-		if content := f.Text(); strings.Contains(content, "[[") && arrayOfTables.MatchString(content) {
+		if content := f.PlainText(); strings.Contains(content, "[[") && arrayOfTables.MatchString(content) {
 			return TOML
 		}
 	}

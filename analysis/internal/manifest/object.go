@@ -75,10 +75,9 @@ func (f Field) Child(steps ...any) Field { return Field{f.Object, f.Path.Child(s
 // Get returns the field's value, and whether the object has the field.
 func (f Field) Get() (any, bool) { return values.Get(f.Object.Value, f.Path) }
 
-// Text returns the field's string, or "". A Secret's data is decoded.
-func (f Field) Text() string {
-	value, _ := f.Get()
-	text, _ := f.decode(value).(string)
+// PlainText is like [Field.Text], but decodes a Secret's data.
+func (f Field) PlainText() string {
+	text, _ := f.decode(f.Value()).(string)
 	return text
 }
 

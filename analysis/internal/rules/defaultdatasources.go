@@ -35,10 +35,11 @@ var defaultDataSources = &check.Rule{
 		// Of two that the user wrote, the later is the one too many.
 		slices.Reverse(switches)
 		objects := p.Manifests().Objects
+		pods := manifest.Pods(objects)
 		files := slices.DeleteFunc(language.Texts(objects), func(t language.Text) bool { return len(t.DefaultDataSources()) == 0 })
 		for _, v := range switches {
 			for _, file := range files {
-				if reportSecondDefault(p, v, file, readWith(file, files, objects)) {
+				if reportSecondDefault(p, v, file, readWith(file, files, pods)) {
 					return
 				}
 			}
@@ -74,15 +75,15 @@ func lastDefault(text string) (int, bool) {
 }
 
 // readWith returns the files that Grafana reads together with one, that one included.
-func readWith(file language.Text, files []language.Text, objects []manifest.Object) []language.Text {
+func readWith(file language.Text, files []language.Text, pods []manifest.Pod) []language.Text {
 	together := []language.Text{file}
-	for _, workload := range objects {
-		if !isProvisioned(file, workload) {
+	for _, pod := range pods {
+		if !isProvisioned(file, pod) {
 			continue
 		}
 		for _, other := range files {
 			// Of two files with one name, only one is left in the folder.
-			if other.Path.Key() != file.Path.Key() && isProvisioned(other, workload) {
+			if other.Path.Key() != file.Path.Key() && isProvisioned(other, pod) {
 				together = append(together, other)
 			}
 		}
@@ -91,8 +92,8 @@ func readWith(file language.Text, files []language.Text, objects []manifest.Obje
 	return together
 }
 
-func isProvisioned(file language.Text, workload manifest.Object) bool {
-	return slices.ContainsFunc(slices.Concat(file.MountsIn(workload), file.CopiesIn(workload)), func(path string) bool {
+func isProvisioned(file language.Text, pod manifest.Pod) bool {
+	return slices.ContainsFunc(slices.Concat(file.MountsIn(pod), file.CopiesIn(pod)), func(path string) bool {
 		return strings.Contains(path, "/provisioning/datasources")
 	})
 }

@@ -69,6 +69,6 @@ func mayBeRenderedLater(p *check.Pass, d manifest.FieldDiff, value, action strin
 		return false // an expression, or an annotation that is read as JSON
 	}
 	// A file may hold the values of a further chart, and some programs have .Values of their own, as Istio does.
-	isMounted := slices.ContainsFunc(p.Manifests().Objects, func(o manifest.Object) bool { return len(text.MountsIn(o)) > 0 })
+	isMounted := slices.ContainsFunc(manifest.Pods(p.Manifests().Objects), func(pod manifest.Pod) bool { return len(text.MountsIn(pod)) > 0 })
 	return !isMounted || !strings.Contains(action, ".Release.") || strings.Contains(strings.ToLower(d.Path.Key()), "values")
 }

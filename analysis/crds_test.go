@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -168,5 +169,20 @@ func TestCapabilitiesShowInstalledCRDs(t *testing.T) {
 				t.Errorf("got %q", got)
 			}
 		})
+	}
+}
+
+func TestCompletesLinkedKinds(t *testing.T) {
+	const template = "apiVersion: gateway.networking.k8s.io/v1\nkind: HTTPRoute\nmetadata: {name: a}\nspec:\n  rules: {{- toYaml .Values.rules | nindent 4 }}\n"
+	p := newProject(t, miniChart("rules: []\n", template), analysis.Options{})
+	for text, want := range map[string]string{
+		"rules:\n  - back|\n": "backendRefs",
+		"rules:\n  - matches:\n      - path:\n          type: |\n": "PathPrefix",
+	} {
+		at := p.cursor("mini/values-prod.yaml", text)
+		items := p.Snapshot().Complete(t.Context(), at)
+		if !slices.ContainsFunc(items, func(c analysis.Completion) bool { return c.Label == want }) {
+			t.Errorf("%q: no %s in %v", text, want, items)
+		}
 	}
 }

@@ -151,7 +151,10 @@ const findingSize = 1000
 func (s *Snapshot) checkRelease(ctx context.Context, links *instance.Links, result *ReleaseResult, depth Need) error {
 	key := links.KeyOf(result.Release)
 	if known, ok := s.results.Get(key); ok {
+		// It may come from the check of another file, whose links hold their own copy of the release.
+		own := result.Release
 		*result = *known
+		result.Release = own
 		return nil
 	}
 	if err := ctx.Err(); err != nil {

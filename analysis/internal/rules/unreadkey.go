@@ -48,13 +48,7 @@ var unreadKey = &check.Rule{
 // strayKeys returns the outermost keys that the chart does not know: those that no
 // template reads, and those in a map that a template takes whole.
 func strayKeys(p *check.Pass) (unread, inWholeMaps []check.Value) {
-	// A key that an alias repeats may be read there.
-	readElsewhere := map[source.Span]bool{}
-	for v := range p.Written() {
-		if v.Origin != nil && p.Index().IsRead(v.Path) {
-			readElsewhere[v.KeySpan()] = true
-		}
-	}
+	readElsewhere := readThroughAliases(p)
 	var last check.Value
 	for v := range p.Entries() {
 		switch {
@@ -68,6 +62,17 @@ func strayKeys(p *check.Pass) (unread, inWholeMaps []check.Value) {
 		}
 	}
 	return unread, inWholeMaps
+}
+
+// readThroughAliases returns the keys that an alias repeats in a place where they are read.
+func readThroughAliases(p *check.Pass) map[source.Span]bool {
+	keys := map[source.Span]bool{}
+	for v := range p.Written() {
+		if v.Origin != nil && p.Index().IsRead(v.Path) {
+			keys[v.KeySpan()] = true
+		}
+	}
+	return keys
 }
 
 // meantForDependency returns the places in a dependency's values for a top-level key of a

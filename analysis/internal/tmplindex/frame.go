@@ -10,6 +10,7 @@ type frame struct {
 	literals []literalText
 	numbers  []numberUse
 	merged   []mergeOperand
+	choices  []choice
 
 	output   value
 	started  int  // the clock at its start

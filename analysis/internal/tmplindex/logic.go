@@ -57,6 +57,9 @@ func (in *interp) compare(c invocation) value {
 		in.inspect(arg, Compared, c.name)
 	}
 	in.checkComparison(c)
+	if len(c.args) > 1 {
+		in.noteChoices(c.arg(0), in.joinAll(c.args[1:]))
+	}
 	left, leftKnown := c.arg(0).constant()
 	right, rightKnown := c.arg(1).constant()
 	twoConstants := leftKnown && rightKnown && len(c.args) == 2
@@ -106,6 +109,7 @@ func (in *interp) has(c invocation) value {
 	in.inspect(c.arg(0), Compared, c.name)
 	in.generic(c, 0)
 	if items, ok := onlyExactList(c.arg(1)); ok && len(items) > 0 {
+		in.noteChoices(c.arg(0), in.joinAll(items))
 		if first, ok := items[0].constant(); ok {
 			return unknown.decidedBy(cond{whenTrue: equalityCond(c.arg(0), first).whenTrue})
 		}

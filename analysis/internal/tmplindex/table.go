@@ -10,6 +10,7 @@ type table struct {
 	tpls     []templating // the calls of tpl on text of unknown origin
 	literals []snippet
 	numbers  []numberUse
+	choices  []choice
 
 	recordCount int
 }
@@ -249,6 +250,9 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 			known.text = string(text.file.text)
 		}
 		known.roots = known.roots.union(how.roots)
+	}
+	for _, c := range f.choices {
+		intern(t, &table.choices, c, c)
 	}
 	for _, n := range f.numbers {
 		intern(t, &table.numbers, recordKey{n.path, n.site}, n)

@@ -12,7 +12,8 @@ var unreadOverride = &check.Rule{
 	Severity: finding.Warning,
 	Summary:  "A value overrides a default that no template reads.",
 	Doc: "The chart's values.yaml has the key, but its templates have dropped it or spell it differently. It is not reported " +
-		"if it repeats the default, or if another release that uses the file reads it.",
+		"if it repeats the default, if another release that uses the file reads it, or if another tool's file in the chart's " +
+		"folder names it.",
 	Needs:          check.Manifests,
 	Applies:        check.Overrides,
 	YieldsTo:       []*check.Rule{unreadKey},
@@ -41,7 +42,7 @@ func unreadOverrides(p *check.Pass) (unread []check.Value) {
 		case v.Path.InList(), v.Merged, !v.HasDefault(), p.Index().IsRead(v.Path):
 		case len(parent) > 0 && !p.Index().IsRead(parent): // the block around it stands for it
 		case readElsewhere[v.KeySpan()], servesAnchors(v), isForMissingDependency(v), mayServeOthers(v):
-		case changesDefault(v):
+		case changesDefault(v) && !p.IsNamedBesideChart(v.Path):
 			unread = append(unread, v)
 		}
 	}

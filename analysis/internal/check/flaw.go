@@ -36,9 +36,9 @@ func (f Flaw) fields() []manifest.Field { return append([]manifest.Field{f.Field
 const maxFlaws = 50
 
 // reportFlaws runs a rule's Objects hook.
-func (p *Pass) reportFlaws(find func([]manifest.Object) []Flaw) {
+func (p *Pass) reportFlaws(find func(*Pass, []manifest.Object) []Flaw) {
 	findInApplied := func(objects []manifest.Object) []Flaw {
-		return find(slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return render.IsNeverApplied(o.Value) }))
+		return find(p, slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return render.IsNeverApplied(o.Value) }))
 	}
 	flaws := findInApplied(p.Manifests().Objects)
 	for _, flaw := range flaws[:min(len(flaws), maxFlaws)] {

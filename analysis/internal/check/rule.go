@@ -44,7 +44,7 @@ type Rule struct {
 	// Value is called for each value that is known and reaches the chart.
 	Value func(*Pass, Value)
 	// Objects is called with all that a release installs, and again to confirm the value that is blamed for each flaw. It needs Manifests.
-	Objects func([]manifest.Object) []Flaw
+	Objects func(*Pass, []manifest.Object) []Flaw
 	// Rejection is called for each value that a schema, a template, a CRD or Kubernetes rejects.
 	Rejection func(*Pass, Rejection)
 	// Unblamed is called for each rejection that none of the user's values explains.

@@ -19,7 +19,8 @@ type index struct {
 	needs, offers map[tool.Key][]link // in the order of the paths
 	dependents    map[string][]string // the files whose records depend on a path
 	charts, crds  []string
-	evidence      []tool.Evidence // in the order of the paths
+	evidence      []tool.Evidence     // in the order of the paths
+	names         map[string][]string // of the objects in plain manifests, by kind
 	// chartsByKey maps a top-level key to the charts that have it.
 	chartsByKey func() map[string][]string
 	// namesByTarget maps a path without symbolic links to the names under which it is indexed or listed.
@@ -89,7 +90,7 @@ func (f *Finder) scan(files source.Files) {
 func newIndex(files source.Files, records []*record) *index {
 	x := &index{
 		records: map[string]*record{}, dependents: map[string][]string{},
-		needs: map[tool.Key][]link{}, offers: map[tool.Key][]link{},
+		needs: map[tool.Key][]link{}, offers: map[tool.Key][]link{}, names: map[string][]string{},
 	}
 	for _, r := range records {
 		x.records[r.path] = r
@@ -106,6 +107,9 @@ func newIndex(files source.Files, records []*record) *index {
 			x.charts = append(x.charts, filepath.Dir(r.path))
 		}
 		x.evidence = append(x.evidence, r.Evidence...)
+		for _, o := range r.objects {
+			x.names[o.kind] = append(x.names[o.kind], o.name)
+		}
 		if r.isCRD {
 			x.crds = append(x.crds, r.path)
 		}

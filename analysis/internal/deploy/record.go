@@ -18,6 +18,7 @@ type record struct {
 	declares   bool // a release, or has a finding or a gap
 	releases   int  // how many it declares as it is written
 	isCRD      bool
+	objects    []objectName
 	isValues   bool // by convention or by its comment
 	// version is that of the file, and dependencyVersion that of all its dependencies.
 	version, dependencyVersion uint64
@@ -34,6 +35,7 @@ func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses)
 		return rec
 	}
 	rec.isCRD = isYAML(path) && holdsCRD(text)
+	rec.objects = objectNamesIn(text)
 	if taking := toolsFor(files, path, text); len(taking) > 0 {
 		r := f.reader(files, path)
 		r.Parses = parses
@@ -64,7 +66,7 @@ func (r *record) isCurrent(files source.Files) bool {
 // affectsChecks reports whether a change of the file may change any result.
 func (r *record) affectsChecks() bool {
 	describesChart := r.isCRD || filepath.Base(r.path) == "Chart.yaml"
-	hasLinks := r.isToolFile || len(r.Offers) > 0
+	hasLinks := r.isToolFile || len(r.Offers)+len(r.objects) > 0
 	return hasLinks || r.isValues || describesChart
 }
 

@@ -65,6 +65,11 @@ func (in *Instance) IsGivenValuesElsewhere() bool {
 	return known != nil && known.charts()[in.Release.Chart.Path].hasOverrides
 }
 
+// NamesMadeElsewhere returns the names of the objects of a kind that the workspace's plain manifests make.
+func (in *Instance) NamesMadeElsewhere(kind string) []string {
+	return in.loader.Finder.NamesMade(in.Files, kind)
+}
+
 // Fingerprint changes whenever a scan finds that a file which matters has.
 func (s *Snapshot) Fingerprint() uint64 { return s.loader.usage.Load().fingerprint }
 

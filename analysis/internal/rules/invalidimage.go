@@ -20,7 +20,7 @@ var invalidImage = &check.Rule{
 	Doc: "The API server takes any text, and the kubelet then refuses it. A name with an empty part or a placeholder is left " +
 		"alone, as a pipeline may fill it in. Two registries are a warning.",
 	Needs: check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, container := range manifest.Containers(objects) {
 			image := container.Child("image")
 			if unfinishedImage.MatchString(image.Text()) {

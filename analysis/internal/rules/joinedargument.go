@@ -19,7 +19,7 @@ var joinedArgument = &check.Rule{
 	Summary:  "A flag and its value are one argument, which no shell splits.",
 	Doc:      "A container that runs a shell or a script is left alone, and so are Redis and its forks, which split such arguments themselves.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, container := range manifest.Containers(objects) {
 			arguments := append(container.Find("command", each), container.Find("args", each)...)
 			if slices.ContainsFunc(manifest.Texts(arguments), shell.MatchString) || splitsArguments.MatchString(container.Child("image").Text()) {

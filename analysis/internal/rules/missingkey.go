@@ -18,7 +18,7 @@ var missingKey = &check.Rule{
 	Summary:  "A pod needs a key that a Secret or ConfigMap of the same release lacks.",
 	Doc:      "An optional key is left alone, and so is an object without any keys, which something else may fill.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		holders := manifest.OfKind(objects, "Secret", "ConfigMap")
 		for _, use := range keyUses(objects) {
 			i := slices.IndexFunc(holders, func(o manifest.Object) bool {

@@ -15,7 +15,7 @@ var missingRequest = &check.Rule{
 	Summary:  "An autoscaler aims at a share of a request that is not set, and so never scales.",
 	Doc:      "A LimitRange of the namespace can supply the request. valuesls sees only one that the same release makes.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		if manifest.OfKind(objects, "LimitRange") != nil {
 			return nil
 		}

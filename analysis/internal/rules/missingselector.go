@@ -11,7 +11,7 @@ var missingSelector = &check.Rule{
 	Severity: finding.Warning,
 	Summary:  "A spread constraint has no `labelSelector`, so it counts no pods and spreads nothing.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, pod := range manifest.Pods(objects) {
 			for _, constraint := range pod.Spec.Find("topologySpreadConstraints", each) {
 				if constraint.Child("labelSelector").Value() != nil {

@@ -19,30 +19,30 @@ var misspeltName = &check.Rule{
 	Code:     "misspelt-name",
 	Severity: finding.Warning,
 	Summary:  "A name is one slip away from that of a claim, Secret, ConfigMap, Service, service account, volume or mounted folder.",
-	Doc: "A name that is unlike all of the release's may be made elsewhere, and so may one that differs only in a digit, a short word or " +
+	Doc: "The names are those that the release or a plain manifest of the repository makes. A name unlike them all may be made elsewhere, and so may one that differs only in a digit, a short word or " +
 		"a plural. Of two such names that the release only refers to, one is reported if the other's spelling is common in it.",
 	Needs: check.Manifests,
-	Objects: func(objects []manifest.Object) []check.Flaw {
-		return append(misspeltReferences(objects), misspeltFolders(objects)...)
+	Objects: func(p *check.Pass, objects []manifest.Object) []check.Flaw {
+		return append(misspeltReferences(p, objects), misspeltFolders(objects)...)
 	},
 	Value: reportMisspeltMount,
 }
 
-func misspeltReferences(objects []manifest.Object) (flaws []check.Flaw) {
+func misspeltReferences(p *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 	references := referencesIn(objects)
 	for _, kind := range slices.Sorted(maps.Keys(references)) {
-		made, named := namesMade(objects, kind), manifest.Texts(references[kind])
+		made, named := append(namesMade(objects, kind), p.NamesMadeElsewhere(kind)...), manifest.Texts(references[kind])
 		for _, field := range references[kind] {
-			name, evidence := field.Text(), phrase.Text("makes")
+			name, evidence := field.Text(), phrase.Text("this repository makes")
 			meant := fix.SlipOf(name, made)
 			if meant == "" && !slices.Contains(made, name) {
-				meant, evidence = commonSpelling(name, named, objects), "also refers to"
+				meant, evidence = commonSpelling(name, named, objects), "this release also refers to"
 			}
 			if meant == "" {
 				continue
 			}
 			flaws = append(flaws, check.Flaw{Field: field, Report: func(p *check.Pass, v check.Value) *check.Draft {
-				return p.Report(v, "%s looks like a slip for the %s %s, which this release %s", v, phrase.Text(kind), phrase.Text(meant), evidence).
+				return p.Report(v, "%s looks like a slip for the %s %s, which %s", v, phrase.Text(kind), phrase.Text(meant), evidence).
 					Suggest(correction(v, name, meant)...)
 			}})
 		}

@@ -20,7 +20,7 @@ var regexPath = &check.Rule{
 		"[internal/ingress/inspector](https://github.com/kubernetes/ingress-nginx/tree/main/internal/ingress/inspector). " +
 		"An Ingress counts as one for ingress-nginx if it has one of its annotations.",
 	Needs: check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, ingress := range manifest.OfKind(objects, "Ingress") {
 			if !hasAnnotation(ingress, "nginx.ingress.kubernetes.io/") {
 				continue

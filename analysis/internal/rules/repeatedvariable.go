@@ -15,7 +15,7 @@ var repeatedVariable = &check.Rule{
 	Doc: "The last one wins at first, but an upgrade merges the list by name and can lose both. Server-side apply refuses the " +
 		"object: see [repeated-entry](#repeated-entry). A variable that extends the earlier one with `$(NAME)` is left alone.",
 	Needs: check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, container := range manifest.Containers(objects) {
 			seen := map[string]bool{}
 			for _, name := range container.Find("env", each, "name") {

@@ -14,7 +14,7 @@ var rootUser = &check.Rule{
 	Summary:  "A container runs as root while `runAsNonRoot` is true, so the kubelet does not start it.",
 	Doc:      "One of the two is often a default, of the container or of its pod.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, pod := range manifest.Pods(objects) {
 			for _, container := range pod.Containers() {
 				inForce := func(key string) manifest.Field {

@@ -18,7 +18,7 @@ var scrapeTimeout = &check.Rule{
 	Doc: "The CRDs allow it. The operator refuses it in `CompareScrapeTimeoutToScrapeInterval`, in " +
 		"[pkg/prometheus](https://github.com/prometheus-operator/prometheus-operator/tree/main/pkg/prometheus).",
 	Needs: check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, o := range manifest.OfKind(objects, "ServiceMonitor", "PodMonitor", "Probe", "ScrapeConfig", "Prometheus", "PrometheusAgent") {
 			spec := o.At("spec")
 			for _, scrape := range slices.Concat([]manifest.Field{spec}, spec.Find("endpoints", each), spec.Find("podMetricsEndpoints", each)) {

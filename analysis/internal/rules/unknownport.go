@@ -18,7 +18,7 @@ var unknownPort = &check.Rule{
 	Summary:  "A probe, a Service, an Ingress or a monitor names a port that is not there.",
 	Doc:      "Only what the release itself makes is looked at: a probe's own container, the pods that a Service selects, or the Service that is named or selected.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, use := range slices.Concat(probedPorts(objects), targetPorts(objects), servicePorts(objects)) {
 			isThere := func(port manifest.Field) bool { return values.Equal(port.Value(), use.port.Value()) }
 			if !slices.ContainsFunc(use.offered, isThere) {

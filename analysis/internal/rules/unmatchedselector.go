@@ -24,7 +24,7 @@ var unmatchedSelector = &check.Rule{
 	Doc: "A selector may be meant for another release. So one for pods or Services is reported only if it is one slip away from labels " +
 		"of this release. That of a Prometheus is reported if it leaves out every monitor that is installed with it.",
 	Needs: check.Manifests,
-	Objects: func(objects []manifest.Object) []check.Flaw {
+	Objects: func(_ *check.Pass, objects []manifest.Object) []check.Flaw {
 		return append(mistypedSelectors(objects), ignoredMonitors(objects)...)
 	},
 }

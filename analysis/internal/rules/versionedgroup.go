@@ -16,7 +16,7 @@ var versionedGroup = &check.Rule{
 	Severity: finding.Warning,
 	Summary:  "An RBAC rule gives an API version where only the group belongs, and so grants nothing.",
 	Needs:    check.Manifests,
-	Objects: func(objects []manifest.Object) (flaws []check.Flaw) {
+	Objects: func(_ *check.Pass, objects []manifest.Object) (flaws []check.Flaw) {
 		for _, role := range manifest.OfKind(objects, "Role", "ClusterRole") {
 			for _, field := range role.At("rules").Find(each, "apiGroups", each) {
 				match := apiVersion.FindStringSubmatch(field.Text())

@@ -1,0 +1,53 @@
+package deploy
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/valuesls/valuesls/analysis/internal/source"
+)
+
+// referredKind matches the kinds that a pod or a route refers to by name, and those from which an operator makes a Secret.
+var referredKind = regexp.MustCompile(`(?m)^kind: *["']?(\w*Secret|ConfigMap|PersistentVolumeClaim|Service|ServiceAccount|Certificate)\b`)
+
+// objectName is the kind and name of an object that a plain manifest makes.
+type objectName struct{ kind, name string }
+
+// maxNamedDocument is the size from which a document is not parsed for its name. Such a one holds dashboards or the like.
+const maxNamedDocument = 16 << 10
+
+func objectNamesIn(text []byte) (names []objectName) {
+	if !bytes.Contains(text, []byte("apiVersion:")) {
+		return nil
+	}
+	for document := range bytes.SplitSeq(text, []byte("\n---")) {
+		if len(document) > maxNamedDocument || !referredKind.Match(document) {
+			continue
+		}
+		var o struct {
+			Kind     string
+			Metadata struct{ Name string }
+			Spec     struct {
+				SecretName string
+				Target     struct{ Name string }
+			}
+		}
+		if yaml.Unmarshal(document, &o) != nil {
+			continue
+		}
+		if o.Kind == "Certificate" || strings.HasSuffix(o.Kind, "Secret") {
+			o.Kind = "Secret"
+		}
+		names = append(names, objectName{o.Kind, cmp.Or(o.Spec.SecretName, o.Spec.Target.Name, o.Metadata.Name)})
+	}
+	return names
+}
+
+// NamesMade returns the names of the objects of a kind that the workspace's plain manifests make. The caller must not change the result.
+func (f *Finder) NamesMade(files source.Files, kind string) []string {
+	return f.indexed(files).names[kind]
+}

@@ -40,7 +40,8 @@ var literalTemplate = &check.Rule{
 			return
 		}
 		d := p.Report(v, "the chart does not run %s through tpl, so its {{ }} reach %s as they are", v.Name(), diff.Field).LandsIn(diff.Field)
-		if at, ok := p.LineIn(v, strings.Count(text[:strings.Index(text, action)], "\n")); ok {
+		before, _, _ := strings.Cut(text, action)
+		if at, ok := p.LineIn(v, strings.Count(before, "\n")); ok {
 			d.At(at)
 		}
 	},

@@ -78,7 +78,7 @@ func (in *Instance) isOff(path values.Path) bool {
 
 // IsInDisabledBlock reports whether a layer says "enabled: false" in a block around path.
 func (in *Instance) IsInDisabledBlock(path values.Path) bool {
-	for n := range len(path) {
+	for n := range path {
 		if on, isSet := values.Get(in.Values, path[:n].Child(switchKey)); isSet && !values.Truthy(on) {
 			return true
 		}

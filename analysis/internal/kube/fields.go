@@ -21,8 +21,8 @@ func eachField(v any, s *shape, path values.Path, visit func(name string, path v
 	switch v := v.(type) {
 	case values.Map:
 		for key, item := range v {
-			if at := append(path, key); s.goType == "" || visit(s.goType+"."+key, at, item) {
-				eachField(item, s.child(key), at, visit)
+			if path := append(path, key); s.goType == "" || visit(s.goType+"."+key, path, item) {
+				eachField(item, s.child(key), path, visit)
 			}
 		}
 	case []any:

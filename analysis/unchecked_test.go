@@ -17,7 +17,7 @@ type removal struct {
 
 var removals = []removal{
 	{"outlet/charts/", "missing dependency", []string{"queue:\n  port: 81\n", "global:\n  tier: Silver\n"}},
-	{"outlet/crds/", "custom resource without a CRD", []string{
+	{"outlet/crds/", "custom resource without a CRD or a downloaded schema", []string{
 		"plan: Silver\n", "global:\n  tier: Silver\n", "schedule:\n  keep: 2\n", "schedule:\n  hosts: []\n",
 		"extraObjects:\n  - {apiVersion: example.com/v1, kind: Schedule, metadata: {name: more}, spec: {keep: 1}}\n",
 		"extraObjects:\n  - {apiVersion: v1, kind: List, items: [{apiVersion: example.com/v1, kind: Schedule, metadata: {name: more}}]}\n",

@@ -73,6 +73,9 @@ func (p *Pass) Reject(r Rejection, format constant, args ...any) *Draft {
 	if r.Violation.Unsure {
 		d.message = Msg("%s (your cluster's CRD may differ from the schema used here)", d.message)
 		d.Severity(finding.Warning)
+		if onlySwitchedOn := !r.Direct; onlySwitchedOn {
+			d.Severity(finding.Information)
+		}
 	}
 	if changes := r.Fix().Changes; len(changes) > 0 && changes[0].Op == values.Move {
 		d.AtKey()

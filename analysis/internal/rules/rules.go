@@ -36,8 +36,15 @@ var Groups = []Group{
 			versionedGroup, joinedArgument, missingSelector, scrapeTimeout, regexPath, guaranteeAboveLimit,
 		},
 	},
-	effectGroup,
-	languageGroup,
+	{
+		Title: "Values that have no effect",
+		Rules: []*check.Rule{unreadOverride, unknownMode, respeltKey, misindentedKey, repeatedAnchor, switchedOff},
+	},
+	{
+		Title: "Text in another language",
+		Intro: "Helm and Kubernetes take these as plain strings. The program that reads them does not.",
+		Rules: []*check.Rule{embeddedSyntax, defaultDataSources},
+	},
 	{
 		Title: "Values that work by luck, and style",
 		Rules: []*check.Rule{looseNumber, bareQuantity, featureGate},

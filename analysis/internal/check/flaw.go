@@ -37,28 +37,38 @@ const maxFlaws = 50
 
 // reportFlaws runs a rule's Objects hook.
 func (p *Pass) reportFlaws(find func(*Pass, []manifest.Object) []Flaw) {
-	findInApplied := func(objects []manifest.Object) []Flaw {
-		return find(p, slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return render.IsNeverApplied(o.Value) }))
+	if p.applied == nil {
+		p.applied = onlyApplied(p.Manifests().Objects)
 	}
-	flaws := findInApplied(p.Manifests().Objects)
+	flaws := find(p, p.applied)
 	for _, flaw := range flaws[:min(len(flaws), maxFlaws)] {
 		if p.mayBeApparent(flaw) {
 			continue
 		}
-		for _, path := range p.suspectsOf(flaw) {
-			v, isWritten := p.Origin(path)
-			if !isWritten || !flaw.mayBlame(v) {
-				continue
-			}
-			if objects, rendered := p.objectsWithout(path); rendered && countAt(findInApplied(objects), flaw) < countAt(flaws, flaw) {
-				if !p.isCovered(v.Node) {
-					flaw.Report(p, v).LandsIn(flaw.fieldOf(v))
-					p.commit()
-				}
-				break
-			}
+		isGoneFrom := func(objects []manifest.Object) bool { return countAt(find(p, objects), flaw) < countAt(flaws, flaw) }
+		if v, found := p.blameFlaw(flaw, isGoneFrom); found && !p.isCovered(v.Node) {
+			flaw.Report(p, v).LandsIn(flaw.fieldOf(v))
+			p.commit()
 		}
 	}
+}
+
+func onlyApplied(objects []manifest.Object) []manifest.Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return render.IsNeverApplied(o.Value) })
+}
+
+// blameFlaw returns the first suspect without which the flaw is gone.
+func (p *Pass) blameFlaw(f Flaw, isGoneFrom func([]manifest.Object) bool) (Value, bool) {
+	for _, path := range p.suspectsOf(f) {
+		v, isWritten := p.Origin(path)
+		if !isWritten || !f.mayBlame(v) {
+			continue
+		}
+		if objects, rendered := p.objectsWithout(path); rendered && isGoneFrom(onlyApplied(objects)) {
+			return v, true
+		}
+	}
+	return Value{}, false
 }
 
 // mayBeApparent reports whether a flaw may come only from what is not known here.
@@ -67,7 +77,7 @@ func (p *Pass) mayBeApparent(f Flaw) bool {
 		return true
 	}
 	isUnseen := func(o manifest.Object) bool { return o.File != "" && p.UnseenValuesReach(o.File) }
-	return f.Curable && (p.diagnosis.Baseline.SkipsTemplates() || isUnseen(f.Field.Object) || isUnseen(f.Partner))
+	return f.Curable && (p.SkipsTemplates() || isUnseen(f.Field.Object) || isUnseen(f.Partner))
 }
 
 // mayBlame leaves it to a chart's users to supply what its defaults lack.
@@ -104,8 +114,7 @@ func countAt(flaws []Flaw, like Flaw) (count int) {
 }
 
 func (p *Pass) objectsWithout(path values.Path) (objects []manifest.Object, rendered bool) {
-	p.experiments++
-	if p.err == nil && !p.TooManyExperiments() {
+	if p.spendExperiment() {
 		objects, rendered, p.err = p.diagnosis.Baseline.ObjectsWithout(p.ctx, path)
 	}
 	return objects, rendered

@@ -31,6 +31,7 @@ type Pass struct {
 	claimed  map[*values.Node]bool
 
 	written, effective []Value
+	applied            []manifest.Object // of the baseline, once a rule has needed them
 	texts              map[string][]byte
 }
 
@@ -39,6 +40,9 @@ func (p *Pass) Rendered() bool { return p.diagnosis.Baseline.Rendered() }
 
 // Manifests returns what the chart renders once the rejected values are out of the way.
 func (p *Pass) Manifests() *manifest.Set { return p.diagnosis.Baseline.Set }
+
+// SkipsTemplates reports whether some templates fail, and so are left out of every experiment. It needs manifests.
+func (p *Pass) SkipsTemplates() bool { return p.diagnosis.Baseline.SkipsTemplates() }
 
 // Entries yields what the running rule's Key hook gets, for a rule that looks at all entries together.
 func (p *Pass) Entries() iter.Seq[Value] { return p.open(p.written) }
@@ -81,12 +85,17 @@ func (p *Pass) Try(changes ...values.Change) trace.Effect { return p.TryGiven(ni
 
 // TryGiven is like [Pass.Try], with the given changes made on both sides of the comparison.
 func (p *Pass) TryGiven(given []values.Change, changes ...values.Change) (effect trace.Effect) {
-	p.experiments++
-	if p.err != nil || p.TooManyExperiments() {
+	if !p.spendExperiment() {
 		return trace.FailedEffect
 	}
 	effect, p.err = p.diagnosis.Baseline.Try(p.ctx, given, changes...)
 	return effect
+}
+
+// spendExperiment counts a render against the budget, and reports whether it may run.
+func (p *Pass) spendExperiment() bool {
+	p.experiments++
+	return p.err == nil && !p.TooManyExperiments()
 }
 
 // ChangesNothing reports whether a render of the whole chart is the same with the changes made.

@@ -3,7 +3,6 @@ package instance
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/crds"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -13,16 +12,12 @@ import (
 func (in *Instance) CRDs() *crds.Lookup { return in.crds() }
 
 func (in *Instance) loadCRDs() *crds.Lookup {
-	enabled := sync.OnceValue(func() map[string]bool {
-		_, enabled, _ := in.Merged(in.Values) // values that do not merge install nothing
-		return enabled
-	})
 	scan := crds.Scan{Deployed: func() []release.ChartRef { return nil }}
 	if known := in.loader.usage.Load(); known != nil {
 		scan = crds.Scan{Fingerprint: known.fingerprint, Deployed: known.deployedCharts}
 	}
 	return in.loader.CRDs.For(crds.Release{
-		Chart: in.Chart, Enabled: enabled, Files: in.Files,
+		Chart: in.Chart, Enabled: in.enabledParts, Files: in.Files,
 		Named: slices.Concat(in.loader.settings.CRDs, in.Config.CRDs), Catalog: in.Config.CRDCatalog,
 	}, scan)
 }

@@ -50,6 +50,7 @@ type Instance struct {
 	// These are worked out on first use, as a keystroke seldom needs them all.
 	index          func() *tmplindex.Index
 	schemas        func() []Schema
+	enabledParts   func() map[string]bool
 	crds           func() *crds.Lookup
 	valuesFiles    sync.Map // of *valuesFile, by *charts.Part
 	aliasedSecrets struct {

@@ -87,6 +87,7 @@ func (in *Instance) setChart(chart *charts.Chart) error {
 	in.index = sync.OnceValue(func() *tmplindex.Index { return chart.Index().With(in.Defaults.Own, in.withUnknown) })
 	in.Values = values.WithoutUnknownAt(in.Values, in.isUsedByName)
 	in.schemas = sync.OnceValue(in.loadSchemas)
+	in.enabledParts = sync.OnceValue(in.findEnabledParts)
 	in.crds = sync.OnceValue(in.loadCRDs)
 	return nil
 }

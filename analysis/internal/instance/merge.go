@@ -30,6 +30,12 @@ func (in *Instance) Merged(user values.Map) (merged values.Map, enabled map[stri
 	return merged, enabled, nil
 }
 
+// findEnabledParts returns the names of the parts of the chart that the release installs.
+func (in *Instance) findEnabledParts() map[string]bool {
+	_, enabled, _ := in.Merged(in.Values) // values that do not merge install nothing
+	return enabled
+}
+
 // merger keeps the latest merger with the chart, since the defaults seldom change between edits.
 func (in *Instance) merger() *render.Merger {
 	type latest struct {

@@ -65,8 +65,7 @@ func (in *Instance) StopsHelm(s Schema) bool {
 	if !isInvalid || !isApplied || in.Target.Helm == release.EarlyHelm3 {
 		return false
 	}
-	_, enabled, _ := in.Merged(in.Values)
-	return enabled[s.Part.Name]
+	return in.enabledParts()[s.Part.Name]
 }
 
 func (in *Instance) loadSchemas() (all []Schema) {

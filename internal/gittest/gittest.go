@@ -1,4 +1,4 @@
-// Package gittest serves Git repositories to tests, with Git's own server on the loopback address.
+// Package gittest makes Git repositories for tests, and serves them with Git's own server on the loopback address.
 package gittest
 
 import (
@@ -13,13 +13,30 @@ import (
 	"testing"
 )
 
-// Repository is a work tree on the branch main, which a server offers at URL.
+// Repository is a work tree on the branch main, which a server may offer at URL.
 type Repository struct {
 	Dir, URL string
 	Server   *httptest.Server
 	Handler  http.Handler
 	Requests atomic.Int64
 	t        testing.TB
+}
+
+// New returns a repository without commits and without a server.
+func New(t testing.TB) *Repository {
+	t.Helper()
+	r := &Repository{Dir: t.TempDir(), t: t}
+	r.Git("init", "--initial-branch=main")
+	return r
+}
+
+// Clone returns a clone without a server, made with the given flags of `git clone`.
+func (r *Repository) Clone(flags ...string) *Repository {
+	r.t.Helper()
+	clone := &Repository{Dir: r.t.TempDir(), t: r.t}
+	r.Git("config", "uploadpack.allowFilter", "true")
+	r.Git(append([]string{"clone", "file://" + filepath.ToSlash(r.Dir), clone.Dir}, flags...)...)
+	return clone
 }
 
 // Serve starts the server of a new repository, until the test ends.
@@ -55,14 +72,20 @@ func (r *Repository) Git(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// Commit writes files, named by slash-separated paths, commits the work tree and returns the commit's hash.
-func (r *Repository) Commit(files map[string]string) string {
+// Write writes files, named by slash-separated paths.
+func (r *Repository) Write(files map[string]string) {
 	r.t.Helper()
 	for name, text := range files {
 		path := filepath.Join(r.Dir, filepath.FromSlash(name))
 		r.must(os.MkdirAll(filepath.Dir(path), 0o755))
 		r.must(os.WriteFile(path, []byte(text), 0o644))
 	}
+}
+
+// Commit writes files, commits the work tree and returns the commit's hash.
+func (r *Repository) Commit(files map[string]string) string {
+	r.t.Helper()
+	r.Write(files)
 	r.Git("add", "--all")
 	r.Git("commit", "--allow-empty", "--message=Change")
 	return r.Git("rev-parse", "HEAD")

@@ -43,8 +43,13 @@ func (disk) Stat(path string) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
+	return InfoOf(info), nil
+}
+
+// InfoOf describes a file on the disk.
+func InfoOf(info fs.FileInfo) Info {
 	version := maphash.Comparable(versionSeed, [2]int64{info.Size(), info.ModTime().UnixNano()})
-	return Info{Type: info.Mode().Type(), Size: info.Size(), Version: version}, nil
+	return Info{Type: info.Mode().Type(), Size: info.Size(), Version: version}
 }
 
 func (disk) ReadDir(path string) ([]Entry, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/source/gitignore"
 )
 
 // maxEntries ends the walk of a folder that is no project, such as a home folder.
@@ -19,7 +20,7 @@ var skippedFolders = []string{".git", "node_modules", ".terraform", ".terragrunt
 // repository. It reports false if there were too many to list.
 func Files(files source.Files, root string) (paths []string, complete bool) {
 	w := walker{files: files, boundary: source.Boundary{root}}
-	var rules []rule
+	var rules gitignore.Rules
 	if repository := Repository(files, root); repository != "" {
 		w.boundary = source.Boundary{repository}
 		rules = inherited(files, repository, root)
@@ -54,13 +55,13 @@ type walker struct {
 	seen     int
 }
 
-func (w *walker) walk(dir string, rules []rule) {
+func (w *walker) walk(dir string, rules gitignore.Rules) {
 	entries, _ := w.files.ReadDir(dir) // What cannot be listed cannot be checked either.
 	holds := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Name == name })
 	}
 	if holds(".gitignore") {
-		rules = slices.Concat(rules, readRules(w.files, dir, ".gitignore"))
+		rules = slices.Concat(rules, gitignore.Read(w.files, dir, ".gitignore"))
 	}
 	for _, e := range entries {
 		if w.seen++; w.seen > maxEntries {
@@ -68,7 +69,7 @@ func (w *walker) walk(dir string, rules []rule) {
 		}
 		path := filepath.Join(dir, e.Name)
 		switch {
-		case ignored(rules, path, e.Type.IsDir()):
+		case rules.Match(path, e.Type.IsDir()):
 		case e.Type.IsDir():
 			isChartTemplates := e.Name == "templates" && holds("Chart.yaml")
 			if !isChartTemplates && !slices.Contains(skippedFolders, e.Name) {

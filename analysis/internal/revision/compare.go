@@ -107,8 +107,8 @@ func (n node) content() ([]byte, error) {
 		}
 		return n.content() // It was saved meanwhile.
 	}
-	if relation == filtered {
-		return nil, fmt.Errorf("Git stores %s through a filter, which valuesls does not run", n.name()) //nolint:staticcheck // Git is a name.
+	if isGone := before == nil; relation == filtered || (isGone && n.repo.hasFilter(n.path)) {
+		return nil, fmt.Errorf("the revision holds %s as the output of a Git filter, which valuesls does not run", n.name())
 	}
 	data, err := n.repo.objects.blob(n.hash)
 	if relation == differsInCRLF && !bytes.ContainsAny(data, "\r\x00") {

@@ -53,6 +53,7 @@ func readEntries(path string) []*gitindex.Entry {
 	var decoded gitindex.Index
 	err = gitindex.NewDecoder(file).Decode(&decoded)
 	// go-git objects to a sparse or split index and to index.skipHash, but only after it has read the entries.
+	// A split index keeps most of them in another file, which is not read.
 	if err != nil && !errors.Is(err, gitindex.ErrUnknownExtension) && !errors.Is(err, gitindex.ErrInvalidChecksum) {
 		return nil
 	}

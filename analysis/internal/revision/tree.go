@@ -87,37 +87,6 @@ func (r *Revision) committed(dir node, entry object.TreeEntry) node {
 	return n
 }
 
-// submodule returns the folder of a submodule as at its recorded commit, or without its files if that is not at hand.
-func (r *Revision) submodule(link node) node {
-	folder := node{path: link.path, repo: link.repo, mode: filemode.Dir}
-	if entries, err := disk.ReadDir(link.path); (err == nil && len(entries) == 0) || link.isLeftOut() {
-		return folder // It is not checked out, and its files would look deleted.
-	}
-	// Git keeps the directory of a submodule that was removed.
-	repo := r.repositoryAt(link.path, filepath.Join(link.path, dotGit), filepath.Join(link.repo.own, "modules", link.name()))
-	if repo != nil {
-		folder.repo = repo
-		if commit, err := repo.objects.commit(link.hash); err == nil {
-			folder.hash = commit.TreeHash
-		}
-	}
-	return folder
-}
-
-// repositoryAt returns the repository of a folder inside the work tree, from the first Git directory that exists, or nil.
-func (r *Revision) repositoryAt(top string, gitDirs ...string) *repository {
-	if known, ok := r.submodules.Load(top); ok {
-		return known.(*repository)
-	}
-	for _, gitDir := range gitDirs {
-		if repo := openRepository(top, gitDir); repo != nil {
-			r.submodules.Store(top, repo)
-			return repo
-		}
-	}
-	return nil
-}
-
 // uncommittedIn returns a function that gives the node for an entry on the disk that a folder's tree lacks.
 // It reports false for a file that was added since.
 func (r *Revision) uncommittedIn(dir node) func(source.Entry) (node, bool) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,6 +90,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 			server := startAPIServer(t, program)
 			t.Run("APIs", func(t *testing.T) { testServesTheSameAPIs(t, server) })
 			t.Run("verdicts", func(t *testing.T) { testGivesTheSameVerdicts(t, server) })
+			t.Run("updates", func(t *testing.T) { testRefusesTheSameUpdates(t, server) })
 		})
 	}
 }
@@ -98,7 +98,7 @@ func TestAgreesWithAPIServer(t *testing.T) {
 // testServesTheSameAPIs holds the table of kinds against the server's discovery.
 func testServesTheSameAPIs(t *testing.T, server *apiServer) {
 	var groups metav1.APIGroupList
-	server.get(t, "/apis", &groups)
+	server.Get(t, "/apis", &groups)
 	paths := []string{"/api/v1"}
 	for _, group := range groups.Groups {
 		for _, version := range group.Versions {
@@ -108,7 +108,7 @@ func testServesTheSameAPIs(t *testing.T, server *apiServer) {
 	var served []string
 	for _, path := range paths {
 		var list metav1.APIResourceList
-		server.get(t, path, &list)
+		server.Get(t, path, &list)
 		for _, r := range list.APIResources {
 			if slices.Contains(r.Verbs, "create") && !strings.Contains(r.Name, "/") {
 				served = append(served, list.GroupVersion, list.GroupVersion+"/"+r.Kind)
@@ -125,14 +125,10 @@ func testServesTheSameAPIs(t *testing.T, server *apiServer) {
 
 func testGivesTheSameVerdicts(t *testing.T, server *apiServer) {
 	objects, validator := fixtures(t)
-	crd := mustDecode(t, string(readTestdata(t, "crd.yaml")))
-	if answer, err := server.send(http.MethodPost, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd); err != nil || !answer.accepted {
-		t.Fatalf("creating the CRD: %s %v", answer.message, err)
-	}
-	eventually(t, "the CRD is served", func() bool { return server.dryRun(t, named(t, objects, "Cache"), false).accepted })
+	server.installCRD(t, "crd.yaml")
 	for _, obj := range objects {
-		if answer := server.dryRun(t, obj, false); !answer.accepted || answer.dropped {
-			t.Fatalf("%s is not a valid fixture: %s", label(obj), answer.message)
+		if answer := server.dryRun(t, obj, false); !answer.Accepted || answer.Dropped {
+			t.Fatalf("%s is not a valid fixture: %s", label(obj), answer.Message)
 		}
 	}
 	all := slices.Collect(mutations(objects))
@@ -152,30 +148,30 @@ func testGivesTheSameVerdicts(t *testing.T, server *apiServer) {
 		// Server-side apply has the name in its URL.
 		serverSide := i%2 == 1 && textAt(m.obj, "metadata", "name") != "" && !m.path.Overlaps(values.Keys("metadata", "name"))
 		answer := server.dryRun(t, m.obj, serverSide)
-		violations := verdictOf(t, validator.For(Server{server.version, serverSide}), m.obj).Violations
+		violations := verdictOf(t, validator.For(Server{Version: server.version, ServerSideApply: serverSide}), m.obj).Violations
 		dropped := slices.ContainsFunc(violations, func(f values.Violation) bool { return f.Kind == values.UnknownField })
 		tried++
-		if !answer.accepted {
+		if !answer.Accepted {
 			refused++
 		}
 		switch {
-		case answer.accepted && m.path[0] == "status": // which the server discards anyway
-		case answer.accepted && m.path.Key() == "nodePort": // a dry run does not check its range
-		case answer.accepted && m.path.Key() == "since" && values.TypeOf(m.to) == values.Array:
+		case answer.Accepted && m.path[0] == "status": // which the server discards anyway
+		case answer.Accepted && m.path.Key() == "nodePort": // a dry run does not check its range
+		case answer.Accepted && m.path.Key() == "since" && values.TypeOf(m.to) == values.Array:
 			// A violation of the server's OpenAPI library lets a list pass for a string that has a format.
-		case answer.accepted && server.version < 34 && m.obj["kind"] == "StatefulSet" && inTemplateOfSet.MatchString(m.path.String()):
+		case answer.Accepted && server.version < 34 && m.obj["kind"] == "StatefulSet" && inTemplateOfSet.MatchString(m.path.String()):
 			// The server stores it, and then refuses each pod or claim that is made from it.
-		case answer.accepted && serverSide && strings.HasSuffix(summarize(violations...), "must be at most 2147483647"):
+		case answer.Accepted && serverSide && strings.HasSuffix(summarize(violations...), "must be at most 2147483647"):
 			// Server-side apply cuts such a number down to 32 bits.
-		case answer.accepted && rejects(violations):
+		case answer.Accepted && rejects(violations):
 			t.Errorf("false alarm on %v (server-side: %t): %s", m, serverSide, summarize(violations...))
-		case answer.accepted && answer.dropped != dropped:
-			t.Errorf("%v: the server drops a field: %v; we report %q", m, answer.dropped, summarize(violations...))
-		case answer.accepted || rejects(violations):
-		case theirsAlone.MatchString(answer.message):
+		case answer.Accepted && answer.Dropped != dropped:
+			t.Errorf("%v: the server drops a field: %v; we report %q", m, answer.Dropped, summarize(violations...))
+		case answer.Accepted || rejects(violations):
+		case theirsAlone.MatchString(answer.Message):
 			excused++
 		default:
-			t.Errorf("missed %v (server-side: %t): %.300s", m, serverSide, answer.message)
+			t.Errorf("missed %v (server-side: %t): %.300s", m, serverSide, answer.Message)
 		}
 	}
 	t.Logf("the server refused %d of %d objects, %d of them for reasons that we do not share", refused, tried, excused)

@@ -110,16 +110,11 @@ func validateBuiltin(version kubeversion.Minor, obj values.Map, s *shape, decodi
 // create takes obj through the steps that the API server takes before it stores a new object.
 func create(version kubeversion.Minor, obj values.Map) field.ErrorList {
 	gvk := kindOf(obj)
-	versioned, err := scheme().New(gvk)
-	if err != nil || decodeInto(withoutStatus(obj), versioned) != nil {
+	versioned, err := withServerDefaults(obj)
+	if err != nil {
 		return nil
 	}
 	meta := versioned.(metav1.Object)
-	namespaced := !slices.Contains(clusterScoped, gvk.Kind)
-	fillMetadata(meta, namespaced)
-	// Conversion would parse quantities out of these, unbounded.
-	maps.DeleteFunc(meta.GetAnnotations(), func(key, _ string) bool { return strings.HasPrefix(key, "autoscaling.alpha.kubernetes.io/") })
-	scheme().Default(versioned)
 
 	var errs field.ErrorList
 	if internal, err := scheme().ConvertToVersion(versioned, runtime.InternalGroupVersioner); err == nil {
@@ -131,7 +126,26 @@ func create(version kubeversion.Minor, obj values.Map) field.ErrorList {
 	if len(errs) > 0 {
 		return errs
 	}
-	return validation.ValidateObjectMetaAccessor(meta, namespaced, anyName, field.NewPath("metadata"))
+	return validation.ValidateObjectMetaAccessor(meta, isNamespaced(gvk), anyName, field.NewPath("metadata"))
+}
+
+func isNamespaced(gvk schema.GroupVersionKind) bool { return !slices.Contains(clusterScoped, gvk.Kind) }
+
+// withServerDefaults decodes obj into its Go type, and fills in what the server does before it validates.
+func withServerDefaults(obj values.Map) (runtime.Object, error) {
+	versioned, err := scheme().New(kindOf(obj))
+	if err != nil {
+		return nil, err
+	}
+	if err := decodeInto(withoutStatus(obj), versioned); err != nil {
+		return nil, err
+	}
+	meta := versioned.(metav1.Object)
+	fillMetadata(meta, isNamespaced(kindOf(obj)))
+	// Conversion would parse quantities out of these, unbounded.
+	maps.DeleteFunc(meta.GetAnnotations(), func(key, _ string) bool { return strings.HasPrefix(key, "autoscaling.alpha.kubernetes.io/") })
+	scheme().Default(versioned)
+	return versioned, nil
 }
 
 // validateDeclaratively returns the errors of generated validation, to which Kubernetes is moving its handwritten rules.

@@ -71,16 +71,7 @@ func (r *customRules) create(ctx context.Context, obj values.Map, server Server,
 			meta["name"] = generateName(base)
 		}
 	}
-	if r.prunes {
-		pruning.Prune(obj, r.structural, true)
-		// Server-side apply keeps a null, which is then refused unless it gets a default. Go types do not tell those.
-		if keepsNulls := server.ServerSideApply && r.crd.Origin != Linked; !keepsNulls {
-			defaulting.PruneNonNullableNullsWithoutDefaults(obj, r.structural)
-		}
-		defaulting.Default(obj, r.structural)
-	} else {
-		dropNulls(obj)
-	}
+	r.pruneAndDefault(obj, server)
 	errs = append(errs, validation.ValidateCustomResource(nil, obj, r.openAPI)...)
 	if r.structural == nil {
 		return outcome{errs: errs}
@@ -94,13 +85,27 @@ func (r *customRules) create(ctx context.Context, obj values.Map, server Server,
 	case holdsHugeQuantity(obj):
 		return outcome{errs, LimitPassed}
 	}
-	return outcome{errs: append(errs, r.validateCEL(ctx, obj)...)}
+	return outcome{errs: append(errs, r.validateCEL(ctx, obj, nil)...)}
 }
 
-// validateCEL runs the rules within the API server's own cost limits.
-func (r *customRules) validateCEL(ctx context.Context, obj values.Map) field.ErrorList {
+// pruneAndDefault changes obj as the server does when it decodes a request.
+func (r *customRules) pruneAndDefault(obj values.Map, server Server) {
+	if !r.prunes {
+		dropNulls(obj)
+		return
+	}
+	pruning.Prune(obj, r.structural, true)
+	// Server-side apply keeps a null, which is then refused unless it gets a default. Go types do not tell those.
+	if keepsNulls := server.ServerSideApply && r.crd.Origin != Linked; !keepsNulls {
+		defaulting.PruneNonNullableNullsWithoutDefaults(obj, r.structural)
+	}
+	defaulting.Default(obj, r.structural)
+}
+
+// validateCEL runs the rules within the API server's own cost limits. The stored object is nil for a new one.
+func (r *customRules) validateCEL(ctx context.Context, obj values.Map, stored any) field.ErrorList {
 	r.compileCEL.Do(func() { r.cel = cel.NewValidator(r.structural, true, celconfig.PerCallLimit) })
-	errs, _ := r.cel.Validate(ctx, nil, r.structural, obj, nil, celconfig.RuntimeCELCostBudget)
+	errs, _ := r.cel.Validate(ctx, nil, r.structural, obj, stored, celconfig.RuntimeCELCostBudget)
 	return errs.WithOrigin(celOrigin)
 }
 

@@ -31,4 +31,9 @@
 //   - locate.go finds the path that an error is about, classify.go picks the kind
 //     of violation, and messages.go rewords the error for users.
 //   - merge.go reduces the violations to one for each mistake.
+//
+// An update of an installed object:
+//   - update.go has the entry point, and narrow.go finds the changed fields that are to blame for an error.
+//   - update_builtin.go works out the stored object, and patch.go what a request makes of it.
+//   - update_strategy.go validates that, with update_service.go. update_custom.go runs the transition rules of a CRD.
 package kube

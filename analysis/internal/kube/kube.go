@@ -14,6 +14,8 @@ type Server struct {
 	// Version is zero if it is unknown. Only what every supported version refuses then counts as refused.
 	Version         kubeversion.Minor
 	ServerSideApply bool
+	// Replace reports that an update sends the whole object instead of a patch, as Helm's --force does.
+	Replace bool
 }
 
 // Validator judges objects of built-in kinds and of the CRDs it was given. It is safe for concurrent use.

@@ -233,7 +233,7 @@ func validateService(service *core.Service) field.ErrorList {
 		spec.ClusterIPs = []string{spec.ClusterIP}
 	}
 	if serviceutil.NeedsHealthCheck(service) && spec.HealthCheckNodePort == 0 {
-		spec.HealthCheckNodePort = 32767
+		spec.HealthCheckNodePort = allocatedNodePort
 	}
 	errs := corevalidation.ValidateServiceCreate(service)
 	for i, port := range spec.Ports {

@@ -17,6 +17,8 @@ const (
 	Gated        ViolationKind = "gated"         // a field that is dropped while its feature gate is off
 	RepeatedItem ViolationKind = "repeated-item" // of a list, under server-side apply
 	RepeatedKey  ViolationKind = "repeated-key"  // printed twice, under Kustomize
+	Immutable    ViolationKind = "immutable"     // differs from the installed object, which only a new object may
+	Shrunk       ViolationKind = "shrunk"        // less storage than the installed claim has
 )
 
 // Violation is one objection by a schema, a CRD or Kubernetes.

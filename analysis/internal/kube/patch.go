@@ -75,7 +75,7 @@ func applyServerSide(installed, stored, obj values.Map) (values.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := decodeInto(stored, live); err != nil {
+	if err := decodeInto(withoutEmptyDefaults(stored, installed), live); err != nil {
 		return nil, err
 	}
 	live.(metav1.Object).SetManagedFields(first.(metav1.Object).GetManagedFields())
@@ -84,4 +84,16 @@ func applyServerSide(installed, stored, obj values.Map) (values.Map, error) {
 		return nil, err
 	}
 	return toManifest(applied, gvk)
+}
+
+// withoutEmptyDefaults takes out the empty maps that nobody owns, such as the emptyDir of a volume without a source. Some servers drop them.
+func withoutEmptyDefaults(stored, installed values.Map) values.Map {
+	var empty []values.Path
+	for path, v := range values.All(stored) {
+		table, isMap := v.(values.Map)
+		if _, isOwned := values.Get(installed, path); isMap && len(table) == 0 && !isOwned && path.Key() != "" {
+			empty = append(empty, path)
+		}
+	}
+	return without(stored, empty)
 }

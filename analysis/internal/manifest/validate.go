@@ -41,13 +41,7 @@ func (d *document) validate(v *kube.Validator) kube.Verdict {
 func validateKnown(v *kube.Validator, object values.Map) kube.Verdict {
 	ctx := context.Background() // the verdict is shared, so no caller may cancel it
 	verdict, _ := v.Validate(ctx, object)
-	var blanks []values.Change
-	for _, violation := range verdict.Violations {
-		isUndecodable := violation.Kind == values.WrongType || violation.Kind == values.BadQuantity
-		if isUndecodable && RestsOnStandIn(violation) {
-			blanks = append(blanks, values.SetTo(violation.Path, nil))
-		}
-	}
+	blanks := blanksFor(verdict)
 	if blanks != nil {
 		verdict, _ = v.Validate(ctx, values.Apply(object, blanks...))
 	}
@@ -55,6 +49,17 @@ func validateKnown(v *kube.Validator, object values.Map) kube.Verdict {
 		return RestsOnStandIn(violation) || slices.ContainsFunc(blanks, func(blank values.Change) bool { return mayBeDueTo(violation, blank.Path) })
 	})
 	return verdict
+}
+
+// blanksFor returns the changes that blank the stand-ins which Kubernetes cannot decode.
+func blanksFor(verdict kube.Verdict) (blanks []values.Change) {
+	for _, violation := range verdict.Violations {
+		isUndecodable := violation.Kind == values.WrongType || violation.Kind == values.BadQuantity
+		if isUndecodable && RestsOnStandIn(violation) {
+			blanks = append(blanks, values.SetTo(violation.Path, nil))
+		}
+	}
+	return blanks
 }
 
 // mayBeDueTo reports whether a violation may come from a field having been blanked.

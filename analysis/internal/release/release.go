@@ -56,6 +56,7 @@ type Release struct {
 	// ReplacesDefaults reports that the lowest layers take the place of the chart's values.yaml.
 	ReplacesDefaults bool
 	Target           Target
+	Upgrade          Upgrade
 	SkipSchema       bool // the deploy tool turns schema validation off
 }
 

@@ -24,10 +24,10 @@ func helmOf(version release.Helm) helm {
 	return helm3{}
 }
 
-// releaseOf returns .Release for a first install.
+// releaseOf returns .Release.
 func releaseOf(t Target) map[string]any {
 	return map[string]any{
 		"Name": t.Name, "Namespace": t.Namespace, "Service": "Helm",
-		"IsInstall": true, "IsUpgrade": false, "Revision": 1,
+		"IsInstall": !t.IsUpgrade, "IsUpgrade": t.IsUpgrade, "Revision": t.Earlier + 1,
 	}
 }

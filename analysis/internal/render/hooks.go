@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -24,6 +25,12 @@ func IsNeverApplied(object values.Map) bool {
 		}
 	}
 	return onlyTests
+}
+
+// RunsOn reports whether an object is a hook that runs before or after an "install" or an "upgrade".
+func RunsOn(object values.Map, action string) bool {
+	events := eventsOf(object)
+	return slices.Contains(events, "pre-"+action) || slices.Contains(events, "post-"+action)
 }
 
 func eventsOf(object values.Map) []string {

@@ -25,6 +25,9 @@ type Target struct {
 	APIVersions []string
 	// AssumeAPIs makes the cluster serve every extension that the templates ask about.
 	AssumeAPIs bool
+	// Earlier counts the release's earlier revisions. IsUpgrade can be set apart from it, as some charts fail on it without a cluster.
+	Earlier   int
+	IsUpgrade bool
 }
 
 // Job is one render.

@@ -97,6 +97,7 @@ func (a application) readSource(from resource.Stack) {
 		Name:        a.name,
 		Namespace:   cmp.Or(from.Field("helm", "namespace"), a.spec.Field("destination", "namespace")),
 		Target:      a.target(from),
+		Upgrade:     a.upgrade(),
 		SkipSchema:  from.Field("helm", "skipSchemaValidation") == "true",
 		ID:          release.ID{Declared: a.declaration(from)},
 		Inputs:      slices.Clip(a.row.inputs),

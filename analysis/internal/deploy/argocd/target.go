@@ -1,9 +1,11 @@
 package argocd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 )
@@ -26,4 +28,26 @@ func (a application) target(from resource.Stack) release.Target {
 		t.Apply, t.WhyApply = release.ServerSide, "the Application has the sync option ServerSideApply=true"
 	}
 	return t
+}
+
+// upgrade says what a sync does. Argo CD reads Force=true only from an object's annotation, and not from the sync options.
+func (a application) upgrade() release.Upgrade {
+	options := a.spec.Strings("syncPolicy", "syncOptions")
+	isAutomated := a.spec.Field("syncPolicy", "automated", "enabled") != "false"
+	prunes := isAutomated && a.spec.Field("syncPolicy", "automated", "prune") == "true"
+	u := release.Upgrade{
+		Applier:      release.ByArgoCD,
+		Replaces:     slices.Contains(options, "Replace=true"),
+		KeepsRemoved: !prunes || slices.Contains(options, "Prune=false") || slices.Contains(options, "Prune=confirm"),
+	}
+	if slices.Contains(options, "RespectIgnoreDifferences=true") {
+		list := a.spec.Topmost("ignoreDifferences")
+		for _, item := range tool.Items(list.Node, "ignoreDifferences") {
+			u.PartlyAppliedKinds = append(u.PartlyAppliedKinds, cmp.Or(list.String(item, "kind"), "*"))
+		}
+		if u.PartlyAppliedKinds == nil { // The list then is in Argo CD's own settings.
+			u.PartlyAppliedKinds = []string{"*"}
+		}
+	}
+	return u
 }

@@ -66,6 +66,7 @@ func (s scope) readHelmRelease(o cluster.Object, own resource.Object) *release.R
 		Name:       releaseName(o),
 		Namespace:  o.Namespace(),
 		Target:     s.target(o),
+		Upgrade:    upgrade(o),
 		SkipSchema: o.Field("spec", "install", "disableSchemaValidation") == "true" || o.Field("spec", "upgrade", "disableSchemaValidation") == "true",
 		ID:         release.ID{Declared: declaration(o, own)},
 	}

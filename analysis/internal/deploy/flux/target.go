@@ -29,6 +29,15 @@ func (s scope) target(o cluster.Object) release.Target {
 	return t
 }
 
+// upgrade follows helm-controller, which takes another name, namespace or chart for another release.
+func upgrade(o cluster.Object) release.Upgrade {
+	return release.Upgrade{
+		Replaces:               o.Field("spec", "upgrade", "force") == "true",
+		UninstallsOnRename:     true,
+		UninstallsOnOtherChart: o.Field("spec", "upgrade", "chartNameChangeStrategy") != "InPlaceUpdate",
+	}
+}
+
 // whyClientSide returns a clause if even Helm 4 may apply a change on the client, and otherwise "".
 // Unless it is told otherwise, an upgrade applies as the install did.
 func (s scope) whyClientSide(o cluster.Object) string {

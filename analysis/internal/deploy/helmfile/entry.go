@@ -146,6 +146,7 @@ func (e *entry) add() {
 	rel := &release.Release{
 		Name: textOf(e.fields["Name"]), Namespace: textOf(e.finalFields()["Namespace"]),
 		Target:      e.target(),
+		Upgrade:     release.Upgrade{Replaces: e.setting("force").or(e.field("helmDefaults", "force")).isTrue()},
 		SkipSchema:  e.setting("skipSchemaValidation").or(e.field("helmDefaults", "skipSchemaValidation")).isTrue(),
 		UnseenPeers: e.hasUnseenPeers(),
 		ID:          release.ID{Declared: e.node.at("chart").or(e.node.at("name")).or(e.node).span()},

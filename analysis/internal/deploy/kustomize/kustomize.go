@@ -111,6 +111,7 @@ func declare(r resource.Reader, o resource.Object, namespace string) {
 func readHelmChart(r resource.Reader, o resource.Object, namespace string) {
 	rel := &release.Release{
 		Name: o.Field("releaseName"), Namespace: namespace, Target: target(o), ID: release.ID{Declared: o.Span(o.At("name"))},
+		Upgrade: release.Upgrade{Applier: release.ByOther},
 	}
 	r.SetChart(rel, chartOf(r, o), tool.Fails)
 	rel.Layers = mainLayers(r, o, rel)

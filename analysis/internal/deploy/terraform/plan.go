@@ -151,10 +151,10 @@ func (p *planner) enter(s *scope, call *hclsyntax.Block, i instance) {
 	}
 }
 
-// evaluatedAttributes are those of a release that matter to its chart or values, apart from the set entries.
+// evaluatedAttributes are those of a release that matter to its chart, its values or its upgrade, apart from the set entries.
 var evaluatedAttributes = []string{
 	"name", "namespace", "chart", "repository", "version", "kube_version", "api_versions",
-	"values", "reuse_values", "postrender", "set_wo_revision",
+	"values", "reuse_values", "postrender", "set_wo_revision", "force_update",
 }
 
 func (p *planner) declare(block *hclsyntax.Block, i instance) {

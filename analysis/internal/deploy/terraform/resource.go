@@ -57,7 +57,7 @@ func (r resource) read(branch int) {
 	reported := len(r.Findings)
 	rel.Name, _ = r.setting("name")
 	rel.Namespace, _ = r.setting("namespace")
-	rel.Target = r.target()
+	rel.Target, rel.Upgrade = r.target(), r.upgrade()
 	r.setChart(rel)
 	if r.unfollowed != nil {
 		tool.NotFollowed(rel, rel.ID.Declared, r.unfollowed)

@@ -26,6 +26,15 @@ func (r resource) target() release.Target {
 	return t
 }
 
+// upgrade follows the provider, in which a new name or namespace replaces the resource.
+func (r resource) upgrade() release.Upgrade {
+	if r.block.Type == "data" {
+		return release.Upgrade{Applier: release.ByOther}
+	}
+	force, _ := r.setting("force_update")
+	return release.Upgrade{Replaces: force == "true", UninstallsOnRename: true}
+}
+
 // pinnedProvider returns the versions of the provider that all the modules and the lock file allow.
 func (r resource) pinnedProvider() providerRange {
 	allowed := r.modules[r.rootDir].provider

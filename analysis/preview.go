@@ -5,14 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
@@ -35,38 +35,71 @@ const maxPreviewed = 10
 func (s *Snapshot) Preview(ctx context.Context, path string, view View) (string, error) {
 	switch view {
 	case Manifests:
-		return s.eachRelease(ctx, path, func(in *instance.Instance) (string, error) { return s.manifestText(ctx, in) })
+		return eachRelease(s.instancesOf(ctx, path), func(in *instance.Instance) (string, error) { return s.manifestText(ctx, in) })
 	case FinalValues:
-		return s.eachRelease(ctx, path, finalValues)
+		return eachRelease(s.instancesOf(ctx, path), finalValues)
 	case UnsavedDiff:
-		after, err := s.Preview(ctx, path, Manifests)
-		if err != nil {
-			return "", err
-		}
-		saved := s.workspace.snapshotOf(s.checked.Files.With(path, nil))
-		before, _ := saved.Preview(ctx, path, Manifests) // a file that was never saved deploys nothing
-		return cmp.Or(diffByTemplate(before, after), "The unsaved edits change no manifest.\n"), ctx.Err()
+		return s.previewUnsaved(ctx, path)
 	}
 	return "", fmt.Errorf("there is no view %q", view)
 }
 
-func (s *Snapshot) eachRelease(ctx context.Context, path string, show func(*instance.Instance) (string, error)) (string, error) {
+func (s *Snapshot) previewUnsaved(ctx context.Context, path string) (string, error) {
+	saved := s.workspace.snapshotOf(s.checked.Files.With(path, nil))
+	// A file that was never saved deploys nothing.
+	unpaired := slices.DeleteFunc(slices.Collect(saved.instancesOf(ctx, path)), hasNoChart)
+	edited := slices.Collect(s.instancesOf(ctx, path))
+	pairs := map[*release.Release]*instance.Instance{}
+	// An edit may move a declaration, or change the name in it.
+	for _, matches := range []func(a, b *release.Release) bool{hasSameName, func(a, b *release.Release) bool { return a.Chart == b.Chart }} {
+		for _, in := range edited {
+			i := slices.IndexFunc(unpaired, func(old *instance.Instance) bool { return matches(old.Release, in.Release) })
+			if i >= 0 && pairs[in.Release] == nil {
+				pairs[in.Release] = unpaired[i]
+				unpaired = slices.Delete(unpaired, i, i+1)
+			}
+		}
+	}
+	text, err := eachRelease(slices.Values(edited), func(in *instance.Instance) (string, error) { return s.unsavedDiff(ctx, pairs[in.Release], in) })
+	for _, gone := range unpaired {
+		text += comment(titleOf(gone) + " is no longer deployed from this file.")
+	}
+	return cmp.Or(text, "The unsaved edits change no manifest.\n"), err
+}
+
+func (s *Snapshot) instancesOf(ctx context.Context, path string) iter.Seq[*instance.Instance] {
+	return s.instances(s.linksWithChildren(ctx, path))
+}
+
+func hasNoChart(in *instance.Instance) bool { return in.Chart == nil }
+
+func hasSameName(a, b *release.Release) bool {
+	return a.Name == b.Name && a.Namespace == b.Namespace && a.Instance == b.Instance
+}
+
+// eachRelease joins what show gives for the releases of a file, leaving out those for which it has nothing.
+func eachRelease(instances iter.Seq[*instance.Instance], show func(*instance.Instance) (string, error)) (string, error) {
 	var parts []string
-	loadErr := errors.New("no chart is known for this file")
-	for in := range s.instances(s.linksWithChildren(ctx, path)) {
-		if in.Chart == nil {
+	loadErr, loaded := errors.New("no chart is known for this file"), 0
+	for in := range instances {
+		if hasNoChart(in) {
 			loadErr = cmp.Or(in.LoadErr, loadErr)
+			parts = append(parts, comment("Release "+cmp.Or(in.Release.Name, "without a name")+" is left out, as its chart is not at hand."))
 			continue
+		}
+		if loaded++; len(parts) >= maxPreviewed && loaded > maxPreviewed {
+			parts = append(parts, comment("Further releases are left out."))
+			break
 		}
 		text, err := show(in)
 		if err != nil {
 			return "", err
 		}
-		if parts = append(parts, comment(titleOf(in))+text); len(parts) == maxPreviewed {
-			break
+		if text != "" {
+			parts = append(parts, comment(titleOf(in))+text)
 		}
 	}
-	if len(parts) == 0 {
+	if loaded == 0 {
 		return "", loadErr
 	}
 	return strings.Join(parts, "---\n"), nil
@@ -77,30 +110,6 @@ func titleOf(in *instance.Instance) string {
 		return "Chart " + in.Chart.Title()
 	}
 	return fmt.Sprintf("Release %s of %s", in.Release.Name, in.Chart.Title())
-}
-
-// diffByTemplate compares two previews, with a header for each template whose output differs.
-func diffByTemplate(before, after string) string {
-	was, now := byTemplate(before), byTemplate(after)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))
-	slices.Sort(names)
-	var diff strings.Builder
-	for _, name := range slices.Compact(names) {
-		diff.WriteString(udiff.Unified(cmp.Or(name, "release")+" (saved)", cmp.Or(name, "release")+" (unsaved)", was[name], now[name]))
-	}
-	return diff.String()
-}
-
-const sourceMark = "---\n# Source: "
-
-func byTemplate(preview string) map[string]string {
-	parts := strings.Split(preview, sourceMark)
-	texts := map[string]string{"": parts[0]}
-	for _, part := range parts[1:] {
-		name, text, _ := strings.Cut(part, "\n")
-		texts[name] += text
-	}
-	return texts
 }
 
 func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") + "\n" }

@@ -47,16 +47,70 @@ func (in *Instance) sharesSecretText(path values.Path) bool {
 }
 
 func (in *Instance) isSecretAt(path values.Path) bool {
+	return in.isStatedSecret(path) || in.hasSecretName(path) || len(in.secretReads(path)) > 0
+}
+
+// Secrecy says how sure it is that a value is secret.
+type Secrecy uint8
+
+// The degrees of secrecy.
+const (
+	NotSecret Secrecy = iota
+	// MayFillSecret is a value that some branch of a template puts into a Secret.
+	MayFillSecret
+	// MaybeSecret is a value that may as well be a name: that of a Secret, or one that a Secret holds.
+	MaybeSecret
+	SurelySecret
+)
+
+// SecrecyOf is like [Instance.IsSecret] for a render, in which only some templates make a Secret.
+func (in *Instance) SecrecyOf(path values.Path, makesSecret func(template string) bool) Secrecy {
+	isRendered := func(read tmplindex.Read) bool { return slices.ContainsFunc(read.Roots, makesSecret) }
+	switch {
+	case in.isStatedSecret(path), namesSecret(path.Key()) && !objectOrContent.MatchString(path.Key()):
+		return SurelySecret
+	case in.hasSecretName(path), in.sharesSecretText(path):
+		return MaybeSecret
+	case slices.ContainsFunc(in.secretReads(path), isRendered):
+		return MayFillSecret
+	}
+	return NotSecret
+}
+
+// objectOrContent matches a key such as tlsSecret or clientSecret, which holds either a Secret's name or its content.
+var objectOrContent = regexp.MustCompile(`(?i)(secret|credential)s?$`)
+
+// isStatedSecret reports a value that its deploy tool holds secret, or that is written as a Secret's data.
+func (in *Instance) isStatedSecret(path values.Path) bool {
 	for _, layer := range in.Release.Layers {
 		n := layer.Root.Find(path)
 		if n != nil && (layer.Sensitive || n.Sensitive || slices.ContainsFunc(n.PrintedKeys, namesSecret)) {
 			return true
 		}
 	}
-	if in.hasSecretName(path) || in.isInWrittenSecret(path) {
-		return true
+	return in.isInWrittenSecret(path)
+}
+
+func (in *Instance) secretReads(path values.Path) (reads []tmplindex.Read) {
+	if in.Chart == nil {
+		return nil
 	}
-	return in.Chart != nil && slices.ContainsFunc(in.Index().Reads(path), in.fillsSecret)
+	for _, read := range in.Index().Reads(path) {
+		if in.fillsSecret(read) {
+			reads = append(reads, read)
+		}
+	}
+	return reads
+}
+
+// textAt returns the string that the layers, or else the defaults, have at path.
+func (in *Instance) textAt(path values.Path) string {
+	value, isSet := values.Get(in.Values, path)
+	if !isSet && in.Chart != nil {
+		value, _ = values.Get(in.Defaults.All, path)
+	}
+	text, _ := value.(string)
+	return text
 }
 
 func (in *Instance) hasSecretName(path values.Path) bool {
@@ -78,9 +132,7 @@ func (in *Instance) hasSecretName(path values.Path) bool {
 	//
 	//	- name: DB_PASSWORD
 	//	  value: ...
-	name, _ := values.Get(in.Values, path.Parent().Child("name"))
-	text, _ := name.(string)
-	return path.Key() == "value" && namesSecret(text)
+	return path.Key() == "value" && namesSecret(in.textAt(path.Parent().Child("name")))
 }
 
 var secretKind = regexp.MustCompile(`(?m)^\s*kind:\s*["']?Secret["']?\s*$`)
@@ -95,14 +147,15 @@ func (in *Instance) isInWrittenSecret(path values.Path) bool {
 		if step != "data" && step != "stringData" {
 			continue
 		}
-		if kind, _ := values.Get(in.Values, path[:n].Child("kind")); kind == "Secret" {
+		if in.textAt(path[:n].Child("kind")) == "Secret" {
 			return true
 		}
 	}
-	value, _ := values.Get(in.Values, path)
-	text, _ := value.(string)
-	return secretKind.MatchString(text)
+	return HoldsSecretObject(in.textAt(path))
 }
+
+// HoldsSecretObject reports whether a text holds the YAML of a Secret.
+func HoldsSecretObject(text string) bool { return secretKind.MatchString(text) }
 
 func (in *Instance) fillsSecret(read tmplindex.Read) bool {
 	takesWholeChart := slices.ContainsFunc(in.Chart.Parts, func(p *charts.Part) bool { return p.Prefix.Equal(read.Path) })
@@ -139,17 +192,6 @@ func (in *Instance) Masked(path values.Path, v any) any {
 func (in *Instance) Hides(path values.Path, value any) bool {
 	t := values.TypeOf(value)
 	return (t == values.String || t.Numeric()) && values.Truthy(value) && in.IsSecret(path)
-}
-
-// Masks returns the changes that hide each of the user's secrets. A render with them shows
-// where a secret goes, and nothing of it.
-func (in *Instance) Masks() (masks []values.Change) {
-	for path, value := range values.All(in.Values) {
-		if in.Hides(path, value) {
-			masks = append(masks, values.SetTo(path, Hidden))
-		}
-	}
-	return masks
 }
 
 var keyOnLine = regexp.MustCompile(`([\w.-]+)["']?\s*(=|:\s*[^\s#]|,\s*"?value)`)

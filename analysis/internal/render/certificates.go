@@ -9,14 +9,14 @@ import (
 // certificate has the fields of sprig's own type, which is private.
 type certificate struct{ Cert, Key string }
 
-var standInCertificate = certificate{StandInText, StandInText}
+func standInCertificate() certificate { return certificate{drawn.text, drawn.text} }
 
 // quickKey lets a real function check its other arguments, without the time that an RSA key takes.
 var quickKey = sync.OnceValue(func() string { return realFunctions["genPrivateKey"].(func(string) string)("ecdsa") })
 
 // usableKey returns the user's own key, or a real one in place of a stand-in.
 func usableKey(key string) string {
-	if key == StandInText {
+	if key == drawn.text {
 		return quickKey()
 	}
 	return key
@@ -33,20 +33,20 @@ func callReal(name string, args ...any) (certificate, error) {
 	return out[0].Convert(reflect.TypeFor[certificate]()).Interface().(certificate), err
 }
 
-func genCA(name string, days int) (certificate, error) { return genCAWithKey(name, days, StandInText) }
+func genCA(name string, days int) (certificate, error) { return genCAWithKey(name, days, drawn.text) }
 
 func genCAWithKey(name string, days int, key string) (certificate, error) {
 	_, err := callReal("genCAWithKey", name, days, usableKey(key))
-	return standInCertificate, err
+	return standInCertificate(), err
 }
 
 func genSelfSignedCert(name string, ips, hosts []any, days int) (certificate, error) {
-	return genSelfSignedCertWithKey(name, ips, hosts, days, StandInText)
+	return genSelfSignedCertWithKey(name, ips, hosts, days, drawn.text)
 }
 
 func genSelfSignedCertWithKey(name string, ips, hosts []any, days int, key string) (certificate, error) {
 	_, err := callReal("genSelfSignedCertWithKey", name, ips, hosts, days, usableKey(key))
-	return standInCertificate, err
+	return standInCertificate(), err
 }
 
 // genSignedCert does not check the authority, as the function that made it has.
@@ -60,8 +60,8 @@ func genSignedCertWithKey(name string, ips, hosts []any, days int, _ certificate
 
 // buildCustomCert is the real one, but also takes what the other stand-ins made.
 func buildCustomCert(cert64, key64 string) (certificate, error) {
-	if standIn64 := base64.StdEncoding.EncodeToString([]byte(StandInText)); cert64 == standIn64 || key64 == standIn64 {
-		return standInCertificate, nil
+	if standIn64 := base64.StdEncoding.EncodeToString([]byte(drawn.text)); cert64 == standIn64 || key64 == standIn64 {
+		return standInCertificate(), nil
 	}
 	return callReal("buildCustomCert", cert64, key64)
 }

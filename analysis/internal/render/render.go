@@ -39,6 +39,8 @@ type Job struct {
 	Subset bool
 	// Skip lists files that are known to fail. They count as empty.
 	Skip []string
+	// OtherChance makes the stand-ins for random functions return other constants.
+	OtherChance bool
 }
 
 // Result is what a job gave: the output of each file that had any, or the first failure.
@@ -98,6 +100,8 @@ func (r *Renderer) Render(job Job, user values.Map, includedByValues []string) R
 	if err != nil {
 		return Result{Failure: mergeFailure(err)}
 	}
+	drawFor(job)
+	defer drawFor(Job{}) // a deploy tool's templates share the functions
 	selected := r.selectTemplates(resolved, job, includedByValues)
 	output, err := helmOf(job.Helm).render(selected, merged, job.Target, servedAPIs(job.Target, r.apis))
 	if err != nil {

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -15,6 +17,27 @@ import (
 
 // StandInText occurs in the output of the functions that are replaced. Nothing is known about a field that holds it.
 const StandInText = "vlsstub"
+
+// chance holds the constants that the stand-ins return.
+type chance struct {
+	text, digit, uuid string
+	now               time.Time
+}
+
+// The two differ in every place, so that what differs between a render with each is random.
+var (
+	usualChance = chance{StandInText, "7", "a0000000-0000-4000-8000-000000000000", time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)}
+	otherChance = chance{"wmtrpxc", "3", "b1111111-1111-4111-9111-111111111111", time.Date(2041, time.December, 22, 13, 14, 15, 0, time.UTC)}
+)
+
+// drawn is that of the current render. A worker runs one at a time.
+var drawn = &usualChance
+
+func drawFor(job Job) {
+	if drawn = &usualChance; job.OtherChance {
+		drawn = &otherChance
+	}
+}
 
 // sprigFunctions is the table that Helm's engine copies for each render. The engine has no option
 // to replace a function, and rewriting the calls would miss those in values and change Helm's errors.
@@ -39,22 +62,22 @@ var standIns = map[string]any{
 	"genSignedCertWithKey":     genSignedCertWithKey,
 	"buildCustomCert":          buildCustomCert,
 
-	"genPrivateKey":  func(string) string { return StandInText },
-	"derivePassword": func(_ uint32, _, _, _, _ string) string { return StandInText },
-	"htpasswd":       func(user, _ string) string { return user + ":" + StandInText },
-	"bcrypt":         func(string) string { return StandInText },
+	"genPrivateKey":  func(string) string { return drawn.text },
+	"derivePassword": func(_ uint32, _, password, _, _ string) string { return hashOf(password) },
+	"htpasswd":       func(user, password string) string { return user + ":" + hashOf(password) },
+	"bcrypt":         hashOf,
 	"encryptAES":     encryptAES,
 	"decryptAES":     decryptAES,
 
 	"randAlphaNum": randAlpha,
 	"randAlpha":    randAlpha,
 	"randAscii":    randAlpha,
-	"randNumeric":  func(count int) string { return strings.Repeat("7", max(count, 0)) },
+	"randNumeric":  func(count int) string { return strings.Repeat(drawn.digit, max(count, 0)) },
 	"randBytes":    randBytes,
 	"randInt":      randInt,
-	"shuffle":      func(text string) string { return text },
-	"uuidv4":       func() string { return "a0000000-0000-4000-8000-000000000000" },
-	"now":          func() time.Time { return time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC) },
+	"shuffle":      shuffle,
+	"uuidv4":       func() string { return drawn.uuid },
+	"now":          func() time.Time { return drawn.now },
 
 	// The real ones follow the random order of a map.
 	"keys":   sortedKeys,
@@ -63,7 +86,7 @@ var standIns = map[string]any{
 
 func randAlpha(count int) string {
 	count = max(count, 0)
-	return strings.Repeat(StandInText, count/len(StandInText)+1)[:count]
+	return strings.Repeat(drawn.text, count/len(drawn.text)+1)[:count]
 }
 
 // randBytes returns the base64 of count bytes.
@@ -75,22 +98,37 @@ func randBytes(count int) string {
 
 func randInt(least, limit int) int {
 	rand.IntN(limit - least) // panics for an empty range, as the real one does
-	return least + (limit-least)/2
+	middle := least + (limit-least)/2
+	if drawn == &otherChance {
+		return max(least, middle-1)
+	}
+	return middle
 }
 
-// encrypted is what encryptAES makes of any text.
-var encrypted = randBytes(32)
+func shuffle(text string) string {
+	letters := []rune(text)
+	if drawn == &otherChance {
+		slices.Reverse(letters)
+	}
+	return string(letters)
+}
+
+// hashOf changes with the password, as a real hash does.
+func hashOf(password string) string {
+	sum := sha256.Sum256([]byte(password))
+	return drawn.text + hex.EncodeToString(sum[:8])
+}
 
 func encryptAES(_, text string) string {
 	if text == "" {
 		return ""
 	}
-	return encrypted
+	return (hashOf(text) + randAlpha(32))[:43] + "=" // as long as two blocks in base64
 }
 
 func decryptAES(password, text string) (string, error) {
-	if text == encrypted {
-		return StandInText, nil
+	if strings.HasPrefix(text, drawn.text) {
+		return drawn.text, nil
 	}
 	return realFunctions["decryptAES"].(func(string, string) (string, error))(password, text)
 }

@@ -103,7 +103,7 @@ func (t *Tracer) keyOf(c *charts.Chart, job render.Job, user values.Map) uint64 
 	var h maphash.Hash
 	h.SetSeed(t.seed)
 	_, _ = h.Write(job.Defaults)
-	fmt.Fprint(&h, c.ID, job.Target, job.Subset, job.Only, job.Skip)
+	fmt.Fprint(&h, c.ID, job.Target, job.Subset, job.Only, job.Skip, job.OtherChance)
 	maphash.WriteComparable(&h, t.hash(user))
 	return h.Sum64()
 }

@@ -26,6 +26,9 @@ type Completion struct {
 // Complete returns the completions at at.Start. Kubernetes' own fields take a
 // render the first time; if ctx ends before that, the others are returned without them.
 func (s *Snapshot) Complete(ctx context.Context, at Location) []Completion {
+	if completions := s.completeInTemplate(at); len(completions) > 0 {
+		return completions
+	}
 	links := innermostFirst(s.linksWithChildren(ctx, at.Path))
 	for _, r := range links.Releases {
 		cursor, ok := cursorIn(r, at)

@@ -23,6 +23,8 @@ type Value struct {
 	Choices  []string // as YAML
 	Default  string   // as YAML, cut short; empty if there is none
 	Meaning  string   // a quantity spelt out
+	// OtherKeys are the further keys that a place in a helper stands for, as its callers pass different values.
+	OtherKeys []string
 
 	// Releases holds the one that this is about, after each app of apps that leads to it. It is empty if none is declared.
 	Releases []Declaration
@@ -60,9 +62,15 @@ type Landing struct {
 
 // Explain describes the key at at.Start, or the given key path if there is one, in the first
 // release of at.Path that has it. It returns nil if there is none. Only landings need a render.
+// In a chart's template, it also describes the name of a helper and Helm's built-in objects.
 func (s *Snapshot) Explain(ctx context.Context, at Location, key string, landings bool) (*Value, error) {
 	if err := ctx.Err(); err != nil && landings {
 		return nil, err
+	}
+	if cursor, ok := s.cursorInTemplate(at); ok && key == "" {
+		if v, err := cursor.explain(ctx, landings); v != nil || err != nil {
+			return v, err
+		}
 	}
 	in, path, where := s.keyToExplain(s.linksWithChildren(ctx, at.Path), at, key)
 	if in == nil {

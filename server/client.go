@@ -19,6 +19,7 @@ type client struct {
 	refreshesHints       bool
 	resolvesEdits        bool
 	versionsEdits        bool
+	preparesRenames      bool
 	nestsSymbols         bool
 	keepsIndentation     bool // it can insert a completion as it is
 	hasSettings          bool
@@ -45,6 +46,7 @@ type capabilities struct {
 		Diagnostic     *struct{}
 		Hover          struct{ ContentFormat []string }
 		CodeAction     struct{ ResolveSupport struct{ Properties []string } }
+		Rename         struct{ PrepareSupport bool }
 		DocumentSymbol struct{ HierarchicalDocumentSymbolSupport bool }
 		Completion     struct {
 			CompletionItem struct {
@@ -74,6 +76,7 @@ func (c capabilities) client() client {
 		refreshesHints:       c.Workspace.InlayHint.RefreshSupport,
 		resolvesEdits:        slices.Contains(c.TextDocument.CodeAction.ResolveSupport.Properties, "edit"),
 		versionsEdits:        c.Workspace.WorkspaceEdit.DocumentChanges,
+		preparesRenames:      c.TextDocument.Rename.PrepareSupport,
 		nestsSymbols:         c.TextDocument.DocumentSymbol.HierarchicalDocumentSymbolSupport,
 		keepsIndentation:     slices.Contains(item.InsertTextModeSupport.ValueSet, protocol.InsertTextModeAsIs),
 		hasSettings:          c.Workspace.Configuration,

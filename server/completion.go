@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"time"
@@ -16,10 +15,7 @@ const emptyCompletionTimeout = 2 * time.Second
 
 func (s *session) completion(ctx context.Context, t target, p *protocol.CompletionParams) (any, error) {
 	at := t.at(p.Position)
-	// The trigger character is a space. After "pullPolicy: " it lists the values of the key.
-	// Anywhere else, a list would get in the way of typing.
-	triggeredBySpace := p.Context.TriggerKind == protocol.CompletionTriggerKindTriggerCharacter
-	if triggeredBySpace && !bytes.HasSuffix(t.text.Bytes()[:at.Start], []byte(": ")) {
+	if p.Context.TriggerKind == protocol.CompletionTriggerKindTriggerCharacter && !triggersCompletion(t, at) {
 		return nil, nil
 	}
 	complete := func(ctx context.Context, cancel context.CancelFunc) ([]analysis.Completion, bool) {

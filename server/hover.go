@@ -51,7 +51,7 @@ type hoverText struct {
 
 func (h hoverText) String() string {
 	v := h.value
-	return joinNonEmpty("\n\n", h.heading(), h.Text(v.Meaning), h.Prose(v.Doc), h.choices(), h.layers(), h.landings(), h.fieldDoc())
+	return joinNonEmpty("\n\n", h.heading(), h.Text(v.Meaning), h.Prose(v.Doc), h.choices(), h.otherKeys(), h.layers(), h.landings(), h.fieldDoc())
 }
 
 func (h hoverText) heading() string {
@@ -75,6 +75,14 @@ func (h hoverText) choices() string {
 		choices[i] = h.Code(choice)
 	}
 	return "One of " + strings.Join(choices, ", ")
+}
+
+func (h hoverText) otherKeys() string {
+	var items []string
+	for _, key := range h.value.OtherKeys {
+		items = append(items, h.Code(key))
+	}
+	return h.list("Also stands for", items)
 }
 
 // landings lists the fields that the value reaches or, if none is known, the templates that read it.

@@ -88,10 +88,11 @@ func (s *session) capabilities() protocol.ServerCapabilities {
 			WillSaveWaitUntil: new(true),
 			Save:              yes,
 		},
-		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{" "}},
+		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{" ", "."}},
 		HoverProvider:          yes,
 		DefinitionProvider:     yes,
 		ReferencesProvider:     yes,
+		RenameProvider:         s.renameProvider(),
 		DocumentSymbolProvider: yes,
 		InlayHintProvider:      yes,
 		CodeActionProvider: &protocol.CodeActionOptions{

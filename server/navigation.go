@@ -30,7 +30,8 @@ func (s *session) references(ctx context.Context, t target, p *protocol.Referenc
 			found = append(found, layer.Location)
 		}
 	}
-	return s.locations(t, found), nil
+	overrides, err := t.snapshot.Overrides(ctx, t.at(p.Position))
+	return s.locations(t, append(found, overrides...)), err
 }
 
 func (s *session) locations(t target, found []analysis.Location) []protocol.Location {

@@ -36,6 +36,8 @@ var requests = map[string]route{
 	"textDocument/documentSymbol":    lookup((*session).documentSymbols),
 	"textDocument/hover":             lookup((*session).hover),
 	"textDocument/inlayHint":         lookup((*session).inlayHints),
+	"textDocument/prepareRename":     onDocument((*session).prepareRename),
+	"textDocument/rename":            onDocument((*session).rename),
 	"textDocument/references":        lookup((*session).references),
 	"textDocument/willSaveWaitUntil": onDocument((*session).willSave),
 	"workspace/executeCommand":       (*session).executeCommand,

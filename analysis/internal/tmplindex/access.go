@@ -16,6 +16,7 @@ func (in *interp) field(v value, key string, s site) value {
 
 func (in *interp) fieldOf(a atom, key string, s site) value {
 	in.spend(1)
+	in.recordKey(a, key)
 	switch val := a.val.(type) {
 	case *dict:
 		return in.dictField(val, key, s)
@@ -86,6 +87,12 @@ func (in *interp) lookup(v, key value, fn string) value {
 		}
 	}
 	in.mention(out)
+	return out
+}
+
+// lookupArg is lookup for the key that is argument i of a call.
+func (in *interp) lookupArg(v value, c invocation, i int) (out value) {
+	in.spelt(in.argSpelling(c, i), func() { out = in.lookup(v, c.arg(i), c.name) })
 	return out
 }
 

@@ -15,9 +15,10 @@ import (
 // A missing subchart is opaque, and a template that does not parse makes its chart's values escape.
 func Build(c *chart.Chart) *Index {
 	p, parsed := load(c)
-	in, frames := renderAll(p, parsed, memory{})
+	in, frames := renderAll(p, parsed, nil)
 	if in.memory.wanted && !in.gaveUp {
-		in, frames = renderAll(p, parsed, in.memory)
+		p.memory = in.memory
+		in, frames = renderAll(p, parsed, nil)
 	}
 
 	t := newTabulator()
@@ -54,9 +55,9 @@ func Build(c *chart.Chart) *Index {
 }
 
 // renderAll returns a frame for each rendered file.
-func renderAll(p *program, parsed map[*file]*Template, earlier memory) (*interp, []*frame) {
+func renderAll(p *program, parsed map[*file]*Template, r *recorder) (*interp, []*frame) {
 	in := newInterp(p, parsed)
-	in.earlier = earlier
+	in.earlier, in.recorder = p.memory, r
 	frames := make([]*frame, len(p.roots))
 	for i, f := range p.roots {
 		frames[i] = in.render(f)

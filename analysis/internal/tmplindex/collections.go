@@ -39,8 +39,8 @@ func (in *interp) ownDict(v value) value {
 // index evaluates index and get.
 func (in *interp) index(c invocation) value {
 	v := c.arg(0)
-	for _, key := range c.rest() {
-		v = in.lookup(v, key, c.name)
+	for i := range c.rest() {
+		v = in.lookupArg(v, c, i+1)
 	}
 	if c.name == "get" && mayBeNil(v) {
 		return in.join(v, emptyText)
@@ -53,8 +53,8 @@ func (in *interp) dig(c invocation) value {
 		return in.generic(c, 0)
 	}
 	v := c.arg(-1)
-	for _, key := range c.args[:len(c.args)-2] {
-		v = in.lookup(v, key, c.name)
+	for i := range len(c.args) - 2 {
+		v = in.lookupArg(v, c, i)
 	}
 	in.inspect(v, 0, "")
 	return in.join(v.through(c.name), c.arg(-2))
@@ -64,10 +64,11 @@ func (in *interp) hasKey(c invocation) value {
 	key, isConstant := c.arg(1).constant()
 	if name, ok := key.(string); ok && isConstant && len(c.arg(0).atoms) == 1 {
 		if d, ok := c.arg(0).atoms[0].val.(*dict); ok && d.exact {
+			in.recordArg(c.arg(0), c, 1, name)
 			return constant(d.find(name) >= 0)
 		}
 	}
-	for _, a := range in.lookup(c.arg(0), c.arg(1), c.name).atoms {
+	for _, a := range in.lookupArg(c.arg(0), c, 1).atoms {
 		if a.kind == ref {
 			in.note(a.through(c.name), 0, shallow)
 		}
@@ -77,11 +78,13 @@ func (in *interp) hasKey(c invocation) value {
 
 func (in *interp) pick(c invocation) value {
 	d := &dict{born: in.tick()}
-	for _, key := range c.rest() {
+	for i, key := range c.rest() {
 		for _, step := range in.stepsFor(key, c.name) {
-			item := in.field(c.arg(0), step, in.at)
+			var item value
+			in.spelt(in.argSpelling(c, i+1), func() { item = in.field(c.arg(0), step, in.at) })
 			in.inspect(item, 0, "") // its presence shows in the result
 			in.put(d, step, item.through(c.name))
+			in.recordArg(dictValue(d), c, i+1, step) // it names a key of the result too
 		}
 	}
 	return dictValue(d)
@@ -89,10 +92,12 @@ func (in *interp) pick(c invocation) value {
 
 func (in *interp) omit(c invocation) value {
 	var omitted []string
-	for _, key := range c.rest() {
-		if steps := in.stepsFor(key, c.name); len(steps) == 1 {
+	for i, key := range c.rest() {
+		steps := in.stepsFor(key, c.name)
+		if len(steps) == 1 {
 			omitted = append(omitted, steps[0])
 		}
+		in.recordArg(c.arg(0), c, i+1, steps...)
 	}
 	d := &dict{born: in.tick()}
 	for _, a := range c.arg(0).atoms {

@@ -72,7 +72,7 @@ func (in *interp) command(dot value, cmd *parse.CommandNode, piped value) value 
 		return receiver
 	}
 	c.name = in.detached(names[len(names)-1])
-	return in.method(in.follow(receiver, names[:len(names)-1], in.siteOf(cmd.Args[0])), c)
+	return in.method(in.follow(receiver, names[:len(names)-1], cmd.Args[0]), c)
 }
 
 func (in *interp) operand(dot value, n parse.Node) value {
@@ -97,7 +97,7 @@ func (in *interp) operand(dot value, n parse.Node) value {
 		return v
 	case *parse.DotNode, *parse.FieldNode, *parse.VariableNode, *parse.ChainNode:
 		receiver, names := in.receiver(dot, n)
-		return in.follow(receiver, names, in.siteOf(n))
+		return in.follow(receiver, names, n)
 	}
 	return unknown
 }
@@ -133,8 +133,9 @@ func (in *interp) receiver(dot value, n parse.Node) (value, []string) {
 	return unknown, nil
 }
 
-// follow evaluates a chain of fields that is written at s.
-func (in *interp) follow(v value, names []string, s site) value {
+// follow evaluates the first fields of a chain.
+func (in *interp) follow(v value, names []string, chain parse.Node) value {
+	s := in.siteOf(chain)
 	for i, name := range names {
 		a, isPlain := v.plainRef()
 		switch {
@@ -142,11 +143,12 @@ func (in *interp) follow(v value, names []string, s site) value {
 		case name == "YAML":
 			v = in.consume(v, Encoded, "YAML")
 		case isPlain && len(a.path) < maxPathLength && !slices.ContainsFunc(names[i:], isValuesMethod):
+			in.recordChain(a.path, chain, i, len(names))
 			v = single(atom{kind: ref, path: a.path.descend(names[i:]), site: s, copied: a.copied})
 			in.mention(v)
 			return v
 		default:
-			v = in.field(v, name, s)
+			in.spelt(in.fieldSpelling(chain, i), func() { v = in.field(v, name, s) })
 		}
 	}
 	if !v.has(ref) {

@@ -64,7 +64,7 @@ func (in *interp) apply(c invocation) value {
 	case "omit":
 		return in.omit(c)
 	case "pluck":
-		return listOf(in.lookup(in.joinAll(c.rest()), c.arg(0), name))
+		return listOf(in.lookupArg(in.joinAll(c.rest()), c, 0))
 	case "keys":
 		return listOf(in.keys(in.joinAll(c.args), 0, name))
 	case "values":

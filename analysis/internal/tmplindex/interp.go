@@ -33,6 +33,8 @@ type interp struct {
 	stack     []running
 	// inSecretData says that the data of a Secret that was built with dict are being read.
 	inSecretData bool
+	// recorder is nil unless the run is to find the mentions of keys.
+	recorder *recorder
 	activation
 }
 

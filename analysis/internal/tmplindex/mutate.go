@@ -25,7 +25,8 @@ func (in *interp) touch(d *dict) {
 // set evaluates set and unset.
 func (in *interp) set(c invocation, item value) value {
 	for _, key := range in.stepsFor(c.arg(1), c.name) {
-		in.assign(c.arg(0), key, item)
+		in.recordArg(c.arg(0), c, 1, key)
+		in.spelt(in.argSpelling(c, 1), func() { in.assign(c.arg(0), key, item) })
 	}
 	return c.arg(0)
 }
@@ -85,6 +86,7 @@ func (in *interp) store(to path, v value, r reach) {
 			in.inside(val, func() {
 				for _, f := range val.fields {
 					if !val.fixed || f.key != "Subcharts" { // whose values lie within Values
+						in.recordKey(atom{kind: ref, path: to}, f.key)
 						in.store(to.child(f.key), f.value, r.below())
 					}
 				}

@@ -15,7 +15,7 @@ import (
 // maxUnits bounds the charts of a program, whose number aliases multiply at each level.
 const maxUnits = 1024
 
-// A program is a chart with its subcharts, as Helm's engine will see it. It does not change once loaded.
+// A program is a chart with its subcharts, as Helm's engine will see it. It does not change once indexed.
 type program struct {
 	units     []*unit            // parents first
 	templates []*file            // those of parents first
@@ -25,6 +25,8 @@ type program struct {
 	broken    []*file            // the templates that do not parse
 	// incomplete says that a name may be defined somewhere out of sight.
 	incomplete bool
+	// memory is what a first run of all files stored, if a second run needed it.
+	memory memory
 }
 
 // A unit is a chart under one name: a chart with two aliases is two units.

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -26,6 +27,8 @@ type core struct {
 	base  *table
 	views *cache.Table[uint64, *view] // by the hash of their snippets
 	runs  *cache.Table[runKey, *frame]
+	// mentions are those in the chart's files. Only an author's editor asks for them.
+	mentions func() []mentioned
 }
 
 type runKey struct {
@@ -42,7 +45,10 @@ type snippet struct {
 }
 
 func newCore(p *program, base *table) *core {
-	return &core{program: p, base: base, views: cache.NewTable[uint64, *view](), runs: cache.NewTable[runKey, *frame]()}
+	return &core{
+		program: p, base: base, views: cache.NewTable[uint64, *view](), runs: cache.NewTable[runKey, *frame](),
+		mentions: sync.OnceValue(p.findMentions),
+	}
 }
 
 // With returns an index that also counts the templates inside the strings of these
@@ -138,6 +144,7 @@ func (c *core) index(snippets []snippet, in *interp) *Index {
 // A snippetRun is a text that a call of tpl may be given.
 type snippetRun struct {
 	text string
+	path path // where it lies, if it is a value
 	templating
 }
 
@@ -151,9 +158,9 @@ func (x *Index) snippetRuns() (runs []snippetRun) {
 		rewriters := x.rewritersOf(s)
 		for _, how := range ways {
 			how.to &^= toTpl | toRewrite // those are about the snippet, not about its output
-			runs = append(runs, snippetRun{s.text, how})
+			runs = append(runs, snippetRun{s.text, s.path, how})
 			if how.roots = how.roots.intersect(rewriters); !how.roots.empty() {
-				runs = append(runs, snippetRun{anyAction, how})
+				runs = append(runs, snippetRun{anyAction, "", how})
 			}
 		}
 	}

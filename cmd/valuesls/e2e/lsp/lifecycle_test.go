@@ -14,7 +14,7 @@ func TestLifecycle(t *testing.T) {
 	wantCode(t, e.Call(e.ctx, "textDocument/hover", object{}, nil), -32002)
 	e.initialize(pushing, nil, e.path("deleted"), e.root)
 	wantCode(t, e.Call(e.ctx, "initialize", object{}, nil), -32600)
-	wantCode(t, e.Call(e.ctx, "textDocument/rename", object{}, nil), -32601)
+	wantCode(t, e.Call(e.ctx, "textDocument/moniker", object{}, nil), -32601)
 	e.call("shutdown", nil, nil)
 	wantCode(t, e.Call(e.ctx, "textDocument/hover", object{}, nil), -32600)
 	e.Notify("exit", nil)

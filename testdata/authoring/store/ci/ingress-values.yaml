@@ -1,0 +1,4 @@
+ingress:
+  enabled: true
+  hosts:
+    - {host: ci.example.com, path: /ci}

@@ -17,8 +17,8 @@ type object = map[string]any
 // SARIF returns the report in SARIF 2.1.0, describing those of rules that it uses.
 func (r *Report) SARIF(rules []analysis.Rule) string {
 	results, descriptors := []object{}, []object{}
-	for _, d := range r.Diagnostics {
-		results = append(results, r.sarifResult(d))
+	for i, fingerprint := range r.fingerprints() {
+		results = append(results, r.sarifResult(r.Diagnostics[i], fingerprint))
 	}
 	for _, rule := range rules {
 		if slices.ContainsFunc(r.Diagnostics, func(d diagnostic) bool { return d.Rule == rule.Code }) {
@@ -53,7 +53,7 @@ func (r *Report) sarifInvocation() object {
 	return object{"executionSuccessful": len(r.Failures) == 0, "toolExecutionNotifications": notifications}
 }
 
-func (r *Report) sarifResult(d diagnostic) object {
+func (r *Report) sarifResult(d diagnostic, fingerprint string) object {
 	related, fixes := []object{}, []object{}
 	for i, rel := range d.Related {
 		location := r.sarifLocation(rel.span)
@@ -66,12 +66,13 @@ func (r *Report) sarifResult(d diagnostic) object {
 		}
 	}
 	return object{
-		"ruleId":           d.Rule,
-		"level":            sarifLevel(d.severity),
-		"message":          sarifMessage(d.Message),
-		"locations":        []object{r.sarifLocation(d.span)},
-		"relatedLocations": related,
-		"fixes":            fixes,
+		"ruleId":              d.Rule,
+		"level":               sarifLevel(d.severity),
+		"message":             sarifMessage(d.Message),
+		"locations":           []object{r.sarifLocation(d.span)},
+		"relatedLocations":    related,
+		"fixes":               fixes,
+		"partialFingerprints": object{fingerprintName: fingerprint},
 	}
 }
 

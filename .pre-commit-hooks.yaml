@@ -1,9 +1,9 @@
+# The hooks take every file, since a template or a deploy tool may read one of any name. valuesls skips the others.
 - id: valuesls-check
   name: valuesls check
   description: Report the Helm values that a chart or Kubernetes will refuse or misread.
   entry: valuesls check
   language: golang
-  files: \.(ya?ml|json|tf|tofu|tfvars|gotmpl|tpl|tftpl)$
   require_serial: true
 
 - id: valuesls-fix
@@ -11,5 +11,4 @@
   description: Apply the safe fixes to Helm values, and report what is left.
   entry: valuesls fix
   language: golang
-  files: \.(ya?ml|json|tf|tofu|tfvars|gotmpl|tpl|tftpl)$
   require_serial: true

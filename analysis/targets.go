@@ -48,6 +48,9 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 // filesOfChildren lists the files in which the releases of an app of apps are written: those at or
 // below paths, and those of the releases whose chart holds a file that paths name.
 func (s *Snapshot) filesOfChildren(paths []string) ([]string, error) {
+	if !slices.ContainsFunc(paths, func(path string) bool { return !s.IsUnrelated(path) }) {
+		return nil, nil // This saves rendering every parent.
+	}
 	ctx, files := context.Background(), s.checked.Files // The workers' limits bound the renders.
 	all, err := s.checked.Nested.Files(ctx, nil)
 	if err != nil {

@@ -115,6 +115,9 @@ func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Re
 }
 
 func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes func(analysis.Diagnostic) bool) (report.File, error) {
+	if inv.snapshot.IsUnrelated(path) {
+		return report.File{Path: path}, nil // pre-commit names every file, however large.
+	}
 	if _, err := inv.snapshot.Text(path); err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}

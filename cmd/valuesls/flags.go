@@ -124,7 +124,7 @@ func (w *workspaceFlags) inferChartFlag(paths []string) []string {
 	}
 	hasValues := len(w.values) > 0 || w.setsValues()
 	isChartWithValues := hasValues && exists(filepath.Join(path, "Chart.yaml"))
-	isArchive := strings.HasSuffix(path, ".tgz") && exists(path)
+	isArchive := strings.HasSuffix(path, ".tgz") && exists(path) && (hasValues || !isPartOrUnrelated(path))
 	if isChartWithValues || isArchive {
 		w.chart = path
 		return nil

@@ -31,8 +31,14 @@ func (f *Finder) Dependents(files source.Files, paths []string) []string {
 		}
 		if f.isChartPart(files, path) {
 			f.addUsingCharts(files, charts, enclosingChart(files, path))
+		} else if hasExtension(path, ".tgz") {
+			charts[path] = true
 		}
 		for _, user := range v.dependents(path) {
+			// A kustomization passes on what it reads, such as a .env file, to the releases that are built with it.
+			for _, part := range v.installedWith(user, false) {
+				found[part] = found[part] || f.worthChecking(files, v, part)
+			}
 			for _, rel := range f.For(files, user).Releases {
 				found[user] = true
 				for _, l := range rel.Layers {

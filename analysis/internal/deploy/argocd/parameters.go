@@ -36,6 +36,9 @@ func (a application) readParameters(rel *release.Release, from resource.Stack) {
 	files := from.Topmost("helm", "fileParameters")
 	for _, item := range tool.Items(files.Node, "helm", "fileParameters") {
 		entries = append(entries, setflag.InYAML(files.Doc, item, files.Label("fileParameters"), release.SetString))
+		if file := tool.RawText(item.Child("path")); file != "" && rel.Chart.Path != "" {
+			a.DependOn(release.Resolve(rel.Chart.Path, file))
+		}
 	}
 	first := len(rel.Layers)
 	setflag.Append(a.Reader.Reader, rel, entries, func(remove []int, changes []values.Change) (source.Edits, error) {

@@ -92,6 +92,9 @@ func (e *entry) set(item node, route release.Route) setflag.Entry {
 	doc := item.doc
 	s := setflag.InYAML(doc.Doc, item.Node, item.Parent.KeyText+" in "+filepath.Base(doc.Text.File), route)
 	s.Escape = escape
+	if file := item.at("file").text(); file != "" {
+		e.DependOn(release.Resolve(e.Dir(), file))
+	}
 	if list := item.at("values"); item.at("value").text() == "" && list.exists() {
 		s.At, s.Escape, s.Value = list.span(), nil, nil
 		s.Cause = cmp.Or(doc.WhyUnknown(string(doc.Text.Bytes[list.Range.Start:list.Range.End])), unreadKey)

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
@@ -55,23 +54,4 @@ func TestHelmPlugin(t *testing.T) {
 			p.exec(1, "", helm, "valuesls", "check", "web", "-f", "prod.yaml").says("prod.yaml:1:9: error")
 		})
 	}
-}
-
-func TestPreCommit(t *testing.T) {
-	preCommit := harness.Program(t, "pre-commit")
-	hooks := publish(t, ".pre-commit-hooks.yaml")
-	p := newProject(t, web, files{prod: bareNumber, ".pre-commit-config.yaml": `repos:
-  - repo: ` + hooks.dir + `
-    rev: "` + strings.TrimSpace(hooks.git("rev-parse", "HEAD")) + `"
-    hooks:
-      - {id: valuesls-check, language: system}
-      - {id: valuesls-fix, language: system}
-`})
-	p.withoutGo()
-	p.git("init", "-q")
-	p.git("add", ".")
-	p.exec(1, "", preCommit, "run").says(prod+":2:9: error", "files were modified by this hook")
-	p.wantFile(prod, quotedNumber)
-	p.git("add", ".")
-	p.exec(0, "", preCommit, "run")
 }

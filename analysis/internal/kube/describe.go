@@ -3,6 +3,7 @@ package kube
 import (
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -10,8 +11,11 @@ import (
 type Field struct {
 	Types           []values.Type // empty if any type is accepted
 	Doc             string
-	Choices         []any    // of an enumeration
-	Fields          []string // of an object, sorted
+	Choices         []any                        // of an enumeration
+	WellKnown       []any                        // of a string that also takes other values, such as the type of a Secret
+	Since           map[string]kubeversion.Minor // the versions that added some of those strings
+	Fields          []string                     // of an object, sorted
+	Required        []string                     // of the Fields
 	Quantity, Bytes bool
 	FileMode        bool // defaultMode and mode of volumes
 }
@@ -30,13 +34,16 @@ func (v *Validator) Describe(obj values.Map, path values.Path) (Field, bool) {
 		return Field{}, false
 	}
 	return Field{
-		Types:    s.types,
-		Doc:      root.doc(path),
-		Choices:  s.choices,
-		Fields:   s.fieldNames(),
-		Quantity: s.format.isQuantity(),
-		Bytes:    s.format.isQuantity() && countsBytes(obj, path),
-		FileMode: isFileMode(s, path),
+		Types:     s.types,
+		Doc:       root.doc(path),
+		Choices:   s.choices,
+		WellKnown: s.wellKnown,
+		Since:     s.since,
+		Fields:    s.fieldNames(),
+		Required:  s.required,
+		Quantity:  s.format.isQuantity(),
+		Bytes:     s.format.isQuantity() && countsBytes(obj, path),
+		FileMode:  isFileMode(s, path),
 	}, true
 }
 

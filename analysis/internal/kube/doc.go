@@ -21,7 +21,7 @@
 //   - apply.go adds what only server-side apply refuses.
 //
 // The first step:
-//   - shape.go defines a shape. shape_builtin.go and enums.go derive it from a
+//   - shape.go defines a shape. shape_builtin.go derives it from a
 //     Go type, and shape_crd.go from the schema of a CRD.
 //   - typecheck.go checks a value against a shape, and quantity.go checks quantities.
 //

@@ -4,19 +4,23 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
 // A shape is what a decoder accepts at one place of an object.
 type shape struct {
-	goType  string            // of a struct, as in "core.v1.PodSpec"
-	types   []values.Type     // empty if any type is accepted
-	format  format            // further demands on a scalar
-	choices []any             // of an enumeration
-	fields  map[string]*shape // of an object
-	docs    map[string]string // of the fields, and under "" of the shape itself
-	entries *shape            // of the items of a list or the values of a map
-	open    bool              // keys that are neither fields nor entries are kept
+	goType    string                       // of a struct, as in "core.v1.PodSpec"
+	types     []values.Type                // empty if any type is accepted
+	format    format                       // further demands on a scalar
+	choices   []any                        // of an enumeration
+	wellKnown []any                        // the constants of a string that also takes other values
+	since     map[string]kubeversion.Minor // the versions that added some of the constants
+	required  []string                     // of the fields
+	fields    map[string]*shape            // of an object
+	docs      map[string]string            // of the fields, and under "" of the shape itself
+	entries   *shape                       // of the items of a list or the values of a map
+	open      bool                         // keys that are neither fields nor entries are kept
 }
 
 // A format restricts a scalar beyond its type.

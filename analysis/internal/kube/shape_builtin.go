@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -50,7 +52,13 @@ func goShape(t reflect.Type) *shape {
 	case reflect.Bool:
 		s.types = []values.Type{values.Boolean}
 	case reflect.String:
-		s.types, s.choices = stringShape.types, enums()[t]
+		enum := kubeversion.EnumOf(goTypeName(t))
+		s.types, s.since = stringShape.types, enum.Since
+		if enum.Closed {
+			s.choices = anys(slices.DeleteFunc(slices.Clone(enum.Values), func(word string) bool { return isRetiredChoice(t, word) }))
+		} else {
+			s.wellKnown = anys(enum.Values)
+		}
 	case reflect.Uint8:
 		s.types, s.format = []values.Type{values.Integer}, byteFormat
 	case reflect.Int32:
@@ -66,6 +74,7 @@ func goShape(t reflect.Type) *shape {
 	case reflect.Struct:
 		s.types, s.fields, s.docs = []values.Type{values.Object}, map[string]*shape{}, map[string]string{}
 		s.goType = goTypeName(t)
+		s.required = kubeversion.RequiredFields(s.goType)
 		addFields(s, t)
 	default:
 		s.open = true
@@ -90,4 +99,11 @@ func addFields(s *shape, t reflect.Type) {
 	if documented, ok := reflect.Zero(t).Interface().(interface{ SwaggerDoc() map[string]string }); ok {
 		maps.Copy(s.docs, documented.SwaggerDoc())
 	}
+}
+
+func anys(words []string) (list []any) {
+	for _, word := range words {
+		list = append(list, word)
+	}
+	return list
 }

@@ -24,7 +24,7 @@ func (b shapeBuilder) build(schema *apiextensionsv1.JSONSchemaProps, open bool) 
 	if preserves := schema.XPreserveUnknownFields; preserves != nil && *preserves {
 		open = true
 	}
-	s := &shape{types: schemaTypes(schema), choices: schemaChoices(schema), open: open || b.keepUnknown}
+	s := &shape{types: schemaTypes(schema), choices: schemaChoices(schema), required: schema.Required, open: open || b.keepUnknown}
 	if schema.Pattern == quantityPattern {
 		s.format = quantityPatternFormat
 	}

@@ -19,7 +19,7 @@ var expand = strings.NewReplacer("POD", "spec.template.spec", "CTR", "spec.templ
 
 func TestVersionIsTheLinkedOne(t *testing.T) {
 	if linked := feature.DefaultMutableFeatureGate.EmulationVersion().String(); linked != kubeversion.Newest.String() {
-		t.Errorf("the tables end at %s, but the rules are those of %s: generate them anew, and compare strategy.go, fields.go and enums.go with that release", kubeversion.Newest, linked)
+		t.Errorf("the tables end at %s, but the rules are those of %s: generate them anew, and compare strategy.go and fields.go with that release", kubeversion.Newest, linked)
 	}
 }
 
@@ -73,7 +73,7 @@ func TestOneMistake(t *testing.T) {
 		{"StatefulSet", "spec.podManagementPolicy", `parallel`, "@: choice: must be OrderedReady or Parallel"},
 		{"Job", "POD.restartPolicy", `Always`, "@: choice: must be OnFailure or Never"},
 		{"Service", "spec.type", `Loadbalancer`, "@: choice: must be ClusterIP, ExternalName, LoadBalancer or NodePort"},
-		{"ValidatingWebhookConfiguration", "webhooks[0].failurePolicy", `fail`, "@: choice: must be Fail or Ignore"},
+		{"ValidatingWebhookConfiguration", "webhooks[0].failurePolicy", `fail`, "@: choice: must be Ignore or Fail"},
 
 		// Conflicts.
 		{"Deployment", "CTR.resources.limits.cpu", `50m`, "CTR.resources.requests.cpu: conflict: must not be above the cpu limit of 50m"},
@@ -221,7 +221,9 @@ func TestDescribe(t *testing.T) {
 		object, path string
 		want         Field // with the start of Doc
 	}{
-		{"Deployment", "POD.containers[9].imagePullPolicy", Field{Types: text, Doc: "Image pull policy.", Choices: []any{"Always", "IfNotPresent", "Never"}}},
+		{"Deployment", "POD.containers[9].imagePullPolicy", Field{Types: text, Doc: "Image pull policy.", Choices: []any{"Always", "Never", "IfNotPresent"}}},
+		{"Deployment", "POD.os.name", Field{Types: text, Doc: "Name is", WellKnown: []any{"linux", "windows"}}},
+		{"Deployment", "CTR.env[0]", Field{Types: table, Doc: "List of", Fields: []string{"name", "value", "valueFrom"}, Required: []string{"name"}}},
 		{"Deployment", "CTR.resources", Field{Types: table, Doc: "Compute Resources", Fields: []string{"claims", "limits", "requests"}}},
 		{"Deployment", "CTR.resources.limits.memory", Field{Types: []values.Type{values.String, values.Number}, Doc: "Limits describes", Quantity: true, Bytes: true}},
 		{"Deployment", "POD.volumes[0].secret.defaultMode", Field{Types: whole, Doc: "defaultMode is", FileMode: true}},

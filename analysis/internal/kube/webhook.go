@@ -102,10 +102,16 @@ func require(present bool, at *field.Path) field.ErrorList {
 }
 
 func validateChoice[T ~string](v *T, at *field.Path) field.ErrorList {
-	if v == nil || slices.Contains(enums()[reflect.TypeFor[T]()], any(string(*v))) {
+	if v == nil || slices.Contains(shapeOf(reflect.TypeFor[T]()).choices, any(string(*v))) {
 		return nil
 	}
 	return field.ErrorList{field.NotSupported[string](at, *v, nil)} // the field's shape supplies the choices
+}
+
+// isRetiredChoice reports the constants that only a webhook made through v1beta1 may still have.
+func isRetiredChoice(t reflect.Type, word string) bool {
+	class := admissionv1.SideEffectClass(word)
+	return t == reflect.TypeOf(class) && (class == admissionv1.SideEffectClassUnknown || class == admissionv1.SideEffectClassSome)
 }
 
 func validateRange(n *int32, low, high int, at *field.Path) field.ErrorList {

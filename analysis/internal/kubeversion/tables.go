@@ -16,7 +16,7 @@ func table[V any](name string, keys int, parse func(columns []string) V) func() 
 		text, _ := tables.ReadFile("tables/" + name + ".tsv")
 		rows := map[string]V{}
 		for line := range strings.Lines(string(text)) {
-			if columns := strings.Fields(line); columns[0] != "#" {
+			if columns := strings.Split(strings.TrimSpace(line), "\t"); line[0] != '#' {
 				rows[strings.Join(columns[:keys], "/")] = parse(columns[keys:])
 			}
 		}

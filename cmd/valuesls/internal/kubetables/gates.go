@@ -107,7 +107,7 @@ func readFieldGates(api string) (map[string][]string, error) {
 	files, err := parseAll(filepath.Join(api, "*", "v[0-9]", "types*.go"))
 	structs := map[string]*ast.StructType{} // by names such as core.v1.PodSpec
 	for path, file := range files {
-		prefix := filepath.Base(filepath.Dir(filepath.Dir(path))) + "." + file.Name.Name + "."
+		prefix := typePrefix(path, file)
 		ast.Inspect(file, func(n ast.Node) bool {
 			if spec, ok := n.(*ast.TypeSpec); ok {
 				structs[prefix+spec.Name.Name], _ = spec.Type.(*ast.StructType)

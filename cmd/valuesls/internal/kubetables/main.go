@@ -20,9 +20,10 @@ type release struct {
 	minor int
 	api   *openAPI
 	// These are read only for the versions whose rules are known.
-	gates      map[string][]gateDefault
-	options    map[string]bool
-	fieldGates map[string][]string // by field, as in "core.v1.PodSpec.hostUsers"
+	gates       map[string][]gateDefault
+	options     map[string]bool
+	fieldGates  map[string][]string // by field, as in "core.v1.PodSpec.hostUsers"
+	stringTypes map[string]*stringType
 }
 
 func main() {
@@ -46,7 +47,17 @@ func generate(first, oldest, newest int) error {
 	}
 	supported := all[oldest-first:]
 	gates := gatesOf(supported)
+	machinery, err := download(fmt.Sprintf("k8s.io/apimachinery@v0.%d.0", newest))
+	if err != nil {
+		return err
+	}
+	meta, err := readStringTypes(filepath.Join(machinery, "pkg", "apis", "meta", "v1", "types.go"))
+	if err != nil {
+		return err
+	}
 	return errors.Join(
+		write("enums", "string type, whether it takes only its constants, the constants with the version that added them", enumRows(supported, meta)),
+		write("required", "type, the fields that it must have", requiredRows(all[len(all)-1].api)),
 		write("kinds", "apiVersion, kind, versions that can serve it", kindRows(all)),
 		write("gates", "feature gate, versions in which it is on by default", gateRows(gates, supported)),
 		write("fields", "field, versions that have it, versions that drop it by default, its feature gate", fieldRows(supported, gates)),
@@ -72,6 +83,9 @@ func readRelease(minor int, withRules bool) (*release, error) {
 	}
 	types, err := download(fmt.Sprintf("k8s.io/api@v0.%d.0", minor))
 	if err != nil {
+		return nil, err
+	}
+	if r.stringTypes, err = readStringTypes(filepath.Join(types, "*", "v[0-9]", "types*.go")); err != nil {
 		return nil, err
 	}
 	r.fieldGates, err = readFieldGates(types)

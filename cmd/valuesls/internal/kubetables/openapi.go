@@ -38,6 +38,7 @@ type definition struct {
 	Items                *definition
 	AdditionalProperties *definition
 	Default              any
+	Required             []string
 	Kinds                []kind   `json:"x-kubernetes-group-version-kind"`
 	ListType             string   `json:"x-kubernetes-list-type"`
 	ListKeys             []string `json:"x-kubernetes-list-map-keys"`

@@ -73,6 +73,7 @@ func (in *interp) stepsFor(key value, fn string) []string {
 
 // lookup returns what lies under a computed key or index of v.
 func (in *interp) lookup(v, key value, fn string) value {
+	in.noteLookup(v, key)
 	var out value
 	for _, step := range in.stepsFor(key, fn) {
 		for _, a := range v.atoms {

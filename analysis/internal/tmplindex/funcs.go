@@ -125,7 +125,7 @@ func (in *interp) generic(c invocation, use Use) value {
 		in.noteFiles(out)
 		return in.join(out, unknown)
 	}
-	return out
+	return c.withEchoes(out)
 }
 
 func isPredicate(fn string) bool {

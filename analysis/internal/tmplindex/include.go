@@ -139,7 +139,7 @@ func (in *interp) execute(callee *frame, f *file, tree *parse.Tree, arg value) {
 	// The pipelines of a helper's own reads end here, as each caller goes on differently.
 	for _, a := range out.atoms {
 		if a.kind == derived && a.site.sameBody(body) {
-			a = atom{kind: opaque}
+			a = a.leavingHelper()
 		}
 		callee.output = callee.output.with(a)
 	}

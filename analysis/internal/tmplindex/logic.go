@@ -108,8 +108,8 @@ func fallbackOf(v value) any {
 func (in *interp) has(c invocation) value {
 	in.inspect(c.arg(0), Compared, c.name)
 	in.generic(c, 0)
+	in.noteMembership(c.arg(0), c.arg(1))
 	if items, ok := onlyExactList(c.arg(1)); ok && len(items) > 0 {
-		in.noteChoices(c.arg(0), in.joinAll(items))
 		if first, ok := items[0].constant(); ok {
 			return unknown.decidedBy(cond{whenTrue: equalityCond(c.arg(0), first).whenTrue})
 		}

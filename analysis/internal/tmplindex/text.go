@@ -45,7 +45,7 @@ func (in *interp) print(v value) value {
 	var out value
 	for _, a := range v.atoms {
 		switch {
-		case a.kind == encoded, a.kind == pattern:
+		case a.kind == encoded, a.kind == pattern, a.isEcho():
 			out = out.with(a)
 		case a.kind == literal && a.val != nil:
 			out = out.with(atom{kind: literal, val: textOf(a.val)})

@@ -22,6 +22,7 @@ type client struct {
 	preparesRenames      bool
 	nestsSymbols         bool
 	keepsIndentation     bool // it can insert a completion as it is
+	tagsCompletions      bool
 	hasSettings          bool
 	watchesFiles         bool
 	showsProgress        bool
@@ -50,6 +51,7 @@ type capabilities struct {
 		DocumentSymbol struct{ HierarchicalDocumentSymbolSupport bool }
 		Completion     struct {
 			CompletionItem struct {
+				TagSupport            *struct{}
 				DocumentationFormat   []string
 				InsertTextModeSupport struct{ ValueSet []protocol.InsertTextMode }
 			}
@@ -79,6 +81,7 @@ func (c capabilities) client() client {
 		preparesRenames:      c.TextDocument.Rename.PrepareSupport,
 		nestsSymbols:         c.TextDocument.DocumentSymbol.HierarchicalDocumentSymbolSupport,
 		keepsIndentation:     slices.Contains(item.InsertTextModeSupport.ValueSet, protocol.InsertTextModeAsIs),
+		tagsCompletions:      item.TagSupport != nil,
 		hasSettings:          c.Workspace.Configuration,
 		watchesFiles:         c.Workspace.DidChangeWatchedFiles.DynamicRegistration,
 		showsProgress:        c.Window.WorkDoneProgress,

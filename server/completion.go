@@ -29,7 +29,8 @@ func (s *session) completion(ctx context.Context, t target, p *protocol.Completi
 			found, incomplete = complete(context.WithTimeout(ctx, emptyCompletionTimeout))
 		}
 	}
-	list := protocol.CompletionList{IsIncomplete: incomplete, Items: make([]protocol.CompletionItem, len(found))}
+	provisional := len(found) > 0 && found[0].Provisional
+	list := protocol.CompletionList{IsIncomplete: incomplete || provisional, Items: make([]protocol.CompletionItem, len(found))}
 	for i, c := range found {
 		list.Items[i] = s.completionItem(t, c, i)
 	}
@@ -42,12 +43,17 @@ func (s *session) finishCompletion(t target, at analysis.Location) {
 	if s.completing.CompareAndSwap(false, true) {
 		go s.runLogged(func() error {
 			defer s.completing.Store(false)
-			t.snapshot.Complete(s.ctx, at)
+			// With a deadline it ends after the render, and does not wait for the workspace to be read.
+			ctx, cancel := context.WithTimeout(s.ctx, time.Minute)
+			defer cancel()
+			t.snapshot.Complete(ctx, at)
 			return nil
 		})
 	}
 }
 
+// completionItem passes the rank on as sortText. Neovim sorts by that alone. VS Code sorts first by how well a label
+// matches the typed letters, which is alike for all labels that start with them, and then by sortText.
 func (s *session) completionItem(t target, c analysis.Completion, rank int) protocol.CompletionItem {
 	item := protocol.CompletionItem{
 		Label:    c.Label,
@@ -57,6 +63,11 @@ func (s *session) completionItem(t target, c analysis.Completion, rank int) prot
 	}
 	if c.IsValue {
 		item.Kind = protocol.CompletionItemKindEnumMember
+	}
+	if c.Deprecated && s.client.tagsCompletions {
+		item.Tags = []protocol.CompletionItemTag{protocol.CompletionItemTagDeprecated}
+	} else if c.Deprecated {
+		item.Deprecated = protocol.NewOptional(true) //nolint:staticcheck // for clients that know no tags
 	}
 	if c.Detail != "" {
 		item.Detail.Set(c.Detail)

@@ -39,6 +39,7 @@ type Loader struct {
 
 	settings    Settings
 	usage       atomic.Pointer[usage]
+	keys        keySurvey
 	seed        maphash.Seed
 	identities  *cache.Table[fileVersion, charts.Identity]
 	schemas     *cache.Table[schemaKey, compiledSchema]

@@ -20,6 +20,10 @@ type Entry struct {
 	Choices []any
 	Keys    []string // the properties below it, sorted
 	Syntax  *Syntax
+
+	Constants  []any    // of its alternatives, which may take other values too
+	Required   []string // the keys that it must have, whichever alternative applies
+	Deprecated bool
 }
 
 // Describe returns what the schema says of path.
@@ -45,9 +49,16 @@ func (s *Schema) Describe(path values.Path) (e Entry) {
 		if part.Enum != nil {
 			e.Choices = append(e.Choices, withFloats(part.Enum.Values)...)
 		}
+		if part.Const != nil {
+			e.Constants = append(e.Constants, withFloats([]any{*part.Const})...)
+		}
+		e.Deprecated = e.Deprecated || part.Deprecated
 		for _, extension := range part.Extensions {
 			e.Syntax, _ = extension.(*Syntax)
 		}
+	}
+	if len(current) > 0 {
+		e.Required = requiredBy(current[0], map[*jsonschema.Schema]bool{})
 	}
 	slices.Sort(e.Types)
 	e.Types, e.Keys = slices.Compact(e.Types), slices.Sorted(maps.Keys(keys))
@@ -64,6 +75,19 @@ func expand(s *jsonschema.Schema, found []*jsonschema.Schema) []*jsonschema.Sche
 		found = expand(other, found)
 	}
 	return found
+}
+
+// requiredBy lists the keys that s requires without a condition.
+func requiredBy(s *jsonschema.Schema, seen map[*jsonschema.Schema]bool) []string {
+	if s == nil || seen[s] {
+		return nil
+	}
+	seen[s] = true
+	keys := slices.Clone(s.Required)
+	for _, other := range append([]*jsonschema.Schema{s.Ref}, s.AllOf...) {
+		keys = append(keys, requiredBy(other, seen)...)
+	}
+	return keys
 }
 
 // descend returns the schema one step below s, and whether s lists that step as a property.

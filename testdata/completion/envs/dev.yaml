@@ -1,0 +1,4 @@
+tuneGamma: 2
+tuneGama: 2
+podAnnotations:
+  example.com/team: a

@@ -1,0 +1,3 @@
+tuneBeta: 2
+podAnnotations:
+  example.com/own: a

@@ -1,0 +1,3 @@
+tuneGamma: 3
+tolerations:
+  - {key: a, efect: NoSchedule}

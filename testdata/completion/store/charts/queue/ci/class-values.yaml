@@ -1,0 +1,1 @@
+classB: fast

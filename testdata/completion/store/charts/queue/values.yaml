@@ -1,0 +1,3 @@
+accessModes: [ReadWriteOnce]
+classA: ""
+classB: ""

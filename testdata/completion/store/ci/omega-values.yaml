@@ -1,0 +1,1 @@
+tuneOmega: 2

@@ -1,0 +1,1 @@
+{{- if .Values.adminUser }}{{ fail "adminUser is gone" }}{{ end }}

@@ -1,7 +1,7 @@
 // Bench times a built valuesls on a folder of charts, beside the real helm template.
 // docs/performance.md describes each measurement. Memory is read from /proc, so on Linux only.
 //
-// charts.go prepares the charts. edits.go, keystrokes.go, memory.go, repository.go ("fleet" for -only)
+// charts.go prepares the charts. completion.go, edits.go, keystrokes.go, memory.go, repository.go ("fleet" for -only)
 // and scaling.go each take one measurement.
 package main
 
@@ -19,7 +19,7 @@ import (
 
 var (
 	binary = flag.String("binary", "valuesls", "the valuesls to measure")
-	only   = flag.String("only", "edits,keystrokes,memory,fleet,scaling", "the measurements to take")
+	only   = flag.String("only", "completion,edits,keystrokes,memory,fleet,scaling", "the measurements to take")
 	edits  = flag.Int("edits", 10_000, "the number of edits over which memory is watched")
 )
 
@@ -34,6 +34,15 @@ func main() {
 func run(ctx context.Context) error {
 	if flag.NArg() != 1 {
 		return errors.New("name one folder of charts")
+	}
+	if slices.Contains(strings.Split(*only, ","), "completion") {
+		fmt.Print("\n## completion\n\n")
+		if err := measureCompletion(ctx, flag.Arg(0)); err != nil {
+			return fmt.Errorf("completion: %w", err)
+		}
+	}
+	if *only == "completion" {
+		return nil // it alone needs no Helm
 	}
 	scratch, err := os.MkdirTemp("", "valuesls-bench")
 	if err != nil {

@@ -25,6 +25,9 @@ var update = flag.Bool("update", false, "rewrite what the tests expect, in testd
 // casesDir has a folder of cases for each rule. Its README.md describes their format.
 const casesDir = "../testdata/rules"
 
+// earlierPrefix marks a file as it was at the revision that the case is compared with.
+const earlierPrefix = "before/"
+
 // The sections of a case that are not files.
 const (
 	optionsSection     = "options"
@@ -126,6 +129,7 @@ type ruleCase struct {
 	path, text string
 	input      txtar.Archive // without the expected sections
 	files      map[string]string
+	earlier    map[string]string // nil unless it has a revision
 }
 
 // caseOptions is the options section of a case.
@@ -165,7 +169,12 @@ func readCase(t testing.TB, code, name string) *ruleCase {
 	}
 	c.input.Files = slices.DeleteFunc(c.input.Files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want ") })
 	for _, f := range c.input.Files {
-		if f.Name != optionsSection {
+		if name, isEarlier := strings.CutPrefix(f.Name, earlierPrefix); isEarlier {
+			if c.earlier == nil {
+				c.earlier = map[string]string{}
+			}
+			c.earlier[name] = string(f.Data)
+		} else if f.Name != optionsSection {
 			c.files[f.Name] = string(f.Data)
 			c.Check = cmp.Or(c.Check, f.Name)
 		} else if err := yaml.UnmarshalStrict(f.Data, &c.caseOptions); err != nil {
@@ -178,7 +187,11 @@ func readCase(t testing.TB, code, name string) *ruleCase {
 // open writes the case's files into a new workspace.
 func (c *ruleCase) open(t testing.TB) *project {
 	t.Helper()
-	return newProject(t, c.files, c.Options)
+	p := newProject(t, c.files, c.Options)
+	if c.earlier != nil {
+		p.commitWith(c.earlier)
+	}
+	return p
 }
 
 // outcome is what valuesls makes of the checked file.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -17,6 +18,7 @@ type Report struct {
 	Partial     bool         // something could not be checked
 	Fetchable   bool         // [Workspace.Fetch] could get something that is missing
 	Unchecked   []Unchecked  // what could not be checked, once for each cause
+	Old         int          // in a [Comparison], the errors and warnings that are left out as the revision has them too
 }
 
 // Unchecked is one reason that a file was not checked in full. None of its texts holds a value of the user's.
@@ -52,10 +54,17 @@ func (s *Snapshot) Quick(path string) []Diagnostic {
 func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 	s.workspace.scan()
 	result, err := s.checked.Check(ctx, path)
+	if err == nil && s.workspace.heads != nil {
+		err = s.markUpgrades(ctx, result)
+	}
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Diagnostics: diagnosticsOf(result.Diagnostics())}
+	return reportOf(result, result.Diagnostics()), nil
+}
+
+func reportOf(result *check.FileResult, diagnostics []check.Diagnostic) *Report {
+	report := &Report{Diagnostics: diagnosticsOf(diagnostics)}
 	for _, f := range result.Unchecked() {
 		report.Partial, report.Fetchable = report.Partial || f.Partial, report.Fetchable || f.Fetchable
 		report.addUnchecked(f.Cause, f.Subjects)
@@ -71,7 +80,7 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 			IsChild: r.Release.Parent != nil,
 		})
 	}
-	return report, nil
+	return report
 }
 
 func (r *Report) addUnchecked(cause *values.Cause, subjects []phrase.Text) {

@@ -44,6 +44,8 @@ type project struct {
 	*analysis.Workspace
 	t    testing.TB
 	root string
+	// revision is what check compares with, if it is not "".
+	revision string
 }
 
 // override is a values file that belongs to the shop chart.
@@ -109,7 +111,11 @@ func (p *project) text(name string) string {
 
 func (p *project) check(name string) *analysis.Report {
 	p.t.Helper()
-	report, err := p.Snapshot().Check(p.t.Context(), p.path(name))
+	check := p.Snapshot().Check
+	if p.revision != "" {
+		check = p.comparison().Check
+	}
+	report, err := check(p.t.Context(), p.path(name))
 	if err != nil {
 		p.t.Fatal(err)
 	}

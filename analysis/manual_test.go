@@ -66,7 +66,9 @@ func writeRule(t *testing.T, page *strings.Builder, rule *check.Rule) {
 		output += "fix: " + fix.Title + "\n"
 	}
 	for _, file := range c.input.Files {
-		if file.Name != optionsSection {
+		if name, isEarlier := strings.CutPrefix(file.Name, earlierPrefix); isEarlier {
+			writeParagraphs(page, "At the revision, `"+name+"` held:", codeBlock(name, false, string(file.Data)))
+		} else if file.Name != optionsSection {
 			writeParagraphs(page, codeBlock(file.Name, file.Name != override, string(file.Data)))
 		}
 	}

@@ -30,6 +30,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
+	"github.com/valuesls/valuesls/analysis/internal/revision"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
@@ -70,6 +71,9 @@ type Options struct {
 	// Environment is the only helmfile environment to check. The default is each.
 	Environment string
 
+	// MarkUpgrades makes [Snapshot.Check] also report what a file's uncommitted edits would break in the upgrade from Git's HEAD.
+	MarkUpgrades bool
+
 	// Warn, if not nil, is told of what goes wrong in [Workspace.Fetch] without making it fail.
 	Warn func(message string)
 }
@@ -102,6 +106,7 @@ type Workspace struct {
 	pool   *worker.Pool
 	saved  source.Files
 	warn   func(string)
+	heads  *heads // nil unless upgrades are marked
 
 	mu    sync.Mutex
 	files source.Files
@@ -143,7 +148,7 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{
+	w := &Workspace{
 		loader: instance.NewLoader(finder, instance.Settings{
 			Roots: roots, KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, APIVersions: o.APIVersions, CRDs: o.CRDs, Sources: choices.Sources,
 		}),
@@ -152,7 +157,18 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		saved:  files,
 		warn:   o.Warn,
 		files:  files,
-	}, nil
+	}
+	if o.MarkUpgrades {
+		w.heads = &heads{byRepository: map[string]*head{}}
+	}
+	return w, nil
+}
+
+// at returns the workspace as it was at a revision. The two share their workers and renders.
+func (w *Workspace) at(rev *revision.Revision) *Workspace {
+	w.scan()
+	files := source.Over(rev.FS())
+	return &Workspace{loader: w.loader.Fork(), driver: w.driver, pool: w.pool, saved: files, warn: w.warn, files: files}
 }
 
 // Close stops the workers.
@@ -173,15 +189,16 @@ func (w *Workspace) Snapshot() *Snapshot {
 	return w.snapshotOf(w.files)
 }
 
-// Refresh reports whether a chart, a values file, a release, a setting or a
-// download has changed on disk since the last call. New releases are found only through it.
+// Refresh reports whether a chart, a values file, a release, a setting, a download or
+// a commit that matters has changed on disk since the last call. New releases are found only through it.
 func (w *Workspace) Refresh() bool {
 	w.scan()
 	w.watching.Lock()
 	defer w.watching.Unlock()
 	before := w.seen
 	w.seen = w.fingerprint()
-	return w.loader.Charts.Changed(w.saved) || w.seen != before
+	changed := w.loader.Charts.Changed(w.saved) || w.seen != before
+	return (w.heads != nil && w.heads.refresh(changed)) || changed
 }
 
 func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }

@@ -20,11 +20,12 @@ const clientTimeout = 10 * time.Second
 
 // settings are the user's choices in the editor. docs/editors.md describes them.
 type settings struct {
-	kubeVersion string
-	helmVersion int
-	links       map[string]string // a values file's URI or path, to its chart
-	fixOnSave   bool
-	download    bool
+	kubeVersion  string
+	helmVersion  int
+	links        map[string]string // a values file's URI or path, to its chart
+	fixOnSave    bool
+	download     bool
+	markUpgrades bool
 }
 
 // with returns the settings overridden by a JSON object, which may wrap them in "valuesls".
@@ -43,13 +44,15 @@ func (base settings) with(object json.RawMessage) (settings, error) {
 		decodeSetting(given, "links", "a map from values files to charts", &base.links),
 		decodeSetting(given, "fixOnSave", "true or false", &base.fixOnSave),
 		decodeSetting(given, "download", "true or false", &base.download),
+		decodeSetting(given, "markUpgrades", "true or false", &base.markUpgrades),
 	)
 	return base, err
 }
 
 // sameAnalysis reports whether two settings give the same [analysis.Options].
 func (base settings) sameAnalysis(other settings) bool {
-	return base.kubeVersion == other.kubeVersion && base.helmVersion == other.helmVersion && maps.Equal(base.links, other.links)
+	hasSameVersions := base.kubeVersion == other.kubeVersion && base.helmVersion == other.helmVersion
+	return hasSameVersions && base.markUpgrades == other.markUpgrades && maps.Equal(base.links, other.links)
 }
 
 // decodeSetting overwrites a setting if it is given. Lua clients send [] for an empty object.
@@ -68,11 +71,11 @@ func decodeSetting[T any](given map[string]json.RawMessage, name, expected strin
 
 // applyInitialOptions opens the workspace with the initialization options, or without them if they are wrong.
 func (s *session) applyInitialOptions(options json.RawMessage) error {
-	first, err := settings{}.with(options)
+	first, err := settings{markUpgrades: true}.with(options)
 	s.warn(err)
 	if err = s.reopenWorkspace(first); err != nil {
 		s.warn(err)
-		err = s.reopenWorkspace(settings{fixOnSave: first.fixOnSave, download: first.download})
+		err = s.reopenWorkspace(settings{fixOnSave: first.fixOnSave, download: first.download, markUpgrades: first.markUpgrades})
 	}
 	s.initialSettings = s.settings
 	return err
@@ -124,10 +127,11 @@ func (s *session) reopenWorkspace(next settings) error {
 		return err
 	}
 	workspace, err := analysis.Open(s.roots, analysis.Options{
-		Worker:      s.options.Worker,
-		KubeVersion: next.kubeVersion,
-		HelmVersion: next.helmVersion,
-		Links:       s.linksByPath(next.links),
+		Worker:       s.options.Worker,
+		KubeVersion:  next.kubeVersion,
+		HelmVersion:  next.helmVersion,
+		Links:        s.linksByPath(next.links),
+		MarkUpgrades: next.markUpgrades,
 	})
 	if err != nil {
 		return err

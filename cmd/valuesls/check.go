@@ -16,6 +16,7 @@ type checkFlags struct {
 	workspace     workspaceFlags
 	report        reportFlags
 	format        choice
+	since         string
 	download      bool
 	failUnchecked bool
 }
@@ -30,15 +31,18 @@ helmfile and Kustomize), against their charts. A folder is searched, honouring
 .gitignore; the default is the current one.
 
 Exit status: 0 without errors, 1 with errors (or warnings with --strict, or
-anything unchecked with --fail-unchecked), 2 if a file or the --chart cannot be
-read or a download fails.`,
+anything unchecked with --fail-unchecked), 2 if a file, the --chart or the
+revision cannot be read, or a download fails.`,
 		Example: `  valuesls check
   valuesls check deploy/values-prod.yaml
+  valuesls check --since origin/main
   valuesls check --chart charts/web -f base.yaml -f prod.yaml --set replicas=2
   valuesls check --download --format sarif > valuesls.sarif`,
-		RunE: action(c.run),
+		PreRunE: refuseEmptySince,
+		RunE:    action(c.run),
 	}
 	c.format.register(cmd, "format", "text", "print in this `format`: text, json, sarif or github", "text", "json", "sarif", "github")
+	cmd.Flags().StringVar(&c.since, "since", "", "report only what is new since this Git `revision`, and what the upgrade from it would break")
 	cmd.Flags().BoolVar(&c.download, "download", false, "first download missing charts and schemas, as fetch does")
 	cmd.Flags().BoolVar(&c.failUnchecked, "fail-unchecked", false, "exit with 1 unless everything was checked")
 	c.report.register(cmd)
@@ -57,6 +61,11 @@ func (c *checkFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer inv.workspace.Close()
+	if c.since != "" {
+		if err := inv.compareWith(ctx, c.since); err != nil {
+			return err
+		}
+	}
 	if c.download {
 		if _, err := inv.fetch(ctx); err != nil {
 			return err
@@ -87,7 +96,7 @@ func (c *checkFlags) render(r *report.Report) string {
 
 // check checks every target. Each fix costs a render, so only those that will be shown are computed.
 func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Report, error) {
-	options := report.Options{Hints: hints, Version: version(), Top: inv.cwd, Arguments: inv.arguments}
+	options := report.Options{Hints: hints, Version: version(), Top: inv.cwd, Arguments: inv.arguments, Since: inv.revision}
 	if top, ok := findUpwards(inv.cwd, ".git"); ok {
 		options.Top = top
 	}
@@ -121,7 +130,11 @@ func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes fun
 	if _, err := inv.snapshot.Text(path); err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}
-	found, err := inv.snapshot.Check(ctx, path)
+	check := inv.snapshot.Check
+	if inv.comparison != nil {
+		check = inv.comparison.Check
+	}
+	found, err := check(ctx, path)
 	if err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}

@@ -60,7 +60,7 @@ func (inv *invocation) fetch(ctx context.Context) (int, error) {
 		return 0, nil
 	}
 	stop := terminal.Waiting(os.Stderr, "Finding what is missing")
-	downloaded, err := inv.workspace.Fetch(ctx, inv.targets, func(what string) {
+	downloaded, err := inv.fetchAndReload(ctx, func(what string) {
 		stop()
 		fmt.Fprintln(os.Stderr, "Downloading", terminal.Escape(what))
 		stop = terminal.Waiting(os.Stderr, "Downloading")
@@ -68,7 +68,17 @@ func (inv *invocation) fetch(ctx context.Context) (int, error) {
 	stop()
 	inv.failEach(err)
 	inv.fetched = true
+	return downloaded, ctx.Err()
+}
+
+func (inv *invocation) fetchAndReload(ctx context.Context, progress func(what string)) (downloaded int, err error) {
+	if inv.comparison != nil {
+		inv.comparison, downloaded, err = inv.comparison.Fetch(ctx, inv.targets, progress)
+		inv.snapshot = inv.comparison.Snapshot()
+		return downloaded, err
+	}
+	downloaded, err = inv.workspace.Fetch(ctx, inv.targets, progress)
 	inv.workspace.Refresh()
 	inv.snapshot = inv.workspace.Snapshot()
-	return downloaded, ctx.Err()
+	return downloaded, err
 }

@@ -25,10 +25,15 @@ type invocation struct {
 	options   analysis.Options
 	cwd       string
 	arguments string            // for advice to run another command on the same files
+	paths     []string          // that the arguments name
 	targets   []string          // the files to work on, in order
 	piped     map[string][]byte // the text of each -f file that is a pipe
 	fetched   bool
 	failures  []string // why parts of the command could not be done
+
+	// These are set by --since.
+	revision   string
+	comparison *analysis.Comparison
 }
 
 // start opens the workspace and finds the files that args name. stdin is the text of the path "-".
@@ -54,7 +59,7 @@ func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte)
 	if err != nil {
 		return nil, err
 	}
-	inv.options.Warn = warnOfDownload
+	inv.paths, inv.options.Warn = paths, warnOfDownload
 	if inv.workspace, err = analysis.Open(roots, inv.options); err != nil {
 		return nil, err
 	}

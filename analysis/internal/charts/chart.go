@@ -144,6 +144,7 @@ type Identity struct {
 	Name         string     `json:"name"`
 	Version      string     `json:"version"`
 	Dependencies []Identity `json:"dependencies"`
+	Repository   string     `json:"repository"` // of a dependency
 }
 
 func (id Identity) isSameChart(other Identity) bool {

@@ -51,6 +51,7 @@ func (d Dependency) Fetchable() bool {
 type Store struct {
 	slots   *cache.Table[variant, *slot]
 	watches watches
+	origin  *Store        // that it is forked from, or nil
 	changes atomic.Uint64 // counts the times that Changed was true
 }
 
@@ -71,6 +72,13 @@ func NewStore() *Store {
 	return &Store{slots: cache.NewTable[variant, *slot](), watches: watches{byVariant: map[variant]watch{}}}
 }
 
+// Fork returns a store for another version of the same files. It takes over each chart that is the same in both.
+func (s *Store) Fork() *Store {
+	fork := NewStore()
+	fork.origin = s
+	return fork
+}
+
 // maxStaleness is how long [Request.AllowStale] goes without looking at the saved files.
 const maxStaleness = 2 * time.Second
 
@@ -89,6 +97,10 @@ func (s *Store) loadVariant(r Request) (*Chart, error) {
 	slot.mu.Lock()
 	defer slot.mu.Unlock()
 	c := slot.chart.Load()
+	if c == nil && s.origin != nil {
+		c = s.origin.loaded(r.variant())
+		slot.chart.Store(c)
+	}
 	if c != nil && r.AllowStale && s.recentlyVerified(slot, c.inputs.bufferVersions(r.Files)) {
 		return c, nil
 	}
@@ -102,6 +114,14 @@ func (s *Store) loadVariant(r Request) (*Chart, error) {
 	slot.buffers = c.inputs.bufferVersions(r.Files)
 	s.watches.add(r, c.inputs)
 	return c, nil
+}
+
+// loaded returns a chart as it was last loaded, or nil.
+func (s *Store) loaded(v variant) *Chart {
+	if slot, ok := s.slots.Get(v); ok {
+		return slot.chart.Load()
+	}
+	return nil
 }
 
 func (s *Store) recentlyVerified(slot *slot, buffers map[string]uint64) bool {

@@ -98,7 +98,7 @@ func (r *FileResult) merged() (all []*mergedFinding) {
 			all = append(all, known[key])
 		}
 		m := known[key]
-		m.Severity = min(m.Severity, f.Severity)
+		m.Severity, m.Novelty = min(m.Severity, f.Severity), max(m.Novelty, f.Novelty)
 		m.Subjects = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Subjects, f.Subjects))))
 		return m
 	}

@@ -30,10 +30,7 @@ func NewDriver(rules []*Rule, suggest trace.Suggester, tracer *trace.Tracer, wor
 // run checks one release, as far as depth allows. The first rule to report a value
 // keeps it, and what is rejected comes before what merely looks wrong.
 func (d *Driver) run(ctx context.Context, in *instance.Instance, n nesting, depth Need, result *ReleaseResult) error {
-	p := &Pass{
-		Instance: in, nesting: n, ctx: ctx, written: slices.Collect(in.Written()),
-		claimed: map[*values.Node]bool{}, texts: map[string][]byte{},
-	}
+	p := newPass(ctx, in, n)
 	met := Text
 	if in.Chart != nil {
 		met = Chart

@@ -3,7 +3,9 @@ package check
 import (
 	"context"
 	"iter"
+	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/change"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
@@ -21,7 +23,8 @@ type Pass struct {
 	err error
 
 	diagnosis        trace.Diagnosis
-	explainedFailure bool // of a template that stays out of the baseline
+	comparison       *change.Comparison // with a revision, for the Upgrade hooks
+	explainedFailure bool               // of a template that stays out of the baseline
 	experiments      int
 	stoppedSchemas   []instance.Schema
 
@@ -33,6 +36,13 @@ type Pass struct {
 	written, effective []Value
 	applied            []manifest.Object // of the baseline, once a rule has needed them
 	texts              map[string][]byte
+}
+
+func newPass(ctx context.Context, in *instance.Instance, n nesting) *Pass {
+	return &Pass{
+		Instance: in, nesting: n, ctx: ctx, written: slices.Collect(in.Written()),
+		claimed: map[*values.Node]bool{}, texts: map[string][]byte{},
+	}
 }
 
 // Rendered reports whether there are manifests to experiment on.

@@ -16,6 +16,8 @@ func (r *FileResult) readersOf(m *mergedFinding) []*release.Release {
 	switch {
 	case len(m.releases) == 0:
 		return nil
+	case !slices.Contains(r.Links.Releases, m.releases[0]): // The file is a part of the chart, and is blamed for an upgrade.
+		return r.withReleasesOf(m, func(rel *release.Release) bool { return !rel.IsBareChart() })
 	case m.Layer == nil:
 		return r.withReleasesOf(m, func(rel *release.Release) bool { return rel.ID.Declared == m.releases[0].ID.Declared })
 	case m.releases[0].Parent != nil: // The children of an app of apps get different parts of one layer.

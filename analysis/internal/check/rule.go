@@ -49,6 +49,8 @@ type Rule struct {
 	Rejection func(*Pass, Rejection)
 	// Unblamed is called for each rejection that none of the user's values explains.
 	Unblamed func(*Pass, Rejection)
+	// Upgrade is called for each release that differs from a Git revision, in a pass of its own.
+	Upgrade func(*Pass, Upgrade)
 }
 
 // Need is what a hook cannot do without. Each includes those before it.

@@ -7,8 +7,15 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
+	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
+
+// IsSilenced reports whether the settings of a file, or a comment, switch off a finding of one of its releases.
+func (s *Snapshot) IsSilenced(links *instance.Links, f finding.Finding) bool {
+	text, _ := s.Text(f.File) // A finding about a whole release has no file.
+	return isSilenced(f, links.Config, text)
+}
 
 // isSilenced reports whether the settings or a comment switch a finding off. text is that of its file.
 func isSilenced(f finding.Finding, settings *config.Config, text []byte) bool {

@@ -89,6 +89,12 @@ func (s *Snapshot) CheckExcept(ctx context.Context, path string, skip Selection)
 	return s.check(ctx, path, Manifests, skip)
 }
 
+// CheckRelease runs all rules on one of a file's releases.
+func (s *Snapshot) CheckRelease(ctx context.Context, links *instance.Links, r *release.Release) (*ReleaseResult, error) {
+	result := &ReleaseResult{Release: r}
+	return result, s.checkRelease(ctx, links, result, Manifests)
+}
+
 // Selection picks some releases. A nil one picks none.
 type Selection func(*release.Release) bool
 

@@ -4,6 +4,7 @@ package config
 import (
 	"cmp"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -69,6 +70,17 @@ type override struct {
 	files []string
 	keys  []values.Path
 	rules map[string]string
+}
+
+// JudgesLike reports whether two settings agree in all that bears on a release's findings, apart from the release's own entry.
+func (c *Config) JudgesLike(other *Config) bool {
+	judging := func(c *Config) Config {
+		return Config{
+			KubeVersion: c.KubeVersion, HelmVersion: c.HelmVersion, APIVersions: c.APIVersions,
+			CRDs: c.CRDs, CRDCatalog: c.CRDCatalog, Schemas: c.Schemas, Sources: c.Sources, overrides: c.overrides,
+		}
+	}
+	return reflect.DeepEqual(judging(c), judging(other))
 }
 
 // Severity returns "error", "warning", "information", "hint", "off", or "" if the settings do not say.

@@ -46,6 +46,8 @@ type Finder struct {
 	copiedByFolder sync.Map
 
 	deployments deploymentCache
+	// inherited is the index of the finder that this one is forked from, or nil.
+	inherited *index
 
 	roots    atomic.Pointer[[]string]
 	index    atomic.Pointer[index]
@@ -80,6 +82,16 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 		}
 	}
 	return f, nil
+}
+
+// Fork returns a finder for another version of the same workspace. Its first scan reads only the files that differ.
+func (f *Finder) Fork() *Finder {
+	fork := &Finder{
+		flags: f.flags, choices: f.choices, links: f.links, parses: tool.NewParses(), inherited: f.index.Load(),
+		unindexed: cache.NewTable[string, *record](), copiedFiles: f.copiedFiles,
+	}
+	fork.roots.Store(f.roots.Load())
+	return fork
 }
 
 // Charts lists the chart folders in the workspace.

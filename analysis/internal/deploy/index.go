@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -65,10 +66,10 @@ func (f *Finder) scan(files source.Files) {
 	paths = slices.Compact(paths)
 
 	var old map[string]*record
-	if previous := f.index.Load(); previous != nil {
+	if previous := cmp.Or(f.index.Load(), f.inherited); previous != nil {
 		old = previous.records
 	}
-	records, changed := make([]*record, len(paths)), old == nil || len(old) != len(paths)
+	records, changed := make([]*record, len(paths)), f.index.Load() == nil || len(old) != len(paths)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {

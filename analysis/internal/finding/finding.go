@@ -40,7 +40,22 @@ type Finding struct {
 	Subjects []phrase.Text
 	// Unanimous marks a finding that holds only if every release that reads the line has it.
 	Unanimous bool
+	// Novelty is set only in a comparison with a Git revision.
+	Novelty Novelty
 }
+
+// Novelty says whether a release had a finding at a revision. For several releases, the greatest counts.
+type Novelty int8
+
+// The novelties.
+const (
+	Old       Novelty = iota - 1
+	Undecided         // the release is new, or the finding is about a file
+	New
+)
+
+// UncheckedUpgrade is the code of a comparison that cannot be made.
+const UncheckedUpgrade = "unchecked-upgrade"
 
 // The codes of the findings that arise while a deploy tool's file or the
 // settings are read. The rule of each code says what it means and how severe it is.

@@ -60,6 +60,14 @@ func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
 	}
 }
 
+// Fork returns a loader for another version of the same workspace. It starts from what is known of the files that both have.
+func (l *Loader) Fork() *Loader {
+	fork := NewLoader(l.Finder.Fork(), l.settings)
+	fork.Charts = l.Charts.Fork()
+	fork.seed, fork.identities, fork.schemas, fork.valuesFiles = l.seed, l.identities, l.schemas, l.valuesFiles
+	return fork
+}
+
 // input returns what Helm is given for a release.
 func (l *Loader) input(r *release.Release, c *config.Config) Input {
 	target := l.target(r, c)

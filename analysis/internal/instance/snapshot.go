@@ -3,6 +3,7 @@ package instance
 import (
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/config"
@@ -20,14 +21,18 @@ type Snapshot struct {
 	links     *cache.Table[string, *Links]
 	inputs    *cache.Table[Key, Input]
 	instances *cache.Table[instanceKey, *Instance]
+
+	chartsByName func() map[string][]string
 }
 
 // Snapshot returns the snapshot of the given files.
 func (l *Loader) Snapshot(files source.Files) *Snapshot {
-	return &Snapshot{
+	s := &Snapshot{
 		Files: files, loader: l,
 		links: cache.NewTable[string, *Links](), inputs: cache.NewTable[Key, Input](), instances: cache.NewTable[instanceKey, *Instance](),
 	}
+	s.chartsByName = sync.OnceValue(s.findChartsByName)
+	return s
 }
 
 // With returns the snapshot in which the edits are made.

@@ -37,6 +37,11 @@ var Groups = []Group{
 		},
 	},
 	{
+		Title: "Upgrades",
+		Intro: "These compare a release with a Git revision, which is taken to be installed. [Reviewing a change](review.md) says when they run.",
+		Rules: []*check.Rule{droppedKey},
+	},
+	{
 		Title: "Values that have no effect",
 		Rules: []*check.Rule{unreadOverride, unknownMode, respeltKey, misindentedKey, repeatedAnchor, switchedOff},
 	},
@@ -61,7 +66,7 @@ var Groups = []Group{
 	{
 		Title: "What went unchecked",
 		Intro: "A file with one of these findings is never counted as checked.",
-		Rules: []*check.Rule{noChart, missingChart, missingDependency, missingFile, missingCRD, unknownValue, uncheckedSchema, chartError, limitReached},
+		Rules: []*check.Rule{noChart, missingChart, missingDependency, missingFile, missingCRD, unknownValue, uncheckedSchema, uncheckedUpgrade, chartError, limitReached},
 	},
 }
 

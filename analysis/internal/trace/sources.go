@@ -56,12 +56,5 @@ func likeliest(found []candidate) (paths []values.Path) {
 
 // ObjectsWithout returns all objects as they are with the user's value at path undone. It reports false if the chart then does not render.
 func (b *Baseline) ObjectsWithout(ctx context.Context, path values.Path) ([]manifest.Object, bool, error) {
-	change := b.revert(path)
-	files := filesFor(b.instance, []values.Change{change})
-	after, err := b.try(ctx, files, change)
-	if err != nil || after.Failure != nil || compare(b.Outcome, after, files).Failed {
-		return nil, false, err
-	}
-	others := slices.DeleteFunc(slices.Clone(b.Objects), func(o manifest.Object) bool { return slices.Contains(files, o.File) })
-	return append(others, after.Objects...), true, nil
+	return b.ObjectsWith(ctx, b.revert(path))
 }

@@ -34,6 +34,7 @@ type Options struct {
 	Top     string // the repository's folder, from which CI systems resolve paths
 	// Arguments make another command work on the same files. They start with a space, or are empty.
 	Arguments string
+	Since     string // the revision whose findings are left out, or ""
 }
 
 // Shows reports whether d is printed, rather than only counted.
@@ -47,6 +48,7 @@ func (o Options) withArguments(advice string) string {
 // Report is the result of one run. Its exported fields are the JSON format.
 type Report struct {
 	Version     int          `json:"version"`
+	Since       string       `json:"since,omitempty"`
 	Diagnostics []diagnostic `json:"diagnostics"`
 	Files       []file       `json:"files"`
 	Failures    []string     `json:"failures"`
@@ -107,7 +109,7 @@ type release struct {
 
 // reportedOnce lists the rules that say what went unchecked. Each such note is shown
 // for the first file that has it, with a list of the other files.
-var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "missing-crd", "unknown-value", "unchecked-schema", "chart-error"}
+var reportedOnce = []string{"no-chart", "missing-chart", "missing-dependency", "missing-crd", "unknown-value", "unchecked-schema", "unchecked-upgrade", "chart-error"}
 
 // isAboutOneRelease reports an error of a chart, which must show on each release that it stops.
 func isAboutOneRelease(d analysis.Diagnostic) bool {
@@ -116,7 +118,7 @@ func isAboutOneRelease(d analysis.Diagnostic) bool {
 
 // New assembles a report. failures are the reasons why the command could not be done in full.
 func New(files []File, failures []string, l *Locator, o Options) *Report {
-	r := &Report{Version: 1, Diagnostics: []diagnostic{}, Files: []file{}, Unchecked: causes{}, Failures: append([]string{}, failures...), options: o}
+	r := &Report{Version: 1, Since: o.Since, Diagnostics: []diagnostic{}, Files: []file{}, Unchecked: causes{}, Failures: append([]string{}, failures...), options: o}
 	r.flagFile = r.fileForFlags(files, l)
 	firstIndex := map[[2]string]int{}
 	for _, f := range files {
@@ -155,6 +157,7 @@ func (r *Report) addFile(f File, l *Locator) {
 	}
 	r.Files = append(r.Files, entry)
 	r.Summary.countStatus(entry.Status)
+	r.Summary.Old += f.Old
 }
 
 // secretLines finds the lines that must not be shown for any diagnostic, as one line can hold many values.

@@ -51,6 +51,8 @@ type Summary struct {
 	Warnings    int `json:"warnings"`
 	Information int `json:"information"`
 	Hints       int `json:"hints"`
+	// Old counts the errors and warnings that --since leaves out, in the files that it checks.
+	Old int `json:"old,omitempty"`
 }
 
 func (s *Summary) countStatus(st status) {
@@ -102,10 +104,16 @@ func Count(n int, noun string) string {
 // summaryLines returns the sentences that end a report: the totals first, then what to do next.
 func (r *Report) summaryLines() []string {
 	s := r.Summary
-	if s.Checked+s.Partial+s.Unchecked == 0 {
+	switch isEmpty := s.Checked+s.Partial+s.Unchecked == 0; {
+	case isEmpty && r.Since != "":
+		return []string{"Nothing to check: no release has changed since " + terminal.Escape(r.Since) + "."}
+	case isEmpty:
 		return []string{"Nothing to check: found no values files or releases."}
 	}
 	lines := []string{r.totalsLine()}
+	if s.Old > 0 {
+		lines = append(lines, Count(s.Old, "older finding")+" not shown; leave out --since to see all.")
+	}
 	lines = append(lines, r.Unchecked.lines("Not checked", "file")...)
 	if advice := r.fixAdvice(); advice != "" {
 		lines = append(lines, advice)
@@ -141,9 +149,13 @@ func (r *Report) totalsLine() string {
 	if r.options.Hints {
 		add(s.Hints, "hint")
 	}
-	switch {
+	switch since := " since " + terminal.Escape(r.Since); {
+	case len(found) > 0 && r.Since != "":
+		return scope + ": " + strings.Join(found, ", ") + since + "."
 	case len(found) > 0:
 		return scope + ": " + strings.Join(found, ", ") + "."
+	case r.CheckedEverything() && r.Since != "":
+		return scope + ": no new problems" + since + "."
 	case r.CheckedEverything():
 		return scope + ": no problems."
 	}

@@ -1,0 +1,170 @@
+package change
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/values"
+)
+
+// Cause is a change of the release that makes a difference in its objects.
+type Cause struct {
+	Kind Kind
+	// Path is that of the value or default.
+	Path values.Path
+	// Value is set if a layer now has the value.
+	Value instance.Value
+	// At is the key of the value or default, or the top of the template, and WasAt the same
+	// in the earlier files. Each is zero if that side has no such thing.
+	At, WasAt source.Span
+}
+
+// Kind sorts the causes.
+type Kind uint8
+
+// The kinds of cause.
+const (
+	UserValue Kind = iota + 1 // one that is added, changed or removed
+	Default                   // of the chart or a subchart
+	Template                  // or anything else of the chart, such as its version
+	Target                    // the release's name or namespace, or the versions that it is rendered for
+	Unknown                   // a value that cannot be worked out on one side, so the difference may not be real
+)
+
+// maxUndos bounds the renders that the causes of one comparison take.
+const maxUndos = 200
+
+// Causes returns what changes a field of an object, the user's values first. An empty path is the whole object.
+// A value is a cause if undoing it alone restores the field. Failing that, all that affect the field are.
+// The only errors are those of a render.
+func (c *Comparison) Causes(ctx context.Context, o Object, path values.Path) ([]Cause, error) {
+	others := c.causesBesideValues(o)
+	suspects := slices.DeleteFunc(slices.Clone(c.inputs()), func(in input) bool { return !c.After.BearsOn(in.Path, o.Latest().File) })
+	if len(others) == 0 && len(suspects) <= 1 {
+		return causesOf(c.orAllInputs(suspects)), nil
+	}
+	var restoring, affecting []input
+	for _, suspect := range suspects {
+		switch effect, err := c.effectOfUndoing(ctx, o, path, suspect); {
+		case err != nil:
+			return nil, err
+		case effect == restores:
+			restoring = append(restoring, suspect)
+		case effect == affects:
+			affecting = append(affecting, suspect)
+		}
+	}
+	if len(restoring) > 0 {
+		return causesOf(restoring), nil
+	}
+	if len(affecting) == 0 {
+		affecting = suspects // Each of two switches may be enough to take an object away.
+	}
+	switch effect, err := c.effectOfUndoing(ctx, o, path, affecting...); {
+	case err != nil:
+		return nil, err
+	case effect == restores, len(others) == 0:
+		return causesOf(affecting), nil
+	case effect == affects:
+		return append(causesOf(affecting), others...), nil
+	}
+	return others, nil
+}
+
+// orAllInputs falls back on all that changed, as something must be the cause even if the index knows no read of it.
+func (c *Comparison) orAllInputs(suspects []input) []input {
+	if len(suspects) == 0 {
+		return c.inputs()
+	}
+	return suspects
+}
+
+func causesOf(inputs []input) (causes []Cause) {
+	for _, in := range inputs {
+		causes = append(causes, in.Cause)
+	}
+	return causes
+}
+
+// causesBesideValues lists the changes that no value can undo.
+func (c *Comparison) causesBesideValues(o Object) (causes []Cause) {
+	before, after := c.Before.Instance(), c.After.Instance()
+	if !rendersForSameTarget(before.Target, after.Target) {
+		causes = append(causes, Cause{Kind: Target, At: after.Release.ID.Declared, WasAt: before.Release.ID.Declared})
+	}
+	if before.Chart.ID != after.Chart.ID {
+		causes = append(causes, Cause{Kind: Template, At: topOf(after, o.Latest().File), WasAt: topOf(before, o.Latest().File)})
+	}
+	return causes
+}
+
+func rendersForSameTarget(a, b instance.Target) bool {
+	isSameRelease := a.Name == b.Name && a.Namespace == b.Namespace
+	return isSameRelease && a.Helm == b.Helm && a.KubeVersion == b.KubeVersion && slices.Equal(a.APIVersions, b.APIVersions)
+}
+
+func topOf(in *instance.Instance, template string) source.Span {
+	path, text, exists := in.Chart.File(template)
+	if !exists {
+		return source.Span{}
+	}
+	return source.Span{File: path, Range: source.LineAt(text, 0)}
+}
+
+// An effect is what undoing some inputs does to a field.
+type effect uint8
+
+const (
+	leaves effect = iota // also if that cannot be found out
+	affects
+	restores
+)
+
+func (c *Comparison) effectOfUndoing(ctx context.Context, o Object, path values.Path, inputs ...input) (effect, error) {
+	objects, err := c.objectsWithout(ctx, inputs)
+	if objects == nil {
+		return leaves, err
+	}
+	undone := objects[o.Key].Value
+	if exists := undone != nil; o.IsAdded() || o.IsRemoved() {
+		if exists == o.IsRemoved() {
+			return restores, nil
+		}
+		return leaves, nil
+	}
+	switch {
+	case undone == nil, agreeAt(path, undone, o.After.Value):
+		return leaves, nil
+	case agreeAt(path, undone, o.Before.Value):
+		return restores, nil
+	}
+	return affects, nil
+}
+
+func agreeAt(path values.Path, a, b values.Map) bool {
+	inA, _ := values.Get(a, path)
+	inB, _ := values.Get(b, path)
+	return values.Equal(inA, inB)
+}
+
+// objectsWithout returns the objects with some inputs undone, or nil if they do not render or the budget is used up.
+func (c *Comparison) objectsWithout(ctx context.Context, inputs []input) (objectsByKey, error) {
+	var (
+		undos []values.Change
+		key   string
+	)
+	for _, in := range inputs {
+		undos, key = append(undos, in.undo), key+fmt.Sprintln(in.Kind, in.Path)
+	}
+	if known, isKnown := c.undone[key]; isKnown || len(undos) == 0 || len(c.undone) >= maxUndos {
+		return known, nil
+	}
+	objects, rendered, err := c.After.ObjectsWith(ctx, undos...)
+	if c.undone[key] = nil; rendered {
+		_, c.undone[key] = byKey(c.After, objects)
+	}
+	return c.undone[key], err
+}

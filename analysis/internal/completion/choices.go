@@ -101,7 +101,7 @@ func (r Request) choices(ctx context.Context, path values.Path, def any) (choice
 	about := r.About(path)
 	if choices = about.Choices; len(choices) == 0 {
 		if !slices.Contains(about.Types, values.Boolean) {
-			field, _ = r.Tracer.Describer(ctx, r.Instance, path, "")(nil)
+			field, _ = r.describer(ctx, path, "")(nil)
 		}
 		choices = slices.Concat(r.fieldChoices(field), r.chartChoices(path))
 		if fitsOnLine := values.Truthy(def) && !strings.Contains(fmt.Sprint(def), "\n"); fitsOnLine && def != true && !r.IsSecret(path) {

@@ -1,7 +1,8 @@
 // Package completion lists the keys and values that fit at a cursor, likeliest first.
 //
 // keys.go finds the keys, rank.go orders them by what evidence.go and reads.go count,
-// deprecated.go tells the deprecated ones, and choices.go finds the values.
+// deprecated.go tells the deprecated ones, and choices.go finds the values. objects.go describes
+// the whole Kubernetes objects that values may hold.
 package completion
 
 import (

@@ -16,7 +16,7 @@ import (
 
 func (r Request) keys(ctx context.Context, workspace *instance.KeyUse) []Item {
 	parent := r.Cursor.Parent
-	describe := r.Tracer.Describer(ctx, r.Instance, parent, values.Map{})
+	describe := r.describer(ctx, parent, values.Map{})
 	block, _ := describe(nil)
 	seen := r.evidence(workspace)
 	known := slices.Concat(r.chartKeys(), kubernetesKeys(parent, block, describe))

@@ -27,5 +27,6 @@ env: []
 updateStrategy: {}
 accessModes: [ReadWriteOnce]
 cache: {}
+extraObjects: []
 queue:
   enabled: true

@@ -149,3 +149,27 @@ func TestCompletionWritesAListAroundItsFirstItem(t *testing.T) {
 		}
 	}
 }
+
+func TestCompletionInAnObjectAmongTheValues(t *testing.T) {
+	e := startStore(t, pulling)
+	const service = "extraObjects:\n  - apiVersion: v1\n    kind: Service\n"
+	for _, c := range []struct{ text, prefix, want string }{
+		{"extraObjects:\n  - |\n", "", "apiVersion kind metadata spec"},
+		{service + "    spec:\n      po|\n", "po", "ports"},
+		{service + "    spec:\n      type: |\n", "", "ClusterIP NodePort LoadBalancer ExternalName"},
+	} {
+		if got := labelsFrom(c.prefix, e.menu(c.text)); got != c.want {
+			t.Errorf("%q offers %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestCompletionLearnsAnEntryFromItsFellows(t *testing.T) {
+	e := launch(t)
+	e.root = harness.Copy(t, "completion")
+	e.write("envs/dev.yaml", "profiles:\n  nightly:\n    timeout: 5\n")
+	e.initialize(pulling, nil, e.root)
+	if got := labelsFrom("", e.menu("profiles:\n  weekly:\n    |\n")); got != "timeout" {
+		t.Errorf("got %q", got)
+	}
+}

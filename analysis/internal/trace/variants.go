@@ -3,13 +3,9 @@ package trace
 import (
 	"context"
 
-	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
-
-// Instance returns what was rendered.
-func (b *Baseline) Instance() *instance.Instance { return b.instance }
 
 // OutputWith renders the whole chart with further changes, and so does not rely on the index. Nothing is validated.
 func (b *Baseline) OutputWith(ctx context.Context, changes ...values.Change) (render.Result, error) {

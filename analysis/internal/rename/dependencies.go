@@ -81,11 +81,12 @@ func (p *plan) addDependency(file string, entry *values.Node, paths patterns) er
 	inSubchart := paths.below(values.Keys(name.Text))
 	err := p.respellInPaths(file, entry.Child("condition"), paths)
 	for _, item := range itemsOf(entry.Child("import-values")) {
-		if len(item.Children) > 0 {
+		switch {
+		case len(item.Children) > 0:
 			err = cmp.Or(err, p.respellInPaths(file, item.Child("child"), inSubchart), p.respellInPaths(file, item.Child("parent"), paths))
-		} else if inSubchart.match(values.Keys(exportsKey)) {
+		case inSubchart.match(values.Keys(exportsKey)):
 			return errors.New("exports is a name of Helm's own")
-		} else {
+		default:
 			err = cmp.Or(err, p.respellInPaths(file, item, inSubchart.below(values.Keys(exportsKey))))
 		}
 	}

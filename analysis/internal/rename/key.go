@@ -153,7 +153,7 @@ func (w *Workspace) pathsIn(in *instance.Instance, keys []Key) (paths patterns) 
 		}
 	}
 	imports := importsOf(in.Chart)
-	for i := 0; i < len(paths); i++ {
+	for i := 0; i < len(paths); i++ { //nolint:intrange // the list grows
 		own := patterns{paths[i]}
 		for _, from := range in.Chart.Parts {
 			if global := from.Prefix.Child(globalKey); len(paths[i]) > len(global) && paths[i].HasPrefix(global) {

@@ -12,6 +12,7 @@ import (
 // Each violation lies at a field in which the two differ. It leaves out what [Validator.Validate] says of obj, and what would
 // be refused without any change. If the installed manifest is refused itself, nothing is known of what the cluster holds.
 func (v *Validator) ValidateUpdate(ctx context.Context, installed, obj values.Map) []values.Violation {
+	installed, obj = withoutIdentity(installed), withoutIdentity(obj)
 	if kindOf(installed) != kindOf(obj) || values.Equal(installed, obj) {
 		return nil
 	}
@@ -27,6 +28,16 @@ func (v *Validator) ValidateUpdate(ctx context.Context, installed, obj values.Ma
 	}
 	slices.SortStableFunc(violations, func(a, b values.Violation) int { return a.Path.Compare(b.Path) })
 	return violations
+}
+
+// identityFields are filled in by the client or the server, whatever a manifest says. A chart may well start to print its namespace.
+var identityFields = []string{"namespace", "uid", "resourceVersion", "generation", "creationTimestamp"}
+
+func withoutIdentity(obj values.Map) values.Map {
+	for _, name := range identityFields {
+		obj = values.Apply(obj, values.Removal(values.Keys("metadata", name)))
+	}
+	return obj
 }
 
 // judgeBuiltinUpdate takes an unknown version for both the newest and the oldest, as no rule has come and gone between them.

@@ -147,6 +147,17 @@ func TestValidateUpdate(t *testing.T) {
 	}
 }
 
+func TestUpdateThatSpellsOutItsIdentity(t *testing.T) {
+	objects, validator := fixtures(t)
+	for _, installed := range objects {
+		obj := with(installed, values.Keys("metadata", "namespace"), "shop")
+		obj = with(obj, values.Keys("metadata", "creationTimestamp"), "2020-01-01T00:00:00Z")
+		if got := validator.ValidateUpdate(t.Context(), installed, obj); len(got) > 0 {
+			t.Errorf("%s: %s", label(obj), summarize(got...))
+		}
+	}
+}
+
 func TestUpdateThatOnlySomeVersionsRefuse(t *testing.T) {
 	objects, validator := fixtures(t)
 	installed := named(t, objects, "StatefulSet")

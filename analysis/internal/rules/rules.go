@@ -39,7 +39,7 @@ var Groups = []Group{
 	{
 		Title: "Upgrades",
 		Intro: "These compare a release with a Git revision, which is taken to be installed. [Reviewing a change](review.md) says when they run.",
-		Rules: []*check.Rule{droppedKey},
+		Rules: []*check.Rule{refusedUpdate, lostClaim, droppedKey},
 	},
 	{
 		Title: "Values that have no effect",

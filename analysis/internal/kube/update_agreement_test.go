@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
@@ -41,8 +42,15 @@ func fieldChanges(objects []values.Map) (cases []updateCase) {
 	return cases
 }
 
-// notJudged matches a refusal that depends on the cluster's storage classes, and a patch that the client cannot even make.
-var notJudged = regexp.MustCompile(`only dynamically provisioned pvc can be resized|does not contain declared merge key`)
+// notJudged matches the refusals that we do not share, each for a stated reason.
+var notJudged = regexp.MustCompile(strings.Join([]string{
+	// It depends on the cluster's storage classes.
+	`only dynamically provisioned pvc can be resized`,
+	// The client cannot even make the patch.
+	`does not contain declared merge key`,
+	// Only some servers keep the default emptyDir of a volume under server-side apply.
+	`may not specify more than 1 volume type`,
+}, "|"))
 
 func testRefusesTheSameUpdates(t *testing.T, server *apiServer) {
 	server.installCRD(t, "transitions.yaml")

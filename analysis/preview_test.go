@@ -137,7 +137,7 @@ func TestWhatAPreviewMasks(t *testing.T) {
 		},
 		"other letters": {template: configMap("a: {{ .Values.password }}"), values: "password: пароль", want: "a: (hidden)\n"},
 		"lines": {
-			template: configMap("a: |{{ .Values.token | nindent 4 }}", "b: c"), values: "token: |-\n  zqxj\n  zqxj7", want: "a: |\n    (hidden)\n  b: c\n",
+			template: configMap("a: |{{ .Values.token | nindent 4 }}", "b: c"), values: "token: |-\n  zqxj\n  zqxj7", want: "a: |\n    (hidden)\n    (hidden)\n  b: c\n",
 		},
 		"a template": {
 			template: configMap("a: x-{{ tpl .Values.password . }}"), values: `password: '{{ "zqxj" }}'`, want: "a: x-(hidden)\n",

@@ -2,24 +2,42 @@ package main
 
 import (
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/report"
+	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 )
 
 type diffFlags struct {
 	workspace workspaceFlags
 	since     string
+	format    choice
+	color     colorFlag
+	download  bool
 }
 
 func diffCommand() *cobra.Command {
 	var d diffFlags
 	cmd := &cobra.Command{
-		Use:    "diff [PATH...]",
-		Short:  "List the files of the releases that a change reaches",
-		Hidden: true,
-		RunE:   action(d.run),
+		Use:   "diff [PATH...]",
+		Short: "Show what a change does to each release",
+		Long: `Compare the work tree with a Git revision, and show the objects that each release
+gains, loses and changes, with the cause of each change. Secrets are hidden.
+Use check --since to see whether the upgrade will succeed.
+
+Exit status: 0 whether or not anything changes, 2 if the revision or a file
+cannot be read or a download fails.`,
+		Example: `  valuesls diff
+  valuesls diff --since origin/main --download clusters/prod
+  valuesls diff --since origin/main --format markdown > comment.md`,
+		RunE: action(d.run),
 	}
 	cmd.Flags().StringVar(&d.since, "since", "HEAD", "compare with this Git `revision`")
+	d.format.register(cmd, "format", "text", "print in this `format`: text, markdown or json", "text", "markdown", "json")
+	cmd.Flags().BoolVar(&d.download, "download", false, "first download the missing charts of both sides")
+	d.color.register(cmd)
 	d.workspace.register(cmd)
 	return cmd
 }
@@ -33,10 +51,29 @@ func (d *diffFlags) run(ctx context.Context, args []string) error {
 	if err := inv.compareWith(ctx, d.since); err != nil {
 		return err
 	}
-	for _, path := range inv.targets {
-		if err := output(inv.displayPath(path) + "\n"); err != nil {
+	if d.download {
+		if _, err := inv.fetch(ctx); err != nil {
 			return err
 		}
 	}
+	stop := terminal.Waiting(os.Stderr, "Rendering")
+	diffs, err := inv.comparison.Diff(ctx, inv.paths, inv.targets)
+	stop()
+	if err != nil {
+		return err
+	}
+	if err := output(d.render(report.NewChanges(diffs, d.since, inv.locator()))); err != nil {
+		return err
+	}
 	return inv.finish(false)
+}
+
+func (d *diffFlags) render(c *report.Changes) string {
+	switch d.format.value {
+	case "json":
+		return c.JSON()
+	case "markdown":
+		return c.Markdown()
+	}
+	return c.Text(d.color.enabledFor(os.Stdout))
 }

@@ -2,7 +2,7 @@ package change
 
 import (
 	"context"
-	"fmt"
+	"encoding/binary"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
@@ -42,21 +42,18 @@ const maxUndos = 200
 // The only errors are those of a render.
 func (c *Comparison) Causes(ctx context.Context, o Object, path values.Path) ([]Cause, error) {
 	others := c.causesBesideValues(o)
-	suspects := slices.DeleteFunc(slices.Clone(c.inputs()), func(in input) bool { return !c.After.BearsOn(in.Path, o.Latest().File) })
+	suspects := c.suspectsFor(o.Latest().File)
 	if len(others) == 0 && len(suspects) <= 1 {
 		return causesOf(c.orAllInputs(suspects)), nil
 	}
-	var restoring, affecting []input
-	for _, suspect := range suspects {
-		switch effect, err := c.effectOfUndoing(ctx, o, path, suspect); {
-		case err != nil:
-			return nil, err
-		case effect == restores:
-			restoring = append(restoring, suspect)
-		case effect == affects:
-			affecting = append(affecting, suspect)
-		}
+	if copied, found := copiedInput(suspects, o, path); found && len(suspects) > maxUndos/2 {
+		return []Cause{copied.Cause}, nil // There are too many to undo each.
 	}
+	byEffect := map[effect][]input{}
+	if err := c.sortByEffect(ctx, o, path, suspects, byEffect); err != nil {
+		return nil, err
+	}
+	restoring, affecting := byEffect[restores], byEffect[affects]
 	if len(restoring) > 0 {
 		return causesOf(restoring), nil
 	}
@@ -72,6 +69,47 @@ func (c *Comparison) Causes(ctx context.Context, o Object, path values.Path) ([]
 		return append(causesOf(affecting), others...), nil
 	}
 	return others, nil
+}
+
+// suspectsFor returns the inputs that may change the output of a template.
+func (c *Comparison) suspectsFor(template string) []input {
+	suspects, isKnown := c.suspects[template]
+	if !isKnown {
+		suspects = slices.DeleteFunc(slices.Clone(c.inputs()), func(in input) bool { return !c.After.BearsOn(in.Path, template) })
+		c.suspects[template] = suspects
+	}
+	return suspects
+}
+
+// copiedInput returns a value that has the field's key, and that had the field's value.
+func copiedInput(suspects []input, o Object, path values.Path) (input, bool) {
+	was := lookUp(o.Before.Value, path)
+	i := slices.IndexFunc(suspects, func(in input) bool {
+		return path.Key() != "" && in.Path.Key() == path.Key() && values.Equal(in.undo.Value, was)
+	})
+	if i < 0 {
+		return input{}, false
+	}
+	return suspects[i], true
+}
+
+// sortByEffect undoes the suspects by halves, so that one render clears many. Few of a new chart's defaults bear on one field.
+func (c *Comparison) sortByEffect(ctx context.Context, o Object, path values.Path, suspects []input, found map[effect][]input) error {
+	together, err := c.effectOfUndoing(ctx, o, path, suspects...)
+	switch {
+	case err != nil, together == leaves:
+		return err
+	case len(suspects) <= 1:
+		found[together] = append(found[together], suspects...)
+		return nil
+	case together == notKnown && len(c.undone) >= maxUndos:
+		return nil
+	}
+	half := len(suspects) / 2
+	if err := c.sortByEffect(ctx, o, path, suspects[:half], found); err != nil {
+		return err
+	}
+	return c.sortByEffect(ctx, o, path, suspects[half:], found)
 }
 
 // orAllInputs falls back on all that changed, as something must be the cause even if the index knows no read of it.
@@ -118,7 +156,8 @@ func topOf(in *instance.Instance, template string) source.Span {
 type effect uint8
 
 const (
-	leaves effect = iota // also if that cannot be found out
+	notKnown effect = iota // as the chart then does not render, or the budget is used up
+	leaves
 	affects
 	restores
 )
@@ -126,7 +165,7 @@ const (
 func (c *Comparison) effectOfUndoing(ctx context.Context, o Object, path values.Path, inputs ...input) (effect, error) {
 	objects, err := c.objectsWithout(ctx, inputs)
 	if objects == nil {
-		return leaves, err
+		return notKnown, err
 	}
 	undone := objects[o.Key].Value
 	if exists := undone != nil; o.IsAdded() || o.IsRemoved() {
@@ -145,20 +184,19 @@ func (c *Comparison) effectOfUndoing(ctx context.Context, o Object, path values.
 }
 
 func agreeAt(path values.Path, a, b values.Map) bool {
-	inA, _ := values.Get(a, path)
-	inB, _ := values.Get(b, path)
-	return values.Equal(inA, inB)
+	return values.Equal(lookUp(a, path), lookUp(b, path))
 }
 
 // objectsWithout returns the objects with some inputs undone, or nil if they do not render or the budget is used up.
 func (c *Comparison) objectsWithout(ctx context.Context, inputs []input) (objectsByKey, error) {
 	var (
 		undos []values.Change
-		key   string
+		ids   []byte
 	)
 	for _, in := range inputs {
-		undos, key = append(undos, in.undo), key+fmt.Sprintln(in.Kind, in.Path)
+		undos, ids = append(undos, in.undo), binary.AppendUvarint(ids, in.id)
 	}
+	key := string(ids)
 	if known, isKnown := c.undone[key]; isKnown || len(undos) == 0 || len(c.undone) >= maxUndos {
 		return known, nil
 	}

@@ -22,8 +22,9 @@ type Comparison struct {
 	// Uncompared lists the templates whose output is not known on one side. Their objects are left out.
 	Uncompared []string
 
-	inputs func() []input
-	undone map[string]objectsByKey
+	inputs   func() []input
+	suspects map[string][]input // by template
+	undone   map[string]objectsByKey
 }
 
 // Object is one object on both sides. The Value of a side is nil if that lacks it.
@@ -55,12 +56,12 @@ func (o Object) Latest() manifest.Object {
 	return o.After
 }
 
-// Compare pairs the objects of two baselines, both of which must have rendered.
+// Compare pairs the objects of two baselines, which must have rendered. One is nil if the release is added or removed.
 func Compare(before, after *trace.Baseline) *Comparison {
-	c := &Comparison{Before: before, After: after, undone: map[string]objectsByKey{}}
+	c := &Comparison{Before: before, After: after, suspects: map[string][]input{}, undone: map[string]objectsByKey{}}
 	c.inputs = sync.OnceValue(c.changedInputs)
-	keys, was := byKey(before, before.Objects)
-	nowKeys, now := byKey(after, after.Objects)
+	keys, was := objectsOf(before)
+	nowKeys, now := objectsOf(after)
 	removed := slices.DeleteFunc(keys, func(key Key) bool { return now[key].Value != nil })
 	for _, key := range slices.Concat(nowKeys, removed) {
 		o := Object{key, was[key], now[key]}
@@ -89,6 +90,9 @@ func (c *Comparison) isKnown(template string) bool {
 	isKnownIn := func(side, other *trace.Baseline) bool {
 		return !side.Lacks(template) && !side.IsFixedUnlike(other, template) && !isInMissingSubchart(side.Instance().Chart, template)
 	}
+	if c.Before == nil || c.After == nil {
+		return true
+	}
 	return isKnownIn(c.Before, c.After) && isKnownIn(c.After, c.Before)
 }
 
@@ -103,6 +107,13 @@ func isInMissingSubchart(chart *charts.Chart, template string) bool {
 }
 
 type objectsByKey map[Key]manifest.Object
+
+func objectsOf(side *trace.Baseline) ([]Key, objectsByKey) {
+	if side == nil {
+		return nil, nil
+	}
+	return byKey(side, side.Objects)
+}
 
 // byKey returns the objects that a side installs, with their keys in order.
 func byKey(side *trace.Baseline, objects []manifest.Object) (keys []Key, found objectsByKey) {

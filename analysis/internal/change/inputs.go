@@ -14,6 +14,7 @@ import (
 type input struct {
 	Cause
 	undo values.Change
+	id   uint64
 }
 
 // changedInputs lists the user's values that differ, and then the defaults that differ and are not overridden.
@@ -24,7 +25,7 @@ func (c *Comparison) changedInputs() (inputs []input) {
 		if was, wasSet := values.Get(before.Values, path); wasSet {
 			undo = values.SetTo(path, was)
 		}
-		inputs = append(inputs, input{c.causeInValues(path), undo})
+		inputs = append(inputs, input{c.causeInValues(path), undo, uint64(len(inputs))})
 	}
 	var last values.Path
 	for path := range differences(nil, before.Defaults.All, after.Defaults.All) {
@@ -37,7 +38,7 @@ func (c *Comparison) changedInputs() (inputs []input) {
 			continue
 		}
 		was, _ := values.Get(before.Defaults.All, path)
-		inputs, last = append(inputs, input{c.causeInDefaults(path), values.SetTo(path, was)}), path
+		inputs, last = append(inputs, input{c.causeInDefaults(path), values.SetTo(path, was), uint64(len(inputs))}), path
 	}
 	return inputs
 }

@@ -30,6 +30,7 @@ type InvalidYAML struct {
 type document struct {
 	object       values.Map // nil if it is invalid
 	invalid      *InvalidYAML
+	crdText      string // all of a CRD, whose spec the object lacks
 	contents     func() *contents
 	repeatedKeys func() []values.Path
 
@@ -41,9 +42,10 @@ type document struct {
 func Parse(path, text string) *Output {
 	o := &Output{}
 	for _, text := range splitDocuments(text) {
+		crdText := ""
 		if crds := crdsIn(path, text); len(crds) > 0 {
 			o.CRDs = append(o.CRDs, crds...)
-			text = withoutSpec(text)
+			crdText, text = text, withoutSpec(text)
 		}
 		object, err := kube.Decode([]byte(text))
 		switch {
@@ -56,7 +58,7 @@ func Parse(path, text string) *Output {
 			o.HasCustom = o.HasCustom || kube.HoldsCustom(object)
 			contents := sync.OnceValue(func() *contents { return indexContents(object) })
 			repeatedKeys := sync.OnceValue(func() []values.Path { return repeatedKeysIn(text) })
-			o.documents = append(o.documents, &document{object: object, contents: contents, repeatedKeys: repeatedKeys})
+			o.documents = append(o.documents, &document{object: object, crdText: crdText, contents: contents, repeatedKeys: repeatedKeys})
 		}
 	}
 	return o
@@ -97,6 +99,28 @@ func withoutSpec(crd string) string {
 		}
 	}
 	return head
+}
+
+// Whole returns the object with all its fields. That takes parsing for a CRD, which otherwise lacks its spec.
+func (o Object) Whole() Object {
+	if text := o.crdText(); text != "" {
+		if whole, err := kube.Decode([]byte(text)); err == nil {
+			o.Value = whole
+		}
+	}
+	return o
+}
+
+// SameAs reports whether two objects are equal, and a CRD's spec is written alike. Either may be the zero value.
+func (o Object) SameAs(other Object) bool {
+	return values.Equal(o.Value, other.Value) && o.crdText() == other.crdText()
+}
+
+func (o Object) crdText() string {
+	if o.Kind() != "CustomResourceDefinition" || o.Value["spec"] != nil {
+		return ""
+	}
+	return o.document.crdText
 }
 
 var yamlError = regexp.MustCompile(`line (\d+): (.*)`)

@@ -7,7 +7,6 @@ package mask
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -72,21 +71,26 @@ func (m *Manifests) Text() map[string]string { return m.TextSince(&Manifests{}) 
 
 // TextSince is like [Manifests.Text], but a mask says so if it covers something else than it did before.
 func (m *Manifests) TextSince(before *Manifests) map[string]string {
-	texts := maps.Clone(m.text)
-	for template, text := range m.text {
-		var out strings.Builder
-		was, end := before.covered(template), 0
-		for place, k := range places(text, m.masks[template]) {
-			label := k.reason.String()
-			if old, existed := was[place]; existed && old != text[k.Start:k.End] {
-				label = strings.TrimSuffix(label, ")") + " and changed)"
-			}
-			out.WriteString(text[end:k.Start] + label)
-			end = k.End
-		}
-		texts[template] = out.String() + text[end:]
+	texts := map[string]string{}
+	for template := range m.text {
+		texts[template] = m.masked(template, before.covered(template))
 	}
 	return texts
+}
+
+// masked returns the output of a template. was is what its masks covered before, if that is to be compared.
+func (m *Manifests) masked(template string, was map[place]string) string {
+	var out strings.Builder
+	text, end := m.text[template], 0
+	for place, k := range places(text, m.masks[template]) {
+		label := k.reason.String()
+		if old, existed := was[place]; existed && old != text[k.Start:k.End] {
+			label = strings.TrimSuffix(label, ")") + " and changed)"
+		}
+		out.WriteString(text[end:k.Start] + label)
+		end = k.End
+	}
+	return out.String() + text[end:]
 }
 
 // covered returns the text under each mask of a template.

@@ -43,8 +43,8 @@ func masksAt(why reason, offset int, ranges ...source.Range) (masks []mask) {
 	return masks
 }
 
-// separator matches what lies between the parts of one value, such as a UUID, a date or the lines of a key.
-var separator = regexp.MustCompile(`^([-:./+_%]|\s*|\\n)$`)
+// separator matches what lies between the parts of one value, such as a UUID or a date. Lines stay apart, so that they can be compared.
+var separator = regexp.MustCompile(`^[-:./+_% ]?$`)
 
 // joined sorts masks, and makes one of those that overlap or cover parts of one value.
 func joined(text string, masks []mask) (all []mask) {

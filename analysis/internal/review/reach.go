@@ -24,10 +24,22 @@ func (r *Review) Reaches(p Pair) bool {
 	switch {
 	case !isInstalledAlike(before.Release, after.Release), !slices.EqualFunc(before.Layers, after.Layers, isWrittenAlike):
 		return true
+	case !slices.Equal(before.unknownTexts(), after.unknownTexts()):
+		return true
 	case r.hasChangedValuesFile(after.Release), r.changesSettings(before.Links.Config, after.Links.Config), r.changesCRDs():
 		return true
 	}
 	return slices.ContainsFunc(r.After.LocalCharts(after.Chart), r.touchesChart)
+}
+
+// unknownTexts returns how each value that cannot be worked out is written, as its node has no text.
+func (r Release) unknownTexts() (texts []string) {
+	for _, gap := range r.Gaps(r.Target.Helm) {
+		if text, err := r.side.Text(gap.File); err == nil && gap.End <= len(text) {
+			texts = append(texts, string(text[gap.Start:gap.End]))
+		}
+	}
+	return texts
 }
 
 func isInstalledAlike(a, b *release.Release) bool {

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -18,3 +19,18 @@ func (b *Baseline) OutputByOtherChance(ctx context.Context) (render.Result, erro
 	job.OtherChance = true
 	return b.tracer.render(ctx, b.instance.Chart, job, b.values())
 }
+
+// Lacking lists the templates whose objects are missing, as they fail or write invalid YAML.
+func (b *Baseline) Lacking() []string {
+	templates := slices.Clone(b.skipped)
+	for _, p := range b.Problems {
+		if p.InvalidYAML != nil {
+			templates = append(templates, p.File)
+		}
+	}
+	slices.Sort(templates)
+	return slices.Compact(templates)
+}
+
+// HasFixes reports whether it was rendered with other values than the user's.
+func (b *Baseline) HasFixes() bool { return len(b.fixes) > 0 }

@@ -18,6 +18,7 @@ test: lint build
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)
 	$(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint run
 	scripts/lint-editors.sh
+	scripts/lint-action.sh
 
 # The packages that share state between goroutines, and the binary under its end-to-end tests.
 race:

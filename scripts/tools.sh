@@ -38,10 +38,13 @@ conda helm-provider terraform-provider-helm=3.1.2
 ln -sf "$env"/plugins/*/hashicorp/helm/*/*/terraform-provider-helm_* "$bin/terraform-provider-helm"
 conda kustomize kustomize=5.8
 link kustomize
+conda actions actionlint shellcheck
+link actionlint; link shellcheck
 conda neovim nvim=0.12 lua-language-server=3.17.1
 link nvim; link lua-language-server
 conda code-server code-server=4.114.0
 # Its launcher runs the first node on PATH, and needs the one beside it.
+# shellcheck disable=SC2016 # the launcher expands them
 printf '#!/bin/sh\nPATH="%s/bin:$PATH" exec "%s/bin/code-server" "$@"\n' "$env" "$env" >"$bin/code-server"
 chmod +x "$bin/code-server"
 

@@ -29,7 +29,7 @@ read, downloaded or written, or a flag is wrong.`,
 	}
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v as well
 	root.SetVersionTemplate(versionText())
-	root.AddCommand(checkCommand(), fixCommand(), diffCommand(), releasesCommand(), explainCommand(), fetchCommand(), serveCommand(), versionCommand())
+	root.AddCommand(checkCommand(), fixCommand(), diffCommand(), releasesCommand(), explainCommand(), schemaCommand(), fetchCommand(), serveCommand(), versionCommand())
 	return root
 }
 

@@ -1,0 +1,2 @@
+# The port that the cache listens on.
+port: 6379

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: depot
+stringData:
+  admin: {{ quote .Values.adminPassword }}
+  login: {{ quote .Values.login }}

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 )
@@ -69,8 +71,11 @@ func (s *Snapshot) filesOfChildren(paths []string) ([]string, error) {
 
 // templatesToCheck lists those of a chart's templates in which a rule might find something.
 func templatesToCheck(files source.Files, chart string) (templates []string) {
+	text, _ := files.Read(filepath.Join(chart, "values.yaml")) // Checking that file says what is wrong with it.
+	defaults, _ := charts.ReadDefaults(text, release.Helm3)
+	mayMisspell := rules.MayMisspell(defaults)
 	for path := range files.Walk(filepath.Join(chart, "templates")) {
-		if text, err := files.Read(path); err == nil && tmplindex.MayHaveNumberUses(text) {
+		if text, err := files.Read(path); err == nil && (tmplindex.MayHaveNumberUses(text) || mayMisspell(text)) {
 			templates = append(templates, path)
 		}
 	}

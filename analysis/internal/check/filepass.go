@@ -38,6 +38,14 @@ func (p *FilePass) ChartOfTemplate() *instance.Instance {
 	return p.snapshot.LoadForTemplate(p.Links)
 }
 
+// ChartAroundTemplate is like [FilePass.ChartOfTemplate], but returns the outermost chart, with its defaults.
+func (p *FilePass) ChartAroundTemplate() *instance.Instance {
+	if slices.ContainsFunc(p.Releases, func(r *release.Release) bool { return r.Parent == nil }) {
+		return nil
+	}
+	return p.snapshot.LoadAroundTemplate(p.Path)
+}
+
 // InTemplate records a finding in a template, all of which is the chart's public text.
 func (p *FilePass) InTemplate(at source.Range, format constant, args ...any) *Draft {
 	d := p.Report(at, format, args...)

@@ -51,6 +51,13 @@ func Remove(v instance.Value) finding.Suggestion {
 	return finding.Suggestion{Title: fmt.Sprintf("Remove %s", v.Name()), Changes: []values.Change{values.Removal(v.Path)}}
 }
 
+// RemoveUnread suggests taking out an entry that nothing reads, with the comments about it. The user must pick it.
+func RemoveUnread(v instance.Value) finding.Suggestion {
+	s := Remove(v)
+	s.Changes[0].WithComments = true
+	return LastResort(s)
+}
+
 // Move suggests another name or place for an entry.
 func Move(v instance.Value, to values.Path) finding.Suggestion {
 	s := finding.Suggestion{Title: fmt.Sprintf("Move it to %s", phrase.Path(to)), Changes: []values.Change{values.MoveTo(v.Path, to)}}

@@ -56,7 +56,7 @@ var Groups = []Group{
 	},
 	{
 		Title: "For a chart's authors",
-		Rules: []*check.Rule{fragileNumber, unusedDefault},
+		Rules: []*check.Rule{fragileNumber, misspeltRead, unusedDefault},
 	},
 	{
 		Title: "Deploy tools and settings",

@@ -132,7 +132,7 @@ func checkUnread(p *check.Pass, v check.Value) {
 	if meant := fix.Paths(v, worst); len(meant) > 0 {
 		reportMisplaced(p, v, meant)
 	} else if !mayServeOthers(v) {
-		p.Report(v, "nothing in the chart reads %s, so it has no effect", v.Path).AtKey().Unanimous().Suggest(fix.LastResort(fix.Remove(v)))
+		p.Report(v, "nothing in the chart reads %s, so it has no effect", v.Path).AtKey().Unanimous().Suggest(fix.RemoveUnread(v))
 	}
 }
 

@@ -25,7 +25,7 @@ var unreadOverride = &check.Rule{
 		}
 		for _, v := range unread {
 			d := p.Report(v, "the chart has a default for %s, but no template reads it, so it has no effect", v.Path).
-				AtKey().Unanimous().Suggest(fix.LastResort(fix.Remove(v)))
+				AtKey().Unanimous().Suggest(fix.RemoveUnread(v))
 			if span, ok := p.DefaultSpan(v.Path); ok {
 				d.See(span, "the default")
 			}

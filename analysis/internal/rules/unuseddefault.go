@@ -19,7 +19,7 @@ var unusedDefault = &check.Rule{
 		case p.Chart.Helm.Metadata.Type == "library", v.Path[0] == "exports", v.Path[0] == "global": // other charts read these
 		case v.Origin != nil, servesAnchors(v):
 		default:
-			p.Report(v, "nothing in the chart reads %s", v.Path).AtKey().Suggest(fix.LastResort(fix.Remove(v)))
+			p.Report(v, "nothing in the chart reads %s", v.Path).AtKey().Suggest(fix.RemoveUnread(v))
 		}
 	},
 }

@@ -34,6 +34,8 @@ type Change struct {
 	// Spelling is how to write a number where the usual way will not do, as in 0755.
 	Spelling string
 	To       Path
+	// WithComments makes Remove take the comments above and within the entry too.
+	WithComments bool
 }
 
 // SetTo returns the change that sets path to value.

@@ -22,7 +22,7 @@ var (
 //
 // A change that leads through an alias or merge key leaves the anchor alone. A change to the
 // anchored value itself also reaches its aliases below base; if there is one elsewhere, the
-// error is [ErrSharedAnchor]. No comment is lost, not even that of a removed entry.
+// error is [ErrSharedAnchor]. No comment is lost, unless a removal asks for that.
 //
 // Unless it replaces a single token, the result has been read back and compared with [values.Apply]. An error
 // means that the changes cannot be made cleanly.
@@ -90,6 +90,7 @@ type editor struct {
 	edits   []source.Edit // from original to file, in order and apart
 	targets []values.Path // that changes still to come will write to
 	holes   []values.Path // removed list items, which stay until the end so that indexes keep their meaning
+	dropped []Comment     // that go with a removed entry
 }
 
 func (e *editor) load(f *File) {
@@ -161,6 +162,8 @@ func (e *editor) change(c values.Change) error {
 		return nil
 	case c.Op == values.Move:
 		return e.move(c.Path, c.To)
+	case c.WithComments:
+		return e.removeWithComments(c.Path)
 	}
 	return e.remove(c.Path)
 }

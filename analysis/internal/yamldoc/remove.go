@@ -11,6 +11,15 @@ import (
 // remove takes out the entry at path, and the parents below base that it leaves empty.
 func (e *editor) remove(path values.Path) error { return e.removeWith(path, false) }
 
+// removeWithComments is like remove, and drops the comments that are about the entry.
+func (e *editor) removeWithComments(path values.Path) error {
+	if at, isWritten := e.refs[e.root.Find(path)]; isWritten && len(path) > len(e.base) && at.owner.isBlock() {
+		item := at.entry()
+		e.dropped = append(e.dropped, e.comments[e.commentsBefore(e.entryStart(item)):e.commentsBefore(e.entryEnd(item))]...)
+	}
+	return e.removeWith(path, true)
+}
+
 // removeWith is like remove. With comments, it removes those above the entry too, as after a move.
 func (e *editor) removeWith(path values.Path, comments bool) error {
 	n := e.root.Find(path)

@@ -18,7 +18,7 @@ func (e *editor) restoreComments() error {
 	for _, comment := range e.original.Comments {
 		missing[strings.TrimSpace(comment.Text)]++
 	}
-	for _, comment := range e.file.Comments {
+	for _, comment := range slices.Concat(e.file.Comments, e.dropped) {
 		missing[strings.TrimSpace(comment.Text)]--
 	}
 	var restored []source.Edit

@@ -192,3 +192,10 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	p.run(0, "__complete", "check", "--format", "").says("sarif\n")
 	p.run(0, "__complete", "explain", "").says("missing-chart\t")
 }
+
+func TestCheckingAChartFindsAMisspeltRead(t *testing.T) {
+	t.Parallel()
+	const template = "web/templates/deployment.yaml"
+	p := newProject(t, web, files{template: strings.Replace(web[template], ".Values.replicas", ".Values.replcas", 1)})
+	p.run(0, "check", "--format", "json", "web").finds(template + ":6:24 warning")
+}

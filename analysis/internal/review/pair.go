@@ -36,10 +36,16 @@ func (p pairing) find(r *Review, one Release) (Pair, bool) {
 	return pair, found
 }
 
-// groupKey names the releases that are paired among themselves: those of one file, or the children of one parent.
+func (p pairing) has(r *Review, one Release) bool {
+	_, isPaired := p.find(r, one)
+	isSame := func(other Release) bool { return other.side == one.side && other.ID == one.ID }
+	return isPaired || slices.ContainsFunc(p.removed, isSame) || slices.ContainsFunc(p.added, isSame)
+}
+
+// groupKey names the releases that are paired among themselves. One field is set.
 type groupKey struct {
-	file   string
-	parent release.ID
+	home, layer string
+	parent      release.ID
 }
 
 // PairOf finds the counterpart of a release on the other side.
@@ -65,7 +71,13 @@ func (r *Review) PairOf(ctx context.Context, one Release) (Pair, error) {
 
 func (r *Review) groupOf(ctx context.Context, one Release) (pairing, error) {
 	if one.Parent == nil {
-		return r.pairIn(ctx, r.homeOf(one))
+		group, err := r.pairIn(ctx, r.homeOf(one))
+		if err != nil || group.has(r, one) {
+			return group, err
+		}
+		// A release that lists values-${env}.yaml shows only in the links of each file that fits.
+		path := r.nameAfter(one.side, one.Links.Path)
+		return r.pairAmong(ctx, groupKey{layer: path}, path, func(Release) bool { return true })
 	}
 	parents, err := r.PairOf(ctx, Release{one.Parent, one.Links, one.side})
 	if err != nil || !parents.Before.Exists() || !parents.After.Exists() {
@@ -103,8 +115,13 @@ func (r *Review) nameBefore(path string) string { return cmp.Or(r.oldName[path],
 
 // pairIn pairs the releases that have a file as their home.
 func (r *Review) pairIn(ctx context.Context, path string) (pairing, error) {
-	return r.groups.get(groupKey{file: path}, func() (pairing, error) {
-		isElsewhere := func(one Release) bool { return one.Parent != nil || r.homeOf(one) != path }
+	return r.pairAmong(ctx, groupKey{home: path}, path, func(one Release) bool { return r.homeOf(one) == path })
+}
+
+// pairAmong pairs the selected releases of a file, apart from the children of an app of apps.
+func (r *Review) pairAmong(ctx context.Context, key groupKey, path string, selected func(Release) bool) (pairing, error) {
+	return r.groups.get(key, func() (pairing, error) {
+		isElsewhere := func(one Release) bool { return one.Parent != nil || !selected(one) }
 		before, err := r.Before.releasesOf(ctx, r.nameBefore(path))
 		if err != nil {
 			return pairing{}, err

@@ -130,6 +130,9 @@ func TestSinceSkipsWhatTheChangeCannotReach(t *testing.T) {
 	p := atRevision(t, web, files{
 		".valuesls.yaml": listing("first, values: [a.yaml]", "second, values: [b.yaml]"),
 		"a.yaml":         badUnit, "b.yaml": badUnit,
+		// Nothing says which environment it is, so each file that fits has a release of its own.
+		"main.tf":       "variable \"env\" {}\nresource \"helm_release\" \"third\" {\n  name = \"third\"\n  chart = \"./web\"\n  values = [file(\"envs/${var.env}.yaml\")]\n}\n",
+		"envs/dev.yaml": badUnit, "envs/live.yaml": badUnit,
 	})
 	p.change(files{"README.md": "Our releases.\n", "web/README.md": "Our chart.\n"})
 	p.run(0, "check", "--since", "HEAD").prints("Nothing to check: no release has changed since HEAD.\n")

@@ -32,6 +32,8 @@ const (
 	surveyPatience = 100 * time.Millisecond
 	// surveyRest is how many times as long as a slow survey took the next one is put off.
 	surveyRest = 20
+	// surveyBudget bounds the time for linking. The files that are left then go uncounted.
+	surveyBudget = 30 * time.Second
 )
 
 // WorkspaceKeys returns the keys that the workspace's saved files set. That takes seconds in a large workspace,
@@ -96,7 +98,12 @@ func (l *Loader) readKeys(saved source.Files, use *KeyUse) {
 		return resolved[file]
 	}
 	targets, _ := l.Finder.Targets(saved, l.settings.Roots) // what cannot be listed sets no keys
+	deadline := time.Now().Add(surveyBudget)
 	for _, target := range targets {
+		// Linking a file again would evaluate the deploy tool's file that has just listed it.
+		if isRead := resolved[target] != ""; isRead || time.Now().After(deadline) {
+			continue
+		}
 		for _, r := range l.Finder.For(saved, target).Releases {
 			for _, layer := range r.Layers {
 				if id := (layerID{chartID(r.Chart), layer.Span()}); !seen[id] && isOverride(layer) {

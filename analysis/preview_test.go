@@ -194,7 +194,10 @@ func TestWhatAPreviewMasks(t *testing.T) {
 
 func TestUnsavedDiffSaysThatASecretChanges(t *testing.T) {
 	t.Parallel()
-	for _, tool := range deployTools {
+	inKustomization := deployTool{file: "kustomization.yaml", wrap: func(values string) string {
+		return "helmGlobals: {chartHome: .}\nhelmCharts:\n  - name: outlet\n    releaseName: a\n    valuesInline:\n" + indented(values, 6)
+	}}
+	for _, tool := range append([]deployTool{inKustomization}, deployTools...) {
 		p := newOutlet(t)
 		p.write(tool.file, tool.wrap("webhook: zqxj7old\nreplicas: 2\n"))
 		p.edit(tool.file, tool.wrap("webhook: zqxj7new\nreplicas: 3\n"))

@@ -13,10 +13,11 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 )
 
-// Manifests is the output of a render with its masks.
+// Manifests is the output of a render with its masks. It is not safe for concurrent use.
 type Manifests struct {
-	text  map[string]string // by Helm's name for the template
-	masks map[string][]mask // in order, and apart from each other
+	text   map[string]string // by Helm's name for the template
+	masks  map[string][]mask // in order, and apart from each other
+	parsed map[string]parsedOutput
 }
 
 // Of masks a render, which must have succeeded.
@@ -63,7 +64,7 @@ func maskRender(ctx context.Context, b *trace.Baseline, secrets []swap) (*Manife
 	for template, text := range b.Text {
 		m.found[template] = joined(text, slices.Concat(m.found[template], secretData(text), standIns(text)))
 	}
-	return &Manifests{b.Text, m.found}, nil
+	return &Manifests{b.Text, m.found, map[string]parsedOutput{}}, nil
 }
 
 // Text returns the masked output of each template.

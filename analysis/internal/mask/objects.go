@@ -13,13 +13,24 @@ import (
 func (m *Manifests) Shown(o manifest.Object) any {
 	shown := any(o.Value)
 	if len(m.masks[o.File]) > 0 {
-		shown = counterpart(o.Value, documents(m.text[o.File]), documents(m.masked(o.File, nil)))
+		output := m.parse(o.File)
+		shown = counterpart(o.Value, output.plain, output.masked)
 	}
 	// Its content is masked in the text too, but only as far as the positions in that could be worked out.
 	if object, isMap := shown.(values.Map); isMap && o.Kind() == "Secret" {
 		shown = withDataHidden(object)
 	}
 	return shown
+}
+
+// parsedOutput holds the documents of a template, which may be hundreds.
+type parsedOutput struct{ plain, masked []any }
+
+func (m *Manifests) parse(template string) parsedOutput {
+	if _, isParsed := m.parsed[template]; !isParsed {
+		m.parsed[template] = parsedOutput{documents(m.text[template]), documents(m.masked(template, nil))}
+	}
+	return m.parsed[template]
 }
 
 // documents has nil in the place of each document that is no object.

@@ -12,7 +12,7 @@ import (
 type group struct {
 	releases []releaseChange
 	rows     []row
-	// general holds the rows of the first release with placeholders for its name and namespace.
+	// general holds the rows of the first release without its name, its namespace and other details.
 	general []string
 }
 
@@ -32,7 +32,7 @@ func (c *Changes) groups() (groups []*group) {
 func (r releaseChange) generalised(rows []row) []string {
 	texts := make([]string, len(rows))
 	for i, row := range rows {
-		texts[i] = row.text
+		texts[i] = cmp.Or(row.gist, row.text)
 	}
 	for _, name := range [][2]string{{r.Name, "<release>"}, {r.Namespace, "<namespace>"}} {
 		if name[0] == "" {

@@ -13,6 +13,8 @@ type row struct {
 	indent int
 	text   string
 	causes []string // of a causeRow, which has no text
+	// gist, if it is set, is the text without a detail that may differ within a group.
+	gist string
 }
 
 type rowKind uint8
@@ -179,7 +181,7 @@ func (r releaseChange) minorRows() (rows []row) {
 		}
 	}
 	if n := len(titles["version"]); n > 0 {
-		rows = append(rows, row{kind: noteRow, text: "Version labels change in " + Count(n, "object") + "."})
+		rows = append(rows, row{kind: noteRow, text: "Version labels change in " + Count(n, "object") + ".", gist: "Version labels change."})
 	}
 	if slices.Equal(titles["checksum"], restarted) {
 		note("A checksum changes in %s, which restarts the pods.", restarted)

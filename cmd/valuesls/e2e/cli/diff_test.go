@@ -4,58 +4,25 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/valuesls/valuesls/internal/gittest"
 )
-
-// committed returns a project whose files are committed as HEAD.
-func committed(t *testing.T, trees ...files) *project {
-	t.Parallel()
-	p, repository := newProject(t, trees...), gittest.New(t)
-	repository.Dir = p.dir
-	repository.Git("init")
-	repository.Commit(nil)
-	return p
-}
-
-// edit writes files into the work tree. An empty text deletes one.
-func (p *project) edit(tree files) {
-	for name, text := range tree {
-		if text == "" {
-			p.must(os.Remove(p.path(name)))
-		} else {
-			p.write(name, text)
-		}
-	}
-}
-
-func releasesOfWeb(releases ...string) string {
-	return "version: 1\nreleases:\n  - {chart: ./web, name: " + strings.Join(releases, "}\n  - {chart: ./web, name: ") + "}\n"
-}
-
-func applicationOfWeb(name, values string) string {
-	return fmt.Sprintf("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s}\nspec:\n  source:\n"+
-		"    path: web\n    helm:\n      valuesObject: %s\n", name, values)
-}
 
 var diffFormats = []string{"text", "markdown", "json"}
 
 // prodRelease installs web with prod.yaml.
-var prodRelease = files{".valuesls.yaml": releasesOfWeb("prod, values: [prod.yaml]"), "prod.yaml": "replicas: 2\nenv: {A: a, C: c}\n"}
+var prodRelease = files{".valuesls.yaml": listing("prod, values: [prod.yaml]"), "prod.yaml": "replicas: 2\nenv: {A: a, C: c}\n"}
 
 func configTemplate(name string, data ...string) files {
 	return files{"web/templates/config.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\ndata:\n  " + strings.Join(data, "\n  ") + "\n"}
 }
 
 func TestDiffGivesEachFieldItsCause(t *testing.T) {
-	p := committed(t, web, prodRelease)
+	p := atRevision(t, web, prodRelease)
 	p.run(0, "diff").prints("No release changes since HEAD.\n")
-	p.edit(files{
+	p.change(files{
 		"prod.yaml":                     "env:\n  A: a\n  B: b\n  C: c\n",
 		"web/values.yaml":               strings.Replace(web["web/values.yaml"], "64Mi", "96Mi", 1),
 		"web/templates/deployment.yaml": strings.Replace(web["web/templates/deployment.yaml"], "web:1", "web:2", 1),
@@ -85,8 +52,8 @@ Since HEAD, 1 release changes.
 }
 
 func TestDiffAsJSON(t *testing.T) {
-	p := committed(t, web, prodRelease)
-	p.edit(files{"prod.yaml": "replicas: 0\nenv: {A: a, C: c}\n"})
+	p := atRevision(t, web, prodRelease)
+	p.change(files{"prod.yaml": "replicas: 0\nenv: {A: a, C: c}\n"})
 	var got, want any
 	p.must(json.Unmarshal([]byte(p.run(0, "diff", "--format", "json").stdout), &got))
 	p.must(json.Unmarshal([]byte(`{"version": 1, "since": "HEAD", "releases": [{
@@ -103,10 +70,10 @@ func TestDiffAsJSON(t *testing.T) {
 
 func TestDiffOfAddedAndRemovedThings(t *testing.T) {
 	optional := files{"web/templates/account.yaml": "{{ if .Values.account }}{apiVersion: v1, kind: ServiceAccount, metadata: {name: {{ .Values.account }} } }{{ end }}"}
-	p := committed(t, web, optional, files{
-		"a.yaml": applicationOfWeb("a", "{account: old}"), "gone.yaml": applicationOfWeb("gone", "{replicas: 4}"), "same.yaml": applicationOfWeb("same", "{}"),
+	p := atRevision(t, web, optional, files{
+		"a.yaml": application("a", "{account: old}"), "gone.yaml": application("gone", "{replicas: 4}"), "same.yaml": application("same", "{}"),
 	})
-	p.edit(files{"a.yaml": applicationOfWeb("a", "{account: new}"), "gone.yaml": "", "fresh.yaml": applicationOfWeb("fresh", "{memory: 7Gi}")})
+	p.change(files{"a.yaml": application("a", "{account: new}"), "gone.yaml": "", "fresh.yaml": application("fresh", "{memory: 7Gi}")})
 	p.run(0, "diff").omits("same").says(
 		"+ ServiceAccount new is added\n    # from account (a.yaml:8)\n+   apiVersion: v1\n", "- ServiceAccount old is removed\n",
 		"1 release is added (web 1.0.0):\n* fresh", "memory: 7Gi", "1 release is removed (web 1.0.0):\n* gone", "- Deployment web is removed",
@@ -115,11 +82,11 @@ func TestDiffOfAddedAndRemovedThings(t *testing.T) {
 }
 
 func TestDiffGroupsReleasesThatChangeAlike(t *testing.T) {
-	p := committed(t, web, configTemplate("{{ .Release.Name }}-config", "level: {{ .Values.level }}"), files{
-		".valuesls.yaml": releasesOfWeb("north, values: [n.yaml]", "south, values: [s.yaml]", "west, values: [w.yaml]"),
+	p := atRevision(t, web, configTemplate("{{ .Release.Name }}-config", "level: {{ .Values.level }}"), files{
+		".valuesls.yaml": listing("north, values: [n.yaml]", "south, values: [s.yaml]", "west, values: [w.yaml]"),
 		"n.yaml":         "level: info\n", "s.yaml": "level: info\n", "w.yaml": "level: info\n",
 	})
-	p.edit(files{"n.yaml": "level: warn\n", "s.yaml": "level: warn\n", "w.yaml": "level: debug\n"})
+	p.change(files{"n.yaml": "level: warn\n", "s.yaml": "level: warn\n", "w.yaml": "level: debug\n"})
 	p.run(0, "diff").says("2 releases change", "  ConfigMap <release>-config\n    # from level (n.yaml:1), level (s.yaml:1)\n", "ConfigMap west-config")
 }
 
@@ -129,8 +96,8 @@ func TestDiffFoldsVersionLabelsChecksumsAndSchemas(t *testing.T) {
 	const crd = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: as.example.com\nspec:\n  group: example.com\n" +
 		"  names: {kind: A, plural: as}\n  scope: Namespaced\n  versions:\n    - name: v1\n      served: true\n      storage: true\n" +
 		"      schema:\n        openAPIV3Schema: {type: object, description: first}\n"
-	p := committed(t, web, prodRelease, files{"web/templates/deployment.yaml": labelled, "web/templates/crd.yaml": crd})
-	p.edit(files{"web/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.1.0\n", "web/templates/crd.yaml": strings.Replace(crd, "first", "second", 1)})
+	p := atRevision(t, web, prodRelease, files{"web/templates/deployment.yaml": labelled, "web/templates/crd.yaml": crd})
+	p.change(files{"web/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.1.0\n", "web/templates/crd.yaml": strings.Replace(crd, "first", "second", 1)})
 	p.run(0, "diff").omits("helm.sh/chart", "second").says("(web 1.0.0 -> 1.1.0)", "Version labels change in 1 object.",
 		"A checksum changes in Deployment web, which restarts the pods.", "The schema changes in CustomResourceDefinition as.example.com.")
 	p.run(0, "diff", "--format", "json").says(`"after": "web-1.1.0"`, `"after": "second"`)
@@ -141,8 +108,8 @@ func TestDiffShowsNoSecretInAnyField(t *testing.T) {
 		"  login: {{ b64enc .Values.login }}\n  random: {{ randAlphaNum 9 | b64enc }}\n"}
 	config := configTemplate("c", "id: {{ tpl .Values.id . }}", "app.conf: |", "  a", "  b", "  c", "  url db://app:{{ .Values.login }}@db", "  d", "  e", "  far")
 	const id = "id: '{{ uuidv4 }}'\n"
-	p := committed(t, web, prodRelease, secret, config, files{"prod.yaml": id + "login: amber-otter\n"})
-	p.edit(files{"prod.yaml": id + "login: velvet-heron\n"})
+	p := atRevision(t, web, prodRelease, secret, config, files{"prod.yaml": id + "login: amber-otter\n"})
+	p.change(files{"prod.yaml": id + "login: velvet-heron\n"})
 	for _, format := range diffFormats {
 		r := p.run(0, "diff", "--format", format).omits("amber", "otter", "velvet", "heron", "data.random", "data.id")
 		r.omits(base64.StdEncoding.EncodeToString([]byte("amber-otter")), base64.StdEncoding.EncodeToString([]byte("velvet-heron")))
@@ -166,20 +133,20 @@ func TestDiffSaysWhatItCannotCompare(t *testing.T) {
 		"it failed before": {files{"prod.yaml": "a: [\n"}, prodRelease, "Not compared: before the change, its values are not valid YAML"},
 		"an unknown value": {files{"web/values-a.yaml": "memory: ${A}\n"}, files{"web/values-a.yaml": "memory: ${B}\n"}, "substituted variable in memory"},
 		"an unknown inline value": {
-			files{"a.yaml": applicationOfWeb("a", "{memory: '<path:a#b>'}")}, files{"a.yaml": applicationOfWeb("a", "{memory: '<path:a#c>'}")}, "secret in a vault in memory",
+			files{"a.yaml": application("a", "{memory: '<path:a#b>'}")}, files{"a.yaml": application("a", "{memory: '<path:a#c>'}")}, "secret in a vault in memory",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := committed(t, web, prodRelease, c.before)
-			p.edit(c.after)
+			p := atRevision(t, web, prodRelease, c.before)
+			p.change(c.after)
 			p.run(0, "diff").says(c.want, "could not be compared in full").omits("No release changes")
 		})
 	}
 }
 
 func TestDiffKeepsUsersTextAsText(t *testing.T) {
-	p := committed(t, web, files{"@a`<b>|.yaml": "a: b\n", ".valuesls.yaml": releasesOfWeb("'@team`<i>', values: ['@a`<b>|.yaml']")}, configTemplate("c", "a: {{ toJson .Values.a }}"))
-	p.edit(files{"@a`<b>|.yaml": `a: "x\n` + "````" + `\n</details>\n\e[2J ##[error]"` + "\n"})
+	p := atRevision(t, web, files{"@a`<b>|.yaml": "a: b\n", ".valuesls.yaml": listing("'@team`<i>', values: ['@a`<b>|.yaml']")}, configTemplate("c", "a: {{ toJson .Values.a }}"))
+	p.change(files{"@a`<b>|.yaml": `a: "x\n` + "````" + `\n</details>\n\e[2J ##[error]"` + "\n"})
 	p.run(0, "diff").omits("\x1b", "##[").says(`\x1b[2J`)
 	p.run(0, "diff", "--color", "always").says("\x1b[32m+ ").omits("\x1b[2J")
 	p.run(0, "diff", "--format", "markdown").says("<code>&#64;team&#96;&lt;i&gt;</code>", "\n`````diff\n", "+     </details>\n", "\n`````\n\n</details>\n")
@@ -191,10 +158,10 @@ func TestDiffFitsAPullRequestComment(t *testing.T) {
 		fmt.Fprintf(&before, "  VARIABLE_%d: old\n", i)
 		fmt.Fprintf(&after, "  VARIABLE_%d: new\n", i)
 	}
-	p := committed(t, web, configTemplate("c", "{{- toYaml .Values.data | nindent 2 }}"), files{
-		".valuesls.yaml": releasesOfWeb("large, values: [l.yaml]", "small, values: [s.yaml]"), "l.yaml": "data:\n" + before.String(), "s.yaml": "memory: 1Gi\n",
+	p := atRevision(t, web, configTemplate("c", "{{- toYaml .Values.data | nindent 2 }}"), files{
+		".valuesls.yaml": listing("large, values: [l.yaml]", "small, values: [s.yaml]"), "l.yaml": "data:\n" + before.String(), "s.yaml": "memory: 1Gi\n",
 	})
-	p.edit(files{"l.yaml": "data:\n" + after.String(), "s.yaml": "memory: 2Gi\n"})
+	p.change(files{"l.yaml": "data:\n" + after.String(), "s.yaml": "memory: 2Gi\n"})
 	text := p.run(0, "diff", "--format", "markdown").says("cut to GitHub's limit", "+     2Gi").stdout
 	if len(text) > 65536 || strings.Count(text, "\n```") != 4 || strings.Count(text, "</details>") != 2 {
 		t.Errorf("want two closed sections in at most 65,536 characters, got %d that end in\n%s", len(text), text[len(text)-500:])
@@ -202,5 +169,5 @@ func TestDiffFitsAPullRequestComment(t *testing.T) {
 }
 
 func TestDiffRefusesAnUnknownRevision(t *testing.T) {
-	committed(t, web).run(2, "diff", "--since", "origin/trunk").says("origin/trunk").omits("No release")
+	atRevision(t, web).run(2, "diff", "--since", "origin/trunk").says("origin/trunk").omits("No release")
 }

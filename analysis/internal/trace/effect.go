@@ -59,7 +59,7 @@ func (b *Baseline) Try(ctx context.Context, given []values.Change, changes ...va
 	if !effect.Changed() {
 		return effect, nil
 	}
-	// A field that differs without any change, through chance in a tpl or a template left out, proves nothing.
+	// A field that differs without any change, through the order of a map's keys or a template left out, proves nothing.
 	again, err := b.try(ctx, files)
 	if err != nil || again.Failure != nil {
 		return FailedEffect, err
@@ -93,7 +93,7 @@ func (b *Baseline) ChangesNothing(ctx context.Context, changes ...values.Change)
 	return !slices.ContainsFunc(diffs, func(d manifest.FieldDiff) bool { return !looksRandom(d) }), nil
 }
 
-// looksRandom reports whether a difference may come from a random function within a tpl, which has no stand-in.
+// looksRandom reports whether a difference may come from chance that has no stand-in, such as the order in which "keys" lists a map.
 func looksRandom(d manifest.FieldDiff) bool {
 	was, _ := d.Was.(string)
 	now, _ := d.Now.(string)

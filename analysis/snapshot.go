@@ -52,14 +52,14 @@ func (s *Snapshot) Charts() []string {
 
 func (s *Snapshot) links(path string) *instance.Links {
 	s.workspace.scan()
-	return s.checked.Links(path)
+	return s.workspace.followed.narrow(s.checked.Links(path))
 }
 
 // linksWithChildren is like links, and adds the releases that an app of apps renders, unless ctx ends first.
 func (s *Snapshot) linksWithChildren(ctx context.Context, path string) *instance.Links {
 	s.workspace.scan()
 	if links, err := s.checked.Nested.Links(ctx, path); err == nil {
-		return links
+		return s.workspace.followed.narrow(links)
 	}
 	return s.links(path)
 }

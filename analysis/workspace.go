@@ -107,6 +107,8 @@ type Workspace struct {
 	saved  source.Files
 	warn   func(string)
 	heads  *heads // nil unless upgrades are marked
+	// followed is set in the copy that [Snapshot.Follow] makes.
+	followed followedReader
 
 	mu    sync.Mutex
 	files source.Files

@@ -15,6 +15,7 @@ import (
 const (
 	kindFixAll          protocol.CodeActionKind = "source.fixAll.valuesls"
 	kindRemoveRedundant protocol.CodeActionKind = "source.removeRedundant.valuesls"
+	kindChoose          protocol.CodeActionKind = "source.choose.valuesls"
 	kindPreview         protocol.CodeActionKind = "source.preview.valuesls"
 )
 
@@ -85,7 +86,14 @@ func (s *session) codeActions(ctx context.Context, t target, p *protocol.CodeAct
 			}
 		}
 		more, err := s.sourceActions(ctx, t, wanted)
-		return append(actions, more...), err
+		if actions = append(actions, more...); err != nil || !wanted(kindChoose) {
+			return actions, err
+		}
+		choices, err := s.choiceCommands(ctx, t) // for editors that show no code lenses
+		for _, c := range choices {
+			actions = append(actions, protocol.CodeAction{Title: c.Title, Kind: new(kindChoose), Command: c})
+		}
+		return actions, err
 	})
 }
 

@@ -17,6 +17,7 @@ type client struct {
 	pullsDiagnostics     bool // it requests diagnostics, so none are pushed
 	refreshesDiagnostics bool
 	refreshesHints       bool
+	refreshesLenses      bool
 	resolvesEdits        bool
 	versionsEdits        bool
 	preparesRenames      bool
@@ -38,10 +39,10 @@ type capabilities struct {
 		WorkDoneProgress bool
 	}
 	Workspace struct {
-		Configuration          bool
-		WorkspaceEdit          struct{ DocumentChanges bool }
-		DidChangeWatchedFiles  struct{ DynamicRegistration bool }
-		Diagnostics, InlayHint struct{ RefreshSupport bool }
+		Configuration                    bool
+		WorkspaceEdit                    struct{ DocumentChanges bool }
+		DidChangeWatchedFiles            struct{ DynamicRegistration bool }
+		Diagnostics, InlayHint, CodeLens struct{ RefreshSupport bool }
 	}
 	TextDocument struct {
 		Diagnostic     *struct{}
@@ -76,6 +77,7 @@ func (c capabilities) client() client {
 		pullsDiagnostics:     c.TextDocument.Diagnostic != nil,
 		refreshesDiagnostics: c.TextDocument.Diagnostic != nil && c.Workspace.Diagnostics.RefreshSupport,
 		refreshesHints:       c.Workspace.InlayHint.RefreshSupport,
+		refreshesLenses:      c.Workspace.CodeLens.RefreshSupport,
 		resolvesEdits:        slices.Contains(c.TextDocument.CodeAction.ResolveSupport.Properties, "edit"),
 		versionsEdits:        c.Workspace.WorkspaceEdit.DocumentChanges,
 		preparesRenames:      c.TextDocument.Rename.PrepareSupport,

@@ -17,6 +17,8 @@ import (
 
 const (
 	commandDownload = "valuesls.download"
+	commandFollow   = "valuesls.follow"
+	commandLink     = "valuesls.link"
 	commandPreview  = "valuesls.preview"
 )
 
@@ -24,15 +26,19 @@ const (
 var commands = map[string]documentHandler[commandArgument]{
 	"valuesls.charts":   (*session).chartsCommand,
 	commandDownload:     (*session).downloadCommand,
+	commandFollow:       (*session).followCommand,
+	commandLink:         (*session).linkCommand,
+	"valuesls.readers":  (*session).readersCommand,
 	commandPreview:      (*session).previewCommand,
 	"valuesls.releases": (*session).releasesCommand,
 }
 
 // commandArgument is the one argument of every command.
 type commandArgument struct {
-	URI  uri.URI       `json:"uri"`
-	View analysis.View `json:"view,omitzero"`
-	Show bool          `json:"show,omitzero"`
+	URI     uri.URI       `json:"uri"`
+	View    analysis.View `json:"view,omitzero"`
+	Show    bool          `json:"show,omitzero"`
+	Release *string       `json:"release,omitzero"`
 }
 
 func command(title, name string, a commandArgument) protocol.Command {
@@ -83,6 +89,7 @@ type releasesResult struct {
 	Releases     []release `json:"releases"`
 	Partial      bool      `json:"partial"`
 	Downloadable bool      `json:"downloadable"`
+	Unlinked     bool      `json:"unlinked"`
 }
 
 func (s *session) releasesCommand(ctx context.Context, t target, _ *commandArgument) (any, error) {
@@ -91,6 +98,7 @@ func (s *session) releasesCommand(ctx context.Context, t target, _ *commandArgum
 		return nil, err
 	}
 	result := releasesResult{Releases: []release{}, Partial: report.Partial, Downloadable: report.Fetchable}
+	result.Unlinked = t.snapshot.MayHoldValues(ctx, t.path)
 	for _, r := range report.Releases {
 		converted := release{Name: r.Name, Chart: r.Chart, Checked: r.Checked}
 		if r.Path != "" {
@@ -118,6 +126,7 @@ func (s *session) previewCommand(ctx context.Context, t target, a *commandArgume
 		return nil, invalidParams(`"view" must be "manifests", "values" or "diff"`)
 	}
 	text, err := retryOnEdit(ctx, s, t, func(t target) (string, error) {
+		t = s.following(ctx, t)
 		return startRender(s, t, "preview", i, func(ctx context.Context) (string, error) {
 			defer s.showProgressIfSlow("Rendering " + filepath.Base(t.path)).end()
 			return t.snapshot.Preview(ctx, t.path, a.View)

@@ -18,6 +18,7 @@ func (s *session) completion(ctx context.Context, t target, p *protocol.Completi
 	if p.Context.TriggerKind == protocol.CompletionTriggerKindTriggerCharacter && !triggersCompletion(t, at) {
 		return nil, nil
 	}
+	t = s.followingAt(ctx, t, p.Position)
 	complete := func(ctx context.Context, cancel context.CancelFunc) ([]analysis.Completion, bool) {
 		defer cancel()
 		return t.snapshot.Complete(ctx, at), ctx.Err() != nil

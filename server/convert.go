@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -65,8 +66,13 @@ func (c *converter) read(path string) (onDisk string, text []byte, err error) {
 		text, err = c.target.snapshot.Text(path)
 		return path, text, err
 	}
-	if text, err = c.session.archiveMembers.text(c.target.snapshot, archive, path); err == nil {
-		onDisk, err = c.session.tempFiles.Put(member, text)
+	if text, err = c.session.archiveMembers.text(c.target.snapshot, archive, path); err != nil {
+		return "", nil, err
+	}
+	if onDisk, err = c.session.tempFiles.Put(member, text); err != nil {
+		c.session.warnedOfCache.Do(func() {
+			c.session.warn(fmt.Errorf("the files of a packed chart cannot be opened without a cache folder: %w", err))
+		})
 	}
 	return onDisk, text, err
 }
@@ -114,7 +120,7 @@ func (c *converter) diagnostic(d analysis.Diagnostic) protocol.Diagnostic {
 		Severity:        severities[d.Severity],
 		CodeDescription: protocol.CodeDescription{Href: c.rulePage(d.Rule)},
 		Source:          protocol.NewOptional("valuesls"),
-		Message:         protocol.String(d.Message),
+		Message:         protocol.String(editorAdvice(d.Message, d.Rule)),
 	}
 	if d.Rule != "" {
 		converted.Code = protocol.String(d.Rule)

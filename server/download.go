@@ -39,7 +39,7 @@ func (s *session) download(ctx context.Context, path string) (int, error) {
 	case ctx.Err() != nil:
 		return downloaded, protocol.ErrRequestCancelled
 	case err != nil:
-		return downloaded, errors.New("the download failed: " + escapeLinks(err.Error()))
+		return downloaded, errors.New("the download failed: " + escapeLinks(editorAdvice(err.Error(), "")))
 	}
 	return downloaded, nil
 }

@@ -18,6 +18,7 @@ import (
 const maxListItems = 4
 
 func (s *session) hover(ctx context.Context, t target, p *protocol.HoverParams) (any, error) {
+	t = s.followingAt(ctx, t, p.Position)
 	at := t.at(p.Position)
 	value, err := t.snapshot.Explain(ctx, at, "", false)
 	if value == nil || err != nil {

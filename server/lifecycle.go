@@ -24,6 +24,7 @@ const (
 )
 
 type initializeParams struct {
+	ProcessID             int
 	RootURI, RootPath     string
 	WorkspaceFolders      []struct{ URI string }
 	Capabilities          capabilities
@@ -49,6 +50,7 @@ func (s *session) initialize(params []byte) (rpc.Work, error) {
 	}
 	s.stage = running
 	s.startBackground()
+	s.exitWithParent(p.ProcessID)
 	result := protocol.InitializeResult{Capabilities: s.capabilities(), ServerInfo: protocol.ServerInfo{Name: "valuesls"}}
 	if s.options.Version != "" {
 		result.ServerInfo.Version.Set(s.options.Version)
@@ -95,14 +97,19 @@ func (s *session) capabilities() protocol.ServerCapabilities {
 		RenameProvider:         s.renameProvider(),
 		DocumentSymbolProvider: yes,
 		InlayHintProvider:      yes,
+		CodeLensProvider:       &protocol.CodeLensOptions{},
 		CodeActionProvider: &protocol.CodeActionOptions{
-			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll, kindRemoveRedundant, kindPreview},
+			CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll, kindRemoveRedundant, kindPreview, kindChoose},
 			ResolveProvider: new(true),
 		},
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: slices.Sorted(maps.Keys(commands))},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},
+			FileOperations:   fileOperations(),
 		},
+	}
+	if folder := s.tempFiles.Root(); folder != "" {
+		c.Experimental, _ = protocol.Marshal(map[string]uri.URI{"readOnlyFolder": uri.File(folder)}) // a string cannot fail to marshal
 	}
 	if s.client.pullsDiagnostics {
 		c.DiagnosticProvider = &protocol.DiagnosticOptions{Identifier: new("valuesls"), InterFileDependencies: true}

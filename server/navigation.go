@@ -10,6 +10,7 @@ import (
 )
 
 func (s *session) definition(ctx context.Context, t target, p *protocol.DefinitionParams) (any, error) {
+	t = s.followingAt(ctx, t, p.Position)
 	value, err := t.snapshot.Explain(ctx, t.at(p.Position), "", false)
 	if value == nil || err != nil {
 		return nil, err

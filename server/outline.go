@@ -61,7 +61,7 @@ func appendFlat(flat []protocol.SymbolInformation, t target, parent *string, sym
 	return flat
 }
 
-func (s *session) inlayHints(_ context.Context, t target, p *protocol.InlayHintParams) (any, error) {
+func (s *session) inlayHints(ctx context.Context, t target, p *protocol.InlayHintParams) (any, error) {
 	from, to := t.text.Span(p.Range)
 	hints := []protocol.InlayHint{}
 	var visit func([]analysis.Symbol)
@@ -75,6 +75,24 @@ func (s *session) inlayHints(_ context.Context, t target, p *protocol.InlayHintP
 			visit(symbol.Children)
 		}
 	}
-	visit(t.snapshot.Outline(t.path))
+	visit(s.followedOutline(ctx, t))
 	return hints, nil
+}
+
+// followedOutline returns the outline with the notes of the chosen release, on the keys that this release reads.
+func (s *session) followedOutline(ctx context.Context, t target) []analysis.Symbol {
+	outline, narrowed := t.snapshot.Outline(t.path), s.following(ctx, t)
+	if narrowed.release == "" {
+		return outline
+	}
+	followed := map[analysis.Location]analysis.Symbol{}
+	for _, symbol := range narrowed.snapshot.Outline(t.path) {
+		followed[symbol.Key] = symbol
+	}
+	for i, symbol := range outline {
+		if own, ok := followed[symbol.Key]; ok {
+			outline[i] = own
+		}
+	}
+	return outline
 }

@@ -114,18 +114,21 @@ func (s *session) ifCurrent(t target, do func(*file)) {
 	}
 }
 
-// requestRefresh asks the client to pull its diagnostics and inlay hints again.
+// requestRefresh asks the client to pull its diagnostics, inlay hints and code lenses again.
 func (s *session) requestRefresh() error {
 	ctx, cancel := context.WithTimeout(s.ctx, clientTimeout)
 	defer cancel()
-	var diagnostics, hints error
+	var diagnostics, hints, lenses error
 	if s.client.refreshesDiagnostics {
 		diagnostics = s.conn.Call(ctx, "workspace/diagnostic/refresh", nil, nil)
 	}
 	if s.client.refreshesHints {
 		hints = s.conn.Call(ctx, "workspace/inlayHint/refresh", nil, nil)
 	}
-	return errors.Join(diagnostics, hints)
+	if s.client.refreshesLenses {
+		lenses = s.conn.Call(ctx, "workspace/codeLens/refresh", nil, nil)
+	}
+	return errors.Join(diagnostics, hints, lenses)
 }
 
 // pathsByRecency returns the paths of the wanted open files, the last edited first.

@@ -22,6 +22,7 @@ var notifications = map[string]route{
 	"window/workDoneProgress/cancel":      notification((*session).cancelProgress),
 	"workspace/didChangeConfiguration":    notification((*session).didChangeConfiguration),
 	"workspace/didChangeWatchedFiles":     notification((*session).didChangeWatchedFiles),
+	"workspace/didRenameFiles":            notification((*session).didRenameFiles),
 	"workspace/didChangeWorkspaceFolders": notification((*session).didChangeWorkspaceFolders),
 }
 
@@ -30,6 +31,7 @@ var requests = map[string]route{
 	"shutdown":                       (*session).shutdown,
 	"codeAction/resolve":             (*session).resolveCodeAction,
 	"textDocument/codeAction":        onDocument((*session).codeActions),
+	"textDocument/codeLens":          onDocument((*session).codeLenses),
 	"textDocument/completion":        lookup((*session).completion),
 	"textDocument/definition":        lookup((*session).definition),
 	"textDocument/diagnostic":        (*session).pullDiagnostics,

@@ -29,6 +29,8 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, o Options) error {
 		tempFiles:       tempfiles.New(),
 		archiveMembers:  newMemberCache(),
 		files:           map[string]*file{},
+		chosen:          map[string]string{},
+		closed:          make(chan struct{}),
 		lookupSlots:     make(chan struct{}, maxLookups),
 		bufferEdited:    newSignal(),
 		viewReplaced:    newSignal(),
@@ -49,6 +51,7 @@ type session struct {
 	archiveMembers memberCache
 	ctx            context.Context // ends at shutdown
 	cancel         context.CancelFunc
+	closed         chan struct{} // closed when the connection has ended
 
 	stage           stage    // used only while handling a message
 	client          client   // fixed by initialize
@@ -65,6 +68,7 @@ type session struct {
 	completing        atomic.Bool   // a completion is finishing in the background
 	saveAskedForFixes atomic.Bool   // the client has asked for fixes during a save
 	sequence          atomic.Int64  // numbers edits, pulls and progress reports in order
+	warnedOfCache     sync.Once     // that a packed file cannot be shown
 	cancellable       sync.Map      // maps a progress token to the context.CancelFunc of its work
 
 	// These are locked before mu.
@@ -77,12 +81,16 @@ type session struct {
 	roots     []string
 	settings  settings
 	workspace *analysis.Workspace
-	files     map[string]*file // the open ones, by path
-	view      *view            // built on demand by currentView
+	files     map[string]*file  // the open ones, by path
+	links     map[string]string // the workspace's, by path
+	moves     []move            // in the order in which they happened
+	chosen    map[string]string // a file's path, to the ID of the release that it follows
+	view      *view             // built on demand by currentView
 }
 
 func (s *session) close() {
 	s.cancel()
+	close(s.closed)
 	s.mu.Lock()
 	workspace := s.workspace
 	s.mu.Unlock()

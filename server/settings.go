@@ -126,11 +126,12 @@ func (s *session) reopenWorkspace(next settings) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
+	links := s.linksByPath(next.links)
 	workspace, err := analysis.Open(s.roots, analysis.Options{
 		Worker:       s.options.Worker,
 		KubeVersion:  next.kubeVersion,
 		HelmVersion:  next.helmVersion,
-		Links:        s.linksByPath(next.links),
+		Links:        links,
 		MarkUpgrades: next.markUpgrades,
 	})
 	if err != nil {
@@ -143,7 +144,7 @@ func (s *session) reopenWorkspace(next settings) error {
 	if s.workspace != nil {
 		go s.workspace.Close()
 	}
-	s.workspace, s.settings = workspace, next
+	s.workspace, s.settings, s.links = workspace, next, links
 	return nil
 }
 
@@ -160,5 +161,5 @@ func (s *session) linksByPath(links map[string]string) map[string]string {
 			byPath[path] = chart
 		}
 	}
-	return byPath
+	return s.afterMoves(byPath)
 }

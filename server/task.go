@@ -23,15 +23,16 @@ type task[T any] struct {
 }
 
 type taskKey struct {
-	name  string
-	path  string
-	index int
+	name    string
+	path    string
+	index   int
+	release string
 }
 
 // startTask returns the target's task of this name and index, and starts it if it is new.
 func startTask[T any](t target, name string, index int, work func(context.Context) (T, error)) *task[T] {
 	tk := &task[T]{view: t.view, done: make(chan struct{})}
-	if known, ok := t.tasks.LoadOrStore(taskKey{name, t.path, index}, tk); ok {
+	if known, ok := t.tasks.LoadOrStore(taskKey{name, t.path, index, t.release}, tk); ok {
 		return known.(*task[T])
 	}
 	go func() {

@@ -18,7 +18,8 @@ type view struct {
 	open     map[string]*document
 	ctx      context.Context
 	cancel   context.CancelFunc
-	tasks    sync.Map // taskKey to *task[T]
+	tasks    *sync.Map // taskKey to *task[T]
+	release  string    // the ID of the release that the snapshot is narrowed to, or ""
 }
 
 // staysCurrentFor waits for d, and reports whether the view is still the current one.
@@ -54,7 +55,7 @@ func (s *session) currentView() *view {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.view == nil {
-		v := &view{snapshot: s.workspace.Snapshot(), open: make(map[string]*document, len(s.files))}
+		v := &view{snapshot: s.workspace.Snapshot(), open: make(map[string]*document, len(s.files)), tasks: &sync.Map{}}
 		v.ctx, v.cancel = context.WithCancel(s.ctx)
 		for path, f := range s.files {
 			v.open[path] = f.document

@@ -40,6 +40,9 @@ func New() *Dir {
 	return d
 }
 
+// Root returns the path of the folder, or "" if there is none.
+func (d *Dir) Root() string { return d.root }
+
 // Contains reports whether path lies in the folder.
 func (d *Dir) Contains(path string) bool {
 	relative, err := filepath.Rel(d.root, path)
@@ -62,6 +65,7 @@ func (d *Dir) Close() {
 }
 
 // put names the folder by the content, so a file never changes under an editor that shows it.
+// VS Code ignores permissions, so its extension matches that name in files.readonlyInclude.
 func (d *Dir) put(parent, name string, text []byte) (string, error) {
 	if d.root == "" {
 		return "", errors.New("there is no cache folder: set VALUESLS_CACHE")

@@ -54,10 +54,11 @@ type Client struct {
 	inbox    []Message
 	arrived  chan struct{} // closed and replaced by each message
 	settings any
+	answers  map[string]func(params json.RawMessage) any
 }
 
 // Start starts a server. The client answers its requests: workspace/configuration
-// with what [Client.Configure] was given, and all others with null.
+// with what [Client.Configure] was given, and others as [Client.Answer] says, or with null.
 func Start(cmd *exec.Cmd) (*Client, error) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -70,7 +71,7 @@ func Start(cmd *exec.Cmd) (*Client, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	c := &Client{cmd: cmd, stdin: stdin, closed: make(chan struct{}), arrived: make(chan struct{})}
+	c := &Client{cmd: cmd, stdin: stdin, closed: make(chan struct{}), arrived: make(chan struct{}), answers: map[string]func(json.RawMessage) any{}}
 	go c.read(textproto.NewReader(bufio.NewReader(stdout)))
 	return c, nil
 }
@@ -87,6 +88,8 @@ func (c *Client) read(in *textproto.Reader) {
 			var result any
 			if m.Method == "workspace/configuration" {
 				result = []any{c.settings}
+			} else if answer := c.answers[m.Method]; answer != nil {
+				result = answer(m.Params)
 			}
 			go c.send(Object{"id": m.ID, "result": result})
 		}
@@ -203,6 +206,13 @@ func (c *Client) Drain(method string) (taken []Message) {
 		return m.Method == method
 	})
 	return taken
+}
+
+// Answer says how to answer the server's requests of a method. answer must not use the client.
+func (c *Client) Answer(method string, answer func(params json.RawMessage) any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.answers[method] = answer
 }
 
 // Configure changes the settings and tells the server so.

@@ -4,6 +4,7 @@ local path_patterns = {
   json = "values[^/]*/?[^/]*%.json$",
   mustache = "/templates/",
   smarty = "%.tpl$",
+  text = "/templates/",
 }
 
 --- Returns the widest folder that is known to be one project, as releases can lie far from their charts.
@@ -36,11 +37,28 @@ return {
     "json",
     "mustache",
     "smarty",
+    "text",
   },
   root_dir = function(buf, attach)
     local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buf))
-    if path ~= "" and not path:find("^%a[%w+.-]+://") and path:find(path_patterns[vim.bo[buf].filetype] or "") then
+    local is_own_file = path ~= "" and not path:find("^%a[%w+.-]+://") and not require("valuesls.server").is_copy(path)
+    if is_own_file and path:find(path_patterns[vim.bo[buf].filetype] or "") then
       attach(root_of(path))
+    end
+  end,
+  commands = {
+    ["valuesls.follow"] = function(_, context)
+      require("valuesls.choose").release(assert(vim.lsp.get_client_by_id(context.client_id)), context.bufnr)
+    end,
+    ["valuesls.link"] = function(_, context)
+      require("valuesls.choose").chart(assert(vim.lsp.get_client_by_id(context.client_id)), context.bufnr)
+    end,
+  },
+  on_exit = function(code, signal)
+    if code ~= 0 or signal ~= 0 then
+      vim.schedule(function()
+        require("valuesls.server").notify("the server has stopped; use :Valuesls restart", vim.log.levels.WARN)
+      end)
     end
   end,
   -- Ask for pushed diagnostics: they arrive with each keystroke, and follow changes in other files on every version of Neovim.

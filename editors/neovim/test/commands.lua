@@ -36,17 +36,13 @@ t.await_errors(1, values)
 
 t.write("other.yaml", 'workers: "4"\n')
 vim.cmd.split("other.yaml")
-t.await("the server to attach", function()
-  return vim.lsp.get_clients({ bufnr = 0 })[1]
-end)
+t.await_attached()
 vim.cmd("Valuesls chart charts/web")
 t.await_errors(1)
 
 vim.cmd.split("package.json")
 vim.cmd.split("values.json")
-t.await("the server to attach to JSON values", function()
-  return vim.lsp.get_clients({ bufnr = 0 })[1]
-end)
+t.await_attached()
 t.same(#vim.lsp.get_clients({ bufnr = vim.fn.bufnr("package.json") }), 0)
 
 vim.cmd("silent checkhealth valuesls")

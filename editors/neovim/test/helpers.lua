@@ -69,6 +69,35 @@ function M.await_window(text)
   end)
 end
 
+function M.await_attached()
+  M.await("the server to attach", function()
+    return vim.lsp.get_clients({ bufnr = 0 })[1]
+  end)
+end
+
+--- Answers the next lists with the item that starts with text.
+function M.pick(text)
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.ui.select = function(items, options, done)
+    done(vim.iter(items):find(function(item)
+      return vim.startswith(options.format_item(item), text)
+    end))
+  end
+end
+
+--- Types keys that end in Insert mode, and returns the first completion.
+function M.first_completion(keys)
+  local first
+  vim.o.completeopt = "menuone,noinsert"
+  vim.keymap.set("i", "<F2>", function()
+    first = M.await("the completions", function()
+      return vim.fn.complete_info({ "items" }).items[1]
+    end)
+  end)
+  vim.api.nvim_feedkeys(vim.keycode(keys .. "<C-x><C-o><F2><C-e><Esc>"), "tx", false)
+  return first.abbr
+end
+
 --- Neovim also exits with 0 when it gives up waiting for input, so a script says that it reached its end.
 function M.pass()
   io.write("\nPASS\n")

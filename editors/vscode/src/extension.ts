@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { chooseChart, Links } from "./links";
 import { Previews } from "./previews";
+import { chooseRelease } from "./releases";
 import { Server } from "./server";
 import { Status } from "./status";
 
@@ -21,10 +22,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     onFile("valuesls.showValues", (file) => previews.show(file, "values")),
     onFile("valuesls.showDiff", (file) => previews.show(file, "diff")),
     onFile("valuesls.chooseChart", (file) => chooseChart(server, links, file)),
+    onFile("valuesls.chooseRelease", (file) => chooseRelease(server, file)),
     onFile("valuesls.downloadChart", (file) => server.download(file)),
     vscode.commands.registerCommand("valuesls.restart", () => server.restart()),
     vscode.commands.registerCommand("valuesls.showLog", () => {
       log.show();
+    }),
+    vscode.workspace.onDidRenameFiles(async ({ files }) => {
+      await links.move(files);
+      await server.sendSettings();
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {

@@ -15,6 +15,15 @@ export class Links {
     const others = Object.entries(this.all()).filter(([linked]) => linked !== file.toString());
     await this.state.update("links", Object.fromEntries(chart === undefined ? others : [...others, [file.toString(), chart]]));
   }
+
+  /** Keeps the links of files and charts that were renamed, by themselves or with their folder. */
+  async move(moves: vscode.FileRenameEvent["files"]): Promise<void> {
+    const moved = (uri: string) => {
+      const move = moves.find(({ oldUri }) => `${uri}/`.startsWith(`${oldUri.toString()}/`));
+      return move ? move.newUri.toString() + uri.slice(move.oldUri.toString().length) : uri;
+    };
+    await this.state.update("links", Object.fromEntries(Object.entries(this.all()).map(([file, chart]) => [moved(file), moved(chart)])));
+  }
 }
 
 interface Choice extends vscode.QuickPickItem {
@@ -40,6 +49,7 @@ export async function chooseChart(server: Server, links: Links, file: vscode.Uri
   if (chart !== undefined) {
     await links.set(file, chart ?? undefined);
     await server.sendSettings();
+    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup"); // A click has left the focus in the status bar.
   }
 }
 

@@ -7,7 +7,9 @@ import {
   type InitializeParams,
   LanguageClient,
   RevealOutputChannelOn,
+  State,
 } from "vscode-languageclient/node";
+import { leadOn } from "./completion";
 
 export type View = "manifests" | "values" | "diff";
 
@@ -16,12 +18,25 @@ export interface Releases {
   releases: { name: string; chart: string; uri?: string; checked: boolean }[];
   partial: boolean;
   downloadable: boolean;
+  unlinked: boolean;
 }
 
-const languages = ["yaml", "helm", "helm-values", "helm-template", "terraform", "terraform-vars", "opentofu", "opentofu-vars"];
+/** An item of the answer to valuesls.readers. */
+interface Reader {
+  id: string;
+  name: string;
+  chart: string;
+  declared?: string;
+  chosen: boolean;
+}
+
+/** The kinds of action for which the extension has commands of its own. */
+const replacedActions = ["source.preview.valuesls", "source.choose.valuesls"];
+
+const languages = ["yaml", "helm", "helm-values", "helm-template", "gotmpl", "terraform", "terraform-vars", "opentofu", "opentofu-vars"];
 
 /** Files are also matched by name, for when no extension gives them a language, or gives them another. */
-const patterns = ["**/*.{tf,tofu,tfvars,tftpl,gotmpl,tpl}", "**/*values*.{json,yaml,yml}", "**/values/**/*.json", "**/templates/NOTES.txt"];
+const patterns = ["**/*.{tf,tofu,tfvars,tftpl,gotmpl,tpl}", "**/*values*.{json,yaml,yml}", "**/values/**/*.json", "**/templates/**/*.{txt,yaml,yml,json}"];
 
 const documentSelector = [
   ...languages.map((language) => ({ scheme: "file", language })),
@@ -42,9 +57,14 @@ export class Server {
   /** Starts and stops run one after another. This is the last one that was queued. */
   private lifecycle: Promise<void> = Promise.resolve();
   private readonly checked = new vscode.EventEmitter<vscode.Uri>();
+  private readonly stateChanged = new vscode.EventEmitter<void>();
 
-  /** Fires when the server has published diagnostics for a file. */
+  /** Fires when the server has published diagnostics for a file, or the file follows another release. */
   readonly onDidCheck = this.checked.event;
+  /** Whether the server has ended or failed to start. */
+  stopped = false;
+  /** Fires when `stopped` is set. */
+  readonly onDidChangeState = this.stateChanged.event;
 
   constructor(
     private readonly extension: vscode.Uri,
@@ -83,18 +103,45 @@ export class Server {
           next(file, diagnostics);
           this.checked.fire(file);
         },
-        // The extension has commands of its own for previews, which open beside the editor and stay current.
+        provideCompletionItem: async (document, position, context, token, next) => {
+          const line = document.lineAt(position).text; // The user may type on while the server answers.
+          const list = await next(document, position, context, token);
+          for (const item of list instanceof vscode.CompletionList ? list.items : []) {
+            leadOn(item, document, line);
+          }
+          return list;
+        },
+        // The status bar offers the choice of a chart, and takes no room in files that have nothing to do with Helm.
+        provideCodeLenses: async (document, token, next) =>
+          (await next(document, token))?.flatMap(({ range, command }) =>
+            command?.command === "valuesls.follow"
+              ? [new vscode.CodeLens(range, { title: command.title, command: "valuesls.chooseRelease", arguments: [document.uri] })]
+              : [],
+          ),
         provideCodeActions: async (document, range, context, token, next) =>
-          (await next(document, range, context, token))?.filter((action) => !("kind" in action && action.kind?.value === "source.preview.valuesls")),
+          (await next(document, range, context, token))?.filter((action) => !("kind" in action && replacedActions.includes(action.kind?.value ?? ""))),
       },
+    });
+    // The client starts a server again after a crash, unless that happens five times in three minutes.
+    client.onDidChangeState(({ newState }) => {
+      if (this.client === client) {
+        this.setStopped(newState !== State.Running);
+      }
     });
     try {
       await client.start();
       this.client = client;
+      this.setStopped(false);
     } catch (error) {
+      this.setStopped(true);
       this.log.error(`Could not start ${command}:`, error);
       void vscode.window.showErrorMessage(`valuesls could not start ${command}. Check the setting valuesls.path.`);
     }
+  }
+
+  private setStopped(stopped: boolean): void {
+    this.stopped = stopped;
+    this.stateChanged.fire();
   }
 
   private program(): string {
@@ -112,21 +159,34 @@ export class Server {
       kubeVersion: settings.get("kubeVersion"),
       helmVersion: settings.get("helmVersion"),
       fixOnSave: settings.get("fixOnSave"),
+      markUpgrades: settings.get("markUpgrades"),
       download: vscode.workspace.isTrusted && settings.get("download"),
       links: this.links.all(),
     };
   }
 
   async sendSettings(): Promise<void> {
-    await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { valuesls: this.settings() } });
+    if (!this.stopped) {
+      await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: { valuesls: this.settings() } });
+    }
   }
 
   serves(document: vscode.TextDocument): boolean {
-    return this.client !== undefined && vscode.languages.match(documentSelector, document) > 0;
+    return vscode.languages.match(documentSelector, document) > 0;
   }
 
   releases(file: vscode.Uri): Promise<Releases> {
     return this.run("valuesls.releases", file);
+  }
+
+  readers(file: vscode.Uri): Promise<Reader[]> {
+    return this.run("valuesls.readers", file);
+  }
+
+  /** Has a file follow a release, or with an empty id, all of them. */
+  async follow(file: vscode.Uri, release: string): Promise<void> {
+    await this.run("valuesls.follow", file, { release });
+    this.checked.fire(file);
   }
 
   async charts(file: vscode.Uri): Promise<vscode.Uri[]> {
@@ -143,8 +203,8 @@ export class Server {
 
   private async run<Result>(command: string, file: vscode.Uri, more: object = {}): Promise<Result> {
     await this.lifecycle;
-    if (!this.client) {
-      throw new Error("The valuesls server is not running. Its log says why.");
+    if (!this.client || this.stopped) {
+      throw new Error("The valuesls server is not running. Its log says why, and a click in the status bar restarts it.");
     }
     return (await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [{ uri: file.toString(), ...more }] })) as Result;
   }

@@ -1,5 +1,6 @@
 // Takes the README's picture of testdata/demo: make -C editors screenshot
-import { eventually, Workbench } from "./workbench.mjs";
+import { writeFileSync } from "node:fs";
+import { eventually, inWorkspace, Workbench } from "./workbench.mjs";
 
 const file = "values-prod.yaml";
 const settings = {
@@ -11,11 +12,15 @@ const settings = {
   "editor.hover.above": false,
 };
 
+const releases = ["eu", "us"].map((name) => ({ name, chart: ".", values: [file] }));
+writeFileSync(inWorkspace(".valuesls.yaml"), JSON.stringify({ releases }));
+
 const code = new Workbench();
 try {
-  await code.start(file, { settings, screen: { viewport: { width: 1000, height: 720 }, deviceScaleFactor: 1.5 } });
+  await code.start(file, { settings, screen: { viewport: { width: 1100, height: 720 }, deviceScaleFactor: 1.5 } });
   await code.errors(file, 3);
   await code.see(".statusbar-item", "demo");
+  await code.see(".codelens-decoration", /2\sreleases/);
   await code.command("View: Close Primary Side Bar");
   await code.press("Control+Shift+M");
   await code.see(".markers-panel .monaco-list-row", "valuesls");

@@ -59,7 +59,7 @@ export class Workbench {
   #server;
   #browser;
 
-  async start(file, { settings = {}, machineSettings = {}, extensions = [], restricted = false, screen = {} } = {}) {
+  async start(file, { settings = {}, machineSettings = {}, extensions = [], moreFolders = [], restricted = false, screen = {} } = {}) {
     const home = this.#home;
     const env = { ...process.env, HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, XDG_CACHE_HOME: home, EXTENSIONS_GALLERY: "{}" };
     const folders = ["--user-data-dir", join(home, "data"), "--extensions-dir", join(home, "extensions")];
@@ -73,7 +73,13 @@ export class Workbench {
     if (!restricted) off.push("--disable-workspace-trust");
     this.#server = spawn(CODE_SERVER, [...folders, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...off], { env, detached: true });
     const url = await listening(this.#server);
-    url.searchParams.set("folder", WORKSPACE);
+    if (moreFolders.length === 0) {
+      url.searchParams.set("folder", WORKSPACE);
+    } else {
+      const workspace = join(home, "test.code-workspace");
+      writeFileSync(workspace, JSON.stringify({ folders: [WORKSPACE, ...moreFolders].map((path) => ({ path })) }));
+      url.searchParams.set("workspace", workspace);
+    }
     url.searchParams.set("payload", JSON.stringify([["openFile", `vscode-remote://${url.host}${inWorkspace(file)}`]]));
 
     const offline = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
@@ -89,6 +95,18 @@ export class Workbench {
     await this.#browser?.close();
     if (this.#server?.exitCode === null) process.kill(-this.#server.pid, "SIGKILL");
     rmSync(this.#home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** Ends the valuesls that this VS Code has started, and waits until it has gone. */
+  async killServer() {
+    const find = () =>
+      execFileSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" })
+        .split("\n")
+        .find((line) => line.includes(this.#home) && line.endsWith("valuesls serve"));
+    let running;
+    await eventually(() => (running = find()) !== undefined);
+    process.kill(Number.parseInt(running, 10), "SIGKILL");
+    await eventually(() => find() !== running);
   }
 
   editor(name) {
@@ -124,7 +142,7 @@ export class Workbench {
 
   async open(file) {
     await this.pick("Control+p", inWorkspace(file), file.split("/").at(-1));
-    await this.editor(file).waitFor();
+    await this.editor(inWorkspace(file)).waitFor();
   }
 
   async goTo(line, column) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+	"github.com/valuesls/valuesls/internal/gittest"
 )
 
 var screenshot = flag.String("screenshot", "", "retake the README's screenshot into this file")
@@ -30,16 +31,52 @@ func run(t *testing.T, dir string, env []string, program string, args ...string)
 	return string(out)
 }
 
+// workspace returns a copy of a folder under testdata. The chart of "authoring" also gets a packed
+// subchart, a claim and three releases that share a file, and is committed.
+func workspace(t *testing.T, name string) string {
+	if name != "authoring" {
+		return harness.Copy(t, name)
+	}
+	repository := gittest.New(t)
+	if err := os.CopyFS(repository.Dir, os.DirFS(harness.Copy(t, name))); err != nil {
+		t.Fatal(err)
+	}
+	subcharts := filepath.Join(repository.Dir, "store", "charts")
+	run(t, subcharts, nil, "tar", "-czf", "database-1.0.0.tgz", "database")
+	if err := os.RemoveAll(filepath.Join(subcharts, "database")); err != nil {
+		t.Fatal(err)
+	}
+	repository.Commit(map[string]string{
+		"envs/common.yaml": "storage: 5Gi\nauth:\n  password: s3cr3t-pw\ndb:\n  service: {port: 5433}\n",
+		".valuesls.yaml": `releases:
+  - {name: east, chart: ./store, values: [envs/common.yaml]}
+  - {name: north, chart: ./store, values: [envs/common.yaml]}
+  - {name: west, chart: ./store, values: [envs/common.yaml]}
+`,
+		"store/templates/claim.yaml": `apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests:
+      storage: {{ .Values.storage | default "1Gi" }}
+`,
+	})
+	return repository.Dir
+}
+
 func TestNeovim(t *testing.T) {
 	nvim := harness.Program(t, "nvim")
-	for script, workspace := range map[string]string{"demo.lua": "demo", "editing.lua": "lsp", "commands.lua": "lsp"} {
+	scripts := map[string]string{"demo.lua": "demo", "editing.lua": "lsp", "commands.lua": "lsp", "links.lua": "lsp", "releases.lua": "authoring"}
+	for script, folder := range scripts {
 		t.Run(script, func(t *testing.T) {
 			home := t.TempDir()
 			env := []string{"VALUESLS_BINARY=" + harness.Binary}
 			for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
 				env = append(env, "XDG_"+kind+"_HOME="+home)
 			}
-			out := run(t, harness.Copy(t, workspace), env, nvim, "--clean", "--headless", "-n", "-l", inEditors("neovim/test/"+script))
+			out := run(t, workspace(t, folder), env, nvim, "--clean", "--headless", "-n", "-l", inEditors("neovim/test/"+script))
 			if !strings.Contains(out, "\nPASS\n") {
 				t.Errorf("the script did not reach its end:\n%s", out)
 			}
@@ -64,6 +101,10 @@ func inVSCode(t *testing.T, workspace string, script ...string) {
 
 func TestVSCode(t *testing.T) {
 	inVSCode(t, harness.Copy(t, "lsp"), "test/extension.test.mjs")
+}
+
+func TestVSCodeWithTwoFolders(t *testing.T) {
+	inVSCode(t, workspace(t, "authoring"), "test/releases.test.mjs")
 }
 
 // TestScreenshot keeps the script working. Its picture is kept only with -screenshot.

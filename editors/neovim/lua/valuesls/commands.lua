@@ -1,4 +1,5 @@
 --- The subcommands of :Valuesls.
+local choose = require("valuesls.choose")
 local preview = require("valuesls.preview")
 local server = require("valuesls.server")
 
@@ -6,11 +7,7 @@ local M = {}
 
 ---@alias valuesls.Subcommand fun(client: vim.lsp.Client, buf: integer, argument: string)
 
----@param message string
----@param level? integer
-local function notify(message, level)
-  vim.notify("valuesls: " .. message, level)
-end
+local notify = server.notify
 
 ---@param view valuesls.View
 ---@return valuesls.Subcommand
@@ -43,17 +40,15 @@ local subcommands = {
   manifests = preview_command("manifests"),
   values = preview_command("values"),
   diff = preview_command("diff"),
+  release = choose.release,
+  restart = server.restart,
   fix = code_action_command("source.fixAll.valuesls"),
   tidy = code_action_command("source.removeRedundant.valuesls"),
 }
 
 function subcommands.download(client, buf)
-  server.execute(client, buf, "valuesls.download", {}, function(err, count)
-    if err then
-      notify(err.message, vim.log.levels.ERROR)
-    else
-      notify(count > 0 and "the download is complete" or "there is nothing to download")
-    end
+  server.ask(client, buf, "valuesls.download", {}, function(count)
+    notify(count > 0 and "the download is complete" or "there is nothing to download")
   end)
 end
 
@@ -61,9 +56,9 @@ function subcommands.chart(client, buf, chart)
   if chart ~= "" then
     server.link(client, buf, chart)
   end
-  server.execute(client, buf, "valuesls.releases", {}, function(err, result)
-    if err then
-      notify(err.message, vim.log.levels.ERROR)
+  server.ask(client, buf, "valuesls.releases", {}, function(result)
+    if result.unlinked then
+      choose.chart(client, buf)
     elseif #result.releases == 0 then
       notify("this file sets no Helm values")
     else
@@ -90,6 +85,8 @@ function M.run(line)
   local client = server.of(buf)
   if not subcommands[name] then
     notify(("%q is not one of %s"):format(name, table.concat(M.complete("", ""), ", ")), vim.log.levels.ERROR)
+  elseif name == "restart" then
+    server.restart()
   elseif not client then
     notify("the server is not attached to this buffer: see :checkhealth valuesls", vim.log.levels.ERROR)
   else
@@ -103,6 +100,13 @@ end
 function M.complete(lead, line)
   if line:find("%schart%s") then
     return vim.fn.getcompletion(lead, "file")
+  end
+  local typed = line:match("%srelease%s+(.*)$")
+  if typed then
+    -- A name may hold spaces, and Neovim replaces only the last word.
+    return vim.iter(choose.release_names(vim.api.nvim_get_current_buf())):map(function(name)
+      return vim.startswith(name, typed) and name:sub(#typed - #lead + 1) or nil
+    end):totable()
   end
   local names = vim.tbl_filter(function(name)
     return vim.startswith(name, lead)

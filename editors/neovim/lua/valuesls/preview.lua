@@ -54,15 +54,14 @@ local function create(source, name, view)
   fill(buf, "# Rendering…")
   vim.api.nvim_open_win(buf, false, { split = "right" })
   vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buf, desc = "Close the preview" })
-  vim.api.nvim_create_autocmd({ "DiagnosticChanged", "BufWritePost" }, {
-    buffer = source,
-    callback = function()
-      if not vim.api.nvim_buf_is_valid(buf) then
-        return true
-      end
-      refresh(source, buf, view)
-    end,
-  })
+  local function follow()
+    if not vim.api.nvim_buf_is_valid(buf) then
+      return true
+    end
+    refresh(source, buf, view)
+  end
+  vim.api.nvim_create_autocmd({ "DiagnosticChanged", "BufWritePost" }, { buffer = source, callback = follow })
+  vim.api.nvim_create_autocmd("User", { pattern = "ValueslsFollow", callback = follow })
   return buf
 end
 

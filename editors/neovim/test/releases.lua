@@ -1,0 +1,72 @@
+-- A chart with a subchart, helpers and a Secret: choosing a release, templates, rename, previews and upgrades.
+local t = dofile(vim.fs.dirname(arg[0]) .. "/helpers.lua")
+t.setup()
+
+local function await_lens(title)
+  t.await("the lens " .. title, function()
+    return vim.inspect(vim.lsp.codelens.get({ bufnr = 0 })):find(title, 1, true)
+  end)
+end
+
+local function hover(word, text)
+  vim.fn.search(word, "ew")
+  vim.lsp.buf.hover()
+  vim.api.nvim_win_close(t.await_window(text), true)
+end
+
+vim.cmd.edit("envs/common.yaml")
+local common = vim.api.nvim_get_current_buf()
+await_lens("3 releases")
+vim.cmd("Valuesls manifests")
+local preview = vim.api.nvim_win_get_buf(t.await_window("Release east"))
+assert(t.text(preview):find("kind: Secret") and not t.text(preview):find("s3cr3t"), t.text(preview))
+t.pick("west")
+vim.lsp.codelens.run()
+await_lens("Following west")
+t.await("the preview to follow", function()
+  return t.text(preview):find("Release west") and not t.text(preview):find("Release east")
+end)
+t.same(table.concat(vim.fn.getcompletion("Valuesls release e", "cmdline")), "east")
+vim.cmd("Valuesls release all")
+t.await_window("Release east")
+vim.cmd("silent only")
+
+-- The workspace's other files set replicas, and so it comes before resources.
+t.same(t.first_completion("Go<C-d>re"), "replicas")
+vim.cmd("silent undo")
+
+vim.cmd("silent %s/5Gi/1Gi/")
+t.await("the mark on the smaller claim", function()
+  return vim.tbl_get(t.errors(), 1, "code") == "refused-update"
+end)
+vim.cmd("silent undo")
+
+vim.cmd.edit("main.tf")
+t.await_attached()
+vim.cmd("Valuesls manifests")
+t.await_window("--region=south")
+vim.cmd("silent only")
+
+vim.cmd.edit("store/templates/_helpers.tpl")
+t.await_attached()
+hover("\\.image\\.tag", "The version of the image.")
+vim.cmd.edit("store/templates/NOTES.txt")
+t.await_attached()
+t.same(t.first_completion("Go{{ .Values.auth.pa"), "password")
+vim.cmd("silent undo")
+vim.fn.search("auth.user", "ew")
+vim.lsp.buf.rename("login")
+t.await("the rename", function()
+  return t.text(0):find("auth.login")
+end)
+vim.cmd("silent wall")
+assert(t.read("helmfile.yaml"):find("auth.login") and t.read("store/values.yaml"):find("login: admin"))
+
+vim.api.nvim_set_current_buf(common)
+vim.fn.search("port", "w")
+vim.lsp.buf.definition()
+t.await("the packed subchart's default", function()
+  return t.text(0):find("port: 5432")
+end)
+assert(not vim.bo.modifiable, "the packed file can be typed in")
+t.pass()

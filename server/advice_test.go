@@ -20,11 +20,17 @@ var commandLine = regexp.MustCompile(`valuesls (fetch|check|fix|diff|explain|rel
 // These come about only with a flag, so no editor shows them.
 var onlyWithFlags = []string{"give --environment one that it declares", "add --download", "delete its archive from charts/, and add --download"}
 
+// These files serve the commands diff and schema, which the server lacks.
+var onlyInCommands = regexp.MustCompile(`/analysis/(diff\w*\.go|schema\.go|internal/schemagen/)`)
+
 func TestNoAdviceNamesACommandLine(t *testing.T) {
 	reworded := 0
 	err := filepath.WalkDir("../analysis", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 			return err
+		}
+		if onlyInCommands.MatchString(filepath.ToSlash(path)) {
+			return nil
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err != nil {

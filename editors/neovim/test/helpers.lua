@@ -100,6 +100,13 @@ end
 
 --- Neovim also exits with 0 when it gives up waiting for input, so a script says that it reached its end.
 function M.pass()
+  -- A message to a server that ends while Neovim exits would end Neovim with SIGPIPE.
+  for _, client in ipairs(vim.lsp.get_clients()) do
+    client:stop()
+  end
+  M.await("the servers to stop", function()
+    return #vim.lsp.get_clients() == 0
+  end)
   io.write("\nPASS\n")
 end
 

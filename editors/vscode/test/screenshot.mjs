@@ -17,7 +17,7 @@ writeFileSync(inWorkspace(".valuesls.yaml"), JSON.stringify({ releases }));
 
 const code = new Workbench();
 try {
-  await code.start(file, { settings, screen: { viewport: { width: 1100, height: 720 }, deviceScaleFactor: 1.5 } });
+  await code.start(file, { settings, screen: { viewport: { width: 1100, height: 750 }, deviceScaleFactor: 1.5 } });
   await code.errors(file, 3);
   await code.see(".statusbar-item", "demo");
   await code.see(".codelens-decoration", /2\sreleases/);
@@ -26,7 +26,7 @@ try {
   await code.see(".markers-panel .monaco-list-row", "valuesls");
   await code.goTo(8, 10);
   await eventually(async () => {
-    await code.hover("Lands in");
+    await code.hover(/Lands in/);
     await code.see(".monaco-hover", "Quick Fix...", 3000);
   });
   await code.page.screenshot({ path: process.argv[2] });

@@ -238,6 +238,9 @@ func (s *blameSearch) test(ctx context.Context, changes ...values.Change) (statu
 	if err != nil {
 		return hidden, nil, err
 	}
+	if s.failsForWantOf(after, changes) {
+		return hidden, after, nil
+	}
 	return s.problem.statusAfter(s.before, after), after, nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // DiffCause is a change of a release that makes a field differ.
@@ -81,7 +81,7 @@ func causeInChart(comparison *change.Comparison, template string, field change.F
 	return DiffCause{Kind: "template", Key: name, Path: file, Removed: !exists}
 }
 
-var wordOfChange = regexp.MustCompile(`\w[\w.-]+\w`)
+var wordOfChange = lazyregexp.New(`\w[\w.-]+\w`)
 
 // changesLikeField reports whether a file gains and loses the words that a field does, of which there must be some.
 func changesLikeField(was, now *charts.Chart, name string, field change.Field) bool {

@@ -2,18 +2,18 @@ package analysis
 
 import (
 	"math/big"
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	amountAndSuffix = regexp.MustCompile(`^([\d.]+)([A-Za-z]+)$`)
-	sizeKey         = regexp.MustCompile(`(?i)mem|storage|size|disk|hugepages|capacity`)
+	amountAndSuffix = lazyregexp.New(`^([\d.]+)([A-Za-z]+)$`)
+	sizeKey         = lazyregexp.New(`(?i)mem|storage|size|disk|hugepages|capacity`)
 )
 
 // meaning spells a quantity out, or returns "" for any other value.

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maxRepeatedPaths keeps advice short where a hook names many files. They lie below the current folder, which is the default.
@@ -45,8 +46,8 @@ func (w *workspaceFlags) arguments(paths []string) string {
 }
 
 var (
-	hasLogin  = regexp.MustCompile(`://[^/]*@`).MatchString
-	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	hasLogin  = lazyregexp.New(`://[^/]*@`).MatchString
+	plainWord = lazyregexp.New(`^[\w@%+=:,./-]+$`)
 )
 
 func shellQuote(word string) string {

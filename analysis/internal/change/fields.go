@@ -3,13 +3,13 @@ package change
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // View is a value as it is, which is compared, and as it may be shown.
@@ -69,7 +69,7 @@ type place struct {
 	isInMovedItem bool
 }
 
-var plainKey = regexp.MustCompile(`^[\w/-]+$`)
+var plainKey = lazyregexp.New(`^[\w/-]+$`)
 
 func (p place) entry(key, shownKey string) place {
 	if !plainKey.MatchString(shownKey) && shownKey != instance.Hidden {
@@ -130,8 +130,8 @@ func (v View) showsKey(key string) bool {
 
 var (
 	versionLabels = []string{"helm.sh/chart", "chart", "app.kubernetes.io/version"}
-	checksumKey   = regexp.MustCompile(`(?i)checksum|(^|[^a-z])(hash|sha256)`)
-	sha256Sum     = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	checksumKey   = lazyregexp.New(`(?i)checksum|(^|[^a-z])(hash|sha256)`)
+	sha256Sum     = lazyregexp.New(`^[0-9a-f]{64}$`)
 )
 
 func minorOf(path values.Path, was, now any) Minor {

@@ -3,9 +3,10 @@ package charts
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // FileError is a file for which Helm refuses to load a chart.
@@ -25,9 +26,9 @@ func (e *FileError) Error() string {
 }
 
 var (
-	cannotLoad = regexp.MustCompile(`(?s)^cannot load (\S+): (.*)`)
-	yamlError  = regexp.MustCompile(`(?s)^error converting YAML to JSON: yaml: (?:line (\d+): )?(.*)`)
-	wrongType  = regexp.MustCompile(`cannot unmarshal (\w+) into Go (?:struct field \w*\.(\S+)|value) of type`)
+	cannotLoad = lazyregexp.New(`(?s)^cannot load (\S+): (.*)`)
+	yamlError  = lazyregexp.New(`(?s)^error converting YAML to JSON: yaml: (?:line (\d+): )?(.*)`)
+	wrongType  = lazyregexp.New(`cannot unmarshal (\w+) into Go (?:struct field \w*\.(\S+)|value) of type`)
 )
 
 // loaderError explains an error of Helm's loader. One that names no file is about the metadata.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // An error's text is the one place where a value cannot be masked by its field.
@@ -23,8 +23,8 @@ import (
 const minSecret = 4
 
 var (
-	quotedText = regexp.MustCompile(`\s*("(?:[^"\\]|\\.)*"|'[^']*')`)
-	wordOfText = regexp.MustCompile(`[\pL\pN]+`)
+	quotedText = lazyregexp.New(`\s*("(?:[^"\\]|\\.)*"|'[^']*')`)
+	wordOfText = lazyregexp.New(`[\pL\pN]+`)
 )
 
 // errorText words an error of Go's or Helm's. These quote the pieces of text that they stumble on, and print whole values as they are.

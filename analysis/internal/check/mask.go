@@ -3,26 +3,26 @@ package check
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 const mask = "•••"
 
 var (
 	hclExtensions = []string{".tf", ".tofu", ".tfvars"}
-	heredocStart  = regexp.MustCompile(`<<-?([\w-]+)\s*$`)
+	heredocStart  = lazyregexp.New(`<<-?([\w-]+)\s*$`)
 	// hclLine matches what is plainly HCL. Any other line is masked as YAML, which keeps less of it.
-	hclLine = regexp.MustCompile(`^\s*([\w."-]+\s*=|[\w-]+(\s+"[^"]*")*\s*\{|[{\["\]})]|//)`)
+	hclLine = lazyregexp.New(`^\s*([\w."-]+\s*=|[\w-]+(\s+"[^"]*")*\s*\{|[{\["\]})]|//)`)
 	// In each of these, the first group is what stays and the second what is masked.
-	hclValue  = regexp.MustCompile(`(\bname\s*=\s*"[^"]*"|"[^"]*"\s*[=:{]|[A-Za-z_][\w-]*)|("(?:[^"\\]|\\.)*"?|#.*|//.*|\d[\w.]*)`)
-	flagValue = regexp.MustCompile(`((?:^|,)[^=,]*=)|((?:\\.|[^,\\])+)`)
-	jsonValue = regexp.MustCompile(`("(?:[^"\\]|\\.)*"\s*:|(?:^|,)[\w./\\\[\]-]+=)|("(?:[^"\\]|\\.)*"?|[^\s{}\[\],:"]+)`)
+	hclValue  = lazyregexp.New(`(\bname\s*=\s*"[^"]*"|"[^"]*"\s*[=:{]|[A-Za-z_][\w-]*)|("(?:[^"\\]|\\.)*"?|#.*|//.*|\d[\w.]*)`)
+	flagValue = lazyregexp.New(`((?:^|,)[^=,]*=)|((?:\\.|[^,\\])+)`)
+	jsonValue = lazyregexp.New(`("(?:[^"\\]|\\.)*"\s*:|(?:^|,)[\w./\\\[\]-]+=)|("(?:[^"\\]|\\.)*"?|[^\s{}\[\],:"]+)`)
 	// A literal may hold anything, so only the name at the start of a line stays.
-	literalValue = regexp.MustCompile(`(^[^=]*=)|(.+)`)
+	literalValue = lazyregexp.New(`(^[^=]*=)|(.+)`)
 )
 
 // lineSyntax says how the values on a line are told from its keys.
@@ -86,7 +86,7 @@ func maskLine(syntax lineSyntax, text []byte, at source.Range) (string, source.R
 }
 
 // maskMatches masks what the second group of a pattern matches, and moves at along.
-func maskMatches(pattern *regexp.Regexp, line string, at source.Range) (string, source.Range) {
+func maskMatches(pattern *lazyregexp.Regexp, line string, at source.Range) (string, source.Range) {
 	var edits []source.Edit
 	for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
 		if value := (source.Range{Start: match[4], End: match[5]}); !value.Empty() {

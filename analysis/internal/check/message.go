@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // constant is a string that other packages can only give as a constant, so that no value gets into a format.
@@ -186,4 +186,4 @@ func differingWord(text, other string) string {
 }
 
 // formatError matches what printf writes for a wrong verb: %!d(float64=80).
-var formatError = regexp.MustCompile(`%!\w\(\w+=[^()]*\)`)
+var formatError = lazyregexp.New(`%!\w\(\w+=[^()]*\)`)

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Reason says who rejects the value, where, and why.
@@ -115,8 +115,8 @@ func (r Rejection) Rendering() phrase.Text {
 }
 
 var (
-	wrongArgument = regexp.MustCompile(`^(?:wrong type for value; )?expected (.*); (?:got|found) (.*)`)
-	missingField  = regexp.MustCompile(`(?:can't evaluate field |nil pointer evaluating .*\.)(\w+)`)
+	wrongArgument = lazyregexp.New(`^(?:wrong type for value; )?expected (.*); (?:got|found) (.*)`)
+	missingField  = lazyregexp.New(`(?:can't evaluate field |nil pointer evaluating .*\.)(\w+)`)
 	goTypes       = strings.NewReplacer(
 		"map[string]interface {}", "a map", "chartutil.Values", "a map", "common.Values", "a map",
 		"[]interface {}", "a list", "[]string", "a list",

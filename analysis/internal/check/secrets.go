@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Names cannot tell every secret. So a finding shows a value only where it is known to be harmless.
@@ -29,11 +29,11 @@ func (d *Draft) isHarmless() bool {
 }
 
 // urlWithLogin matches what is a secret even in the field of a name or an image.
-var urlWithLogin = regexp.MustCompile(`://[^/\s]*@`)
+var urlWithLogin = lazyregexp.New(`://[^/\s]*@`)
 
 func (d *Draft) landsInSecret() bool { return d.field != nil && d.field.IsSecret() }
 
-var numberWord = regexp.MustCompile(`^[+-]?\d[\d._]{0,19}([eE][+-]?\d{1,3}|ms|[smhd%]|[kKMGT]i?B?)?$`)
+var numberWord = lazyregexp.New(`^[+-]?\d[\d._]{0,19}([eE][+-]?\d{1,3}|ms|[smhd%]|[kKMGT]i?B?)?$`)
 
 // isHarmlessWord reports whether text is empty, or spells a boolean, null, or a number with at most a unit.
 func isHarmlessWord(text string) bool {
@@ -98,7 +98,7 @@ func (p *Pass) isNearSecret(d *Draft) bool {
 	return false
 }
 
-var runTogether = regexp.MustCompile(`^([\w.-]+[=: ])(.+)$`)
+var runTogether = lazyregexp.New(`^([\w.-]+[=: ])(.+)$`)
 
 // maskedKey returns the key of v, and what to show instead if a value has run into it for want of ": ".
 //

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // IsSilenced reports whether the settings of a file, or a comment, switch off a finding of one of its releases.
@@ -23,8 +23,8 @@ func isSilenced(f finding.Finding, settings *config.Config, text []byte) bool {
 }
 
 var (
-	ignoreComment = regexp.MustCompile(`(?:#|//|/\*)\s*valuesls:\s*ignore=([a-z-]+(?:\s*,\s*[a-z-]+)*)`)
-	commentLine   = regexp.MustCompile(`^\x{feff}?\s*(#|//|\{\{-?\s*/\*)`)
+	ignoreComment = lazyregexp.New(`(?:#|//|/\*)\s*valuesls:\s*ignore=([a-z-]+(?:\s*,\s*[a-z-]+)*)`)
+	commentLine   = lazyregexp.New(`^\x{feff}?\s*(#|//|\{\{-?\s*/\*)`)
 )
 
 // isIgnored looks for a comment beside the line at offset, and among the comment lines right above it:

@@ -1,12 +1,13 @@
 package completion
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // deprecation matches documentation that calls its own key deprecated, and not "Replaces the deprecated x".
-var deprecation = regexp.MustCompile(`(?i:(^|[.\n(\[]\s*)[\W_]*deprecated(\s*([-:.,;!)\]*\n]|$)|\s+(in|since|as of|use|please)\b))` +
+var deprecation = lazyregexp.New(`(?i:(^|[.\n(\[]\s*)[\W_]*deprecated(\s*([-:.,;!)\]*\n]|$)|\s+(in|since|as of|use|please)\b))` +
 	`|^\W*DEPRECATED\b` +
 	`|(?i:\bthis (\w+ )?(is|has been) (now )?deprecated)`)
 

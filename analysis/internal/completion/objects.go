@@ -2,12 +2,12 @@ package completion
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // describer describes the Kubernetes fields at and below path. blank is an empty value of the kind that is being typed.
@@ -31,7 +31,7 @@ func (r Request) describer(ctx context.Context, path values.Path, blank any) tra
 var (
 	objectKeys = []string{"apiVersion", "kind", "metadata"}
 	// objectListName matches what charts call their list of further objects.
-	objectListName = regexp.MustCompile(`^extra(Objects|Manifests|Deploy)$`)
+	objectListName = lazyregexp.New(`^extra(Objects|Manifests|Deploy)$`)
 )
 
 // objectAround returns the whole Kubernetes object that path lies in, such as an item of extraObjects.

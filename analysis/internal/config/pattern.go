@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // A Pattern is a text with placeholders, such as clusters/<cluster>/values.yaml.
@@ -13,7 +15,7 @@ type Pattern string
 // Bindings gives placeholders their texts, by their names.
 type Bindings map[string]string
 
-var placeholder = regexp.MustCompile(`<([A-Za-z][\w-]*)>`)
+var placeholder = lazyregexp.New(`<([A-Za-z][\w-]*)>`)
 
 // Names lists the placeholders in their order, each once.
 func (p Pattern) Names() (names []string) {

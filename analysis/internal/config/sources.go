@@ -2,8 +2,9 @@ package config
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Source says that a remote place is a local folder.
@@ -35,8 +36,8 @@ func (sources Sources) Locate(remote string) (dir string, ok bool) {
 
 var (
 	// schemeAndLogin matches git::https://me@, oci:// and git@, and the alias: and @ before a repository's name.
-	schemeAndLogin = regexp.MustCompile(`^(git::)?([\w+]+://|alias:)?([^@/]*@)?`)
-	scpHost        = regexp.MustCompile(`^([^/:]+):([^\d/][^/]*)`)
+	schemeAndLogin = lazyregexp.New(`^(git::)?([\w+]+://|alias:)?([^@/]*@)?`)
+	scpHost        = lazyregexp.New(`^([^/:]+):([^\d/][^/]*)`)
 )
 
 // address gives all spellings of a place the form example.com/team/shop.

@@ -1,14 +1,13 @@
 package config
 
 import (
-	"regexp"
-
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	kubeVersion = regexp.MustCompile(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
-	apiVersion  = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)*$`)
+	kubeVersion = lazyregexp.New(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
+	apiVersion  = lazyregexp.New(`^[\w.-]+(/[\w.-]+)*$`)
 )
 
 // IsAPIVersion reports whether a chart can ask for text in .Capabilities.APIVersions.

@@ -9,7 +9,6 @@ package crds
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -21,6 +20,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Finder holds what the releases of a workspace share. It is safe for concurrent use.
@@ -92,7 +92,7 @@ func archivesIn(files source.Files, folder string) (paths []string) {
 	return paths
 }
 
-var archiveName = regexp.MustCompile(`^(.*?)(v?\d+\.\d+\.\d+.*)\.tgz$`)
+var archiveName = lazyregexp.New(`^(.*?)(v?\d+\.\d+\.\d+.*)\.tgz$`)
 
 // newestOfEach keeps one archive for each chart in each folder, where there may be hundreds of versions.
 func newestOfEach(archives []string) []string {

@@ -2,7 +2,6 @@ package crds
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // APIVersions returns what the repository's CRDs add to .Capabilities.APIVersions, for the groups that the chart asks about.
@@ -44,7 +44,7 @@ func (l *Lookup) findAPIVersions() (apis []string) {
 	return slices.Compact(apis)
 }
 
-var apiName = regexp.MustCompile(`^([a-z0-9.-]+)/v\d\w*(?:/\w+)?$`)
+var apiName = lazyregexp.New(`^([a-z0-9.-]+)/v\d\w*(?:/\w+)?$`)
 
 // askedGroups returns the custom groups that a chart may ask about. The name often reaches Has through a helper.
 func askedGroups(c *charts.Chart) []string {

@@ -3,13 +3,13 @@ package deploy
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // isIndexed reports whether the index reads a file, going by its name.
@@ -73,7 +73,7 @@ func isOwnValues(files source.Files, path string) bool {
 }
 
 // otherToolsName matches the names of the YAML files of common tools that have nothing to do with Helm.
-var otherToolsName = regexp.MustCompile(`^(Chart|requirements|action|(docker-)?compose([.-].*)?|mkdocs|codecov|ct|cr|Taskfile|pnpm-.*|buildspec|cloudbuild|` +
+var otherToolsName = lazyregexp.New(`^(Chart|requirements|action|(docker-)?compose([.-].*)?|mkdocs|codecov|ct|cr|Taskfile|pnpm-.*|buildspec|cloudbuild|` +
 	`azure-pipelines|bitbucket-pipelines|artifacthub-.*|environment|galaxy|_config|skaffold)\.ya?ml$`)
 
 // otherToolsKeys are the sets of top-level keys that tell a manifest, a workflow, a schema and an API description.
@@ -95,7 +95,7 @@ func mayHoldValues(root, path string, text []byte) bool {
 	return topKey.Match(withoutBOM(text)) && !slices.ContainsFunc(otherToolsKeys, hasAll)
 }
 
-var topKey = regexp.MustCompile(`(?m)^[\w"'{][^\n]*:`)
+var topKey = lazyregexp.New(`(?m)^[\w"'{][^\n]*:`)
 
 func isManifest(text []byte) bool {
 	return hasTopKey(text, "apiVersion") && hasTopKey(text, "kind") && hasTopKey(text, "metadata")
@@ -107,7 +107,7 @@ func hasTopKey(text []byte, key string) bool {
 
 func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }
 
-var crdKind = regexp.MustCompile(`\nkind: *["']?CustomResourceDefinition\b`)
+var crdKind = lazyregexp.New(`\nkind: *["']?CustomResourceDefinition\b`)
 
 func holdsCRD(text []byte) bool {
 	return crdKind.Match(text) || bytes.HasPrefix(text, []byte("kind: CustomResourceDefinition"))
@@ -132,7 +132,7 @@ func isChartTemplate(files source.Files, path string) bool {
 	return chart != "" && source.Under(filepath.Join(chart, "templates"), path)
 }
 
-var chartComment = regexp.MustCompile(`^\s*#\s*valuesls:(?:\s*ignore=\S+)?\s*chart=["']?(.+?)["']?(?:\s+ignore=\S+)?\s*$`)
+var chartComment = lazyregexp.New(`^\s*#\s*valuesls:(?:\s*ignore=\S+)?\s*chart=["']?(.+?)["']?(?:\s+ignore=\S+)?\s*$`)
 
 // commentedChart returns the range of the chart that a comment at the top of text names.
 func commentedChart(text []byte) (source.Range, bool) {

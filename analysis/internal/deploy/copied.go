@@ -3,7 +3,6 @@ package deploy
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // isCopied reports whether a template of the enclosing chart reads the file itself, so that it is no layer:
@@ -49,9 +49,9 @@ type fileVersion struct {
 }
 
 var (
-	formatVerb = regexp.MustCompile(`%[svd]`)
+	formatVerb = lazyregexp.New(`%[svd]`)
 	// anyFile matches a pattern such as *.yaml or %s/%s, which tells nothing about one file.
-	anyFile = regexp.MustCompile(`^[*/._-]*(ya?ml|json)?$`)
+	anyFile = lazyregexp.New(`^[*/._-]*(ya?ml|json)?$`)
 )
 
 // filesReadBy returns the patterns of the files that a template reads through .Files.

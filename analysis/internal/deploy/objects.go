@@ -3,16 +3,16 @@ package deploy
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // referredKind matches the kinds that a pod or a route refers to by name, and those from which an operator makes a Secret.
-var referredKind = regexp.MustCompile(`(?m)^kind: *["']?(\w*Secret|ConfigMap|PersistentVolumeClaim|Service|ServiceAccount|Certificate)\b`)
+var referredKind = lazyregexp.New(`(?m)^kind: *["']?(\w*Secret|ConfigMap|PersistentVolumeClaim|Service|ServiceAccount|Certificate)\b`)
 
 // objectName is the kind and name of an object that a plain manifest makes.
 type objectName struct{ kind, name string }

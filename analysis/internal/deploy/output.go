@@ -3,18 +3,18 @@ package deploy
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/argocd"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	releaseKind = regexp.MustCompile(`(?m)^kind: *["']?(Application|ApplicationSet|HelmRelease)\b`)
-	servingKind = regexp.MustCompile(`(?m)^kind: *["']?(ConfigMap|Secret|HelmChart|(Helm|Git|OCI)Repository)\b`)
+	releaseKind = lazyregexp.New(`(?m)^kind: *["']?(Application|ApplicationSet|HelmRelease)\b`)
+	servingKind = lazyregexp.New(`(?m)^kind: *["']?(ConfigMap|Secret|HelmChart|(Helm|Git|OCI)Repository)\b`)
 )
 
 // DeclaresReleases reports whether a chart's template, or its output, holds an object that Argo CD or Flux makes a release of.

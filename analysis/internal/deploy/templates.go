@@ -3,13 +3,13 @@ package deploy
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // A values file that no deploy tool lists may be a template of some tool that we cannot see.
@@ -35,14 +35,14 @@ func maskEither(text *embedded.Text) *embedded.Text {
 }
 
 var (
-	everything = regexp.MustCompile(`(?s).+`)
+	everything = lazyregexp.New(`(?s).+`)
 	jsonnet    = &values.Cause{Name: "Jsonnet", Cure: "check the output of jsonnet"}
 )
 
 func maskJsonnet(text *embedded.Text) *embedded.Text { return text.Mask(everything, jsonnet) }
 
 var (
-	erbTag = regexp.MustCompile(`(?s)<%.*?%>`)
+	erbTag = lazyregexp.New(`(?s)<%.*?%>`)
 	erb    = &values.Cause{Name: "ERB template", Cure: embedded.RenderFirst}
 )
 
@@ -50,8 +50,8 @@ func maskERB(text *embedded.Text) *embedded.Text { return text.Mask(erbTag, erb)
 
 var (
 	// hashToken is #{name} or #{name}#, which Octopus Deploy and Azure Pipelines replace. Without quotes, YAML takes it for a comment.
-	hashToken      = regexp.MustCompile(`#\{[A-Za-z_][\w.:-]*\}#?`)
-	hashTokenValue = regexp.MustCompile(`(?m)^[ -]*(?:[\w.-]+: +)?["']?` + hashToken.String() + `["']?\s*$`)
+	hashToken      = lazyregexp.New(`#\{[A-Za-z_][\w.:-]*\}#?`)
+	hashTokenValue = lazyregexp.New(`(?m)^[ -]*(?:[\w.-]+: +)?["']?` + hashToken.String() + `["']?\s*$`)
 )
 
 func maskHashTokens(text *embedded.Text) *embedded.Text {
@@ -65,21 +65,21 @@ func namedFile(path string, at source.Span) tool.ValuesFile {
 
 var (
 	// bareVariable is envsubst's $NAME. In text of several words, it is more likely a part of a script.
-	bareVariable = tool.Placeholder{Sign: "$", Pattern: regexp.MustCompile(`^[\w./:@-]*\$[A-Z][A-Z0-9_]+[\w./:@$-]*$`), Cause: tool.Variable.Cause}
+	bareVariable = tool.Placeholder{Sign: "$", Pattern: lazyregexp.New(`^[\w./:@-]*\$[A-Z][A-Z0-9_]+[\w./:@$-]*$`), Cause: tool.Variable.Cause}
 	// pipelineVariable is Azure Pipelines' $(name). One in capitals is Kubernetes' own, and reaches the pod as it is.
-	pipelineVariable = tool.Placeholder{Sign: "$(", Pattern: regexp.MustCompile(`^\$\([\w.]*[a-z][\w.]*\)$`), Cause: tool.Variable.Cause}
+	pipelineVariable = tool.Placeholder{Sign: "$(", Pattern: lazyregexp.New(`^\$\([\w.]*[a-z][\w.]*\)$`), Cause: tool.Variable.Cause}
 	// underscoredToken is __NAME__, which scripts replace. Prometheus' __name__ is in lower case.
-	underscoredToken = tool.Placeholder{Sign: "__", Pattern: regexp.MustCompile(`^__[A-Z]\w*__$`), Cause: tool.Variable.Cause}
+	underscoredToken = tool.Placeholder{Sign: "__", Pattern: lazyregexp.New(`^__[A-Z]\w*__$`), Cause: tool.Variable.Cause}
 	// erbValue is ERB as a whole value. Within longer text, it is more likely meant for a Ruby application.
-	erbValue = tool.Placeholder{Sign: "<%=", Pattern: regexp.MustCompile(`^<%=[^\n]*%>$`), Cause: erb}
+	erbValue = tool.Placeholder{Sign: "<%=", Pattern: lazyregexp.New(`^<%=[^\n]*%>$`), Cause: erb}
 	// jinjaVariable is {{ name }} or {{ name | filter }}. It is valid YAML in quotes, as Ansible writes it.
-	jinjaVariable = tool.Placeholder{Sign: "{{ ", Pattern: regexp.MustCompile(`\{\{ [A-Za-z_][\w.]* *(?:\|[^}\n]*)?\}\}`), Cause: embedded.JinjaAction}
+	jinjaVariable = tool.Placeholder{Sign: "{{ ", Pattern: lazyregexp.New(`\{\{ [A-Za-z_][\w.]* *(?:\|[^}\n]*)?\}\}`), Cause: embedded.JinjaAction}
 
-	goAction    = regexp.MustCompile(`\{\{-?\s*(?:[.$]|/\*|(?:end|if|range|with|include|template|tpl|printf|now|env|requiredEnv)\b)`)
-	helmObject  = regexp.MustCompile(`\{\{[^}]*(?:\.(?:Release|Chart|Values|Capabilities|Files)\b|\b(?:include|template) ")`)
-	actionStart = regexp.MustCompile(`\{[{%#]`)
-	actionLine  = regexp.MustCompile(`(?m)^\{[{%#]`)
-	yttCode     = regexp.MustCompile(`(?m)^\s*#@ ?(?:load\(|if |for |def |data/values|overlay/)|[:-] +#@ +\w`)
+	goAction    = lazyregexp.New(`\{\{-?\s*(?:[.$]|/\*|(?:end|if|range|with|include|template|tpl|printf|now|env|requiredEnv)\b)`)
+	helmObject  = lazyregexp.New(`\{\{[^}]*(?:\.(?:Release|Chart|Values|Capabilities|Files)\b|\b(?:include|template) ")`)
+	actionStart = lazyregexp.New(`\{[{%#]`)
+	actionLine  = lazyregexp.New(`(?m)^\{[{%#]`)
+	yttCode     = lazyregexp.New(`(?m)^\s*#@ ?(?:load\(|if |for |def |data/values|overlay/)|[:-] +#@ +\w`)
 )
 
 // unlistedFile returns the reader's file with the placeholders that it seems to have.

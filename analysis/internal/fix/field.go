@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // forUnknownField suggests another name or place for a key that a schema or Kubernetes does not have.
@@ -83,7 +83,7 @@ func inSimilarBlocks(v instance.Value) (paths []values.Path) {
 	return paths[:min(len(paths), maxNearMisses)]
 }
 
-var camelWord = regexp.MustCompile(`[A-Za-z][a-z]{3,}`)
+var camelWord = lazyregexp.New(`[A-Za-z][a-z]{3,}`)
 
 func camelWords(key string) []string {
 	words := camelWord.FindAllString(key, -1)

@@ -2,7 +2,6 @@ package fix
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maxExact is the largest whole number that a values file can hold exactly.
@@ -109,18 +109,18 @@ func neighbours(n float64, want values.Type) []reading {
 }
 
 var (
-	modeKey     = regexp.MustCompile(`(?i)mode|umask|permission`)
-	bytesKey    = regexp.MustCompile(`(^|[_-])bytes$|[a-z]Bytes$`)
-	cpuKey      = regexp.MustCompile(`(?i)cpu|cores`)
-	durationKey = regexp.MustCompile(`(?i)timeout|interval|period|delay|duration|ttl|every|age$`)
+	modeKey     = lazyregexp.New(`(?i)mode|umask|permission`)
+	bytesKey    = lazyregexp.New(`(^|[_-])bytes$|[a-z]Bytes$`)
+	cpuKey      = lazyregexp.New(`(?i)cpu|cores`)
+	durationKey = lazyregexp.New(`(?i)timeout|interval|period|delay|duration|ttl|every|age$`)
 	timeUnits   = []struct {
-		key  *regexp.Regexp
+		key  *lazyregexp.Regexp
 		unit time.Duration
 	}{
-		{regexp.MustCompile(`(?i:milli(second)?s)$|(Ms|_ms)$`), time.Millisecond},
-		{regexp.MustCompile(`(?i)sec(ond)?s?$|seconds[A-Z]`), time.Second},
-		{regexp.MustCompile(`(?i)minutes$`), time.Minute},
-		{regexp.MustCompile(`(?i)hours$`), time.Hour},
+		{lazyregexp.New(`(?i:milli(second)?s)$|(Ms|_ms)$`), time.Millisecond},
+		{lazyregexp.New(`(?i)sec(ond)?s?$|seconds[A-Z]`), time.Second},
+		{lazyregexp.New(`(?i)minutes$`), time.Minute},
+		{lazyregexp.New(`(?i)hours$`), time.Hour},
 	}
 )
 
@@ -179,7 +179,7 @@ func OtherNumberKind(v instance.Value) []finding.Suggestion {
 	return []finding.Suggestion{s}
 }
 
-var threeOctalDigits = regexp.MustCompile(`^[1-7][0-7]{2}$`)
+var threeOctalDigits = lazyregexp.New(`^[1-7][0-7]{2}$`)
 
 // OctalMode returns the mode that a number such as 755 would be with a leading zero.
 func OctalMode(text string) (mode int64, ok bool) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,13 +14,14 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/schema"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	amountAndUnit = regexp.MustCompile(`^\s*(\d[\d.,_]*|\.\d+)\s*([A-Za-z]*)\s*$`)
-	binaryUnit    = regexp.MustCompile(`(?i)^[kmgtpe]ib?$`)
-	sizeUnit      = regexp.MustCompile(`(?i)^([kmgtpe]b?|(kilo|mega|giga|tera)(bytes?)?|megs?|gigs?)$`)
-	coresUnit     = regexp.MustCompile(`(?i)^(cores?|cpus?|vcpu)$`)
+	amountAndUnit = lazyregexp.New(`^\s*(\d[\d.,_]*|\.\d+)\s*([A-Za-z]*)\s*$`)
+	binaryUnit    = lazyregexp.New(`(?i)^[kmgtpe]ib?$`)
+	sizeUnit      = lazyregexp.New(`(?i)^([kmgtpe]b?|(kilo|mega|giga|tera)(bytes?)?|megs?|gigs?)$`)
+	coresUnit     = lazyregexp.New(`(?i)^(cores?|cpus?|vcpu)$`)
 )
 
 // binaryPrefixes lists the prefixes of the powers of 1024, from the first.
@@ -87,7 +87,7 @@ func quantitiesFor(amount, unit string, bytes bool) []quantity {
 	return nil
 }
 
-var groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+var groupedDigits = lazyregexp.New(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
 
 // withoutCommas reads the comma of 1,024 as a separator of thousands, and that of 1,5 as a decimal point.
 func withoutCommas(amount string) string {

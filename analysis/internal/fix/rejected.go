@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // ForProblem suggests what might clear a problem that v causes, the likeliest first.
@@ -130,7 +130,7 @@ func plausibleTypes(p trace.Problem, v instance.Value) []values.Type {
 	return types
 }
 
-var word = regexp.MustCompile(`[\w-]+`)
+var word = lazyregexp.New(`[\w-]+`)
 
 // forRefusal answers a chart's own "fail". The chart has its reasons, so only what is plainly the same value is tried.
 func forRefusal(v instance.Value, message string) []finding.Suggestion {

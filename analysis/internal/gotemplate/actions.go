@@ -1,15 +1,15 @@
 package gotemplate
 
 import (
-	"regexp"
 	"sort"
 	"text/template/parse"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Action matches an action, and captures its first word. It allows for the braces that comments and strings may hold.
-var Action = regexp.MustCompile("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}")
+var Action = lazyregexp.New("(?s)\\{\\{-?\\s*(?:/\\*.*?\\*/\\s*-?|(\\w*)(?:\"(?:[^\"\\\\\\n]|\\\\.)*\"|`[^`]*`|.)*?)\\}\\}")
 
 // extents holds the range of each action in order, which the parser does not tell.
 // That of an action which opens or continues a block runs to the end of the block.

@@ -2,7 +2,6 @@ package gotemplate
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Limits on one job, beside those of the worker.
@@ -71,7 +71,7 @@ func (e *evaluation) parse(text string) (*parse.Tree, error) {
 	return tree, nil
 }
 
-var errorLine = regexp.MustCompile("\x00:(\\d+)")
+var errorLine = lazyregexp.New("\x00:(\\d+)")
 
 // lineOf returns the last line that an error names, which for an unclosed action is where that begins.
 func lineOf(err error) (line int) {

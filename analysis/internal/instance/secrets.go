@@ -1,22 +1,22 @@
 package instance
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Hidden stands for a secret in text that is shown.
 const Hidden = "(hidden)"
 
 var (
-	secretName = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|(^|[^a-z])pass|pwd|token|secret|credential|(api|access|private|secret|licen[cs]e|encryption|signing)[-_]?key(id)?)s?(\d*|[-_]?(value|hash|data|b64|base64))$`)
+	secretName = lazyregexp.New(`(?i)(passw(or)?d|passphrase|(^|[^a-z])pass|pwd|token|secret|credential|(api|access|private|secret|licen[cs]e|encryption|signing)[-_]?key(id)?)s?(\d*|[-_]?(value|hash|data|b64|base64))$`)
 	// Keys such as existingSecret and imagePullSecrets hold the name of a Secret, not its content.
-	secretReference = regexp.MustCompile(`(?i)existing|pull[-_]?secret|automount|^(create|use|enable)`)
+	secretReference = lazyregexp.New(`(?i)existing|pull[-_]?secret|automount|^(create|use|enable)`)
 )
 
 func namesSecret(key string) bool {
@@ -78,7 +78,7 @@ func (in *Instance) SecrecyOf(path values.Path, makesSecret func(template string
 }
 
 // objectOrContent matches a key such as tlsSecret or clientSecret, which holds either a Secret's name or its content.
-var objectOrContent = regexp.MustCompile(`(?i)(secret|credential)s?$`)
+var objectOrContent = lazyregexp.New(`(?i)(secret|credential)s?$`)
 
 // isStatedSecret reports a value that its deploy tool holds secret, or that is written as a Secret's data.
 func (in *Instance) isStatedSecret(path values.Path) bool {
@@ -135,7 +135,7 @@ func (in *Instance) hasSecretName(path values.Path) bool {
 	return path.Key() == "value" && namesSecret(in.textAt(path.Parent().Child("name")))
 }
 
-var secretKind = regexp.MustCompile(`(?m)^\s*kind:\s*["']?Secret["']?\s*$`)
+var secretKind = lazyregexp.New(`(?m)^\s*kind:\s*["']?Secret["']?\s*$`)
 
 // isInWrittenSecret reports the data of a Secret that stands in the values, and a text that holds a whole Secret:
 //
@@ -194,7 +194,7 @@ func (in *Instance) Hides(path values.Path, value any) bool {
 	return (t == values.String || t.Numeric()) && values.Truthy(value) && in.IsSecret(path)
 }
 
-var keyOnLine = regexp.MustCompile(`([\w.-]+)["']?\s*(=|:\s*[^\s#]|,\s*"?value)`)
+var keyOnLine = lazyregexp.New(`([\w.-]+)["']?\s*(=|:\s*[^\s#]|,\s*"?value)`)
 
 // LineNamesSecret reports whether a line gives a value to a key that is named like a secret.
 // It goes by the text alone, as the line may be broken, or hold several layers.

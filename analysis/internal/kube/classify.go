@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // classify turns an error of Kubernetes into a violation. A secondary one may
@@ -74,26 +75,26 @@ func (l locator) refersToInvalid(err *field.Error, path values.Path) bool {
 }
 
 // relational matches the messages of Kubernetes that speak of a second field.
-var relational = lazyRegexp(`(?i)\b(when|unless|if|both|simultaneously|together|more than (one|1)|(at most|only|exactly) one|must match|(does|do) not match|limits? of|requests of|` +
+var relational = lazyregexp.New(`(?i)\b(when|unless|if|both|simultaneously|together|more than (one|1)|(at most|only|exactly) one|must match|(does|do) not match|limits? of|requests of|` +
 	`unique|already|conflicting|duplicate|same as|requires?|indicated by|not found|referenced|overcommitable|cannot set|may only be|completions|is greater than|must equal)\b|` +
 	"(?-i)than (or equal to )?`?[a-z]+[A-Z]|than or equal to (port|`)|subset of")
 
 // selfContained matches the messages that concern one value alone, although their words or their type suggest two.
-var selfContained = lazyRegexp(`regex used| in body |both inclusive|valid resource quantity|^if provided|^unknown time zone|^(expected exactly|failed to parse)`)
+var selfContained = lazyregexp.New(`regex used| in body |both inclusive|valid resource quantity|^if provided|^unknown time zone|^(expected exactly|failed to parse)`)
 
 // involvesOthers reports whether got is rejected only together with another field.
 func involvesOthers(err *field.Error, got any) bool {
 	switch {
 	case err.Origin == celOrigin:
 		return !isScalar(got)
-	case selfContained().MatchString(err.Detail):
+	case selfContained.MatchString(err.Detail):
 		return false
 	}
 	switch err.Type {
 	case field.ErrorTypeDuplicate, field.ErrorTypeNotFound, field.ErrorTypeForbidden:
 		return true
 	}
-	return relational().MatchString(err.Detail)
+	return relational.MatchString(err.Detail)
 }
 
 // isQuotedNumber reports whether got is digits in a field that takes a number, or else
@@ -109,20 +110,20 @@ func isScalar(v any) bool {
 }
 
 var (
-	listedChoices = lazyRegexp(`^(?:supported values:|valid values:|must be(?: either| one of)?) ((?:(?:"[^"]*"|'[^']*')(?:, or |, | or )?)+)$`)
-	quotedWord    = lazyRegexp(`"[^"]*"|'[^']*'`)
+	listedChoices = lazyregexp.New(`^(?:supported values:|valid values:|must be(?: either| one of)?) ((?:(?:"[^"]*"|'[^']*')(?:, or |, | or )?)+)$`)
+	quotedWord    = lazyregexp.New(`"[^"]*"|'[^']*'`)
 )
 
 func rejectsChoice(err *field.Error) bool {
-	return err.Type == field.ErrorTypeNotSupported || listedChoices().MatchString(err.Detail)
+	return err.Type == field.ErrorTypeNotSupported || listedChoices.MatchString(err.Detail)
 }
 
 // choicesOf returns the values that the field takes, if err rejects got for being none of them.
 func choicesOf(err *field.Error, s *shape, got any) []any {
 	_, isText := got.(string)
-	if list := listedChoices().FindStringSubmatch(err.Detail); list != nil && isText {
+	if list := listedChoices.FindStringSubmatch(err.Detail); list != nil && isText {
 		var choices []any
-		for _, word := range quotedWord().FindAllString(list[1], -1) {
+		for _, word := range quotedWord.FindAllString(list[1], -1) {
 			choice, unquoteErr := strconv.Unquote(word)
 			if unquoteErr != nil {
 				choice = word[1 : len(word)-1]
@@ -133,7 +134,7 @@ func choicesOf(err *field.Error, s *shape, got any) []any {
 		}
 		return choices
 	}
-	if pattern := failedPattern().FindStringSubmatch(err.Detail); pattern != nil {
+	if pattern := failedPattern.FindStringSubmatch(err.Detail); pattern != nil {
 		return patternChoices(pattern[1])
 	}
 	notAChoice := isScalar(got) && !slices.ContainsFunc(s.choices, func(choice any) bool { return values.Equal(choice, got) })
@@ -144,13 +145,13 @@ func choicesOf(err *field.Error, s *shape, got any) []any {
 }
 
 var (
-	failedPattern = lazyRegexp(`(?s)in body should match '(.*)'$`)
-	wordPattern   = lazyRegexp(`^\^\((?:\?:)?([\w-]+(?:\|[\w-]+)+)\)\$$`)
+	failedPattern = lazyregexp.New(`(?s)in body should match '(.*)'$`)
+	wordPattern   = lazyregexp.New(`^\^\((?:\?:)?([\w-]+(?:\|[\w-]+)+)\)\$$`)
 )
 
 // patternChoices reads a pattern such as ^(a|b)$ as an enumeration.
 func patternChoices(pattern string) []any {
-	if words := wordPattern().FindStringSubmatch(pattern); words != nil {
+	if words := wordPattern.FindStringSubmatch(pattern); words != nil {
 		return anys(strings.Split(words[1], "|"))
 	}
 	return nil

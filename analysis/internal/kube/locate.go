@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // A locator traces Kubernetes' errors to paths in a manifest. An error names a
@@ -33,7 +34,7 @@ var renamedFields = [][2]string{
 func (l locator) locate(err *field.Error) values.Path {
 	path := l.namedPath(err)
 	// "must be less than or equal to cpu limit" is said of requests as a whole.
-	if resource := namedResource().FindStringSubmatch(err.Detail); resource != nil && l.has(path.Child(resource[1])) {
+	if resource := namedResource.FindStringSubmatch(err.Detail); resource != nil && l.has(path.Child(resource[1])) {
 		return path.Child(resource[1])
 	}
 	bad := scalar(err.BadValue)
@@ -79,13 +80,13 @@ func (l locator) isEnum(path values.Path) bool {
 }
 
 var (
-	namedResource = lazyRegexp(`equal to (\S+) limit`)
-	namedField    = lazyRegexp(`^"(.*?)" must (?:not )?validate|^Checked value must be .* in (\S+)$`)
+	namedResource = lazyregexp.New(`equal to (\S+) limit`)
+	namedField    = lazyregexp.New(`^"(.*?)" must (?:not )?validate|^Checked value must be .* in (\S+)$`)
 )
 
 // fieldName returns the field of an error, which the OpenAPI validator may give only in the message.
 func fieldName(err *field.Error) string {
-	if match := namedField().FindStringSubmatch(err.Detail); match != nil {
+	if match := namedField.FindStringSubmatch(err.Detail); match != nil {
 		return match[1] + match[2]
 	}
 	return err.Field

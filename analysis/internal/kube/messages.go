@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 const (
@@ -104,7 +105,7 @@ var rewordingRegexps = sync.OnceValue(func() []*regexp.Regexp {
 
 // reword turns an error into the end of a sentence about the value got, which it does not repeat.
 func reword(err *field.Error, got any) string {
-	if pattern := failedPattern().FindStringSubmatch(err.Detail); pattern != nil {
+	if pattern := failedPattern.FindStringSubmatch(err.Detail); pattern != nil {
 		return patternDetail(pattern[1])
 	}
 	for i, re := range rewordingRegexps() {
@@ -150,22 +151,22 @@ func defaultDetail(err *field.Error, got any) string {
 	return "is not valid"
 }
 
-var parenthesis = lazyRegexp(`,? \((e\.g|regex used).*$`)
+var parenthesis = lazyregexp.New(`,? \((e\.g|regex used).*$`)
 
 // tidy removes examples, regular expressions and markup from a message, and shortens its comparisons.
 func tidy(message string) string {
-	message = parenthesis().ReplaceAllString(strings.Join(strings.Fields(message), " "), "")
+	message = parenthesis.ReplaceAllString(strings.Join(strings.Fields(message), " "), "")
 	message = strings.NewReplacer("`", "", "greater than or equal to", "at least", "less than or equal to", "at most").Replace(message)
 	return strings.TrimSuffix(message, ".")
 }
 
-var quotedValue = lazyRegexp(`"(?:[^"\\]|\\.)*"`)
+var quotedValue = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
 
 // withoutValues takes the user's strings, which may be secrets, out of a message about got.
 // Kubernetes puts those in double quotes, and its own constants in single quotes or backticks.
 func withoutValues(message string, got any) string {
 	text, _ := got.(string)
-	message = quotedValue().ReplaceAllStringFunc(message, func(quoted string) string {
+	message = quotedValue.ReplaceAllStringFunc(message, func(quoted string) string {
 		if quoted == strconv.Quote(text) {
 			return "the value"
 		}

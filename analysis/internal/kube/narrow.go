@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // An update is a stored object, and what a request makes of it. Both have their defaults.
@@ -130,8 +131,8 @@ func violationsOf(refusals []refusal, installed, obj values.Map) []values.Violat
 }
 
 var (
-	immutability = lazyRegexp(`immutable|may not (change|be changed|add or remove)|can not be unset|update.* is forbidden|only deletion|existing toleration`)
-	shrinking    = lazyRegexp(`can not be less than`)
+	immutability = lazyregexp.New(`immutable|may not (change|be changed|add or remove)|can not be unset|update.* is forbidden|only deletion|existing toleration`)
+	shrinking    = lazyregexp.New(`can not be less than`)
 )
 
 func (r refusal) violation() values.Violation {
@@ -141,11 +142,11 @@ func (r refusal) violation() values.Violation {
 		v.Detail = "cannot change in this way, by a rule of its CRD"
 	case r.err.Origin == celOrigin:
 		v.Detail = "cannot change in this way (" + tidy(message) + ")"
-	case shrinking().MatchString(message):
+	case shrinking.MatchString(message):
 		v.Kind, v.Detail = values.Shrunk, "cannot shrink"
 	case strings.Contains(message, "when `immutable` is set"):
 		v.Detail = "cannot change, as the installed object is immutable"
-	case r.err.Origin == "immutable" || immutability().MatchString(message):
+	case r.err.Origin == "immutable" || immutability.MatchString(message):
 		v.Detail = "cannot change"
 	default:
 		name, _, _ := strings.Cut(r.err.Field[strings.LastIndex(r.err.Field, ".")+1:], "[")

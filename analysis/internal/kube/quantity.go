@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Kubernetes computes with quantities exactly, which takes minutes on one like 1e-999999999.
@@ -26,14 +25,9 @@ const (
 const quantityPattern = `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$`
 
 var (
-	quantityRegexp = lazyRegexp(quantityPattern)
+	quantityRegexp = lazyregexp.New(quantityPattern)
 	errOutOfRange  = errors.New("the quantity is out of range")
 )
-
-// lazyRegexp keeps the cost of compiling out of the program's start.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // ParseQuantity returns the exact number that Kubernetes reads from s.
 // It refuses exponents so large that reading them would take minutes.
@@ -83,7 +77,7 @@ func (c *checker) quantity(v any, f format) {
 	switch {
 	case f == quantityFormat && errors.Is(err, errOutOfRange):
 		violation.Detail = "is far out of range for a quantity"
-	case f == quantityFormat && err != nil, f == quantityPatternFormat && !quantityRegexp().MatchString(text):
+	case f == quantityFormat && err != nil, f == quantityPatternFormat && !quantityRegexp.MatchString(text):
 		violation.Detail = "must be a quantity such as 2, 0.5 or 250m"
 		if violation.Bytes {
 			violation.Detail = "must be a quantity such as 256Mi, 4Gi or 100M"

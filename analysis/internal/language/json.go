@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var jsonWordings = []wording{
@@ -36,9 +37,9 @@ func parseJSON(text string) *Fault {
 
 var (
 	// dialectFile matches the files of .NET, VS Code, TypeScript, JupyterLab and Renovate, which take more than JSON.
-	dialectFile = regexp.MustCompile(`(?i)settings|^(ocelot|[tj]sconfig|devcontainer|overrides|renovate)\b`)
-	opensJSON   = regexp.MustCompile(`^\s*'?[{\[]`)
-	comment     = regexp.MustCompile(`(?m)(^|[\s,{\[])(//|/\*|#)`)
+	dialectFile = lazyregexp.New(`(?i)settings|^(ocelot|[tj]sconfig|devcontainer|overrides|renovate)\b`)
+	opensJSON   = lazyregexp.New(`^\s*'?[{\[]`)
+	comment     = lazyregexp.New(`(?m)(^|[\s,{\[])(//|/\*|#)`)
 )
 
 // parseJSONFile is more lenient than [parseJSON], since a file's name does not say which program reads it.
@@ -66,7 +67,7 @@ func isJSONStream(text string) bool {
 	}
 }
 
-var stringOrLastComma = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|,\s*[}\]]`)
+var stringOrLastComma = lazyregexp.New(`"(?:[^"\\\n]|\\.)*"|,\s*[}\]]`)
 
 // RepairJSON guesses the JSON that was meant, and says what it did as the title of a fix. That is "" if it has no guess.
 func RepairJSON(text string) (repaired, title string) {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var placeholderForms = []string{
@@ -41,8 +43,8 @@ var placeholders = map[Name]func() *regexp.Regexp{
 }
 
 var (
-	controlStatement = regexp.MustCompile(`(\{\{|\[\[)-? *(if|range|with|define|#\w+) |\{%[- ]|<%[- ]`)
-	quoted           = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+	controlStatement = lazyregexp.New(`(\{\{|\[\[)-? *(if|range|with|define|#\w+) |\{%[- ]|<%[- ]`)
+	quoted           = lazyregexp.New(`"(?:[^"\\\n]|\\.)*"`)
 )
 
 // isTemplate reports whether another program decides on the structure of the text, and not just on some values.

@@ -1,22 +1,23 @@
 package language
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/VictoriaMetrics/metricsql"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	promQLString = regexp.MustCompile("\"(?:[^\"\\\\\n]|\\\\.)*\"|'[^'\n]*'|`[^`]*`|#.*")
+	promQLString = lazyregexp.New("\"(?:[^\"\\\\\n]|\\\\.)*\"|'[^'\n]*'|`[^`]*`|#.*")
 	// logQL matches a pipeline or line filter. Loki's rules have the form of Prometheus', also as a PrometheusRule.
-	logQL = regexp.MustCompile(`\||\}\s*![=~>]\s*(""|ip\()`)
+	logQL = lazyregexp.New(`\||\}\s*![=~>]\s*(""|ip\()`)
 	// macro matches what MetricsQL expands, which can take any time.
-	macro = regexp.MustCompile(`(?i)\b(with|ru|ttf)\s*\(`)
+	macro = lazyregexp.New(`(?i)\b(with|ru|ttf)\s*\(`)
 	// experimental matches the syntax that Prometheus has behind feature flags, and MetricsQL lacks.
-	experimental = regexp.MustCompile(`\b(anchored|smoothed|limit_ratio)\b|\[[^\]]*[-+*/^%(][^\]]*\]|[<>]/`)
-	unparsed     = regexp.MustCompile(`unparsed data(?: left)?: (".*")$`)
+	experimental = lazyregexp.New(`\b(anchored|smoothed|limit_ratio)\b|\[[^\]]*[-+*/^%(][^\]]*\]|[<>]/`)
+	unparsed     = lazyregexp.New(`unparsed data(?: left)?: (".*")$`)
 
 	promQLWordings = []wording{
 		{"invalid regexp", "a label's regular expression is malformed"},

@@ -6,13 +6,13 @@ package language
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Name is the usual name of a language.
@@ -82,7 +82,7 @@ func At(f manifest.Field) (Text, bool) {
 }
 
 // arrayOfTables matches a header such as [[inputs.cpu]], which only TOML has.
-var arrayOfTables = regexp.MustCompile(`(?m)^[ \t]*\[\[\w+(\.\w+)+\]\]\s*$`)
+var arrayOfTables = lazyregexp.New(`(?m)^[ \t]*\[\[\w+(\.\w+)+\]\]\s*$`)
 
 func languageOfFile(f manifest.Field) Name {
 	switch path.Ext(f.Path.Key()) {

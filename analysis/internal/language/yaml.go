@@ -3,16 +3,17 @@ package language
 import (
 	"errors"
 	"io"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	yamlLine     = regexp.MustCompile(`^yaml: line (\d+):`)
+	yamlLine     = lazyregexp.New(`^yaml: line (\d+):`)
 	yamlWordings = []wording{
 		{"unknown anchor", "an alias has no anchor, or a string that starts with * lacks its quotes"},
 		{"mapping values are not allowed", "a key is indented too far, or a string with a colon lacks its quotes"},

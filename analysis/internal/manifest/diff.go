@@ -2,11 +2,11 @@ package manifest
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // FieldDiff is a field that differs between two renders. A Secret's data is decoded.
@@ -75,7 +75,7 @@ func (d *differ) objects(was, now []Object) {
 	}
 }
 
-var checksum = regexp.MustCompile(`^[0-9a-f]{32,128}$`)
+var checksum = lazyregexp.New(`^[0-9a-f]{32,128}$`)
 
 func (d *differ) values(at Field, was, now any) {
 	if values.Equal(was, now) {

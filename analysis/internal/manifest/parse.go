@@ -1,13 +1,13 @@
 package manifest
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Output is the parsed text that one template gave. Most outlive many renders,
@@ -123,7 +123,7 @@ func (o Object) crdText() string {
 	return o.document.crdText
 }
 
-var yamlError = regexp.MustCompile(`line (\d+): (.*)`)
+var yamlError = lazyregexp.New(`line (\d+): (.*)`)
 
 func invalidYAML(document string, err error) *InvalidYAML {
 	match := yamlError.FindStringSubmatch(err.Error())

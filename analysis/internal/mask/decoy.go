@@ -5,7 +5,6 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // swap is a value with the decoy that takes its place. The decoy has the value's type, length and punctuation,
@@ -107,10 +107,10 @@ func isMultiline(text string) bool { return strings.Contains(strings.TrimSpace(t
 
 // A template may parse a text or run it, so its keys and actions stay.
 var (
-	jsonKey         = regexp.MustCompile(`"[\w.-]+"\s*:`)
-	jsonKeyOrAction = regexp.MustCompile(jsonKey.String() + `|\{\{.*?(\}\}|$)`)
-	yamlKey         = regexp.MustCompile(`^\s*(- +)?([\w./-]+:(\s+|$))?`)
-	dataKey         = regexp.MustCompile(`^\s*(data|stringData):`)
+	jsonKey         = lazyregexp.New(`"[\w.-]+"\s*:`)
+	jsonKeyOrAction = lazyregexp.New(jsonKey.String() + `|\{\{.*?(\}\}|$)`)
+	yamlKey         = lazyregexp.New(`^\s*(- +)?([\w./-]+:(\s+|$))?`)
+	dataKey         = lazyregexp.New(`^\s*(data|stringData):`)
 )
 
 // secretParts returns what is secret on each line of a text. In the YAML of a Secret, that is only its data.

@@ -3,7 +3,6 @@ package mask
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // masker finds the masks of one render.
@@ -115,7 +115,7 @@ func (m *masker) maskUnknown(ctx context.Context) error {
 	return m.maskSwapped(ctx, unknown, swaps, func(s swap, other render.Result) { m.maskDifferences(unknown, other, []swap{s}) })
 }
 
-var standIn = regexp.MustCompile(`(?i)(` + render.UnknownText + `)|(` + render.StandInText + `)+`)
+var standIn = lazyregexp.New(`(?i)(` + render.UnknownText + `)|(` + render.StandInText + `)+`)
 
 // standIns masks the stand-ins that are printed as they are, which takes no render that lines up.
 func standIns(text string) (masks []mask) {

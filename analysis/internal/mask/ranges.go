@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // reason says why text is masked. Where two overlap, the greater one is given.
@@ -44,7 +44,7 @@ func masksAt(why reason, offset int, ranges ...source.Range) (masks []mask) {
 }
 
 // separator matches what lies between the parts of one value, such as a UUID or a date. Lines stay apart, so that they can be compared.
-var separator = regexp.MustCompile(`^[-:./+_% ]?$`)
+var separator = lazyregexp.New(`^[-:./+_% ]?$`)
 
 // joined sorts masks, and makes one of those that overlap or cover parts of one value.
 func joined(text string, masks []mask) (all []mask) {

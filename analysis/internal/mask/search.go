@@ -1,11 +1,11 @@
 package mask
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maskByText masks a secret whose decoy does not line up. It is searched for in the templates
@@ -32,9 +32,9 @@ type search []string
 
 var (
 	// longWord is a part of a secret that a template may have cut out of it.
-	longWord   = regexp.MustCompile(`[\pL\d]{6,}`)
-	base64Word = regexp.MustCompile(`[A-Za-z0-9+/]{4,}={0,2}`)
-	checksum   = regexp.MustCompile(`^[0-9a-f]{32,128}$`)
+	longWord   = lazyregexp.New(`[\pL\d]{6,}`)
+	base64Word = lazyregexp.New(`[A-Za-z0-9+/]{4,}={0,2}`)
+	checksum   = lazyregexp.New(`^[0-9a-f]{32,128}$`)
 )
 
 func searchFor(s swap) search {

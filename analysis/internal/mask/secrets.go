@@ -2,7 +2,6 @@ package mask
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // secretsOf returns the values of a render that are or may be secret, the chart's defaults included.
@@ -149,7 +149,7 @@ func secretData(text string) (masks []mask) {
 }
 
 // kindSecret spares parsing the documents that only refer to a Secret.
-var kindSecret = regexp.MustCompile(`kind["']?\s*:\s*["']?Secret\b`)
+var kindSecret = lazyregexp.New(`kind["']?\s*:\s*["']?Secret\b`)
 
 func secretDataIn(document string) (ranges []source.Range) {
 	for _, parsed := range yamldoc.Parse([]byte(document)).Documents {

@@ -2,7 +2,6 @@ package nested
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // trace finds out which of the parent's values each part of the output is. It renders
@@ -57,7 +57,7 @@ func mark(all values.Map, selected func(values.Path, any) bool) (marked values.M
 	return values.Apply(all, changes...), paths
 }
 
-var anyMarker = regexp.MustCompile(trace.Marker + `(\d+)x`)
+var anyMarker = lazyregexp.New(trace.Marker + `(\d+)x`)
 
 // markedPaths returns the paths whose markers are in text.
 func markedPaths(text string, paths []values.Path) (found []values.Path) {

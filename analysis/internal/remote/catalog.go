@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // DefaultCatalog is datreeio/CRDs-catalog.
@@ -22,9 +23,9 @@ const noCatalog = "none"
 const catalogLayout = "{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json"
 
 var (
-	catalogField = regexp.MustCompile(`\{\{ *\.(\w+) *\}\}`)
+	catalogField = lazyregexp.New(`\{\{ *\.(\w+) *\}\}`)
 	// A template chooses the kind, and must not thereby choose another address.
-	wellFormedKind = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+/v\d[a-z0-9]*/[A-Za-z][A-Za-z0-9-]*$`)
+	wellFormedKind = lazyregexp.New(`^[a-z0-9-]+(\.[a-z0-9-]+)+/v\d[a-z0-9]*/[A-Za-z][A-Za-z0-9-]*$`)
 )
 
 // CatalogURL returns where a catalogue keeps the schema of a kind, or "" if it cannot have one. The catalogue

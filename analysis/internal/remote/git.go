@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +19,12 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // scpAddress matches git@example.com:team/charts. Its host has a dot or a user, unlike a drive or a helper such as ext::.
-var scpAddress = regexp.MustCompile(`^(?:[\w.-]+@([\w.-]+)|([\w-]+\.[\w.-]+)):/?([^:]*)$`)
+var scpAddress = lazyregexp.New(`^(?:[\w.-]+@([\w.-]+)|([\w-]+\.[\w.-]+)):/?([^:]*)$`)
 
 // gitAddress returns the HTTP address of a repository. Only that transport is linked,
 // so no URL can name a local path or a program.
@@ -79,7 +80,7 @@ type gitTarget struct {
 	fixed bool
 }
 
-var commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,40}$`)
+var commitHash = lazyregexp.New(`^[0-9a-fA-F]{7,40}$`)
 
 // resolve looks a revision up. As in Argo CD, a range such as 1.x means the highest tag in it before it means a branch.
 func (s *gitServer) resolve(revision string) (gitTarget, error) {

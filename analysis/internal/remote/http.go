@@ -13,10 +13,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // An httpSession makes the requests of one download. It adds a repository's password and
@@ -187,7 +188,7 @@ func (e tooLargeError) Error() string {
 	return fmt.Sprintf("the download is larger than the limit of %g MiB", float64(e)/(1<<20))
 }
 
-var urlInText = regexp.MustCompile(`\w+://[^\s"]+`)
+var urlInText = lazyregexp.New(`\w+://[^\s"]+`)
 
 // plainError returns the cause of a failed download, free of the addresses, often signed, that libraries quote.
 func (c *Cache) plainError(ctx context.Context, err error) error {

@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // An entry is one version of a chart in a repository's index.
@@ -37,7 +38,7 @@ func heapSize(entries []entry) int {
 	return size
 }
 
-var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
+var sha256Hex = lazyregexp.New(`^[0-9a-f]{64}$`)
 
 // digest returns the archive's SHA-256 in hex, or "" if the index gives none.
 func (e entry) digest() string {

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Ref names a remote chart.
@@ -40,7 +41,7 @@ func (r Ref) repositoryName() (string, bool) {
 	return strings.TrimPrefix(strings.TrimPrefix(r.Repo, "alias:"), "@"), true
 }
 
-var userInfo = regexp.MustCompile(`://.*@`)
+var userInfo = lazyregexp.New(`://.*@`)
 
 // redact drops the parts of an address that may hold credentials.
 func redact(address string) string {

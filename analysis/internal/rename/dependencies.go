@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 const exportsKey = "exports"
@@ -93,7 +93,7 @@ func (p *plan) addDependency(file string, entry *values.Node, paths patterns) er
 	return err
 }
 
-var listedPath = regexp.MustCompile(`[^\s,'"]+`)
+var listedPath = lazyregexp.New(`[^\s,'"]+`)
 
 // respellInPaths renames the key in a scalar that lists dotted paths. The scalar may be nil.
 func (p *plan) respellInPaths(file string, scalar *values.Node, paths patterns) error {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
@@ -19,10 +18,11 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // plainName matches the names that need no escape in any of the syntaxes.
-var plainName = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
+var plainName = lazyregexp.New(`^[\pL_][\pL\pN_-]*$`)
 
 // Edits returns the edits that give a key another name, or the reason that they cannot be shown to be harmless.
 func Edits(ctx context.Context, w *Workspace, key Key, name string) (source.Edits, error) {

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // NameIn returns where a range of text has a name, if it has it just once.
@@ -23,7 +23,7 @@ func NameIn(text []byte, at source.Range, name string) (source.Range, bool) {
 }
 
 // pathStep matches a step of a dotted path: an index, a quoted key or a plain one.
-var pathStep = regexp.MustCompile(`\[(\d*)\]|"([^"]*)"|([^."\[\]]+)`)
+var pathStep = lazyregexp.New(`\[(\d*)\]|"([^"]*)"|([^."\[\]]+)`)
 
 // respellInPath renames the key in a dotted path, such as a.b[0].c, that leads to it or through it.
 func (p *plan) respellInPath(at source.Span, paths patterns) error {

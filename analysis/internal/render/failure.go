@@ -2,10 +2,11 @@ package render
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // FailureKind sorts the ways in which a render ends early.
@@ -66,9 +67,9 @@ func (f *Failure) OnNothing() bool {
 }
 
 // absentValue matches the ways in which text/template speaks of a value that is not set.
-var absentValue = regexp.MustCompile(`nil|invalid value|got interface \{\}$`)
+var absentValue = lazyregexp.New(`nil|invalid value|got interface \{\}$`)
 
-var undefined = regexp.MustCompile(`(?:no template|template) "([^"]*)" (?:associated|not defined)`)
+var undefined = lazyregexp.New(`(?:no template|template) "([^"]*)" (?:associated|not defined)`)
 
 // Undefined returns the name of the template whose absence is the failure, or "".
 func (f *Failure) Undefined() string {
@@ -79,12 +80,12 @@ func (f *Failure) Undefined() string {
 }
 
 var (
-	helmError  = regexp.MustCompile(`(?s)^(execution|parse) error at \((.*?):(\d+)(?::(\d+))?\): (.*)`)
-	executing  = regexp.MustCompile(`(?s)^template: (.*?):(\d+):(\d+): executing ".*?" at <(.*?)>: (.*)`)
-	calling    = regexp.MustCompile(`(?s)^error calling (\w+): (.*)`)
-	withinTpl  = regexp.MustCompile(`(?s)^(?:error during tpl function execution for|cannot parse template) (".*)`)
-	tplContext = regexp.MustCompile(`^template: [^ ]*:\d+: `)
-	mismatch   = regexp.MustCompile(`type mismatch on (.*?): `)
+	helmError  = lazyregexp.New(`(?s)^(execution|parse) error at \((.*?):(\d+)(?::(\d+))?\): (.*)`)
+	executing  = lazyregexp.New(`(?s)^template: (.*?):(\d+):(\d+): executing ".*?" at <(.*?)>: (.*)`)
+	calling    = lazyregexp.New(`(?s)^error calling (\w+): (.*)`)
+	withinTpl  = lazyregexp.New(`(?s)^(?:error during tpl function execution for|cannot parse template) (".*)`)
+	tplContext = lazyregexp.New(`^template: [^ ]*:\d+: `)
+	mismatch   = lazyregexp.New(`type mismatch on (.*?): `)
 )
 
 // maxTrail cuts the thousand levels of an endless include short.

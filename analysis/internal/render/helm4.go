@@ -2,7 +2,6 @@ package render
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -13,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 type helm4 struct{}
@@ -65,7 +65,7 @@ func AsHelm4Defaults(own values.Map) values.Map {
 //	c/templates/a.yaml:1:3
 //	  executing "c/templates/a.yaml" at <include "h" .>:
 //	    error calling include:
-var traceStep = regexp.MustCompile(`(?:^|\n)(.*:\d+:\d+)\n  (executing .*:)\n    `)
+var traceStep = lazyregexp.New(`(?:^|\n)(.*:\d+:\d+)\n  (executing .*:)\n    `)
 
 // onOneLine turns such a trace back into the error of text/template.
 func onOneLine(text string) string {

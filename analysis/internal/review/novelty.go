@@ -3,13 +3,13 @@ package review
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Result is what a change does to one file.
@@ -187,7 +187,7 @@ func (r *Review) matched(earlier, later []finding.Finding) []bool {
 	return isOld
 }
 
-var lineNumbers = regexp.MustCompile(`(line |:)\d+`)
+var lineNumbers = lazyregexp.New(`(line |:)\d+`)
 
 // identity is the same for a finding wherever it stands. A message counts only where no text
 // tells the finding apart, since a new chart may word the same mistake in another way.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +13,14 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	namePattern = regexp.MustCompile(`^([^~^:\s]+)((?:\^\{(?:commit)?\}|[~^]\d{0,9})*)$`)
-	stepPattern = regexp.MustCompile(`\^\{\w*\}|([~^])(\d*)`)
-	hashPattern = regexp.MustCompile(`^[0-9a-fA-F]{4,40}$`)
+	namePattern = lazyregexp.New(`^([^~^:\s]+)((?:\^\{(?:commit)?\}|[~^]\d{0,9})*)$`)
+	stepPattern = lazyregexp.New(`\^\{\w*\}|([~^])(\d*)`)
+	hashPattern = lazyregexp.New(`^[0-9a-fA-F]{4,40}$`)
 
 	errSyntax = errors.New("name a branch, a tag or a commit, optionally followed by ~N or ^N, or write A...B for a merge base")
 )

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/language"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var defaultDataSources = &check.Rule{
@@ -47,7 +47,7 @@ var defaultDataSources = &check.Rule{
 	},
 }
 
-var isDefaultLine = regexp.MustCompile(`(?m)^([ \t-]*isDefault: +)true\b`)
+var isDefaultLine = lazyregexp.New(`(?m)^([ \t-]*isDefault: +)true\b`)
 
 // withoutDefault returns a value that makes one data source fewer the default, if this one makes any.
 func withoutDefault(v check.Value) (any, bool) {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // This file holds the searches that several rules share.
@@ -152,9 +152,9 @@ func addsQuotes(diff manifest.FieldDiff) bool {
 func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
 
 var (
-	wholeNumber = regexp.MustCompile(`^-?[1-9]\d*$`)
+	wholeNumber = lazyregexp.New(`^-?[1-9]\d*$`)
 	// smallWhole matches 3 and 3.0, as far as Helm prints them without an exponent.
-	smallWhole = regexp.MustCompile(`^(0|[1-9]\d{0,5})(\.0+)?$`)
+	smallWhole = lazyregexp.New(`^(0|[1-9]\d{0,5})(\.0+)?$`)
 	// paddedNumber matches 0.50, 2.0, .5 and +1, which say the same as their shorter form unless they are a version.
-	paddedNumber = regexp.MustCompile(`^(0\.\d*0|\d+\.0+|\d*\.|\.\d+|\+[\d.]+)$`)
+	paddedNumber = lazyregexp.New(`^(0\.\d*0|\d+\.0+|\d*\.|\.\d+|\+[\d.]+)$`)
 )

@@ -1,14 +1,13 @@
 package rules
 
 import (
-	"regexp"
-
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var extraDocument = &check.Rule{
@@ -44,8 +43,8 @@ func checkLaterDocuments(p *check.Pass, layer *release.Layer) {
 }
 
 var (
-	indentedStart = regexp.MustCompile(`\A\x{feff}?(?:\s*#.*\n|---.*\n|\s*\n)*( +)\z`)
-	contentLine   = regexp.MustCompile(`(?m)^( *)(?:[^\s#.-]|-[^-])`)
+	indentedStart = lazyregexp.New(`\A\x{feff}?(?:\s*#.*\n|---.*\n|\s*\n)*( +)\z`)
+	contentLine   = lazyregexp.New(`(?m)^( *)(?:[^\s#.-]|-[^-])`)
 )
 
 // checkIndentedStart reports the line at which Helm takes a file to end:

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var foreignTemplate = &check.Rule{
@@ -59,10 +59,10 @@ func templatingRead(v check.Value) (tmplindex.Read, bool) {
 }
 
 // readsField matches {{ if .Alerts }}, {{.Status | upper}} and {{ upper (.Status) }}.
-var readsField = regexp.MustCompile(`[ ({]\.`)
+var readsField = lazyregexp.New(`[ ({]\.`)
 
 // loneField matches {{ .Status }}, and also {{ .Release }}, which is of no use to Helm as it stands.
-var loneField = regexp.MustCompile(`^\{\{-?\s*\.\w+\s*-?\}\}$`)
+var loneField = lazyregexp.New(`^\{\{-?\s*\.\w+\s*-?\}\}$`)
 
 // foreignAction returns the first action that reads a field which Helm does not have.
 func foreignAction(text string) (string, bool) {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var invalidImage = &check.Rule{
@@ -40,7 +40,7 @@ var invalidImage = &check.Rule{
 }
 
 // unfinishedImage matches a name with an empty part, or with a placeholder such as ${TAG}, <registry> or IMAGE_NAME.
-var unfinishedImage = regexp.MustCompile(`^$|^[:/@]|[:/@]$|/:|[$<{%#]|[A-Z_]{4}`)
+var unfinishedImage = lazyregexp.New(`^$|^[:/@]|[:/@]$|/:|[$<{%#]|[A-Z_]{4}`)
 
 func reportUnparsedImage(p *check.Pass, v check.Value, image manifest.Field) *check.Draft {
 	advice := phrase.Text("")

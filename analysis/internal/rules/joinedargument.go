@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var joinedArgument = &check.Rule{
@@ -36,9 +36,9 @@ var joinedArgument = &check.Rule{
 }
 
 var (
-	flagAndValue    = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*) +(\S.*)$`)
-	shell           = regexp.MustCompile(`(^|/|\.)(ba|da|a|z)?sh$`)
-	splitsArguments = regexp.MustCompile(`(^|/)(redis|valkey|keydb)[^/]*$`)
+	flagAndValue    = lazyregexp.New(`^(--[a-zA-Z][\w.-]*) +(\S.*)$`)
+	shell           = lazyregexp.New(`(^|/|\.)(ba|da|a|z)?sh$`)
+	splitsArguments = lazyregexp.New(`(^|/)(redis|valkey|keydb)[^/]*$`)
 )
 
 func reportJoined(flag, value string) func(*check.Pass, check.Value) *check.Draft {

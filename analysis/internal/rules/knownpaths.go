@@ -2,12 +2,12 @@ package rules
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maxKnownKeys bounds a walk through a chart's keys, as a schema may refer to itself.
@@ -29,7 +29,7 @@ func knownPaths(in *instance.Instance) iter.Seq[values.Path] {
 	}
 }
 
-var wordOfKey = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+var wordOfKey = lazyregexp.New(`[A-Z]?[a-z]+|[A-Z]+`)
 
 // sharedWords counts the words of one path that the other has too, in any key and in singular or plural: workers and worker.count share one.
 func sharedWords(a, b values.Path) (n int) {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var literalTemplate = &check.Rule{
@@ -48,7 +48,7 @@ var literalTemplate = &check.Rule{
 }
 
 // usesHelmObject leaves out {{ template }}, which Alertmanager has too.
-var usesHelmObject = regexp.MustCompile(`[\s({]\$?\.(Release|Values|Chart)\.|^\{\{-? *include +"[^"]+" +[.$]`)
+var usesHelmObject = lazyregexp.New(`[\s({]\$?\.(Release|Values|Chart)\.|^\{\{-? *include +"[^"]+" +[.$]`)
 
 // helmAction returns the first action that only Helm can evaluate.
 func helmAction(text string) (string, bool) {

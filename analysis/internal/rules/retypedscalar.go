@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var retypedScalar = &check.Rule{
@@ -105,9 +105,9 @@ type diffTest func(manifest.FieldDiff) bool
 
 var (
 	// numberNotation matches 0x1F, 1_000, 1e3 and 0644, which nobody writes for text.
-	numberNotation = regexp.MustCompile(`^[+-]?(0[xXoObB][\da-fA-F_]+|\d{1,3}(_\d{3})+|\d(\.\d+)?[eE][+-]?\d{1,2}|0[0-7]{3})$`)
-	versionKey     = regexp.MustCompile(`(?i)version|tag|release|revision|branch|ref$`)
-	quantityText   = regexp.MustCompile(`^[\d.]+(m|[kKMGT]i?)$`)
+	numberNotation = lazyregexp.New(`^[+-]?(0[xXoObB][\da-fA-F_]+|\d{1,3}(_\d{3})+|\d(\.\d+)?[eE][+-]?\d{1,2}|0[0-7]{3})$`)
+	versionKey     = lazyregexp.New(`(?i)version|tag|release|revision|branch|ref$`)
+	quantityText   = lazyregexp.New(`^[\d.]+(m|[kKMGT]i?)$`)
 )
 
 // whereItMatters returns the test for a field in which the lost spelling is a
@@ -187,7 +187,7 @@ func landsInPlainText(d manifest.FieldDiff) bool {
 	return values.TypeOf(d.Was) == values.String && !addsQuotes(d)
 }
 
-var lonePropertyAfterKey = regexp.MustCompile(`^: +([!&][^\s!"]\S*)(\s+#.*)?\s*$`)
+var lonePropertyAfterKey = lazyregexp.New(`^: +([!&][^\s!"]\S*)(\s+#.*)?\s*$`)
 
 // checkVanishedText reports text that YAML takes for a tag or an anchor on nothing:
 //

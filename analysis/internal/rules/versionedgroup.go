@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
@@ -9,6 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var versionedGroup = &check.Rule{
@@ -36,4 +36,4 @@ var versionedGroup = &check.Rule{
 	},
 }
 
-var apiVersion = regexp.MustCompile(`^(?:([a-z0-9.-]+)/)?v\d+(?:(?:alpha|beta)\d+)?$`)
+var apiVersion = lazyregexp.New(`^(?:([a-z0-9.-]+)/)?v\d+(?:(?:alpha|beta)\d+)?$`)

@@ -3,7 +3,6 @@ package rules
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var wrongShape = &check.Rule{
@@ -125,7 +125,7 @@ func checkYAMLInString(p *check.Pass, v check.Value) {
 	}
 }
 
-var blockHeader = regexp.MustCompile(`(?m)(^|\s)\|[-+]?\d?$`)
+var blockHeader = lazyregexp.New(`(?m)(^|\s)\|[-+]?\d?$`)
 
 // wasOneString reports whether a field held text behind a | or in quotes.
 func wasOneString(diff manifest.FieldDiff, text string) bool {

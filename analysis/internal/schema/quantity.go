@@ -6,11 +6,12 @@ import (
 	"errors"
 	"maps"
 	"math/big"
-	"regexp"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/text/message"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Syntax is an application's own way to write a quantity: a decimal number and one of its suffixes.
@@ -26,7 +27,7 @@ func (s *Syntax) Ordered() []string {
 	})
 }
 
-var numberAndSuffix = regexp.MustCompile(`^(?:\d+\.?\d*|\.\d+)(.*)$`)
+var numberAndSuffix = lazyregexp.New(`^(?:\d+\.?\d*|\.\d+)(.*)$`)
 
 // Validate implements [jsonschema.SchemaExt].
 func (s *Syntax) Validate(ctx *jsonschema.ValidatorContext, v any) {

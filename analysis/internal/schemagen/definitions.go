@@ -4,8 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // A node is a JSON Schema, or a map of them.
@@ -21,7 +22,7 @@ func (d *definitions) named(name string, schema node) node {
 	return node{"$ref": "#/definitions/" + name}
 }
 
-var notInName = regexp.MustCompile(`[^\w.-]+`)
+var notInName = lazyregexp.New(`[^\w.-]+`)
 
 // shared names a schema after its content, so that a change elsewhere in the chart does not rename it.
 func (d *definitions) shared(title string, schema node) node {

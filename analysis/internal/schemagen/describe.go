@@ -2,12 +2,12 @@ package schemagen
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // describe adds what editors show of each key. None of it refuses a value.
@@ -56,7 +56,7 @@ func secretDefaults(in *instance.Instance, keys []*key) map[any]bool {
 	return secrets
 }
 
-var userInURL = regexp.MustCompile(`:[^/\s:]+@`)
+var userInURL = lazyregexp.New(`:[^/\s:]+@`)
 
 // holdsCredentials reports a text such as "--password=x" or "postgres://user:x@host".
 func holdsCredentials(text string) bool {

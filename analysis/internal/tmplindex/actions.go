@@ -1,8 +1,9 @@
 package tmplindex
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Action is a {{ }} in a value. It may be meant for another program, such as
@@ -10,11 +11,11 @@ import (
 type Action string
 
 var (
-	actionPattern = regexp.MustCompile("(?s)\\{\\{(?:`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|.)*?\\}\\}")
-	usesHelm      = regexp.MustCompile(`\.(Values|Release|Chart|Capabilities|Template|Files|Subcharts)\b|\b(include|tpl|lookup)\s`)
-	callsLookup   = regexp.MustCompile(`\blookup\s+"`)
-	escapeAction  = regexp.MustCompile("^\\{\\{-?\\s*(printf?\\s+)?[`\"/]")
-	controlAction = regexp.MustCompile(`^\{\{-?\s*(if|else|end|range|with|define)\b`)
+	actionPattern = lazyregexp.New("(?s)\\{\\{(?:`[^`]*`|\"(?:[^\"\\\\]|\\\\.)*\"|.)*?\\}\\}")
+	usesHelm      = lazyregexp.New(`\.(Values|Release|Chart|Capabilities|Template|Files|Subcharts)\b|\b(include|tpl|lookup)\s`)
+	callsLookup   = lazyregexp.New(`\blookup\s+"`)
+	escapeAction  = lazyregexp.New("^\\{\\{-?\\s*(printf?\\s+)?[`\"/]")
+	controlAction = lazyregexp.New(`^\{\{-?\s*(if|else|end|range|with|define)\b`)
 )
 
 // Actions returns the actions in a value's text.

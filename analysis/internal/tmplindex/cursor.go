@@ -2,13 +2,13 @@ package tmplindex
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
 	"unicode"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // cursorKey stands for the key that is being typed.
@@ -41,8 +41,8 @@ type Cursor struct {
 }
 
 var (
-	commentStart = regexp.MustCompile(`^\{\{-?\s*/\*`)
-	beforeHelper = regexp.MustCompile(`\b(include|template|block|define)\s+.$`)
+	commentStart = lazyregexp.New(`^\{\{-?\s*/\*`)
+	beforeHelper = lazyregexp.New(`\b(include|template|block|define)\s+.$`)
 )
 
 // CursorAt returns the word at an offset, if that lies in an action. The text need not parse.

@@ -3,11 +3,12 @@ package tmplindex
 import (
 	"bytes"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/sprig/v3"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Helper is a named template.
@@ -18,8 +19,8 @@ type Helper struct {
 }
 
 var (
-	commentOrAction = regexp.MustCompile(`(?s)\{\{-?\s*/\*(.*?)\*/\s*-?\}\}|` + actionPattern.String())
-	helperName      = regexp.MustCompile("\\b(include|template|block|define)\\s+[\"`]([^\"`]*)")
+	commentOrAction = lazyregexp.New(`(?s)\{\{-?\s*/\*(.*?)\*/\s*-?\}\}|` + actionPattern.String())
+	helperName      = lazyregexp.New("\\b(include|template|block|define)\\s+[\"`]([^\"`]*)")
 )
 
 // Helper returns where a name is defined and called. It also finds those in a file that does not parse.

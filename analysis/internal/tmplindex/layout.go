@@ -2,8 +2,9 @@ package tmplindex
 
 import (
 	"bytes"
-	"regexp"
 	"text/template/parse"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // markDocuments marks the pipelines whose output lands in a document of some kind, or in data.
@@ -153,8 +154,8 @@ func (l *layout) addValue(text []byte) {
 }
 
 var (
-	flowStart = regexp.MustCompile(`^\{\s*["']?\w`)
-	flowToken = regexp.MustCompile(`[{}]|([\w./-]+)["']?\s*:([^,:{}]*)`)
+	flowStart = lazyregexp.New(`^\{\s*["']?\w`)
+	flowToken = lazyregexp.New(`[{}]|([\w./-]+)["']?\s*:([^,:{}]*)`)
 )
 
 // addFlow takes a part of a mapping in braces, where each brace counts as one more space of indentation:

@@ -1,10 +1,11 @@
 package tmplindex
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Text that a template changes before it goes to tpl has actions that nobody can see:
@@ -27,7 +28,7 @@ func rewrites(cmd *parse.CommandNode) bool {
 }
 
 // unclosedAction matches text that only what follows it makes a template.
-var unclosedAction = regexp.MustCompile(`\{\{[^}]*$`)
+var unclosedAction = lazyregexp.New(`\{\{[^}]*$`)
 
 // noteLiteral notes template text from the chart, which any call of tpl on unknown text may be given.
 func (in *interp) noteLiteral(f *file) {

@@ -3,9 +3,10 @@ package tmplindex
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maxText is the length of the longest string that is followed as a constant.
@@ -226,7 +227,7 @@ func isString(v value) bool {
 	})
 }
 
-var verbPattern = regexp.MustCompile(`%[-+# 0-9.*\[\]]*.?`)
+var verbPattern = lazyregexp.New(`%[-+# 0-9.*\[\]]*.?`)
 
 func (in *interp) printf(c invocation) value {
 	first, _ := c.arg(0).constant()

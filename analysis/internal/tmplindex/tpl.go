@@ -1,8 +1,9 @@
 package tmplindex
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // A scope is what a template inside a string finds in . and $. It never changes.
@@ -83,9 +84,9 @@ func (in *interp) runString(f *file, s *scope) *frame {
 
 var (
 	// fragmentPattern matches a path in the values, perhaps cut short by a hole or verb, or the name of a template.
-	fragmentPattern = regexp.MustCompile(`\.Values((?:\.\w+)*)(\.?[%\x00])?|\b(?:include|template)\s+\\?"([^"\\]+)`)
+	fragmentPattern = lazyregexp.New(`\.Values((?:\.\w+)*)(\.?[%\x00])?|\b(?:include|template)\s+\\?"([^"\\]+)`)
 	// openAction matches an action of which a part is not known.
-	openAction = regexp.MustCompile(`\{\{(?:-?\s*%[sv]\s*-?\}\}|[^}]*\x00)`)
+	openAction = lazyregexp.New(`\{\{(?:-?\s*%[sv]\s*-?\}\}|[^}]*\x00)`)
 )
 
 // runFragment handles text that does not parse, but may once it is joined with more:

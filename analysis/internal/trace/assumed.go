@@ -3,11 +3,11 @@ package trace
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // restsOnMadeUpName reports whether a problem depends on a release name or namespace that nobody has stated.
@@ -47,7 +47,7 @@ const shortestName = "a"
 
 const maxOtherNames = 4
 
-var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,52}$`)
+var validName = lazyregexp.New(`^[a-z0-9][a-z0-9-]{0,52}$`)
 
 // otherNames returns the names to try in the place of a made-up one. A chart that refuses may insist on one:
 //

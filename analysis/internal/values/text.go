@@ -1,8 +1,9 @@
 package values
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // MeansBoolean returns the boolean that people mean by a word such as "yes" or "0", in any case.
@@ -16,7 +17,7 @@ func MeansBoolean(text string) (meant, ok bool) {
 	return false, false
 }
 
-var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)$`)
+var decimal = lazyregexp.New(`^[+-]?(\d+\.?\d*|\.\d+)$`)
 
 // IsDecimal reports whether text is a number in digits, with at most a sign and a point.
 func IsDecimal(text string) bool { return decimal.MatchString(text) }

@@ -1,12 +1,11 @@
 package yamldoc
 
 import (
-	"regexp"
-
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
-var namingAnnotation = regexp.MustCompile(`^#+\s*(?:@(?:param|extra|skip) +(\S+)|([\w.\-/"\[\]]+) +--(?:\s|$))`)
+var namingAnnotation = lazyregexp.New(`^#+\s*(?:@(?:param|extra|skip) +(\S+)|([\w.\-/"\[\]]+) +--(?:\s|$))`)
 
 // AnnotatedPaths returns where comments name the key that they document, as Bitnami's and helm-docs' annotations do.
 func (f *File) AnnotatedPaths() (paths []source.Range) {

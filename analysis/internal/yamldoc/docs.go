@@ -1,11 +1,11 @@
 package yamldoc
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Docs is what the comments of a chart's values.yaml say.
@@ -97,12 +97,12 @@ func (d *docReader) describesKeyAlone(comments []Comment) bool {
 }
 
 var (
-	reference    = regexp.MustCompile(`(?i)^(refs?|see|note|more info\w*)\b|^https?:`)
-	banner       = regexp.MustCompile(`^[-=#*~_+ ]{4,}$|^[-=#*~_]{3,}.*[-=#*~_]{3,}$`)
-	exampleIntro = regexp.MustCompile(`(?i)^(e\.?g\.?|(for )?examples?|such as|like):?$`)
-	helmDocs     = regexp.MustCompile(`^\s*(?:([\w.\-/"\[\]]+) +)?--(?:\s+|$)(?:\([\w/]+\)\s*)?(.*)`)
-	bitnami      = regexp.MustCompile(`^\s*@(?:param|extra) +(\S+) *(?:\[[^\]]*\] *)?(.*)`)
-	annotation   = regexp.MustCompile(`^(@\w+|valuesls:|yaml-language-server:|yamllint |renovate:|\+docs:|prettier-ignore)`)
+	reference    = lazyregexp.New(`(?i)^(refs?|see|note|more info\w*)\b|^https?:`)
+	banner       = lazyregexp.New(`^[-=#*~_+ ]{4,}$|^[-=#*~_]{3,}.*[-=#*~_]{3,}$`)
+	exampleIntro = lazyregexp.New(`(?i)^(e\.?g\.?|(for )?examples?|such as|like):?$`)
+	helmDocs     = lazyregexp.New(`^\s*(?:([\w.\-/"\[\]]+) +)?--(?:\s+|$)(?:\([\w/]+\)\s*)?(.*)`)
+	bitnami      = lazyregexp.New(`^\s*@(?:param|extra) +(\S+) *(?:\[[^\]]*\] *)?(.*)`)
+	annotation   = lazyregexp.New(`^(@\w+|valuesls:|yaml-language-server:|yamllint |renovate:|\+docs:|prettier-ignore)`)
 )
 
 // withoutSchemaAnnotation returns the comment beside a key without its @schema annotation.

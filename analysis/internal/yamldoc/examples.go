@@ -1,12 +1,12 @@
 package yamldoc
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // example is a commented-out entry.
@@ -19,10 +19,10 @@ type example struct {
 
 var (
 	// A key in prose starts with a capital, as in "Note:".
-	exampleKey   = regexp.MustCompile(`^(?:- +)?(?:[a-z_][\w./-]*|[A-Z][A-Z\d]*_[A-Z\d_]+|"[^"]+"):(?: +(.*))?$`)
-	exampleItem  = regexp.MustCompile(`^- +(?:\S+|["'{].*)$`)
-	proseKey     = regexp.MustCompile(`^(refs?|see|note|e\.?g\.?|i\.?e\.?|examples?|default|defaults|docs?|todo|usage|options|values|source|valuesls|yaml-language-server|renovate):`)
-	exampleValue = regexp.MustCompile(`^(\S*|["'\[{].*|\S+ +#.*|#.*)$`)
+	exampleKey   = lazyregexp.New(`^(?:- +)?(?:[a-z_][\w./-]*|[A-Z][A-Z\d]*_[A-Z\d_]+|"[^"]+"):(?: +(.*))?$`)
+	exampleItem  = lazyregexp.New(`^- +(?:\S+|["'{].*)$`)
+	proseKey     = lazyregexp.New(`^(refs?|see|note|e\.?g\.?|i\.?e\.?|examples?|default|defaults|docs?|todo|usage|options|values|source|valuesls|yaml-language-server|renovate):`)
+	exampleValue = lazyregexp.New(`^(\S*|["'\[{].*|\S+ +#.*|#.*)$`)
 )
 
 // uncomment returns the text of a comment line without its "#", and how far that is indented.

@@ -1,12 +1,13 @@
 package yamldoc
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
-var anchorProblem = regexp.MustCompile(`^(?:unknown )?anchor '([\w-]+)'`)
+var anchorProblem = lazyregexp.New(`^(?:unknown )?anchor '([\w-]+)'`)
 
 // findCause returns the offset of a problem that comes without a line, where it is easy to see, or -1.
 func findCause(text string, rows []row, problem string) int {

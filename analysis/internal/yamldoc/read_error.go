@@ -1,11 +1,11 @@
 package yamldoc
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // readError is why Helm's reader could not read a document.
@@ -15,7 +15,7 @@ type readError struct {
 	limit   *SyntaxError // set instead if the document is past a limit
 }
 
-var problemLine = regexp.MustCompile(`^(?:error [\w ]+: )*(?:yaml: )?(?:line (\d+): )?`)
+var problemLine = lazyregexp.New(`^(?:error [\w ]+: )*(?:yaml: )?(?:line (\d+): )?`)
 
 func newReadError(err error, text string, doc documentSpan) *readError {
 	match := problemLine.FindStringSubmatch(err.Error())

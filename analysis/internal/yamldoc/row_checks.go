@@ -1,10 +1,10 @@
 package yamldoc
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 func syntaxError(at source.Range, message string) *SyntaxError {
@@ -90,7 +90,7 @@ func checkValue(text string, rows []row, i int) *SyntaxError {
 	return nil
 }
 
-var escapes = regexp.MustCompile(`\\(?:[0abtnvfre "'\\NLP_\t]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+var escapes = lazyregexp.New(`\\(?:[0abtnvfre "'\\NLP_\t]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 
 // checkQuoted looks for a mistake in a value that starts with a quote.
 func checkQuoted(text string, r row) *SyntaxError {

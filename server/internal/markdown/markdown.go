@@ -3,8 +3,9 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Format is the markup that a client can show. Its zero value is plain text.
@@ -16,12 +17,12 @@ type Format struct {
 var (
 	// Only what can be markup is escaped, as some editors show the backslashes.
 	// Of underscores, that is those which could close an emphasis.
-	inlineMarkup = regexp.MustCompile("[\\\\`*\\[\\]<|~]|&#?\\w+;|_+\\b")
-	blockMarkup  = regexp.MustCompile(`^(?:[#>=+-]|[0-9]+[.)])`)
-	webLink      = regexp.MustCompile(`!?\[([^\[\]]+)\]\((https?://[^()\s]+)\)`)
-	codeSpan     = regexp.MustCompile("`[^`]+`")
-	backticks    = regexp.MustCompile("`+")
-	blankLines   = regexp.MustCompile(`\n(?:[ \t]*\n)+`)
+	inlineMarkup = lazyregexp.New("[\\\\`*\\[\\]<|~]|&#?\\w+;|_+\\b")
+	blockMarkup  = lazyregexp.New(`^(?:[#>=+-]|[0-9]+[.)])`)
+	webLink      = lazyregexp.New(`!?\[([^\[\]]+)\]\((https?://[^()\s]+)\)`)
+	codeSpan     = lazyregexp.New("`[^`]+`")
+	backticks    = lazyregexp.New("`+")
+	blankLines   = lazyregexp.New(`\n(?:[ \t]*\n)+`)
 	lineBreaks   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	destination  = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C")
 )

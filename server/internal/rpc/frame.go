@@ -5,8 +5,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maxFrame bounds a message, far above the largest file that is checked.
@@ -17,7 +18,7 @@ var (
 	errTooLarge = errors.New("the message is larger than " + strconv.Itoa(maxFrame>>20) + " MiB")
 
 	// The header may follow other text on its line: what is left of a frame whose length was wrong.
-	lengthHeader = regexp.MustCompile(`(?i)content-length:[ \t]*([0-9]{1,18})[ \t]*\r?\n$`)
+	lengthHeader = lazyregexp.New(`(?i)content-length:[ \t]*([0-9]{1,18})[ \t]*\r?\n$`)
 )
 
 // readFrame returns the body of the next message. After errNoLength and errTooLarge, reading can go on.

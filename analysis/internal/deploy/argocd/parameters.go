@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +11,11 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // environmentVariable matches what Argo CD expands in a parameter.
-var environmentVariable = regexp.MustCompile(`\$\$|\$\w+|\$\{[^}]*\}`)
+var environmentVariable = lazyregexp.New(`\$\$|\$\w+|\$\{[^}]*\}`)
 
 // readParameters adds the layers of --set, then --set-string, then --set-file.
 func (a application) readParameters(rel *release.Release, from resource.Stack) {

@@ -3,7 +3,6 @@ package argocd
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // maxRows is how many Applications of one set are read.
@@ -143,7 +143,7 @@ func (s set) scope(params *rendered.Data) rendered.Scope {
 	return scope
 }
 
-var parameterTag = regexp.MustCompile(`\{\{\s*(.*?)\s*\}\}`)
+var parameterTag = lazyregexp.New(`\{\{\s*(.*?)\s*\}\}`)
 
 // substitute works out a template in the older syntax, in which {{name}} stands for a parameter. Any other tag
 // stays as it is, unless something hidden may supply it or change the syntax.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 	"github.com/valuesls/valuesls/internal/panics"
 )
 
@@ -71,9 +71,9 @@ type substitution struct {
 }
 
 var (
-	soleVariable = regexp.MustCompile(`^\$\{(\w+)(:?[=-][^{}]*)?\}$`)
-	variableName = regexp.MustCompile(`\$\{#?(\w+)`)
-	bareVariable = regexp.MustCompile(`\$\{(\w+)\}`)
+	soleVariable = lazyregexp.New(`^\$\{(\w+)(:?[=-][^{}]*)?\}$`)
+	variableName = lazyregexp.New(`\$\{#?(\w+)`)
+	bareVariable = lazyregexp.New(`\$\{(\w+)\}`)
 )
 
 // expand replaces the variables in a text.

@@ -1,18 +1,18 @@
 package embedded
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Language is a template language whose actions stand in the text of a file.
 type Language struct {
 	// action matches an action, and captures its keyword.
-	action *regexp.Regexp
+	action *lazyregexp.Regexp
 	// opens and closes are the keywords that begin and end a condition, a loop or a definition.
 	opens, closes []string
 	cause         *values.Cause
@@ -36,14 +36,14 @@ var (
 		cause:  TemplateAction,
 	}
 	Jinja = &Language{
-		action: regexp.MustCompile(`(?s)\{%[-+]?\s*(\w*).*?%\}|\{\{.*?\}\}|\{#.*?#\}`),
+		action: lazyregexp.New(`(?s)\{%[-+]?\s*(\w*).*?%\}|\{\{.*?\}\}|\{#.*?#\}`),
 		opens:  []string{"if", "for", "macro", "block", "raw", "filter", "call"},
 		closes: []string{"endif", "endfor", "endmacro", "endblock", "endraw", "endfilter", "endcall"},
 		cause:  JinjaAction,
 	}
 	// Ytt has its code in comments. "if/end" and "for/end" apply to the next entry, and open no block.
 	Ytt = &Language{
-		action: regexp.MustCompile(`#@ *([\w/]*)[^\r\n]*`),
+		action: lazyregexp.New(`#@ *([\w/]*)[^\r\n]*`),
 		opens:  []string{"if", "for", "def"},
 		closes: []string{"end"},
 		cause:  &values.Cause{Name: "ytt template", Cure: RenderFirst},
@@ -61,7 +61,7 @@ func (l *Language) Because(cause *values.Cause) *Language {
 func (l *Language) Actions(text string) []string { return l.action.FindAllString(text, -1) }
 
 // Mask returns t with a hole for each match of a pattern.
-func (t *Text) Mask(pattern *regexp.Regexp, cause *values.Cause) *Text {
+func (t *Text) Mask(pattern *lazyregexp.Regexp, cause *values.Cause) *Text {
 	return (&Language{action: pattern, cause: cause}).Mask(t)
 }
 

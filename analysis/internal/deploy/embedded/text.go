@@ -8,12 +8,12 @@ package embedded
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"sort"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Text is a whole file, or text that is written within another Text. It is immutable once built.
@@ -136,8 +136,8 @@ const markerPrefix = "valueslsHole"
 const AnyHole = markerPrefix + "0x0x"
 
 var (
-	anyMarker = regexp.MustCompile(markerPrefix + `\d+x\d+x`)
-	holeLine  = regexp.MustCompile(`(?m)^[ \t]*(` + anyMarker.String() + `[ \t]*)+\r?$`)
+	anyMarker = lazyregexp.New(markerPrefix + `\d+x\d+x`)
+	holeLine  = lazyregexp.New(`(?m)^[ \t]*(` + anyMarker.String() + `[ \t]*)+\r?$`)
 )
 
 // ReplaceHoles returns s with other text in the place of each marker.

@@ -3,7 +3,6 @@ package flux
 
 import (
 	"path/filepath"
-	"regexp"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -11,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Tool is Flux.
@@ -23,7 +23,7 @@ var Tool = tool.Tool{
 
 var resourceSet = &values.Cause{Name: "ResourceSet of the Flux Operator", Cure: "check the output of flux-operator build resourceset"}
 
-var mayMakeReleases = regexp.MustCompile(`kind: *(HelmRelease|Kustomization)\b`)
+var mayMakeReleases = lazyregexp.New(`kind: *(HelmRelease|Kustomization)\b`)
 
 func read(base *tool.Reader, text []byte) {
 	r := resource.NewReader(base, cluster.FluxKinds)

@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
@@ -50,7 +50,7 @@ func isOptional(o cluster.Object, reference values.Path) bool {
 }
 
 // replicated matches the annotations by which common controllers copy an object to other namespaces.
-var replicated = regexp.MustCompile(`reflect|replicat|kubed|sync`)
+var replicated = lazyregexp.New(`reflect|replicat|kubed|sync`)
 
 // reportUnreachable reports a reference that names no object, where the repository shows which one was meant.
 func (s scope) reportUnreachable(o cluster.Object, reference values.Path) {

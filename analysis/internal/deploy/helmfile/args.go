@@ -3,7 +3,6 @@ package helmfile
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
@@ -12,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // args is what helmDefaults.args passes to Helm for every release.
@@ -23,7 +23,7 @@ type args struct {
 	hidden []release.Gap
 }
 
-var argument = regexp.MustCompile(`\S+`)
+var argument = lazyregexp.New(`\S+`)
 
 // words returns the arguments. helmfile splits each item at its spaces.
 func (s *state) words() (words []*embedded.Text) {

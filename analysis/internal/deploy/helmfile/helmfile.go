@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 const (
@@ -26,14 +26,14 @@ const (
 var (
 	// secretReference matches what helmfile looks up in a secret store.
 	secretReference = []tool.Placeholder{{
-		Sign: "ref+", Pattern: regexp.MustCompile(`(?:secret)?ref\+\w+://[^\s"']*`),
+		Sign: "ref+", Pattern: lazyregexp.New(`(?:secret)?ref\+\w+://[^\s"']*`),
 		Cause: &values.Cause{Name: "secret in a vault", Encrypted: true},
 	}}
 	// ownDialect is that of the YAML that helmfile reads itself, and helmDialect that of the files which it passes on.
 	ownDialect  = tool.Dialect{Placeholders: secretReference, YAML12: true}
 	helmDialect = tool.Dialect{Placeholders: secretReference}
 
-	chartLine = regexp.MustCompile(`(?m)(?:^[ -]+|[{,] *)chart: *[^\s#]`)
+	chartLine = lazyregexp.New(`(?m)(?:^[ -]+|[{,] *)chart: *[^\s#]`)
 )
 
 var (

@@ -3,7 +3,6 @@ package helmfile
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var unreadBase = &values.Cause{Name: "helmfile base that cannot be read", Cure: "name a file of the repository"}
@@ -96,7 +96,7 @@ func (r *run) plainDoc(path string, text []byte) *tool.Doc {
 	return doc
 }
 
-var separator = regexp.MustCompile(`\n---\r?\n`)
+var separator = lazyregexp.New(`\n---\r?\n`)
 
 func splitParts(text []byte) (parts []source.Range) {
 	start := 0

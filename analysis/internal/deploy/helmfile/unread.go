@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/phrase"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // A value of an environment is unread if no template of the workspace names its key. That goes by the
@@ -40,13 +40,13 @@ func stepKey(name string) tool.Key { return tool.Key{Kind: "helmfile map that is
 var readsAll = wholeKey("*")
 
 var (
-	keyName       = regexp.MustCompile("[.\"`]([\\w-]+)")
-	plainKey      = regexp.MustCompile(`^[\w-]+$`)
-	conditionPath = regexp.MustCompile(`condition: *["']?([\w.-]+)`)
+	keyName       = lazyregexp.New("[.\"`]([\\w-]+)")
+	plainKey      = lazyregexp.New(`^[\w-]+$`)
+	conditionPath = lazyregexp.New(`condition: *["']?([\w.-]+)`)
 	// namedLookup matches a use of all the values that names what it wants, as in: .Values | get "a.b"
-	namedLookup = regexp.MustCompile(`Values\s*\|\s*(?:get|getOrNil|dig) +"|\b(?:index|hasKey) +[$.\w]*Values +"|\b(?:get|getOrNil|dig) +(?:(?:"[^"]*"|\w+) +)+[$.\w]*Values\b`)
+	namedLookup = lazyregexp.New(`Values\s*\|\s*(?:get|getOrNil|dig) +"|\b(?:index|hasKey) +[$.\w]*Values +"|\b(?:get|getOrNil|dig) +(?:(?:"[^"]*"|\w+) +)+[$.\w]*Values\b`)
 	// wholeUse matches what may read any value.
-	wholeUse = regexp.MustCompile(`[."](?:(?:State)?Values|Environment)(?:[^.\w]|$)|\btpl\b`)
+	wholeUse = lazyregexp.New(`[."](?:(?:State)?Values|Environment)(?:[^.\w]|$)|\btpl\b`)
 )
 
 func offerNames(r *tool.Reader, text []byte) {

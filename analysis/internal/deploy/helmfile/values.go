@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/rendered"
@@ -14,6 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // layers returns the layers of a list of files and inline maps.
@@ -97,7 +97,7 @@ func valuesFile(r *tool.Reader, at source.Span, path string, text []byte, dialec
 }
 
 // helmfileAction matches an action outside a comment that only helmfile could work out. A chart's tpl has none of these names.
-var helmfileAction = regexp.MustCompile(`(?m)^[^#\n]*?(\{\{[^}\n]*(?:[ ({$]\.(?:Environment\.(?:Name|Values)|StateValues)|\b(?:requiredEnv|fetchSecretValue))\b[^}\n]*\}\})`)
+var helmfileAction = lazyregexp.New(`(?m)^[^#\n]*?(\{\{[^}\n]*(?:[ ({$]\.(?:Environment\.(?:Name|Values)|StateValues)|\b(?:requiredEnv|fetchSecretValue))\b[^}\n]*\}\})`)
 
 func reportUnrendered(r *tool.Reader, listed source.Span, path string, text []byte) {
 	if !bytes.Contains(text, []byte("{{")) {

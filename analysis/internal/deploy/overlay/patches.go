@@ -14,6 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Patch is a strategic-merge patch or a JSON patch.
@@ -69,7 +70,7 @@ func valueOf(n *values.Node) any {
 	return n.Value
 }
 
-var plainKind = regexp.MustCompile(`^\w+$`)
+var plainKind = lazyregexp.New(`^\w+$`)
 
 // selectsOtherKind reports whether a selector can match only objects that the tree does not have.
 func (t *tree) selectsOtherKind(selector any) bool {

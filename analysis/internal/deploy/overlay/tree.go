@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -14,6 +13,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
@@ -213,7 +213,7 @@ func listedIn(k resource.Object, field string) (listed []Listed) {
 }
 
 // remotePath matches a URL, user@host:path, and a path that begins with github.com.
-var remotePath = regexp.MustCompile(`://|^git::|^[\w.-]+@[\w.-]+[:/]|^github\.com[/:]`)
+var remotePath = lazyregexp.New(`://|^git::|^[\w.-]+@[\w.-]+[:/]|^github\.com[/:]`)
 
 // locate returns the path of an entry, or reports why it has none.
 func (l level) locate(listed Listed) (string, bool) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Data is what a template reads, with the place where each part was written. nil is an empty map.
@@ -240,7 +240,7 @@ func (d *Data) encodable() any {
 	return d.Node.Value
 }
 
-var wholeNumber = regexp.MustCompile(`^-?[1-9]\d*$`)
+var wholeNumber = lazyregexp.New(`^-?[1-9]\d*$`)
 
 // number keeps apart what Helm's reader does not: 1000000 is a whole number to helmfile, and 1e6 is not.
 func number(value float64, written string) json.Number {

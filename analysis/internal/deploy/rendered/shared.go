@@ -1,15 +1,15 @@
 package rendered
 
 import (
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/gotemplate"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
-var word = regexp.MustCompile(`[\w-]+`)
+var word = lazyregexp.New(`[\w-]+`)
 
 // NamedOutside returns a function for [Scope.IsShared]. It reports whether an action in a part of a text names a key.
 // The actions within the ranges that hold values do not count.

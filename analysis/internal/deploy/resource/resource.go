@@ -5,7 +5,6 @@ package resource
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // FileNames are the patterns of the files that can hold objects.
@@ -20,7 +20,7 @@ var FileNames = []string{"*.yaml", "*.yml"}
 
 // vaultPath is what the Argo CD Vault plugin replaces.
 var vaultPath = tool.Placeholder{
-	Sign: "<path:", Pattern: regexp.MustCompile(`<path:[^>\n]*>`),
+	Sign: "<path:", Pattern: lazyregexp.New(`<path:[^>\n]*>`),
 	Cause: &values.Cause{Name: "secret in a vault", Encrypted: true},
 }
 

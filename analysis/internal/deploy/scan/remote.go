@@ -2,10 +2,10 @@ package scan
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Checkout is what a repository's own files say of where it comes from.
@@ -14,7 +14,7 @@ type Checkout struct {
 	Branch  string   // "" if none is checked out
 }
 
-var remoteURL = regexp.MustCompile(`(?m)^\s*\[remote [^\[]*?^\s*url\s*=\s*"?([^\s"]+)`)
+var remoteURL = lazyregexp.New(`(?m)^\s*\[remote [^\[]*?^\s*url\s*=\s*"?([^\s"]+)`)
 
 // ReadCheckout describes the repository at root. It is zero if there is none.
 func ReadCheckout(files source.Files, root string) Checkout {
@@ -45,7 +45,7 @@ func ReadCheckout(files source.Files, root string) Checkout {
 	return c
 }
 
-var gitURL = regexp.MustCompile(`^(?:[\w+]+://)?(?:[^@/]*@)?([^/:]*)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
+var gitURL = lazyregexp.New(`^(?:[\w+]+://)?(?:[^@/]*@)?([^/:]*)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
 
 // NormalURL gives all spellings of a Git URL the form example.com/team/shop.
 func NormalURL(url string) string { return strings.ToLower(gitURL.ReplaceAllString(url, "$1/$2")) }

@@ -2,7 +2,6 @@ package setflag
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,11 +11,12 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
-	looksLikeJSON = regexp.MustCompile(`^\{\s*"[^"]*"\s*:`)
-	escapePair    = regexp.MustCompile(`(?s)\\.`)
+	looksLikeJSON = lazyregexp.New(`^\{\s*"[^"]*"\s*:`)
+	escapePair    = lazyregexp.New(`(?s)\\.`)
 )
 
 // mistake finds what makes Helm refuse the entry, or read another value than was written.

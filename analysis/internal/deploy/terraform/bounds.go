@@ -1,16 +1,17 @@
 package terraform
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // formatWidth matches a verb of format with a width or precision of many digits.
-var formatWidth = regexp.MustCompile(`%[-+# 0\d.\[\]]*\d{4}`)
+var formatWidth = lazyregexp.New(`%[-+# 0\d.\[\]]*\d{4}`)
 
 // mayBeTooLarge reports a call that could take far more time or memory than its arguments do. It is not made.
 func mayBeTooLarge(name string, args []*value) bool {
@@ -67,7 +68,7 @@ func mayBeTooLarge(name string, args []*value) bool {
 var readsNumbers = []string{"abs", "ceil", "chunklist", "element", "floor", "format", "formatlist", "indent", "log", "max", "min", "pow", "range", "signum", "slice", "substr", "sum"}
 
 // hugeNumber matches a string that would take long to convert to a number and back.
-var hugeNumber = regexp.MustCompile(`^[-+]?[\d.]+[eEpP][-+]?\d{6,}$`)
+var hugeNumber = lazyregexp.New(`^[-+]?[\d.]+[eEpP][-+]?\d{6,}$`)
 
 func spellsHugeNumber(v *value) bool {
 	return v.IsKnown() && !v.IsNull() && v.Type() == cty.String && hugeNumber.MatchString(v.AsString())

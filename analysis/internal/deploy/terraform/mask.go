@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -10,10 +9,11 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // endDirective matches %{ endif } and %{ endfor }, which only a template has.
-var endDirective = regexp.MustCompile(`%\{~?\s*end(if|for)`)
+var endDirective = lazyregexp.New(`%\{~?\s*end(if|for)`)
 
 func detectTemplate(text []byte) tool.Mask {
 	if endDirective.Match(text) {

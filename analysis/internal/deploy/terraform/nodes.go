@@ -1,8 +1,6 @@
 package terraform
 
 import (
-	"regexp"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -10,6 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // objectLayer returns the layer of what yamlencode or jsonencode is given.
@@ -89,7 +88,7 @@ func setKeySpan(n *values.Node, at source.Span) {
 	}
 }
 
-var hasFraction = regexp.MustCompile(`^(0|[1-9]\d*)\.\d+$`)
+var hasFraction = lazyregexp.New(`^(0|[1-9]\d*)\.\d+$`)
 
 func (b *builder) setScalar(n *values.Node, v *value) {
 	n.Text, _ = text(v.Value)

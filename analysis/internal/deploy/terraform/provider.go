@@ -3,11 +3,12 @@ package terraform
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // providerVersion is a version of the Helm provider as one number, so that versions can be compared.
@@ -88,7 +89,7 @@ func isHelmProvider(address string) bool {
 	return strings.HasSuffix(address, "hashicorp/helm") || strings.HasSuffix(address, "opentofu/helm")
 }
 
-var versionConstraint = regexp.MustCompile(`^\s*(~>|[<>]=?|=?)\s*v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?`)
+var versionConstraint = lazyregexp.New(`^\s*(~>|[<>]=?|=?)\s*v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?`)
 
 // allowedBy reads one constraint, which is written in a file.
 func allowedBy(constraint, file string) providerRange {

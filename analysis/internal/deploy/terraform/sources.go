@@ -3,13 +3,13 @@ package terraform
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 func sourceOf(call *hclsyntax.Block) string {
@@ -91,7 +91,7 @@ type outline struct {
 	sources      []string // the folders that it may call
 }
 
-var sourceAttribute = regexp.MustCompile(`source"?\s*[=:]\s*"([^"]*)"`)
+var sourceAttribute = lazyregexp.New(`source"?\s*[=:]\s*"([^"]*)"`)
 
 // isAboutHelm reports whether text has a word that the source or an argument has if a module installs a chart.
 func isAboutHelm(text string) bool {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // editBlocks makes edits, and formats each top-level block with an edit if it was formatted before. Every comment stays.
@@ -58,7 +58,7 @@ func editBlock(before []byte, edits []source.Edit) ([]source.Edit, bool) {
 	return embedded.Diff(before, after), true
 }
 
-var escapedInterpolation = regexp.MustCompile(`\\.*[$%]\{|[$%]\{.*\\`)
+var escapedInterpolation = lazyregexp.New(`\\.*[$%]\{|[$%]\{.*\\`)
 
 // editVerbatim makes edits in a template file, or in JSON if that stays JSON.
 func (f *file) editVerbatim(edits []source.Edit) (source.Edits, error) {
@@ -187,9 +187,9 @@ func nextLine(text []byte, offset int) int {
 }
 
 var (
-	commaAfter  = regexp.MustCompile(`^(\r?\n)?[ \t]*,`)
-	restOfLine  = regexp.MustCompile(`^[ \t]*(#.*|//.*)?\r?\n`)
-	commaBefore = regexp.MustCompile(`,[ \t]*$`)
+	commaAfter  = lazyregexp.New(`^(\r?\n)?[ \t]*,`)
+	restOfLine  = lazyregexp.New(`^[ \t]*(#.*|//.*)?\r?\n`)
+	commaBefore = lazyregexp.New(`,[ \t]*$`)
 )
 
 // withComma returns where an item ends, with the comma after it.

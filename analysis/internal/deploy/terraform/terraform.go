@@ -8,7 +8,6 @@ package terraform
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Tool is Terraform, and OpenTofu.
@@ -24,7 +24,7 @@ var Tool = tool.Tool{
 	Takes: takes, Read: read, DetectTemplate: detectTemplate,
 }
 
-var moduleBlock = regexp.MustCompile(`module(\s+"?[\w-]+"?\s*\{|"\s*:)`)
+var moduleBlock = lazyregexp.New(`module(\s+"?[\w-]+"?\s*\{|"\s*:)`)
 
 func takes(_ string, text []byte) bool {
 	return mentionsRelease(text) || moduleBlock.Match(text)

@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sort"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // textLayer returns the layer of a string of YAML, of which something must be known.
@@ -60,7 +60,7 @@ func (c *configuration) templateLayer(t *template, name string) *release.Layer {
 }
 
 // strippingDirective matches the end of a line whose line break the next line strips.
-var strippingDirective = regexp.MustCompile(`^\r?\n%\{~`)
+var strippingDirective = lazyregexp.New(`^\r?\n%\{~`)
 
 // hasJoinedLineAt reports whether the line of a syntax error, which may be nil, goes on with another line of the file:
 //

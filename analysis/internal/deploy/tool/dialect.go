@@ -3,12 +3,12 @@ package tool
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // Dialect says what a deploy tool does to YAML before Helm reads it.
@@ -31,13 +31,13 @@ type Dialect struct {
 type Placeholder struct {
 	// Sign is a part of every match. Looking for it is much quicker than the pattern.
 	Sign    string
-	Pattern *regexp.Regexp
+	Pattern *lazyregexp.Regexp
 	Cause   *values.Cause
 }
 
 // Variable is ${name}, which Flux, envsubst and Terraform's templates replace.
 var Variable = Placeholder{
-	Sign: "${", Pattern: regexp.MustCompile(`\$\{[A-Za-z_][^}\n]*\}`),
+	Sign: "${", Pattern: lazyregexp.New(`\$\{[A-Za-z_][^}\n]*\}`),
 	Cause: &values.Cause{Name: "substituted variable", Cure: "check the file with its variables filled in"},
 }
 

@@ -3,12 +3,12 @@ package toolversion
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 const (
@@ -18,9 +18,9 @@ const (
 )
 
 var (
-	argoCDManifests = regexp.MustCompile(`^\S*` + argoCDRepository + `(?:/(?:refs/tags/)?([^/]+)/manifests/(?:ha/)?[\w-]*install[\w-]*\.yaml|(?:\.git)?/+manifests/(?:ha/)?(?:base|[\w-]*install[\w-]*)/?\?ref=([^&\s]+))$`)
-	argoCDImageLine = regexp.MustCompile(`(?m)^[ -]*image: *["']?\S*` + argoCDImage + `:([^\s"']+)`)
-	workloadKind    = regexp.MustCompile(`(?m)^kind: *["']?(Deployment|StatefulSet)\b`)
+	argoCDManifests = lazyregexp.New(`^\S*` + argoCDRepository + `(?:/(?:refs/tags/)?([^/]+)/manifests/(?:ha/)?[\w-]*install[\w-]*\.yaml|(?:\.git)?/+manifests/(?:ha/)?(?:base|[\w-]*install[\w-]*)/?\?ref=([^&\s]+))$`)
+	argoCDImageLine = lazyregexp.New(`(?m)^[ -]*image: *["']?\S*` + argoCDImage + `:([^\s"']+)`)
+	workloadKind    = lazyregexp.New(`(?m)^kind: *["']?(Deployment|StatefulSet)\b`)
 )
 
 func mayShowArgoCD(text []byte) bool {

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
-	"regexp"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // FluxComponents is the file in which "flux bootstrap" keeps Flux itself.
@@ -19,10 +19,10 @@ const (
 )
 
 var (
-	versionInHeader = regexp.MustCompile(fluxHeader + `(\S+)`)
-	versionInLabel  = regexp.MustCompile(`app\.kubernetes\.io/version: *["']?([\w.+-]+)`)
-	fluxManifests   = regexp.MustCompile(`^\S*github\.com/fluxcd/flux2(?:/releases/download/([^/]+)/install\.yaml|/releases/(latest)/download/install\.yaml|(?:\.git)?/+manifests/install/?\?ref=([^&\s]+))$`)
-	helm3Defaults   = regexp.MustCompile(`(?m)^[^#\n]*` + helm3DefaultsFlag)
+	versionInHeader = lazyregexp.New(fluxHeader + `(\S+)`)
+	versionInLabel  = lazyregexp.New(`app\.kubernetes\.io/version: *["']?([\w.+-]+)`)
+	fluxManifests   = lazyregexp.New(`^\S*github\.com/fluxcd/flux2(?:/releases/download/([^/]+)/install\.yaml|/releases/(latest)/download/install\.yaml|(?:\.git)?/+manifests/install/?\?ref=([^&\s]+))$`)
+	helm3Defaults   = lazyregexp.New(`(?m)^[^#\n]*` + helm3DefaultsFlag)
 )
 
 func has(text []byte, word string) bool { return bytes.Contains(text, []byte(word)) }
@@ -48,7 +48,7 @@ func readFlux(r *tool.Reader, text []byte) {
 	}
 	switch {
 	case isFluxItself(r.Path, text): // It is too large to parse for one line.
-		for _, pattern := range []*regexp.Regexp{versionInHeader, versionInLabel} {
+		for _, pattern := range []*lazyregexp.Regexp{versionInHeader, versionInLabel} {
 			if m := pattern.FindSubmatch(text); m != nil {
 				r.OfferEvidence(flux.evidence(string(m[1])))
 				return

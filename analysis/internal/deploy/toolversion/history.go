@@ -1,7 +1,6 @@
 package toolversion
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // history says which Helm each version of a product embeds. Those before its first change embed [release.EarlyHelm3].
@@ -34,11 +34,11 @@ var (
 
 var (
 	// oneMinor matches a version, or a range that stays within one minor version, such as 2.8.x.
-	oneMinor = regexp.MustCompile(`^[~=]?\s*v?(\d+\.\d+(?:\.\d+)?)(?:\.[x*])?(?:[-+@].*)?$`)
+	oneMinor = lazyregexp.New(`^[~=]?\s*v?(\d+\.\d+(?:\.\d+)?)(?:\.[x*])?(?:[-+@].*)?$`)
 	// atLeast matches a range without an end, such as >=2.8.0.
-	atLeast = regexp.MustCompile(`^(?:>=|\^)\s*v?(\d+\.\d+(?:\.\d+)?)$`)
+	atLeast = lazyregexp.New(`^(?:>=|\^)\s*v?(\d+\.\d+(?:\.\d+)?)$`)
 	// printable matches what is plainly a version, a range or a branch, and so no secret.
-	printable = regexp.MustCompile(`^[\w.*~^<>= -]{1,24}$`)
+	printable = lazyregexp.New(`^[\w.*~^<>= -]{1,24}$`)
 )
 
 // helmOf returns the Helm of a version or a range, or zero if that cannot be told.

@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var (
@@ -132,7 +132,7 @@ func (s section) linesWithin(room int) int {
 	return len(s.lines)
 }
 
-var backticks = regexp.MustCompile("`+")
+var backticks = lazyregexp.New("`+")
 
 // markdown writes the section with its first lines.
 func (s section) markdown(lines int, open bool) string {
@@ -152,7 +152,7 @@ func (s section) markdown(lines int, open bool) string {
 }
 
 // markup matches what Markdown or GitHub would act on between two HTML tags.
-var markup = regexp.MustCompile("[`*_~|@$!\\[\\]\\\\]")
+var markup = lazyregexp.New("[`*_~|@$!\\[\\]\\\\]")
 
 // inlineCode returns text that stays text both within HTML and within Markdown.
 func inlineCode(text string) string {

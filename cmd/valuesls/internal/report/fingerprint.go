@@ -4,14 +4,15 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"regexp"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // fingerprintName has a version, which must rise with any change to how fingerprints are made.
 const fingerprintName = "valuesls/v1"
 
 // listIndex matches an index in a key's path, which changes when an item is inserted above.
-var listIndex = regexp.MustCompile(`\[\d+\]`)
+var listIndex = lazyregexp.New(`\[\d+\]`)
 
 // fingerprints returns what identifies each diagnostic from one run to the next: its rule, file and key, and its number among
 // those that share these. Neither the message nor the line's text counts, as a short secret can be guessed from its hash.

@@ -2,12 +2,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 var severityStyles = map[analysis.Severity]terminal.Style{
@@ -70,7 +70,7 @@ func (d diagnostic) alsoInNote() string {
 	return text
 }
 
-var urlLogin = regexp.MustCompile(`://[^/\s"']+@`)
+var urlLogin = lazyregexp.New(`://[^/\s"']+@`)
 
 // maskPasswords hides the login in a URL, which is a secret even if the name of its key does not say so.
 // Columns are kept:

@@ -6,16 +6,17 @@ package terminal
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // logCommand matches the commands that GitHub, Azure and TeamCity run from anywhere in a line of a log, such as ##[error].
-var logCommand = regexp.MustCompile(`(##[A-Za-z]*)\[`)
+var logCommand = lazyregexp.New(`(##[A-Za-z]*)\[`)
 
 // Escape returns s as one line that neither a terminal nor a CI runner will act on.
 // Control characters other than the tab are spelt out as escapes.

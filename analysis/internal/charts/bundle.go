@@ -37,7 +37,7 @@ func (b *Bundle) PathOf(name string) string {
 
 // Load gives the bundle to Helm's loader. Subcharts keep their order.
 func (b *Bundle) Load() (*chart.Chart, error) {
-	c, err := b.loadOwn(slices.Sorted(maps.Keys(b.Files)))
+	c, err := b.loadWithDefaults()
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +48,22 @@ func (b *Bundle) Load() (*chart.Chart, error) {
 		}
 		c.AddDependency(loaded)
 	}
+	return c, nil
+}
+
+// loadWithDefaults keeps values.yaml from Helm's loader, which would parse it again, unless there is an error to word.
+func (b *Bundle) loadWithDefaults() (*chart.Chart, error) {
+	names := slices.Sorted(maps.Keys(b.Files))
+	text, hasDefaults := b.Files[valuesFile]
+	defaults, err := parseValues(text)
+	if !hasDefaults || err != nil {
+		return b.loadOwn(names)
+	}
+	c, err := b.loadOwn(slices.DeleteFunc(names, func(name string) bool { return name == valuesFile }))
+	if err != nil {
+		return nil, err
+	}
+	c.Values, c.Raw = defaults, append(c.Raw, &chart.File{Name: valuesFile, Data: text})
 	return c, nil
 }
 

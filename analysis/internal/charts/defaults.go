@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -50,11 +49,12 @@ func (c *Chart) Defaults(files source.Files, boundary source.Boundary, helm rele
 }
 
 // ReadDefaults reads a values.yaml. Helm 3 takes its first document, and Helm 4 merges them all.
+// The caller must not change the result.
 func ReadDefaults(text []byte, helm release.Helm) (values.Map, error) {
 	if helm == release.Helm4 && hasLaterDocument(text) {
 		return loader4.LoadValues(bytes.NewReader(text))
 	}
-	return chartutil.ReadValues(text)
+	return parseValues(text)
 }
 
 func hasLaterDocument(text []byte) bool { return bytes.Contains(text, []byte("\n---")) }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -51,9 +50,9 @@ func (b *Bundle) SwitchesOff(paths ...values.Path) bool {
 	if len(paths) == 0 {
 		return false
 	}
-	defaults, _ := chartutil.ReadValues(b.Files[valuesFile]) // a broken file switches nothing
+	defaults, _ := parseValues(b.Files[valuesFile]) // a broken file switches nothing
 	return slices.ContainsFunc(paths, func(path values.Path) bool {
-		value, _ := values.Get(defaults.AsMap(), path)
+		value, _ := values.Get(defaults, path)
 		return value == false
 	})
 }

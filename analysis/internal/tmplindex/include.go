@@ -128,7 +128,7 @@ func (in *interp) call(f *file, tree *parse.Tree, arg value) value {
 func (in *interp) execute(callee *frame, f *file, tree *parse.Tree, arg value) {
 	caller, changes := in.activation, in.changes
 	body := site{file: f, body: int32(tree.Root.Pos)}
-	in.activation = activation{frame: callee, body: body, at: body, vars: []variable{{"$", arg}}, destinations: in.parse(f).destinations}
+	in.activation = activation{frame: callee, body: body, at: body, vars: []variable{{"$", arg}}, destinations: in.parse(f).destinations()}
 	in.stack = append(in.stack, running{tree, callee})
 	callee.running = true
 

@@ -85,7 +85,7 @@ func (in *interp) destination() destination {
 // run calls f in a new frame. If f exceeds its budget, all below reachable is taken to be read and changed.
 func (in *interp) run(at site, reachable path, f func()) *frame {
 	root := &frame{}
-	in.activation = activation{frame: root, body: at, at: at, destinations: in.parse(at.file).destinations, discard: true}
+	in.activation = activation{frame: root, body: at, at: at, destinations: in.parse(at.file).destinations(), discard: true}
 	granted := min(stepsPerRun, in.allowance)
 	in.steps = granted
 	f()

@@ -3,6 +3,7 @@ package tmplindex
 import (
 	"hash/maphash"
 	"iter"
+	"sync"
 	"text/template/parse"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
@@ -22,7 +23,7 @@ type Template struct {
 	text []byte
 	// trees holds the definitions by name, and the rest under mainTree. It is nil if the text does not parse.
 	trees        map[string]*parse.Tree
-	destinations destinations
+	destinations func() destinations // only an index needs them
 }
 
 // A textHash stands for a text. At 128 bits, two texts never share one.
@@ -51,10 +52,12 @@ const bytesPerNode = 100
 
 func parseText(text []byte) (t *Template, size int) {
 	t = &Template{text: text, trees: map[string]*parse.Tree{}}
+	t.destinations = sync.OnceValue(func() destinations { return findDestinations(t) })
 	parser := parse.New(mainTree)
 	parser.Mode = parse.SkipFuncCheck
 	if _, err := parser.Parse(string(text), "", "", t.trees); err != nil {
-		return &Template{Outline: &Outline{}, text: text}, len(text)
+		t.trees, t.Outline = nil, &Outline{}
+		return t, len(text)
 	}
 	size = 2 * len(text) // the text, and the parser's copy of it
 	for node := range t.nodes() {
@@ -63,7 +66,7 @@ func parseText(text []byte) (t *Template, size int) {
 			n.Text = text[n.Pos:][:len(n.Text):len(n.Text)] // frees a further copy
 		}
 	}
-	t.destinations, t.Outline = findDestinations(t), outlineOf(t)
+	t.Outline = outlineOf(t)
 	return t, size
 }
 

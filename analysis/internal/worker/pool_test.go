@@ -40,7 +40,7 @@ func renderForEver(chart string) {
 	in, _ := cmd.StdinPipe()
 	cmd.Stderr = os.Stdout
 	_ = cmd.Start()
-	_ = send(in, request{Chart: c.ID, Prepared: render.Prepare(c)})
+	_ = newStream(nil, in).sendRequest(request{Chart: c.ID, Prepared: render.Prepare(c)})
 	_, _ = os.Stdout.WriteString("!")
 	_ = cmd.Wait()
 }
@@ -98,7 +98,7 @@ func TestWorkerEndsWithItsInputEvenWhileRendering(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := load(t, endless)
-	if err := errors.Join(send(w.in, request{Chart: c.ID, Prepared: render.Prepare(c)}), w.in.Close(), w.cmd.Wait()); err != nil {
+	if err := errors.Join(w.sendRequest(request{Chart: c.ID, Prepared: render.Prepare(c)}), w.In.Close(), w.Cmd.Wait()); err != nil {
 		t.Error(err)
 	}
 }
@@ -141,8 +141,8 @@ func TestCancelledRenderIsStopped(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	_, err := p.attempt(ctx, request{Chart: c.ID}, c)
-	if !errors.Is(err, context.DeadlineExceeded) || w.cmd.ProcessState == nil {
-		t.Errorf("got %v, and the worker is %v", err, w.cmd.ProcessState)
+	if !errors.Is(err, context.DeadlineExceeded) || w.Cmd.ProcessState == nil {
+		t.Errorf("got %v, and the worker is %v", err, w.Cmd.ProcessState)
 	}
 	wantOutput(t, p, load(t, "next"), nil, "next")
 }

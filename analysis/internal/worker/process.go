@@ -1,34 +1,33 @@
 package worker
 
 import (
-	"bufio"
 	"context"
-	"io"
-	"os/exec"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/render"
+	"github.com/valuesls/valuesls/internal/child"
 )
 
 // A process is a running worker.
 type process struct {
-	cmd   *exec.Cmd
-	in    io.WriteCloser
-	out   *bufio.Reader
-	chart uint64 // the one that it rendered last
+	*child.Process
+	*stream
+	unwatch func() bool
+	chart   uint64 // the one that it rendered last
 }
 
+// start starts a worker that is killed when ctx ends.
 func start(ctx context.Context, command []string) (*process, error) {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	in, err := cmd.StdinPipe()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	started, err := child.Start(command)
 	if err != nil {
 		return nil, err
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &process{cmd: cmd, in: in, out: bufio.NewReader(out)}, cmd.Start()
+	w := &process{Process: started, stream: newStream(started.Out, started.In)}
+	w.unwatch = context.AfterFunc(ctx, w.kill)
+	return w, nil
 }
 
 // exchange sends a request and waits for its response. c is nil for a request without a chart.
@@ -39,23 +38,23 @@ func (w *process) exchange(r request, c *charts.Chart) (response, error) {
 		}
 		w.chart = r.Chart
 	}
-	var reply response
-	if err := send(w.in, r); err != nil {
-		return reply, err
+	if err := w.sendRequest(r); err != nil {
+		return response{}, err
 	}
-	if err := receive(w.out, &reply); err != nil || !reply.NeedsChart {
+	if reply, err := w.receiveResponse(); err != nil || !reply.NeedsChart {
 		return reply, err
 	}
 	r.Prepared = render.Prepare(c)
 	return w.exchange(r, c)
 }
 
-func (w *process) kill() { _ = w.cmd.Process.Kill() }
+func (w *process) kill() { _ = w.Cmd.Process.Kill() }
 
 // stop ends the process and returns its exit status.
 func (w *process) stop() int {
+	w.unwatch()
 	w.kill()
-	_ = w.in.Close()
-	_ = w.cmd.Wait()
-	return w.cmd.ProcessState.ExitCode()
+	_ = w.In.Close()
+	_ = w.Cmd.Wait()
+	return w.Cmd.ProcessState.ExitCode()
 }

@@ -3,7 +3,6 @@
 package worker
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -51,13 +50,14 @@ func tuneGC() {
 func Serve(in io.Reader, out io.Writer) error {
 	debug.SetMaxStack(maxStack)
 	log.SetOutput(io.Discard) // Helm's warnings may hold secrets
+	s := newStream(in, out)
 	requests, done := make(chan request), make(chan error, 2)
-	go func() { done <- answer(requests, out) }()
+	go func() { done <- answer(requests, s) }()
 	go func() {
 		defer close(requests)
-		for buffered := bufio.NewReader(in); ; {
-			var r request
-			if err := receive(buffered, &r); err != nil {
+		for {
+			r, err := s.receiveRequest()
+			if err != nil {
 				done <- err
 				return
 			}
@@ -70,14 +70,13 @@ func Serve(in io.Reader, out io.Writer) error {
 	return nil
 }
 
-func answer(requests <-chan request, out io.Writer) error {
+func answer(requests <-chan request, s *stream) error {
 	renderers := cache.NewTable[uint64, *render.Renderer]()
-	buffered := bufio.NewWriter(out)
 	for r := range requests {
 		stop := watchHeap()
 		reply := handle(r, renderers)
 		stop()
-		if err := errors.Join(send(buffered, reply), buffered.Flush()); err != nil {
+		if err := s.send(reply); err != nil {
 			return err
 		}
 		tuneGC()

@@ -1,4 +1,4 @@
-// Package startup tunes the garbage collector before the rest of the program starts.
+// Package startup does what should come before the rest of the program starts.
 //
 // Go initialises packages in the order of their paths once their imports are ready. This one
 // imports next to nothing, so it runs before Kubernetes' packages build their tables.
@@ -6,22 +6,29 @@ package startup
 
 import (
 	"os"
-	"runtime/debug"
+	"slices"
+
+	"github.com/valuesls/valuesls/internal/child"
 )
 
-// A command that ends soon trades memory for time, and a server the reverse.
-const (
-	shortLivedGCPercent = 300
-	longLivedGCPercent  = 80
-)
+func init() {
+	if len(os.Args) < 2 {
+		return
+	}
+	switch command := os.Args[1]; {
+	case slices.Contains([]string{"check", "diff", "explain", "fix", "schema"}, command):
+		prestartWorker()
+		delayFirstCollection()
+	case command == "worker":
+		delayFirstCollection()
+	default:
+		setGCPercent(shortLivedGCPercent)
+	}
+}
 
-func init() { setGCPercent(shortLivedGCPercent) }
-
-// TuneForServer makes the collector run more often, to keep a long-running process small.
-func TuneForServer() { setGCPercent(longLivedGCPercent) }
-
-func setGCPercent(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
+// prestartWorker lets the first worker initialise its packages while this process does, which is most of a small check.
+func prestartWorker() {
+	if self, err := os.Executable(); err == nil {
+		child.Prestart([]string{self, "worker"})
 	}
 }

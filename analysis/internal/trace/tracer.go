@@ -19,6 +19,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
+	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -46,8 +47,11 @@ func New(workers *worker.Pool) *Tracer {
 	}
 }
 
-// Warm starts a worker ahead of the first render.
-func (t *Tracer) Warm() { t.workers.Warm() }
+// Warm starts a worker ahead of the first render, and gets ready to validate its objects.
+func (t *Tracer) Warm() {
+	t.workers.Warm()
+	kube.Warm()
+}
 
 // Output renders the given templates of an instance, or all of them if that is nil, with other values. Nothing is validated.
 func (t *Tracer) Output(ctx context.Context, in *instance.Instance, user values.Map, templates []string) (render.Result, error) {

@@ -16,6 +16,8 @@ import (
 // taking it as a layer. Such a file is a part of a chart, a source object, a patch, or an input of a Terraform module.
 // The paths are absolute. A folder stands for the overlays and clusters that start in it.
 func (f *Finder) Dependents(files source.Files, paths []string) []string {
+	files, forget := files.Memoized()
+	defer forget()
 	v := f.view(files, paths...)
 	charts, found := map[string]bool{}, map[string]bool{}
 	for _, path := range paths {

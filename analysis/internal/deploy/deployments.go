@@ -88,6 +88,8 @@ func (f *Finder) deploymentsOf(files source.Files, v *view, reread []string) *cl
 		state = c.latest[i]
 		c.latest = slices.Delete(c.latest, i, i+1)
 	} else {
+		files, forget := files.Memoized()
+		defer forget()
 		state.deployments = c.evaluator(f, files, v).Evaluate()
 	}
 	c.latest = slices.Insert(c.latest[:min(len(c.latest), keptStates-1)], 0, state)

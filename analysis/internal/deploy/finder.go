@@ -87,7 +87,7 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 // Fork returns a finder for another version of the same workspace. Its first scan reads only the files that differ.
 func (f *Finder) Fork() *Finder {
 	fork := &Finder{
-		flags: f.flags, choices: f.choices, links: f.links, parses: tool.NewParses(), inherited: f.index.Load(),
+		flags: f.flags, choices: f.choices, links: f.links, parses: f.parses.Fork(), inherited: f.index.Load(),
 		unindexed: cache.NewTable[string, *record](), copiedFiles: f.copiedFiles,
 	}
 	fork.roots.Store(f.roots.Load())
@@ -136,7 +136,7 @@ func projectDir(files source.Files, dir, fallback string) string {
 
 // reader returns a reader for the file at path. Until it is given a workspace, it reads only the links.
 func (f *Finder) reader(files source.Files, path string) *tool.Reader {
-	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses, SharedParses: f.parses, Choices: f.choices}
+	r := &tool.Reader{Path: path, Files: files, Boundary: f.Boundary(files, path), Parses: f.parses, Choices: f.choices}
 	r.Settings = sync.OnceValue(func() *config.Config { return f.configIn(files, f.settingsDir(path)) })
 	roots, root := *f.roots.Load(), r.Dir()
 	if i := slices.IndexFunc(roots, func(root string) bool { return source.Under(root, path) }); i >= 0 {

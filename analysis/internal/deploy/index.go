@@ -20,8 +20,9 @@ type index struct {
 	needs, offers map[tool.Key][]link // in the order of the paths
 	dependents    map[string][]string // the files whose records depend on a path
 	charts, crds  []string
-	evidence      []tool.Evidence     // in the order of the paths
-	names         map[string][]string // of the objects in plain manifests, by kind
+	evidence      []tool.Evidence // in the order of the paths
+	// names holds those of the objects in plain manifests, by kind.
+	names func() map[string][]string
 	// chartsByKey maps a top-level key to the charts that have it.
 	chartsByKey func() map[string][]string
 	// namesByTarget maps a path without symbolic links to the names under which it is indexed or listed.
@@ -48,13 +49,16 @@ func (f *Finder) indexed(files source.Files) *index {
 func (f *Finder) Rescan(files source.Files) uint64 {
 	f.scanning.Lock()
 	defer f.scanning.Unlock()
+	files, forget := files.Saved().Memoized()
+	defer forget()
 	f.scan(files)
-	return f.index.Load().fingerprint(files.Saved())
+	return f.index.Load().fingerprint(files)
 }
 
 func (f *Finder) scan(files source.Files) {
 	f.copiedByFolder.Clear()
-	files = files.Saved()
+	files, forget := files.Saved().Memoized()
+	defer forget()
 	var paths, archives []string
 	for _, root := range *f.roots.Load() {
 		found, _ := scan.Files(files, root) // Targets reports a folder that is too large.
@@ -77,7 +81,7 @@ func (f *Finder) scan(files source.Files) {
 		if !records[i].isCurrent(files) {
 			changed = true
 			group.Go(func() error {
-				records[i] = f.scanLinks(files, path, nil)
+				records[i] = f.scanLinks(files, path)
 				return nil
 			})
 		}
@@ -91,7 +95,7 @@ func (f *Finder) scan(files source.Files) {
 func newIndex(files source.Files, records []*record) *index {
 	x := &index{
 		records: map[string]*record{}, dependents: map[string][]string{},
-		needs: map[tool.Key][]link{}, offers: map[tool.Key][]link{}, names: map[string][]string{},
+		needs: map[tool.Key][]link{}, offers: map[tool.Key][]link{},
 	}
 	for _, r := range records {
 		x.records[r.path] = r
@@ -108,20 +112,20 @@ func newIndex(files source.Files, records []*record) *index {
 			x.charts = append(x.charts, filepath.Dir(r.path))
 		}
 		x.evidence = append(x.evidence, r.Evidence...)
-		for _, o := range r.objects {
-			x.names[o.kind] = append(x.names[o.kind], o.name)
-		}
 		if r.isCRD {
 			x.crds = append(x.crds, r.path)
 		}
 	}
 	slices.Sort(x.charts)
+	x.names = sync.OnceValue(func() map[string][]string { return objectNames(files, records) })
 	x.chartsByKey = sync.OnceValue(func() map[string][]string { return chartsByKey(files.Saved(), x.charts) })
 	x.namesByTarget = sync.OnceValue(func() map[string][]string { return x.groupByTarget(files) })
 	return x
 }
 
 func (x *index) groupByTarget(files source.Files) map[string][]string {
+	files, forget := files.Memoized()
+	defer forget()
 	names := map[string][]string{}
 	for path, r := range x.records {
 		names[r.target] = append(names[r.target], path)

@@ -18,6 +18,8 @@ import (
 // For returns the releases that the file at path declares or feeds. It reads
 // the file, its layers and its settings again, but does not walk the workspace.
 func (f *Finder) For(files source.Files, path string) Result {
+	files, forget := files.Memoized()
+	defer forget()
 	s := search{Finder: f, Reader: f.reader(files, path)}
 	result := Result{Config: f.configIn(files, f.settingsDir(path))}
 	s.view = f.view(files, path, result.Config.Path)

@@ -20,10 +20,35 @@ type objectName struct{ kind, name string }
 // maxNamedDocument is the size from which a document is not parsed for its name. Such a one holds dashboards or the like.
 const maxNamedDocument = 16 << 10
 
-func objectNamesIn(text []byte) (names []objectName) {
+func holdsReferredObject(text []byte) bool {
 	if !bytes.Contains(text, []byte("apiVersion:")) {
-		return nil
+		return false
 	}
+	// A pattern that starts at any line is slow on a whole file.
+	for line := range bytes.Lines(text) {
+		if bytes.HasPrefix(line, []byte("kind:")) && referredKind.Match(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// objectNames returns the names of the objects in the files, by kind.
+func objectNames(files source.Files, records []*record) map[string][]string {
+	names := map[string][]string{}
+	for _, r := range records {
+		if !r.hasObjects {
+			continue
+		}
+		text, _ := files.Read(r.path) // The next scan notices a file that is gone.
+		for _, o := range objectNamesIn(text) {
+			names[o.kind] = append(names[o.kind], o.name)
+		}
+	}
+	return names
+}
+
+func objectNamesIn(text []byte) (names []objectName) {
 	for document := range bytes.SplitSeq(text, []byte("\n---")) {
 		if len(document) > maxNamedDocument || !referredKind.Match(document) {
 			continue
@@ -49,5 +74,5 @@ func objectNamesIn(text []byte) (names []objectName) {
 
 // NamesMade returns the names of the objects of a kind that the workspace's plain manifests make. The caller must not change the result.
 func (f *Finder) NamesMade(files source.Files, kind string) []string {
-	return f.indexed(files).names[kind]
+	return f.indexed(files).names()[kind]
 }

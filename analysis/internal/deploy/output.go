@@ -56,7 +56,8 @@ func (f *Finder) ParentCharts(files source.Files) map[string]bool {
 
 // ReadOutput reads what a chart has rendered as if it were the file at path. It also returns the other files that this depends on.
 func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (result Result, needed []string) {
-	files = files.With(path, text)
+	files, forget := files.With(path, text).Memoized()
+	defer forget()
 	r := f.reader(files, path)
 	v := f.view(files, path)
 	r.Workspace = v

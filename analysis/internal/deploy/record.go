@@ -18,7 +18,7 @@ type record struct {
 	declares   bool // a release, or has a finding or a gap
 	releases   int  // how many it declares as it is written
 	isCRD      bool
-	objects    []objectName
+	hasObjects bool // of a kind that others refer to by name
 	isValues   bool // by convention or by its comment
 	// version is that of the file, and dependencyVersion that of all its dependencies.
 	version, dependencyVersion uint64
@@ -26,8 +26,8 @@ type record struct {
 	dependedOn map[string]uint64
 }
 
-// scanLinks makes the record of a file. parses may be nil.
-func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses) *record {
+// scanLinks makes the record of a file.
+func (f *Finder) scanLinks(files source.Files, path string) *record {
 	rec := &record{path: path, target: files.Resolve(path), version: version(files, path)}
 	text, err := files.Read(path)
 	if err != nil {
@@ -35,10 +35,9 @@ func (f *Finder) scanLinks(files source.Files, path string, parses *tool.Parses)
 		return rec
 	}
 	rec.isCRD = isYAML(path) && holdsCRD(text)
-	rec.objects = objectNamesIn(text)
+	rec.hasObjects = holdsReferredObject(text)
 	if taking := toolsFor(files, path, text); len(taking) > 0 {
 		r := f.reader(files, path)
-		r.Parses = parses
 		readWith(taking, r, text)
 		slices.Sort(r.Dependencies)
 		r.Dependencies = slices.Compact(r.Dependencies)
@@ -66,7 +65,7 @@ func (r *record) isCurrent(files source.Files) bool {
 // affectsChecks reports whether a change of the file may change any result.
 func (r *record) affectsChecks() bool {
 	describesChart := r.isCRD || filepath.Base(r.path) == "Chart.yaml"
-	hasLinks := r.isToolFile || len(r.Offers)+len(r.objects) > 0
+	hasLinks := r.isToolFile || r.hasObjects || len(r.Offers) > 0
 	return hasLinks || r.isValues || describesChart
 }
 

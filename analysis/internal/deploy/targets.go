@@ -16,6 +16,8 @@ import (
 // and the layers that flags name. With only a chart, that is its values.yaml.
 // A folder outside the workspace becomes part of it.
 func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
+	files, forget := files.Memoized()
+	defer forget()
 	targets := f.flags.paths()
 	if own := ownValues(f.flags.chart.Path); len(paths)+len(targets) == 0 && f.flags.chart.Path != "" {
 		if _, err := files.Read(own); err == nil {

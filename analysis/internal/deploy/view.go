@@ -44,7 +44,7 @@ func (f *Finder) view(files source.Files, reread ...string) *view {
 		if !r.isCurrent(files) {
 			r = &record{path: path, version: version(files, path)}
 			if !isChartTemplate(files, path) {
-				r = f.scanLinks(files, path, f.parses)
+				r = f.scanLinks(files, path)
 			}
 			f.unindexed.Put(path, r, r.size())
 		}

@@ -58,7 +58,7 @@ func (e *evaluation) call(name string, args []argument) value {
 		expression += " " + cmp.Or(arg.literal, fmt.Sprintf("(index . %d)", i))
 		data[i] = arg.data
 	}
-	result := e.evaluate(expression, data)
+	result := e.evaluate(name, expression, data)
 	result.from = originOf(name, args, result)
 	return result
 }
@@ -89,9 +89,10 @@ func isStored(name string, index int) bool {
 }
 
 // evaluate has text/template work out an expression, so that its built-in functions and its conversions of arguments apply.
-func (e *evaluation) evaluate(expression string, data []any) value {
+func (e *evaluation) evaluate(function, expression string, data []any) value {
 	t := e.calls.Lookup(expression)
 	if t == nil {
+		e.define(function)
 		var err error
 		if t, err = e.calls.New(expression).Parse("{{ " + returnFunction + " (" + expression + ") }}"); err != nil {
 			return unknownFor(failedAction)

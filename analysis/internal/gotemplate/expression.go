@@ -87,7 +87,7 @@ func (f *frame) operand(n parse.Node, dot value) value {
 	case *parse.BoolNode:
 		return value{data: n.True}
 	case *parse.NumberNode:
-		return f.evaluate(n.Text, nil)
+		return f.evaluate("", n.Text, nil)
 	}
 	return value{}
 }

@@ -2,9 +2,9 @@ package gotemplate
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
@@ -36,16 +36,26 @@ var unknowable = func() map[string]*values.Cause {
 // returnFunction is the name of the function that hands a result from text/template to the evaluation.
 const returnFunction = "returnToEvaluation"
 
-func (e *evaluation) functions() template.FuncMap {
+var sprigFunctions = sync.OnceValue(func() template.FuncMap {
 	functions := sprig.TxtFuncMap()
-	maps.DeleteFunc(functions, func(name string, _ any) bool { return unknowable[name] != nil })
 	functions["sprigGet"] = functions["get"]
-	functions[returnFunction] = func(result any) string {
-		e.returned = result
-		return ""
-	}
-	maps.Copy(functions, toolFunctions[e.job.Tool])
 	return functions
+})
+
+// define makes a function known to the templates that call it. Defining them all would take longer than most jobs.
+func (e *evaluation) define(name string) {
+	function, isDefined := toolFunctions[e.job.Tool][name]
+	if !isDefined {
+		function, isDefined = sprigFunctions()[name]
+	}
+	if isDefined {
+		e.calls.Funcs(template.FuncMap{name: function})
+	}
+}
+
+func (e *evaluation) keepResult(result any) string {
+	e.returned = result
+	return ""
 }
 
 var toolFunctions = map[Tool]template.FuncMap{

@@ -35,7 +35,7 @@ type evaluation struct {
 // Run evaluates a template in this process.
 func Run(job Job) Result {
 	e := &evaluation{job: job, definitions: map[string]*parse.Tree{}}
-	e.calls = template.New("").Funcs(e.functions())
+	e.calls = template.New("").Funcs(template.FuncMap{returnFunction: e.keepResult})
 	for _, helper := range job.Helpers {
 		_, _ = e.parse(helper) // A definition that is lost makes its calls unknown.
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // MaxFileSize is the largest file that is read. Helm refuses larger ones in a chart.
@@ -82,7 +81,7 @@ func (f Files) ReadDir(dir string) ([]Entry, error) {
 		}
 		err = nil // the folder of a new file may not exist yet
 		name := filepath.Base(path)
-		i, listed := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+		i, listed := findEntry(entries, name)
 		if !listed {
 			entries = slices.Insert(entries, i, Entry{Name: name})
 		}

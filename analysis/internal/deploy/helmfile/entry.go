@@ -133,11 +133,13 @@ func (e *entry) declare() {
 	})
 }
 
-// text returns the release with its templates as they are rendered.
-func (e *entry) text() string {
+// entryText returns a release with its templates as they are rendered.
+func (s *state) entryText(n node) string {
+	e := &entry{state: s, node: n}
+	e.inheritAll()
 	var text strings.Builder
-	for _, s := range e.specs {
-		text.Write(s.doc.Text.Bytes[s.Range.Start:s.Range.End])
+	for _, part := range e.specs {
+		text.Write(part.doc.Text.Bytes[part.Range.Start:part.Range.End])
 	}
 	return embedded.ReplaceHoles(text.String(), "")
 }

@@ -157,7 +157,7 @@ func (v valuesLoader) merge(data *rendered.Data, items []node) *rendered.Data {
 	for _, item := range items {
 		for _, l := range v.load(item) {
 			v.env.layers = append(slices.Clip(v.env.layers), l)
-			data = rendered.Merge(data, rendered.FromLayer(l))
+			data = rendered.Merge(data, v.dataOf(l))
 		}
 	}
 	return data
@@ -215,7 +215,7 @@ func (v valuesLoader) file(path string, at node) *release.Layer {
 		v.env.lacksValues = v.env.lacksValues || r.IsMissing(path)
 	}
 	file.Layer = func(path string, text []byte) *release.Layer {
-		l := valuesFile(r, at.span(), path, text, ownDialect, func() rendered.Scope { return v.scope(filepath.Dir(path), v.context.data()) })
+		l := v.layer(r, at.span(), path, text)
 		if l.Syntax != nil {
 			r.Report(finding.Finding{Code: finding.YAMLSyntax, Severity: finding.Error, Span: source.Span{File: path, Range: l.Syntax.Range}, Message: l.Syntax.Message})
 		}
@@ -225,6 +225,31 @@ func (v valuesLoader) file(path string, at node) *release.Layer {
 		v.inputs = append(v.inputs, path)
 	}
 	return r.LoadInput(file)
+}
+
+// plainValues is a file of an environment's values that is no template.
+type plainValues struct {
+	layer *release.Layer
+	data  *rendered.Data
+}
+
+func (v valuesLoader) layer(r *tool.Reader, listed source.Span, path string, text []byte) *release.Layer {
+	if known, ok := v.plainValues[path]; ok {
+		reportUnrendered(r, listed, path, text)
+		return known.layer
+	}
+	l := valuesFile(r, listed, path, text, ownDialect, func() rendered.Scope { return v.scope(filepath.Dir(path), v.context.data()) })
+	if filepath.Ext(path) != templateExtension {
+		v.plainValues[path] = plainValues{l, rendered.FromLayer(l)}
+	}
+	return l
+}
+
+func (v valuesLoader) dataOf(l *release.Layer) *rendered.Data {
+	if known := v.plainValues[l.Span().File]; known.layer == l {
+		return known.data
+	}
+	return rendered.FromLayer(l)
 }
 
 // skipsMissingFiles reports whether a missingFileHandler is other than Error.

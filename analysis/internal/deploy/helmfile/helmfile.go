@@ -77,7 +77,10 @@ func read(r *tool.Reader, _ []byte) {
 	if isBase(r) {
 		return
 	}
-	run := &run{Reader: r, files: map[string][]byte{}, parsed: map[string]*tool.Doc{}, helpers: map[string][]string{}}
+	run := &run{
+		Reader: r, files: map[string][]byte{}, parsed: map[string]*tool.Doc{}, helpers: map[string][]string{},
+		plainValues: map[string]plainValues{},
+	}
 	names, declared := run.environments(r.Path)
 	if len(names) > maxEnvironments {
 		names = names[:maxEnvironments]
@@ -102,7 +105,9 @@ type run struct {
 	files   map[string][]byte    // the state files
 	parsed  map[string]*tool.Doc // the state files as YAML
 	helpers map[string][]string  // by folder
-	states  int                  // how many nested ones have been loaded
+	// plainValues holds the files of values that are no templates, as each environment and branch loads them again.
+	plainValues map[string]plainValues
+	states      int // how many nested ones have been loaded
 }
 
 // environments returns the environments to read a state file in, and those that it declares.
@@ -150,7 +155,7 @@ func (s *state) read() {
 		}
 		if len(known) == 0 {
 			for _, n := range s.list("releases") {
-				known[s.entry(n).text()] = true
+				known[s.entryText(n)] = true
 			}
 		}
 		other := unloaded
@@ -158,7 +163,7 @@ func (s *state) read() {
 		b.Expand(s.Reader, "", s.instance(), func() {
 			other.load()
 			for _, n := range other.list("releases") {
-				if !known[other.entry(n).text()] {
+				if !known[other.entryText(n)] {
 					s.Declare(func() { other.entry(n).declare() })
 				}
 			}

@@ -100,7 +100,7 @@ func valuesFile(r *tool.Reader, at source.Span, path string, text []byte, dialec
 var helmfileAction = lazyregexp.New(`(?m)^[^#\n]*?(\{\{[^}\n]*(?:[ ({$]\.(?:Environment\.(?:Name|Values)|StateValues)|\b(?:requiredEnv|fetchSecretValue))\b[^}\n]*\}\})`)
 
 func reportUnrendered(r *tool.Reader, listed source.Span, path string, text []byte) {
-	if !bytes.Contains(text, []byte("{{")) {
+	if r.LinksOnly() || !bytes.Contains(text, []byte("{{")) {
 		return
 	}
 	m := helmfileAction.FindSubmatchIndex(text)

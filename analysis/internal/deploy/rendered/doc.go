@@ -68,9 +68,9 @@ func (d *Doc) Embedded(n *values.Node) *Doc {
 }
 
 type partKey struct {
-	job, file uint64
-	path      string
-	part      source.Range
+	output, file uint64
+	path         string
+	part         source.Range
 }
 
 var parts = cache.NewTable[partKey, Doc]()
@@ -82,10 +82,10 @@ func (s Scope) Part(path string, text []byte, part source.Range, dialect tool.Di
 	parse := func() *Doc { return Plain(tool.ParseDoc(template, dialect)) }
 	if bytes.Contains(template.Bytes, []byte("{{")) {
 		out := s.run(template.String())
-		if out.job == 0 {
+		if out.digest == 0 {
 			return s.doc(template, out, dialect)
 		}
-		key.job, parse = out.job, func() *Doc { return Scope{}.doc(template, out, dialect) }
+		key.output, parse = out.digest, func() *Doc { return Scope{}.doc(template, out, dialect) }
 	}
 	d := parts.GetOrCompute(key, func() (Doc, int) {
 		const parseBytesPerByte = 16

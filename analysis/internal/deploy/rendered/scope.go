@@ -41,12 +41,12 @@ type Scope struct {
 // output is the result of a template. It is shared, and must not be changed.
 type output struct {
 	gotemplate.Result
-	job uint64 // a hash of all that it depends on, or zero if it is not to be kept
+	digest uint64 // of the result, or zero if it is not to be kept
 }
 
 var (
 	seed    = maphash.MakeSeed()
-	results = cache.NewTable[uint64, gotemplate.Result]()
+	results = cache.NewTable[uint64, output]()
 	// runaways holds when a template last passed a limit, which would take seconds again for each environment.
 	runaways = cache.NewTable[uint64, time.Time]()
 )
@@ -92,8 +92,8 @@ func (s Scope) evaluate(text string) output {
 func (s Scope) runJob(job gotemplate.Job) output {
 	failed := func(cause *values.Cause) output { return output{Result: gotemplate.Result{Failure: cause}} }
 	key, textKey := hash(job), maphash.String(seed, job.Text)
-	if result, known := results.Get(key); known {
-		return output{result, key}
+	if out, known := results.Get(key); known {
+		return out
 	}
 	if when, ranAway := runaways.Get(textKey); ranAway && time.Since(when) < runawayPause {
 		return failed(gotemplate.PastLimit)
@@ -114,8 +114,23 @@ func (s Scope) runJob(job gotemplate.Job) output {
 	if result.Failure = intern(result.Failure); result.Failure == intern(gotemplate.PastLimit) {
 		runaways.Put(textKey, time.Now(), 0)
 	}
-	results.Put(key, result, size)
-	return output{result, key}
+	out := output{result, digestOf(result)}
+	results.Put(key, out, size)
+	return out
+}
+
+// digestOf is the same for like results. Many environments and branches give one text, which is then parsed once.
+func digestOf(result gotemplate.Result) uint64 {
+	var sum maphash.Hash
+	sum.SetSeed(seed)
+	maphash.WriteComparable(&sum, [...]any{result.Failure, result.Line})
+	for _, p := range result.Pieces {
+		maphash.WriteComparable(&sum, [...]any{p.Range, p.Copied, p.Text, p.Cause, p.IsBlock, p.From == nil, len(p.From)})
+		for _, step := range p.From {
+			maphash.WriteComparable(&sum, step)
+		}
+	}
+	return sum.Sum64()
 }
 
 // hash is the same for jobs that differ only in the order of their fields and files.

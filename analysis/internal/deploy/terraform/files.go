@@ -114,7 +114,7 @@ func (ev *evaluator) renderFile(c call, read *fileRead, caller env, offset int) 
 	if !raw.IsKnown() {
 		return raw
 	}
-	e := parseTemplate(ev.reader.SharedParses, ev.files[read.path])
+	e := parseTemplate(ev.reader.Parses, ev.files[read.path])
 	if e == nil || caller.templateFile != nil {
 		return unknown(c.at, failedExpression).changed(func(v *value) { v.file = read })
 	}

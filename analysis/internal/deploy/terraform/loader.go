@@ -136,7 +136,7 @@ func (l *loader) parse(path string) *file {
 		return &file{Text: embedded.Whole(path, nil), body: &hclsyntax.Body{}, whyUnread: unreadFile}
 	}
 	if f.body == nil {
-		l.files[path] = parseFile(l.reader.SharedParses, path, f.Bytes)
+		l.files[path] = parseFile(l.reader.Parses, path, f.Bytes)
 	}
 	return l.files[path]
 }

@@ -205,7 +205,12 @@ func (d *Doc) holeMayExplain(line source.Range) bool {
 }
 
 // At returns the node at the given keys below n, or nil. n may be nil.
-func At(n *values.Node, keys ...string) *values.Node { return n.Find(values.Keys(keys...)) }
+func At(n *values.Node, keys ...string) *values.Node {
+	for _, key := range keys {
+		n = n.Child(key)
+	}
+	return n
+}
 
 // Items returns the items of the list at the given keys below n.
 func Items(n *values.Node, keys ...string) []*values.Node {

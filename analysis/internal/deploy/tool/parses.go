@@ -14,11 +14,13 @@ import (
 // parseBytesPerByte estimates the memory of a parse from the length of its text.
 const parseBytesPerByte = 16
 
-// Parses keeps the latest parse of the files in use. It is safe for concurrent use, and nil keeps nothing.
+// Parses keeps the latest parse of the files in use. It is safe for concurrent use.
 type Parses struct {
 	// replacing makes one step of finding an entry outdated and putting the next in its place.
 	replacing sync.Mutex
 	latest    *cache.Table[parseKey, *parseEntry]
+	// origin is the set that this one is forked from, or nil.
+	origin *Parses
 }
 
 // parseKey has the type of the result, as the settings file is parsed both as YAML and as settings.
@@ -37,8 +39,20 @@ type parseEntry struct {
 // NewParses returns an empty set of parses.
 func NewParses() *Parses { return &Parses{latest: cache.NewTable[parseKey, *parseEntry]()} }
 
+// Fork returns a set for another version of the same files. It shares the YAML of those that are the same in both.
+func (c *Parses) Fork() *Parses {
+	fork := NewParses()
+	fork.origin = c
+	return fork
+}
+
 // YAML returns the parse of a YAML file.
 func (c *Parses) YAML(path string, text []byte) *yamldoc.File {
+	if c.origin != nil {
+		if entry, found := c.origin.latest.Get(parseKey{path, reflect.TypeFor[yamldoc.File]()}); found && bytes.Equal(entry.text, text) {
+			return entry.result().(*yamldoc.File)
+		}
+	}
 	return Parsed(c, path, text, func(previous *yamldoc.File) *yamldoc.File { return parseYAML(previous, path, text) })
 }
 
@@ -69,9 +83,6 @@ func setFile(n *values.Node, path string) {
 
 // Parsed returns the kept parse of text, or else calls parse with the file's previous one, which may be nil.
 func Parsed[T any](c *Parses, path string, text []byte, parse func(previous *T) *T) *T {
-	if c == nil {
-		return parse(nil)
-	}
 	key := parseKey{path, reflect.TypeFor[T]()}
 	c.replacing.Lock()
 	entry, found := c.latest.Get(key)

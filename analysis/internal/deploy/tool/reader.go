@@ -22,8 +22,6 @@ type Reader struct {
 	Root     string // of the repository
 	Parses   *Parses
 	Choices  Choices
-	// SharedParses is for the files that many others are read with. Unlike Parses, it is there while the index is made.
-	SharedParses *Parses
 	// Settings returns those in force for the file.
 	Settings func() *config.Config
 	// Workspace is nil while only the links are wanted.

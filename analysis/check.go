@@ -49,6 +49,17 @@ func (s *Snapshot) Quick(path string) []Diagnostic {
 	return diagnosticsOf(result.Diagnostics())
 }
 
+// Interim is [Snapshot.Quick] with the complete findings of the releases that no app of apps can bear on. It is for the
+// time in which [Snapshot.Check] looks for the workspace's children, and returns nil if it has nothing to add.
+func (s *Snapshot) Interim(ctx context.Context, path string) []Diagnostic {
+	s.workspace.scan()
+	result := s.checked.Interim(ctx, path)
+	if result == nil {
+		return nil
+	}
+	return diagnosticsOf(result.Diagnostics())
+}
+
 // Check returns all that is wrong with a file. An error means that it cannot be
 // read, that no worker could be started, or that ctx ended.
 func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {

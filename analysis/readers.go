@@ -63,7 +63,6 @@ func (s *Snapshot) Follow(ctx context.Context, path, id string) *Snapshot {
 	}
 	w := s.workspace
 	narrowed := &Workspace{loader: w.loader, driver: w.driver, pool: w.pool, saved: w.saved, followed: followed}
-	narrowed.scanned.Do(func() {}) // It shares the loader, which has scanned.
 	return &Snapshot{narrowed, s.checked, s.fixer}
 }
 

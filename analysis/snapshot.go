@@ -4,12 +4,14 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 )
 
 // Snapshot is a workspace with its buffers frozen. It is safe for concurrent use.
@@ -55,13 +57,21 @@ func (s *Snapshot) links(path string) *instance.Links {
 	return s.workspace.followed.narrow(s.checked.Links(path))
 }
 
+// childrenGrace is how long the search for children may go on after its context has ended. That is
+// enough for those that an earlier snapshot has found, and not for linking a large workspace's files.
+const childrenGrace = 100 * time.Millisecond
+
 // linksWithChildren is like links, and adds the releases that an app of apps renders, unless ctx ends first.
 func (s *Snapshot) linksWithChildren(ctx context.Context, path string) *instance.Links {
 	s.workspace.scan()
-	if links, err := s.checked.Nested.Links(ctx, path); err == nil {
-		return s.workspace.followed.narrow(links)
+	links, _ := timelimit.Await(ctx, childrenGrace, func() *instance.Links {
+		links, _ := s.checked.Nested.Links(ctx, path) // A check reports why there are none.
+		return links
+	})
+	if links == nil {
+		return s.links(path)
 	}
-	return s.links(path)
+	return s.workspace.followed.narrow(links)
 }
 
 // instances loads the releases that a file declares or feeds, one by one.

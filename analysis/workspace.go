@@ -107,6 +107,8 @@ type Workspace struct {
 	saved  source.Files
 	warn   func(string)
 	heads  *heads // nil unless upgrades are marked
+	// scanned is nil in a copy whose loader needs no scan.
+	scanned *firstScan
 	// followed is set in the copy that [Snapshot.Follow] makes.
 	followed followedReader
 
@@ -114,7 +116,6 @@ type Workspace struct {
 	files source.Files
 
 	watching sync.Mutex
-	scanned  sync.Once
 	seen     fingerprint
 }
 
@@ -160,6 +161,7 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		warn:   o.Warn,
 		files:  files,
 	}
+	w.scanned = newFirstScan(w)
 	if o.MarkUpgrades {
 		w.heads = &heads{byRepository: map[string]*head{}}
 	}
@@ -170,7 +172,9 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 func (w *Workspace) at(rev *revision.Revision) *Workspace {
 	w.scan()
 	files := source.Over(rev.FS())
-	return &Workspace{loader: w.loader.Fork(), driver: w.driver, pool: w.pool, saved: files, warn: w.warn, files: files}
+	earlier := &Workspace{loader: w.loader.Fork(), driver: w.driver, pool: w.pool, saved: files, warn: w.warn, files: files}
+	earlier.scanned = newFirstScan(earlier)
+	return earlier
 }
 
 // Close stops the workers.
@@ -202,8 +206,6 @@ func (w *Workspace) Refresh() bool {
 	changed := w.loader.Charts.Changed(w.saved) || w.seen != before
 	return (w.heads != nil && w.heads.refresh(changed)) || changed
 }
-
-func (w *Workspace) scan() { w.scanned.Do(func() { w.seen = w.fingerprint() }) }
 
 func (w *Workspace) fingerprint() fingerprint {
 	return fingerprint{w.loader.Rescan(w.saved), w.loader.Downloads.Stamp()}

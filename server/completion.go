@@ -18,6 +18,9 @@ func (s *session) completion(ctx context.Context, t target, p *protocol.Completi
 	if p.Context.TriggerKind == protocol.CompletionTriggerKindTriggerCharacter && !triggersCompletion(t, at) {
 		return nil, nil
 	}
+	if nearby, isScanning := t.nearby(ctx); isScanning {
+		return s.completionList(t, nearby.Complete(at.Start), true), ctx.Err()
+	}
 	t = s.followingAt(ctx, t, p.Position)
 	complete := func(ctx context.Context, cancel context.CancelFunc) ([]analysis.Completion, bool) {
 		defer cancel()
@@ -31,11 +34,15 @@ func (s *session) completion(ctx context.Context, t target, p *protocol.Completi
 		}
 	}
 	provisional := len(found) > 0 && found[0].Provisional
-	list := protocol.CompletionList{IsIncomplete: incomplete || provisional, Items: make([]protocol.CompletionItem, len(found))}
+	return s.completionList(t, found, incomplete || provisional), ctx.Err()
+}
+
+func (s *session) completionList(t target, found []analysis.Completion, incomplete bool) protocol.CompletionList {
+	list := protocol.CompletionList{IsIncomplete: incomplete, Items: make([]protocol.CompletionItem, len(found))}
 	for i, c := range found {
 		list.Items[i] = s.completionItem(t, c, i)
 	}
-	return list, ctx.Err()
+	return list
 }
 
 // finishCompletion reruns a timed-out completion in the background, so that the next keystroke finds its

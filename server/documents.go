@@ -113,7 +113,7 @@ func (s *session) storeVersion(f *file, next document) {
 	f.document, f.lastEdit = &next, s.sequence.Add(1)
 	s.workspace.Set(f.path, f.text.Bytes())
 	s.invalidate()
-	s.bufferEdited.notify()
+	s.quickIsDue.notify()
 	s.userActive.notify()
 }
 

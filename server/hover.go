@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -17,10 +18,23 @@ import (
 // maxListItems bounds each list of a hover, which must fit on a screen.
 const maxListItems = 4
 
+// childrenTimeout is how long a hover waits for the releases that the workspace's apps of apps render.
+const childrenTimeout = time.Second
+
 func (s *session) hover(ctx context.Context, t target, p *protocol.HoverParams) (any, error) {
-	t = s.followingAt(ctx, t, p.Position)
 	at := t.at(p.Position)
-	value, err := t.snapshot.Explain(ctx, at, "", false)
+	if nearby, isScanning := t.nearby(ctx); isScanning {
+		return s.hoverOf(t, at, hoverText{value: nearby.Explain(at.Start), provisional: true}), nil
+	}
+	search, endSearch := context.WithTimeout(ctx, childrenTimeout)
+	defer endSearch()
+	t = s.followingAt(search, t, p.Position)
+	value, err := t.snapshot.Explain(search, at, "", false)
+	provisional := search.Err() != nil
+	if value == nil && provisional { // Only a child can know the key.
+		value, err = t.snapshot.Explain(ctx, at, "", false)
+		provisional = false
+	}
 	if value == nil || err != nil {
 		return nil, err
 	}
@@ -32,14 +46,23 @@ func (s *session) hover(ctx context.Context, t target, p *protocol.HoverParams) 
 		return t.snapshot.Explain(ctx, at, "", true)
 	}).wait(ctx)
 	if withLandings != nil {
-		value = withLandings
+		value, provisional = withLandings, false
 	}
-	h := hoverText{Format: s.client.hover, converter: s.converter(t), value: value, pending: interrupted(err)}
+	return s.hoverOf(t, at, hoverText{value: value, pending: interrupted(err), provisional: provisional}), nil
+}
+
+// hoverOf returns nil for a text without a value.
+func (s *session) hoverOf(t target, at analysis.Location, h hoverText) any {
+	value := h.value
+	if value == nil {
+		return nil
+	}
+	h.Format, h.converter = s.client.hover, s.converter(t)
 	hover := protocol.Hover{Contents: markup(h.Format, h.String())}
 	if value.Path == t.path && value.Start <= at.Start && at.Start <= value.End {
 		hover.Range = new(t.text.Range(value.Start, value.End))
 	}
-	return hover, nil
+	return hover
 }
 
 // A hoverText formats what is known about a value for a hover.
@@ -48,11 +71,20 @@ type hoverText struct {
 	converter *converter
 	value     *analysis.Value
 	pending   bool // the render that finds the landings has not finished
+	// provisional reports that the workspace may yet show the value to belong to another release.
+	provisional bool
 }
 
 func (h hoverText) String() string {
 	v := h.value
-	return joinNonEmpty("\n\n", h.heading(), h.Text(v.Meaning), h.Prose(v.Doc), h.choices(), h.otherKeys(), h.layers(), h.landings(), h.fieldDoc())
+	return joinNonEmpty("\n\n", h.heading(), h.Text(v.Meaning), h.Prose(v.Doc), h.choices(), h.otherKeys(), h.layers(), h.landings(), h.fieldDoc(), h.caveat())
+}
+
+func (h hoverText) caveat() string {
+	if h.provisional {
+		return "The workspace is still being read. Hover again for the full answer."
+	}
+	return ""
 }
 
 func (h hoverText) heading() string {
@@ -104,7 +136,7 @@ func (h hoverText) landings() string {
 			items = append(items, link)
 		}
 	}
-	if h.pending && len(items) > 0 {
+	if h.pending && !h.provisional && len(items) > 0 {
 		return h.list("Read by", items) + "\n\nHover again to see where it lands."
 	}
 	return h.list("Read by", items)

@@ -122,7 +122,7 @@ func (s *session) startBackground() {
 	go s.runOnSignal(s.settingsChanged, s.requestSettings)
 	go s.runOnSignal(s.viewReplaced, s.newUpdater())
 	if !s.client.pullsDiagnostics {
-		go s.runOnSignal(s.bufferEdited, s.publishQuick)
+		go s.runOnSignal(s.quickIsDue, s.publishQuick)
 	}
 }
 

@@ -19,6 +19,8 @@ const (
 	typingDelay = 100 * time.Millisecond
 	// otherFilesDelay is how long the user must stop typing before the other open files are checked again.
 	otherFilesDelay = 200 * time.Millisecond
+	// interimDelay is how long a full check runs before the part of it that needs no app of apps is sent ahead.
+	interimDelay = 300 * time.Millisecond
 )
 
 // publishQuick sends, for each edited file, the diagnostics that need no render. Those of the
@@ -30,17 +32,49 @@ func (s *session) publishQuick() error {
 		if t.document == nil {
 			continue
 		}
-		quick := v.snapshot.Quick(path)
+		quick, isScanning := t.quickDiagnostics(s.ctx)
 		s.publish(t, func(f *file) ([]analysis.Diagnostic, bool) {
 			if f.published == t.document {
 				return nil, false // the full check was faster
 			}
-			f.published = t.document
+			if !isScanning { // Otherwise they are due again once the scan has ended.
+				f.published = t.document
+			}
 			merged := mergeQuick(f.lastFull, quick)
 			return merged, len(merged) > 0 || f.showsDiagnostics
 		})
 	}
 	return nil
+}
+
+// quickDiagnostics returns fewer of them while the workspace is being scanned.
+func (t target) quickDiagnostics(ctx context.Context) (found []analysis.Diagnostic, isScanning bool) {
+	if nearby, isScanning := t.nearby(ctx); isScanning {
+		return nearby.Diagnostics(), true
+	}
+	return t.snapshot.Quick(t.path), false
+}
+
+// publishInterim sends what becomes known of a file while its full check still waits for the rest of the workspace.
+// It sends no empty list, which would say that the file is clean. ctx ends with the full check.
+func (s *session) publishInterim(ctx context.Context, t target) {
+	if t.scan.wait(ctx) != nil {
+		return
+	}
+	s.quickIsDue.notify()
+	select {
+	case <-ctx.Done():
+		return
+	case <-time.After(interimDelay):
+	}
+	found := t.snapshot.Interim(ctx, t.path)
+	s.publish(t, func(f *file) ([]analysis.Diagnostic, bool) {
+		if len(found) == 0 || ctx.Err() != nil {
+			return nil, false
+		}
+		f.published = t.document
+		return mergeQuick(f.lastFull, found), true
+	})
 }
 
 // newUpdater returns the function that runs after each change of view. It checks the last edited
@@ -73,7 +107,10 @@ func (s *session) publishFull(v *view, paths []string) bool {
 		if s.client.pullsDiagnostics || t.document == nil {
 			continue
 		}
+		interim, endInterim := context.WithCancel(v.ctx)
+		go s.runLogged(func() error { s.publishInterim(interim, t); return nil })
 		report, err := s.check(v.ctx, t)
+		endInterim()
 		if err != nil {
 			return false
 		}

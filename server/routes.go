@@ -33,14 +33,14 @@ var requests = map[string]route{
 	"textDocument/codeAction":        onDocument((*session).codeActions),
 	"textDocument/codeLens":          onDocument((*session).codeLenses),
 	"textDocument/completion":        lookup((*session).completion),
-	"textDocument/definition":        lookup((*session).definition),
+	"textDocument/definition":        lookupAfterScan((*session).definition),
 	"textDocument/diagnostic":        (*session).pullDiagnostics,
-	"textDocument/documentSymbol":    lookup((*session).documentSymbols),
+	"textDocument/documentSymbol":    lookupAfterScan((*session).documentSymbols),
 	"textDocument/hover":             lookup((*session).hover),
-	"textDocument/inlayHint":         lookup((*session).inlayHints),
+	"textDocument/inlayHint":         lookupAfterScan((*session).inlayHints),
 	"textDocument/prepareRename":     onDocument((*session).prepareRename),
 	"textDocument/rename":            onDocument((*session).rename),
-	"textDocument/references":        lookup((*session).references),
+	"textDocument/references":        lookupAfterScan((*session).references),
 	"textDocument/willSaveWaitUntil": onDocument((*session).willSave),
 	"workspace/executeCommand":       (*session).executeCommand,
 }
@@ -125,8 +125,20 @@ func (s *session) targetIn(params []byte) (t target, ok bool, err error) {
 const maxLookups = 8
 
 // lookup is [onDocument] for the requests that editors send as the user types and moves.
-func lookup[P any](handle documentHandler[P]) route {
+func lookup[P any](handle documentHandler[P]) route { return onDocument(inLookupSlot(handle)) }
+
+// lookupAfterScan is [lookup] for a request that has no answer before the workspace is scanned. It takes no slot until then.
+func lookupAfterScan[P any](handle documentHandler[P]) route {
 	return onDocument(func(s *session, ctx context.Context, t target, p *P) (any, error) {
+		if err := t.scan.wait(ctx); err != nil {
+			return nil, err
+		}
+		return inLookupSlot(handle)(s, ctx, t, p)
+	})
+}
+
+func inLookupSlot[P any](handle documentHandler[P]) documentHandler[P] {
+	return func(s *session, ctx context.Context, t target, p *P) (any, error) {
 		if err := s.acquireLookupSlot(ctx, t); err != nil {
 			return nil, err
 		}
@@ -136,7 +148,7 @@ func lookup[P any](handle documentHandler[P]) route {
 			err = protocol.ErrContentModified
 		}
 		return result, err
-	})
+	}
 }
 
 func (s *session) acquireLookupSlot(ctx context.Context, t target) error {

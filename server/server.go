@@ -32,7 +32,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, o Options) error {
 		chosen:          map[string]string{},
 		closed:          make(chan struct{}),
 		lookupSlots:     make(chan struct{}, maxLookups),
-		bufferEdited:    newSignal(),
+		quickIsDue:      newSignal(),
 		viewReplaced:    newSignal(),
 		userActive:      newSignal(),
 		diskChanged:     newSignal(),
@@ -57,7 +57,7 @@ type session struct {
 	client          client   // fixed by initialize
 	initialSettings settings // fixed by initialize
 
-	bufferEdited    signal
+	quickIsDue      signal
 	viewReplaced    signal
 	userActive      signal
 	diskChanged     signal // only a hint: the disk is polled too
@@ -81,6 +81,7 @@ type session struct {
 	roots     []string
 	settings  settings
 	workspace *analysis.Workspace
+	scan      scan              // of that workspace, once a view has needed it
 	files     map[string]*file  // the open ones, by path
 	links     map[string]string // the workspace's, by path
 	moves     []move            // in the order in which they happened

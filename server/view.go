@@ -15,6 +15,7 @@ import (
 // A view is the workspace at one moment. Any change replaces it, and so cancels its tasks.
 type view struct {
 	snapshot *analysis.Snapshot
+	scan     scan
 	open     map[string]*document
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -56,6 +57,10 @@ func (s *session) currentView() *view {
 	defer s.mu.Unlock()
 	if s.view == nil {
 		v := &view{snapshot: s.workspace.Snapshot(), open: make(map[string]*document, len(s.files)), tasks: &sync.Map{}}
+		if done := s.workspace.Scanned(); done != s.scan.done {
+			s.scan = scan{done, time.Now()}
+		}
+		v.scan = s.scan
 		v.ctx, v.cancel = context.WithCancel(s.ctx)
 		for path, f := range s.files {
 			v.open[path] = f.document

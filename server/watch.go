@@ -42,6 +42,9 @@ func (s *session) watchDisk() {
 				timer.Reset(max(debounceDelay, cost))
 			}
 		case <-timer.C:
+			if s.currentView().scan.wait(s.ctx) != nil { // The first scan is no part of what a poll costs.
+				return
+			}
 			began := time.Now()
 			s.runLogged(func() error { s.refreshFromDisk(); return nil })
 			pollSoon, lastPoll, cost = false, time.Now(), time.Since(began)

@@ -76,7 +76,11 @@ type ReleaseResult struct {
 
 // Quick runs the rules that need no render.
 func (s *Snapshot) Quick(path string) (*FileResult, error) {
-	return s.check(context.Background(), path, Chart, nil)
+	result, err := s.check(context.Background(), path, Chart, nil)
+	if err == nil {
+		s.withholdWhatChildrenMaySupply(result.Releases)
+	}
+	return result, err
 }
 
 // Check runs all rules. An error means that the file cannot be read, that no worker could be started, or that ctx ended.

@@ -3,8 +3,10 @@ package completion
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/kube"
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
@@ -14,7 +16,7 @@ import (
 func (r Request) describer(ctx context.Context, path values.Path, blank any) trace.Describer {
 	at, ok := r.objectAround(path)
 	if !ok {
-		return r.Tracer.Describer(ctx, r.Instance, path, blank)
+		return r.renderedDescriber(ctx, path, blank)
 	}
 	object, _ := r.Effective(at).(values.Map)
 	validator := kube.NewValidator()
@@ -26,6 +28,21 @@ func (r Request) describer(ctx context.Context, path values.Path, blank any) tra
 		}
 		return field, ok
 	}
+}
+
+// renderGrace is how long a completion waits for a render after its context has ended.
+// The first render may need the CRDs of the whole workspace, and that search cannot be cancelled.
+const renderGrace = 100 * time.Millisecond
+
+func (r Request) renderedDescriber(ctx context.Context, path values.Path, blank any) trace.Describer {
+	describer := func() trace.Describer { return r.Tracer.Describer(ctx, r.Instance, path, blank) }
+	if ctx.Err() != nil {
+		return describer() // It renders nothing, and tells what earlier renders have shown.
+	}
+	if describe, finished := timelimit.Await(ctx, renderGrace, describer); finished {
+		return describe
+	}
+	return describer()
 }
 
 var (

@@ -48,6 +48,8 @@ type Finder struct {
 	deployments deploymentCache
 	// inherited is the index of the finder that this one is forked from, or nil.
 	inherited *index
+	// nearbyDir is the folder of [Finder.Nearby], or "".
+	nearbyDir string
 
 	roots    atomic.Pointer[[]string]
 	index    atomic.Pointer[index]

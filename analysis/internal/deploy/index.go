@@ -63,7 +63,7 @@ func (f *Finder) scan(files source.Files) {
 	for _, root := range *f.roots.Load() {
 		found, _ := scan.Files(files, root) // Targets reports a folder that is too large.
 		archives = append(archives, archivesAmong(found)...)
-		paths = append(paths, slices.DeleteFunc(found, func(path string) bool { return !isIndexed(path) })...)
+		paths = append(paths, slices.DeleteFunc(found, func(path string) bool { return !f.isScanned(path) })...)
 	}
 	f.archives.Store(&archives)
 	slices.Sort(paths)

@@ -54,6 +54,9 @@ const (
 	New
 )
 
+// DuplicateKey is the code of a key that a map has twice.
+const DuplicateKey = "duplicate-key"
+
 // UncheckedUpgrade is the code of a comparison that cannot be made.
 const UncheckedUpgrade = "unchecked-upgrade"
 

@@ -68,6 +68,17 @@ func (l *Loader) Fork() *Loader {
 	return fork
 }
 
+// Nearby returns a loader that can be used at once for the files in dir. It knows of no release that is
+// declared further away than [deploy.Finder.Nearby] looks, and of no app of apps.
+func (l *Loader) Nearby(dir string) *Loader {
+	settings := l.settings
+	settings.Roots = nil // so that no survey reads them
+	nearby := NewLoader(l.Finder.Nearby(dir), settings)
+	nearby.seed, nearby.identities, nearby.schemas, nearby.valuesFiles = l.seed, l.identities, l.schemas, l.valuesFiles
+	nearby.usage.Store(&usage{charts: func() map[string]chartUsage { return nil }, parents: func() map[string]bool { return nil }})
+	return nearby
+}
+
 // input returns what Helm is given for a release.
 func (l *Loader) input(r *release.Release, c *config.Config) Input {
 	target := l.target(r, c)

@@ -76,6 +76,9 @@ func (s *Snapshot) Fingerprint() uint64 { return s.loader.usage.Load().fingerpri
 // IsParentChart reports whether dir holds a chart of the workspace whose templates may print releases.
 func (s *Snapshot) IsParentChart(dir string) bool { return s.loader.usage.Load().parents()[dir] }
 
+// HasParentCharts reports whether the workspace has any such chart.
+func (s *Snapshot) HasParentCharts() bool { return len(s.loader.usage.Load().parents()) > 0 }
+
 // ParentCharts yields those charts in order, each with the files that declare or feed its releases.
 func (s *Snapshot) ParentCharts() iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {

@@ -95,7 +95,7 @@ var unseenInParent = &values.Cause{Name: "app of apps whose own values are not a
 
 func (m *mapper) child(read *release.Release) child {
 	parent, r := m.parent.Release, new(*read)
-	r.Parent, r.Guessed, r.Alternative = parent, !isDeclared(parent), parent.Alternative
+	r.Parent, r.Guessed, r.Alternative = parent, !IsDeclared(parent), parent.Alternative
 	r.ID = release.ID{Declared: m.cause(read.ID.Declared), Instance: fmt.Sprint(parent.ID, read.ID)}
 	r.Instance = strings.Join(slices.DeleteFunc([]string{read.Instance, title(parent)}, func(s string) bool { return s == "" }), " in ")
 	r.Unfollowed, r.Layers = m.gaps(read.Unfollowed), nil

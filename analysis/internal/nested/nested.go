@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
@@ -38,14 +39,18 @@ type Snapshot struct {
 	*Finder
 	files *instance.Snapshot
 
-	mu    sync.Mutex
-	trees []*tree // of the workspace; nil until they are needed
+	mu       sync.Mutex
+	trees    []*tree     // of the workspace; nil until they are needed
+	searched atomic.Bool // trees is set
 }
 
 // Snapshot returns the snapshot that looks at the given one.
 func (f *Finder) Snapshot(files *instance.Snapshot) *Snapshot {
 	return &Snapshot{Finder: f, files: files}
 }
+
+// HasSearched reports whether the children of the workspace's charts have been found.
+func (s *Snapshot) HasSearched() bool { return s.searched.Load() }
 
 // Links is like [instance.Snapshot.Links], and adds the children of the workspace's charts that concern the file.
 // An error means that no worker could be started, or that ctx ended.
@@ -67,7 +72,7 @@ func (s *Snapshot) WithChildren(ctx context.Context, links *instance.Links, pare
 	var roots []*tree
 	for _, r := range parents {
 		isKnown := r.Parent != nil || slices.ContainsFunc(known, func(t *tree) bool { return t.root.ID == r.ID })
-		if !isKnown && isDeclared(r) {
+		if !isKnown && IsDeclared(r) {
 			roots = append(roots, &tree{root: r, links: links})
 		}
 	}

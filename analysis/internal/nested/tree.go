@@ -42,6 +42,7 @@ func (s *Snapshot) workspaceTrees(ctx context.Context) ([]*tree, error) {
 			s.trees = append(s.trees, t)
 		}
 	}
+	s.searched.Store(true)
 	return s.trees, nil
 }
 
@@ -65,8 +66,8 @@ func (s *Snapshot) mayBeInstalled(r *release.Release, path string) bool {
 	return !r.Guessed || (source.Under(r.Chart.Path, path) && !deploy.IsCIValues(s.files.Files, path))
 }
 
-// isDeclared reports whether a deploy tool, the settings or the command line names the release.
-func isDeclared(r *release.Release) bool { return !r.Guessed && !r.IsBareChart() }
+// IsDeclared reports whether a deploy tool, the settings or the command line names the release.
+func IsDeclared(r *release.Release) bool { return !r.Guessed && !r.IsBareChart() }
 
 // isSuperseded reports whether the root was assumed for want of a declaration, and another tree does better.
 func (t *tree) isSuperseded(all []*tree) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 var duplicateKey = &check.Rule{
-	Code:     "duplicate-key",
+	Code:     finding.DuplicateKey,
 	Severity: finding.Warning,
 	Summary:  "A key appears twice, and Helm drops the first.",
 	Doc:      "The finding is a hint where nothing is lost.",

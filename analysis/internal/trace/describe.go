@@ -54,6 +54,9 @@ func (t *Tracer) fieldOf(ctx context.Context, in *instance.Instance, block value
 	if field, ok := known.Load(block.String()); ok {
 		return field.(manifest.Field), true
 	}
+	if ctx.Err() != nil {
+		return manifest.Field{}, false
+	}
 	// What is being typed there must not break the render.
 	start := blank
 	if def, _ := in.Default(block); values.TypeOf(def) == values.TypeOf(blank) {

@@ -66,11 +66,11 @@ func inBlockScalar(rows []row, at, offset int) bool {
 	return contentFollows || offset-rows[at].Start > rows[header].owner()
 }
 
-// level is an open block map or list, and its latest entry.
+// level is an open block map or list, with its entries so far.
 type level struct {
 	column int
-	step   any
-	keys   []string
+	items  int
+	keys   []source.Range // not read yet, as most levels close before the cursor
 }
 
 // blockWalker follows the indentation of rows.
@@ -84,7 +84,7 @@ type blockWalker struct {
 func (w *blockWalker) open(column int, dash bool) *level {
 	for len(w.levels) > 0 {
 		top := &w.levels[len(w.levels)-1]
-		inList := values.IsIndex(top.step)
+		inList := top.items > 0
 		if top.column == column && inList == dash {
 			return top
 		}
@@ -102,27 +102,26 @@ func (w *blockWalker) open(column int, dash bool) *level {
 func (w *blockWalker) passDashes(r row, offset int) {
 	for _, dash := range r.dashes {
 		if dash < offset {
-			list := w.open(dash-r.Start, true)
-			if i, ok := list.step.(int); ok {
-				list.step = i + 1
-			} else {
-				list.step = 0
-			}
+			w.open(dash-r.Start, true).items++
 		}
 	}
 }
 
 func (w *blockWalker) passKey(r row) {
 	if r.hasKey() {
-		table, key := w.open(r.content-r.Start, false), readKey(slice(w.text, r.key))
-		table.step, table.keys = key, append(table.keys, key)
+		table := w.open(r.content-r.Start, false)
+		table.keys = append(table.keys, r.key)
 	}
 }
 
 func (w *blockWalker) path(depth int) values.Path {
 	var path values.Path
 	for _, l := range w.levels[:depth] {
-		path = append(path, l.step)
+		if l.items > 0 {
+			path = append(path, l.items-1)
+		} else {
+			path = append(path, readKey(slice(w.text, l.keys[len(l.keys)-1])))
+		}
 	}
 	return path
 }
@@ -201,7 +200,10 @@ func (w *blockWalker) blockCursor(at, offset int) Cursor {
 		indent++ // the space is yet to come
 	}
 	table := w.open(indent, false)
-	c.Parent, c.Siblings = w.path(len(w.levels)-1), slices.Concat(table.keys, w.keysBelow(at, indent))
+	c.Parent = w.path(len(w.levels) - 1)
+	for _, key := range slices.Concat(table.keys, w.keysBelow(at, indent)) {
+		c.Siblings = append(c.Siblings, readKey(slice(w.text, key)))
+	}
 	switch {
 	case r.hasKey() && offset > r.colon:
 		c.Key, c.InValue = readKey(slice(w.text, r.key)), true
@@ -219,15 +221,15 @@ func (w *blockWalker) blockCursor(at, offset int) Cursor {
 }
 
 // keysBelow returns the keys that follow rows[at] in the map in the given column.
-func (w *blockWalker) keysBelow(at, column int) []string {
-	var keys []string
+func (w *blockWalker) keysBelow(at, column int) []source.Range {
+	var keys []source.Range
 	for _, r := range w.rows[at+1:] {
 		switch {
 		case r.empty():
 		case r.indent() < column:
 			return keys
 		case r.indent() == column && r.hasKey() && !r.isItem():
-			keys = append(keys, readKey(slice(w.text, r.key)))
+			keys = append(keys, r.key)
 		}
 	}
 	return keys

@@ -11,7 +11,7 @@
 //   - helm.go calls Helm's reader, and limits.go bounds what it is given.
 //   - token.go cuts the text into tokens, and parser.go arranges them in the syntax tree of syntax.go.
 //   - build.go turns that tree into values, and reconcile.go compares them with Helm's.
-//   - patch.go reads only the entries that changed since an earlier version.
+//   - patch.go reads only the entries that changed since an earlier version, and shift.go moves the others.
 //   - text.go, comments.go and anchors.go find lines, comments and anchors.
 //
 // # Broken and half-typed text

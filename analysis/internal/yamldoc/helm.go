@@ -3,9 +3,12 @@ package yamldoc
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	goyaml "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/yaml"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -18,8 +21,49 @@ func helmRead(text string) (value any, err error) {
 			err = fmt.Errorf("yaml: %v", cause)
 		}
 	}()
+	// Helm decodes YAML, prints it as JSON and reads that. Most documents show without those two steps what they give.
+	var decoded any
+	if err := goyaml.Unmarshal([]byte(text), &decoded); err != nil {
+		return nil, fmt.Errorf("error converting YAML to JSON: %w", err)
+	}
+	if value, isPlain := asJSON(decoded); isPlain {
+		return value, nil
+	}
 	err = yaml.Unmarshal([]byte(text), &value)
 	return value, err
+}
+
+// asJSON returns what a trip through JSON makes of a decoded value. It gives up
+// on what that trip may refuse or rewrite: a key that is no string, .inf, a time and binary data.
+func asJSON(decoded any) (value any, isPlain bool) {
+	switch decoded := decoded.(type) {
+	case nil, bool:
+		return decoded, true
+	case int:
+		return float64(decoded), true
+	case float64:
+		return decoded, !math.IsNaN(decoded) && !math.IsInf(decoded, 0)
+	case string:
+		return decoded, utf8.ValidString(decoded)
+	case []any:
+		list := make([]any, len(decoded))
+		for i, item := range decoded {
+			if list[i], isPlain = asJSON(item); !isPlain {
+				return nil, false
+			}
+		}
+		return list, true
+	case map[any]any:
+		table := make(values.Map, len(decoded))
+		for key, item := range decoded {
+			name, isString := key.(string)
+			if table[name], isPlain = asJSON(item); !isPlain || !isString || !utf8.ValidString(name) {
+				return nil, false
+			}
+		}
+		return table, true
+	}
+	return nil, false
 }
 
 // ReadPlain returns what Helm makes of text written without quotes after a key.
@@ -60,12 +104,21 @@ func quickValue(plain string) (value any, ok bool) {
 		// Only short words are booleans or null.
 		return strings.Clone(plain), len(plain) > len("false") || !isKeyword(plain)
 	}
+	if isFlag(plain) || hasUnit(plain) {
+		return strings.Clone(plain), true
+	}
 	if !isDecimal(plain) {
 		return nil, false
 	}
 	n, err := strconv.ParseFloat(plain, 64)
 	return n, err == nil
 }
+
+// isFlag reports whether s starts like --verbose.
+func isFlag(s string) bool { return len(s) > 2 && s[:2] == "--" && isLetter(s[2]) }
+
+// hasUnit reports a word such as 512Mi or 30s, which has a letter that no form of number has.
+func hasUnit(s string) bool { return isDigit(s[0]) && isWord(s) && strings.ContainsAny(s, "ghikmsGKM") }
 
 // isDecimal reports whether s is a number such as 12 or 0.5, and not octal as 0755 is.
 func isDecimal(s string) bool {

@@ -25,7 +25,13 @@ const maxPatchAttempts = 3
 
 // patch reads the document in text if that takes only a few entries of p. Otherwise both results are nil.
 func (p *parsedDoc) patch(text string, doc documentSpan) (*parsedDoc, *readError) {
-	if p == nil || !p.exact || !sameMarkers(p.span, doc) {
+	if p == nil || !p.exact {
+		return nil, nil
+	}
+	if doc.Start != p.span.Start {
+		return p.moved(text, doc), nil
+	}
+	if !sameMarkers(p.span, doc) {
 		return nil, nil
 	}
 	// Only the document's own text is compared, or many documents would take quadratic time.
@@ -55,10 +61,9 @@ func (p *parsedDoc) patch(text string, doc documentSpan) (*parsedDoc, *readError
 	return patched, nil
 }
 
-// sameMarkers reports whether two versions of a document start at the same place, and neither ends in "...".
+// sameMarkers reports whether the bodies of two versions of a document start at the same place, and neither ends in "...".
 func sameMarkers(a, b documentSpan) bool {
-	sameStart := a.Start == b.Start && a.body.Start == b.body.Start
-	return sameStart && a.body.End == a.End && b.body.End == b.End
+	return a.body.Start == b.body.Start && a.body.End == a.End && b.body.End == b.End
 }
 
 // helmError returns the syntax error that Helm finds in the whole text, if there is one.
@@ -120,7 +125,7 @@ func (w *patcher) patchElement(e *element, end, depth int) *element {
 	}
 	patched := *e
 	patched.entries = slices.Concat(e.entries[:first], run, e.entries[next:])
-	shiftEntries(patched.entries[first+len(run):], w.growth)
+	(&shifter{by: w.growth}).shiftEntries(patched.entries[first+len(run):])
 	patched.End = patched.entries[len(patched.entries)-1].value.End
 	return &patched
 }
@@ -166,32 +171,4 @@ func (w *patcher) reread(owner *element, run []entry, end, depth int) []entry {
 		w.comments[i].Text = w.text[comment.Range.Start+1 : comment.Range.End]
 	}
 	return e.entries
-}
-
-func shifted(r source.Range, by int) source.Range { return span(r.Start+by, r.End+by) }
-
-// shiftEntries moves entries in place, and copies what they point to.
-func shiftEntries(entries []entry, by int) {
-	if by == 0 {
-		return
-	}
-	for i, item := range entries {
-		entries[i] = entry{start: item.start + by, mark: item.mark + by, key: item.key.shift(by), value: item.value.shift(by)}
-	}
-}
-
-func (e *element) shift(by int) *element {
-	if e == nil {
-		return nil
-	}
-	moved := *e
-	moved.Range, moved.entries = shifted(e.Range, by), slices.Clone(e.entries)
-	if !e.anchor.Empty() {
-		moved.anchor = shifted(e.anchor, by)
-	}
-	if !e.tag.Empty() {
-		moved.tag = shifted(e.tag, by)
-	}
-	shiftEntries(moved.entries, by)
-	return &moved
 }

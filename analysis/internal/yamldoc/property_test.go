@@ -232,6 +232,9 @@ func TestReparseEqualsParse(t *testing.T) {
 	for seed := range rounds {
 		a := newAuthor(seed, seed%4 == 0)
 		text := a.document()
+		if seed%3 == 0 { // An edit moves the later documents.
+			text += "\n---\n" + strings.TrimPrefix(a.document(), bom)
+		}
 		f := Parse([]byte(text))
 		for range 3 {
 			next := []byte(a.typo(text))

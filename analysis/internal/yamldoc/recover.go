@@ -81,9 +81,14 @@ func (p *parsedDoc) recoveredRoot(original string) *values.Node {
 		return p.root
 	}
 	b := builder{parsedDoc: p, anchors: map[string]*values.Node{}, original: original}
-	root := &values.Node{}
-	b.fill(root, p.syntax, 0)
-	return root
+	for e := range p.syntax.all() {
+		if b.wasLeftOut(e) {
+			root := &values.Node{}
+			b.fill(root, p.syntax, 0)
+			return root
+		}
+	}
+	return p.root
 }
 
 // wasLeftOut reports whether e is empty because recovery blanked out the text that follows it.

@@ -91,12 +91,30 @@ func (ts *tokens) lex() (lexed goccy.Tokens, end int) {
 	end = ts.at
 	for range maxFalseHeaders {
 		end = nextBlockHeader(ts.text, end)
-		lexed = lexer.Tokenize(spaces(column(ts.text, ts.at)) + forLexer.Replace(ts.text[ts.at:end]) + "\n")
+		lexed = lexer.Tokenize(spaces(column(ts.text, ts.at)) + forLexer.Replace(withoutCommentLines(ts.text[ts.at:end])) + "\n")
 		if last := len(lexed) - 1; end == len(ts.text) || last < 0 || lexed[last].Type != goccy.InvalidType {
 			break
 		}
 	}
 	return lexed, end
+}
+
+// withoutCommentLines spares the lexer more than half of a chart's values.yaml. What looks
+// like a comment may be a line of a quoted scalar, so one with a quote stays.
+func withoutCommentLines(text string) string {
+	if !strings.Contains(text, "#") {
+		return text
+	}
+	var b strings.Builder
+	b.Grow(len(text))
+	for line := range strings.Lines(text) {
+		// The first line may have begun before the text, and a carriage return may end a line too.
+		rest := strings.TrimSuffix(line[skipBlanks(line, 0):], "\r\n")
+		if b.Len() == 0 || !strings.HasPrefix(rest, "#") || strings.ContainsAny(rest, "\"'\r") {
+			b.WriteString(line)
+		}
+	}
+	return b.String()
 }
 
 // nextBlockHeader returns the end of the next | or > header after i, or of the text.

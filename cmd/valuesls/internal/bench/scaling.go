@@ -21,6 +21,48 @@ spec:
 {{- end }}
 `
 
+// Each of these documents has one refused value.
+const (
+	helmRelease = `---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: r%[1]d}
+spec:
+  chart:
+    spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}
+  values:
+    annotations:
+      id: %[1]d
+`
+	application = `---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: a%[1]d}
+spec:
+  source:
+    path: chart
+    helm:
+      valuesObject:
+        annotations:
+          id: %[1]d
+`
+)
+
+// overlays returns n overlays of one HelmRelease, each of which patches in a refused value.
+func overlays(n int) map[string]string {
+	files := map[string]string{
+		"base/kustomization.yaml": "resources: [release.yaml]\n",
+		"base/release.yaml":       strings.Replace(repeat(1, helmRelease), "id: 0", "team: web", 1),
+	}
+	for i := range n {
+		folder := fmt.Sprint("overlays/o", i)
+		files[folder+"/kustomization.yaml"] = fmt.Sprintf("namespace: n%d\nresources: [../../base]\npatches: [{path: patch.yaml}]\n", i)
+		files[folder+"/patch.yaml"] = fmt.Sprintf(
+			"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: r0}\nspec:\n  values:\n    annotations:\n      id: %d\n", i)
+	}
+	return files
+}
+
 func repeat(n int, format string) string {
 	var text strings.Builder
 	for i := range n {
@@ -47,6 +89,9 @@ func measureScaling(scratch string) error {
 		{"refused values", override, 200, func(n int) map[string]string {
 			return map[string]string{override: "pods:\n" + repeat(n, "  p%[1]d:\n    env:\n      - name: V%[1]d\n        value: true\n")}
 		}},
+		{"errors in one list", override, 200, func(n int) map[string]string {
+			return map[string]string{override: "pods:\n  first:\n    env:\n" + repeat(n, "      - name: V%d\n        value: true\n")}
+		}},
 		{"unread keys", override, 500, func(n int) map[string]string {
 			return map[string]string{override: repeat(n, "stray%d: 1\n")}
 		}},
@@ -56,6 +101,13 @@ func measureScaling(scratch string) error {
 				"common.yaml":    "annotations:\n  team: web\n",
 			}
 		}},
+		{"HelmReleases in one file", "releases.yaml", 100, func(n int) map[string]string {
+			return map[string]string{"releases.yaml": repeat(n, helmRelease)}
+		}},
+		{"Applications in one file", "applications.yaml", 100, func(n int) map[string]string {
+			return map[string]string{"applications.yaml": repeat(n, application)}
+		}},
+		{"overlays of one base", ".", 50, overlays},
 	} {
 		var runs [2]checkResult
 		for i, n := range []int{shape.size, 10 * shape.size} {

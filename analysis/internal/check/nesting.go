@@ -65,5 +65,5 @@ func (p *Pass) leaveToChildren() {
 		}
 	}
 	p.effective = nil
-	p.written = slices.DeleteFunc(p.written, func(v Value) bool { return passedOn[v.Span()] && !p.Index().IsNamed(v.Path) })
+	p.written = slices.DeleteFunc(slices.Clone(p.written), func(v Value) bool { return passedOn[v.Span()] && !p.Index().IsNamed(v.Path) })
 }

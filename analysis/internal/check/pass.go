@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/change"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
@@ -40,7 +39,7 @@ type Pass struct {
 
 func newPass(ctx context.Context, in *instance.Instance, n nesting) *Pass {
 	return &Pass{
-		Instance: in, nesting: n, ctx: ctx, written: slices.Collect(in.Written()),
+		Instance: in, nesting: n, ctx: ctx, written: in.AllWritten(),
 		claimed: map[*values.Node]bool{}, texts: map[string][]byte{},
 	}
 }

@@ -57,6 +57,10 @@ type Instance struct {
 		sync.Once
 		spans map[source.Span]bool
 	}
+	written struct {
+		sync.Once
+		values []Value
+	}
 	loader *Loader
 }
 

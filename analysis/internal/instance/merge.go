@@ -18,7 +18,11 @@ func (in *Instance) Merged(user values.Map) (merged values.Map, enabled map[stri
 	if err != nil {
 		return nil, nil, err
 	}
-	enabled = map[string]bool{}
+	return merged, partNames(resolved), nil
+}
+
+func partNames(resolved *chart.Chart) map[string]bool {
+	enabled := map[string]bool{}
 	var enable func(*chart.Chart)
 	enable = func(c *chart.Chart) {
 		enabled[c.ChartFullPath()] = true
@@ -27,13 +31,16 @@ func (in *Instance) Merged(user values.Map) (merged values.Map, enabled map[stri
 		}
 	}
 	enable(resolved)
-	return merged, enabled, nil
+	return enabled
 }
 
 // findEnabledParts returns the names of the parts of the chart that the release installs.
 func (in *Instance) findEnabledParts() map[string]bool {
-	_, enabled, _ := in.Merged(in.Values) // values that do not merge install nothing
-	return enabled
+	resolved, err := in.merger().Resolve(render.WithStandIns(in.Values))
+	if err != nil {
+		return nil // values that do not merge install nothing
+	}
+	return partNames(resolved)
 }
 
 // merger keeps the latest merger with the chart, since the defaults seldom change between edits.

@@ -21,16 +21,37 @@ type Value struct {
 }
 
 // Written yields every value of every layer, parents first.
-func (in *Instance) Written() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for _, layer := range in.Release.Layers {
-			for node := range layer.Root.All() {
-				if !yield(Value{node, node.Path(), layer, in}) {
-					return
-				}
+func (in *Instance) Written() iter.Seq[Value] { return slices.Values(in.AllWritten()) }
+
+// AllWritten lists what [Instance.Written] yields. The caller must not change it.
+func (in *Instance) AllWritten() []Value {
+	in.written.Do(func() { in.written.values = in.listWritten() })
+	return in.written.values
+}
+
+// listWritten cuts all paths from one array, as a keystroke in a large file needs thousands.
+func (in *Instance) listWritten() []Value {
+	nodes, steps := 0, 0
+	for _, layer := range in.Release.Layers {
+		for node := range layer.Root.All() {
+			nodes++
+			for ; node.Parent != nil; node = node.Parent {
+				steps++
 			}
 		}
 	}
+	written, paths := make([]Value, 0, nodes), make(values.Path, 0, steps)
+	for _, layer := range in.Release.Layers {
+		for node := range layer.Root.All() {
+			start := len(paths)
+			for above := node; above.Parent != nil; above = above.Parent {
+				paths = append(paths, above.Step)
+			}
+			slices.Reverse(paths[start:])
+			written = append(written, Value{node, slices.Clip(paths[start:]), layer, in})
+		}
+	}
+	return written
 }
 
 // Origin returns the value that supplies the merged one at path.

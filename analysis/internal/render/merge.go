@@ -32,7 +32,7 @@ func NewMerger(c *chart.Chart, defaults values.Map, version release.Helm) *Merge
 // Merge returns the chart with only its enabled subcharts, and the values that its
 // templates receive. The chart is shared and must not be changed; the values are the caller's.
 func (m *Merger) Merge(user values.Map) (*chart.Chart, values.Map, error) {
-	resolved, err := m.resolve(user)
+	resolved, err := m.Resolve(user)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -40,7 +40,8 @@ func (m *Merger) Merge(user values.Map) (*chart.Chart, values.Map, error) {
 	return resolved, merged, err
 }
 
-func (m *Merger) resolve(user values.Map) (*chart.Chart, error) {
+// Resolve is [Merger.Merge] without the values, whose copy takes most of the time.
+func (m *Merger) Resolve(user values.Map) (*chart.Chart, error) {
 	key := m.switchState(user)
 	if resolved, ok := m.resolved.Get(key); ok {
 		return resolved, nil

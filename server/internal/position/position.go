@@ -44,6 +44,15 @@ func index(text []byte, first int, e Encoding) *Text {
 	t.checkpoints = sync.OnceValue(t.findCheckpoints)
 	t.starts = sync.OnceValue(func() []int {
 		starts := append(make([]int, 0, 1+bytes.Count(text, []byte{'\n'})), first)
+		if bytes.IndexByte(text, '\r') < 0 { // Each keystroke gives a new text, and searching is quicker than a loop over its bytes.
+			end := 0
+			for line := range bytes.Lines(text) {
+				if end += len(line); line[len(line)-1] == '\n' {
+					starts = append(starts, end)
+				}
+			}
+			return starts
+		}
 		for i, b := range text {
 			loneCR := b == '\r' && !bytes.HasPrefix(text[i+1:], []byte{'\n'})
 			if b == '\n' || loneCR {

@@ -1,7 +1,6 @@
 package toolversion
 
 import (
-	"bytes"
 	"cmp"
 	"path/filepath"
 
@@ -24,8 +23,6 @@ var (
 	fluxManifests   = lazyregexp.New(`^\S*github\.com/fluxcd/flux2(?:/releases/download/([^/]+)/install\.yaml|/releases/(latest)/download/install\.yaml|(?:\.git)?/+manifests/install/?\?ref=([^&\s]+))$`)
 	helm3Defaults   = lazyregexp.New(`(?m)^[^#\n]*` + helm3DefaultsFlag)
 )
-
-func has(text []byte, word string) bool { return bytes.Contains(text, []byte(word)) }
 
 // isFluxItself reports whether a file is the output of "flux install".
 func isFluxItself(path string, text []byte) bool {

@@ -37,10 +37,24 @@ func (f *File) Edits(base *values.Node, changes ...values.Change) ([]source.Edit
 	if !ok {
 		return nil, errors.New("the value is not in this file")
 	}
-	var err error
+	mergesDocuments := slices.ContainsFunc(changes, func(c values.Change) bool { return c.Op == values.MergeDocuments })
+	if len(f.parsed) == 1 || mergesDocuments || f.Documents[doc].Marker.Empty() {
+		return f.edit(f.newline(), doc, path, changes)
+	}
+	// A document with its "---" means the same alone, so an edit need not take longer for the others.
+	at := f.parsed[doc].span
+	edits, err := Reparse(&File{parsed: f.parsed[doc : doc+1]}, f.Text[at.Start:at.End]).edit(f.newline(), 0, path, changes)
+	for i, edit := range edits {
+		edits[i].Range = shifted(edit.Range, at.Start)
+	}
+	return edits, err
+}
+
+// edit makes changes below a path of one document.
+func (f *File) edit(newline string, doc int, path values.Path, changes []values.Change) (_ []source.Edit, err error) {
 	// If the result does not read back right, a second attempt keeps less of the original layout.
 	for _, conservative := range []bool{false, true} {
-		e := &editor{original: f, doc: doc, base: path, newline: f.newline()}
+		e := &editor{original: f, doc: doc, base: path, newline: newline}
 		e.load(f)
 		e.style = e.detectStyle()
 		e.style.conservative = conservative
@@ -59,6 +73,9 @@ func (f *File) address(n *values.Node) (doc int, path values.Path, ok bool) {
 	}
 	path = n.Path()
 	for doc, d := range f.Documents {
+		if !f.parsed[doc].span.Contains(n.Range.Start) {
+			continue
+		}
 		if found := d.Root.Find(path); found != nil && found.Range == n.Range {
 			return doc, path, true
 		}

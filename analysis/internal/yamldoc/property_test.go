@@ -301,6 +301,20 @@ func TestEditsEqualApply(t *testing.T) {
 	}
 }
 
+func TestEditsOfALaterDocumentEqualThoseOfTheWholeFile(t *testing.T) {
+	for seed := range rounds / 4 {
+		a := newAuthor(seed, false)
+		f := Parse([]byte("first: 1\n---\n" + a.block(0, 0, false) + "--- # last\nlast: 1\n"))
+		root := f.Documents[1].Root
+		changes := a.changes(root.Value)
+		got, err := f.Edits(root, changes...)
+		want, wantErr := f.edit("\n", 1, nil, changes)
+		if !slices.Equal(got, want) || (err == nil) != (wantErr == nil) {
+			t.Fatalf("seed %d: %v in %q gives %v, %v; want %v, %v", seed, changes, f.Text, got, err, want, wantErr)
+		}
+	}
+}
+
 func TestEditsThroughAliasesLeaveTheAnchor(t *testing.T) {
 	tried, refused := 0, 0
 	for seed := range rounds / 2 {

@@ -14,7 +14,7 @@ import (
 const module = "github.com/valuesls/valuesls/"
 
 // layers lists the packages from the top. Each, with those inside it, imports only later ones.
-var layers = strings.Fields(`cmd server analysis schemagen rename completion review rules fix check language nested change mask trace instance crds manifest worker kube render schema charts kubeversion remote deploy gotemplate tmplindex config finding release phrase yamldoc values cache revision source timelimit internal docs testenv`)
+var layers = strings.Fields(`cmd server analysis schemagen rename completion review rules fix check language nested change mask trace instance crds manifest worker kube render schema charts kubeversion remote deploy gotemplate tmplindex config finding release phrase yamldoc values cache diskcache revision source timelimit internal docs testenv`)
 
 // confined lists the libraries that only some layers may import.
 var confined = map[string][]string{

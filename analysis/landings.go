@@ -30,7 +30,7 @@ func (s *Snapshot) addLandings(ctx context.Context, in *instance.Instance, path 
 		if v.Type == "" && in.PassesThrough(path) {
 			v.Type = typeText(about.Types)
 		}
-		l := Landing{Object: render.RevealUnknown(field.Object.Title(), phrase.NotKnown), Field: field.Path.String(), Doc: about.Doc, When: condition(landing.Given)}
+		l := Landing{Object: render.RevealUnknown(field.Object.Title(), phrase.NotKnown), Field: field.Path.String(), Doc: about.Doc(), When: condition(landing.Given)}
 		if read, ok := in.ReadFor(path, field.Object.File); ok {
 			l.Template = locationOf(in.SpanOf(read.Site))
 		}

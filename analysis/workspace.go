@@ -26,6 +26,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/fix"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
@@ -104,6 +105,7 @@ type Workspace struct {
 	loader *instance.Loader
 	driver *check.Driver
 	pool   *worker.Pool
+	disk   *diskcache.Cache
 	saved  source.Files
 	warn   func(string)
 	heads  *heads // nil unless upgrades are marked
@@ -151,12 +153,15 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	disk := diskcache.Open()
 	w := &Workspace{
 		loader: instance.NewLoader(finder, instance.Settings{
 			Roots: roots, KubeVersion: o.KubeVersion, HelmVersion: o.HelmVersion, APIVersions: o.APIVersions, CRDs: o.CRDs, Sources: choices.Sources,
+			Disk: disk,
 		}),
 		driver: check.NewDriver(rules.All(), fix.ForProblem, trace.New(pool), o.Workers),
 		pool:   pool,
+		disk:   disk,
 		saved:  files,
 		warn:   o.Warn,
 		files:  files,
@@ -177,8 +182,11 @@ func (w *Workspace) at(rev *revision.Revision) *Workspace {
 	return earlier
 }
 
-// Close stops the workers.
-func (w *Workspace) Close() { w.pool.Close() }
+// Close stops the workers, and finishes writing to the cache on disk.
+func (w *Workspace) Close() {
+	w.pool.Close()
+	w.disk.Close()
+}
 
 // Set records the unsaved text of a file, which the caller must not change afterwards. A nil text goes back to the disk.
 func (w *Workspace) Set(path string, text []byte) {

@@ -16,6 +16,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/yaml"
 
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -30,6 +31,8 @@ type Chart struct {
 	// Parts lists the chart itself and then every use of a subchart, parents first.
 	Parts   []*Part
 	Missing []Missing
+	// Disk may keep what is derived from its files, other than values files. It is nil if one is unsaved.
+	Disk *diskcache.Cache
 
 	inputs   *inputs
 	defaults atomic.Pointer[Defaults]
@@ -50,7 +53,7 @@ type Missing struct {
 	Prefix values.Path
 }
 
-func newChart(path string, bundle *Bundle, in *inputs) (*Chart, error) {
+func newChart(path string, bundle *Bundle, in *inputs, disk *diskcache.Cache) (*Chart, error) {
 	top := *bundle
 	top.Files = maps.Clone(bundle.Files)
 	delete(top.Files, valuesFile)
@@ -60,7 +63,7 @@ func newChart(path string, bundle *Bundle, in *inputs) (*Chart, error) {
 	}
 	// A chart that the cache has dropped keeps its ID, and with it its renders.
 	id := maphash.String(stampSeed, fmt.Sprint(path, " ", in.stamp(), " ", bundle.Size()))
-	c := &Chart{ID: id, Path: path, Bundle: &top, Helm: loaded, inputs: in}
+	c := &Chart{ID: id, Path: path, Bundle: &top, Helm: loaded, Disk: disk, inputs: in}
 	if err := c.addPart(&Part{Name: loaded.Name(), Bundle: bundle, Helm: loaded}); err != nil {
 		return nil, err
 	}
@@ -136,7 +139,15 @@ func Derive[T any](c *Chart, key any, compute func() T) T {
 // Index returns what the templates could do with each value. It is built on first use.
 func (c *Chart) Index() *tmplindex.Index {
 	type key struct{}
-	return Derive(c, key{}, func() *tmplindex.Index { return tmplindex.Build(c.Helm) })
+	return Derive(c, key{}, func() *tmplindex.Index {
+		return tmplindex.Build(c.Helm, tmplindex.Storage{Disk: c.Disk, MayHoldValues: c.mayHoldValues})
+	})
+}
+
+// mayHoldValues is true of any file in a chart's folder, where users keep their values under any name.
+func (c *Chart) mayHoldValues(name string) bool {
+	path, _, _ := c.File(name)
+	return !Packed(path)
 }
 
 // Identity is what a Chart.yaml says of a chart's name and version.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
@@ -90,6 +91,15 @@ func looksLikeOverride(name string) bool {
 // mayNameOverride reports whether an argument of .Files may reach such a file, as "agent-values.yaml" and "*.yaml" do.
 func mayNameOverride(argument string) bool {
 	return looksLikeOverride(argument) || startsWithWildcard(argument)
+}
+
+// ifSaved returns nil instead of the disk cache if the chart is made from a buffer, as nothing unsaved may reach the disk.
+func (in *inputs) ifSaved(disk *diskcache.Cache) *diskcache.Cache {
+	isUnsaved := func(e entry) bool { return e.version != e.savedVersion && in.affectsChart(e.name) }
+	if slices.ContainsFunc(in.listings, func(l *listing) bool { return slices.ContainsFunc(l.entries, isUnsaved) }) {
+		return nil
+	}
+	return disk
 }
 
 // bufferVersions returns the versions of the buffers that are among the inputs. It reads no saved file.

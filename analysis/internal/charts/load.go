@@ -22,7 +22,7 @@ func load(r Request) (*Chart, *inputs, error) {
 	if err != nil {
 		return nil, l.inputs, err
 	}
-	c, err := newChart(r.Path, bundle, l.inputs)
+	c, err := newChart(r.Path, bundle, l.inputs, l.ifSaved(r.Disk))
 	return c, l.inputs, err
 }
 
@@ -44,7 +44,7 @@ func (l *loading) read(at string, depth int) (*Bundle, error) {
 		}
 	}
 	bundle.valuesUseFiles = l.allFiles
-	bundle.parseTemplates()
+	bundle.outlineTemplates(l.ifSaved(l.Disk))
 	if err := l.addDependencies(bundle, depth); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -23,6 +24,8 @@ type Request struct {
 	Locate func(Dependency) string
 	// AllowStale accepts a chart whose saved files were last looked at up to two seconds ago. Buffers always count.
 	AllowStale bool
+	// Disk keeps what is derived from the chart between runs. It may be nil.
+	Disk *diskcache.Cache
 
 	allFiles bool // loads every file of the chart, whatever its templates ask for
 }

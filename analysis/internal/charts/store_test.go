@@ -9,6 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
@@ -147,6 +148,21 @@ func TestCopiedValuesFileIsWatched(t *testing.T) {
 		write(t, r.Path, "agent-values.yaml", text)
 		if got := mustLoad(t, s, r).Bundle.Files["agent-values.yaml"]; string(got) != text {
 			t.Errorf("got %q, want %q", got, text)
+		}
+	}
+}
+
+func TestUnsavedTemplateStaysOffTheDisk(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{"Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0", "templates/a.yaml": "{{ .Values.a }}"})
+	for name, wantEntries := range map[string]int{"templates/a.yaml": 0, "templates/new.yaml": 0, "values.yaml": 2} {
+		dir := t.TempDir()
+		t.Setenv("VALUESLS_CACHE", dir)
+		disk := diskcache.Open()
+		files := source.Files{}.With(filepath.Join(root, name), []byte("b: '{{ .Values.b }}'"))
+		mustLoad(t, NewStore(), Request{Path: root, Files: files, Boundary: source.Boundary{root}, Disk: disk}).Index()
+		disk.Close()
+		if entries, _ := filepath.Glob(filepath.Join(dir, "derived", "*", "*")); len(entries) != wantEntries {
+			t.Errorf("with a buffer for %s, the cache has %d entries, want %d", name, len(entries), wantEntries)
 		}
 	}
 }

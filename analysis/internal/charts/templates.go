@@ -4,33 +4,18 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 )
 
-// parseTemplates gives the bundle and its subcharts their outlines.
-// The first render waits for these, so the files are parsed in parallel.
-func (b *Bundle) parseTemplates() {
-	var (
-		parsing sync.WaitGroup
-		mu      sync.Mutex
-	)
+// outlineTemplates gives the bundle and its subcharts their outlines.
+func (b *Bundle) outlineTemplates(disk *diskcache.Cache) {
 	b.Walk(func(b *Bundle) {
-		b.outlines = map[string]*tmplindex.Outline{}
-		for name, text := range b.Files {
-			if !strings.HasPrefix(name, "templates/") {
-				continue
-			}
-			parsing.Go(func() {
-				outline := tmplindex.Parse(text).Outline
-				mu.Lock()
-				defer mu.Unlock()
-				b.outlines[name] = outline
-			})
-		}
+		templates := maps.Clone(b.Files)
+		maps.DeleteFunc(templates, func(name string, _ []byte) bool { return !strings.HasPrefix(name, "templates/") })
+		b.outlines = tmplindex.Outlines(templates, disk)
 	})
-	parsing.Wait()
 }
 
 // Outlines returns the outlines of the bundle's own templates, by name. The caller must not change them.

@@ -146,7 +146,7 @@ func (r Request) isUnmet(guard tmplindex.Guard) bool {
 
 func (r Request) key(path values.Path, field kube.Field) Item {
 	about := r.About(path)
-	item := Item{Label: path.Key(), Text: yamldoc.Key(path.Key()), Path: path, Types: about.Types, Doc: cmp.Or(about.Doc, field.Doc)}
+	item := Item{Label: path.Key(), Text: yamldoc.Key(path.Key()), Path: path, Types: about.Types, Doc: cmp.Or(about.Doc, field.Doc())}
 	if len(item.Types) == 0 {
 		item.Types = field.Types
 	}

@@ -90,7 +90,10 @@ func (f *Finder) load(files source.Files, path string, origin kube.Origin) []*ku
 			one.crd.Origin = origin
 			crds, size = append(crds, one.crd), size+one.crd.Size()
 		}
-		return crds, size
+		if _, unsaved := files.Buffer(path); unsaved {
+			return crds, size
+		}
+		return keptIn(f.disk, crds), size
 	})
 }
 

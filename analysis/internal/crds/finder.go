@@ -17,6 +17,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -27,6 +28,7 @@ import (
 type Finder struct {
 	workspace *deploy.Finder
 	downloads *remote.Cache
+	disk      *diskcache.Cache
 
 	files  sync.Map // of *file, by path
 	loaded *cache.Table[loadKey, []*kube.CRD]
@@ -38,8 +40,8 @@ type Finder struct {
 }
 
 // NewFinder returns a finder for the charts of a workspace and a cache.
-func NewFinder(workspace *deploy.Finder, downloads *remote.Cache) *Finder {
-	return &Finder{workspace: workspace, downloads: downloads, loaded: cache.NewTable[loadKey, []*kube.CRD]()}
+func NewFinder(workspace *deploy.Finder, downloads *remote.Cache, disk *diskcache.Cache) *Finder {
+	return &Finder{workspace: workspace, downloads: downloads, disk: disk, loaded: cache.NewTable[loadKey, []*kube.CRD]()}
 }
 
 // Rescan looks again at the workspace's files with CRDs, if any release has needed them.

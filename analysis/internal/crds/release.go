@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/kube"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -55,8 +56,16 @@ func shipped(c *charts.Chart, b *charts.Bundle) []*kube.CRD {
 				crds = append(crds, kube.ScanCRDs(b.Files[name], b.PathOf(name))...)
 			}
 		}
-		return crds
+		return keptIn(c.Disk, crds)
 	})
+}
+
+// keptIn lets CRDs that nobody else has seen yet use the disk cache.
+func keptIn(disk *diskcache.Cache, crds []*kube.CRD) []*kube.CRD {
+	for _, crd := range crds {
+		crd.KeepIn(disk)
+	}
+	return crds
 }
 
 func (l *Lookup) loadNamed() (crds []*kube.CRD) {
@@ -106,7 +115,7 @@ func (l *Lookup) inChart(kube.Kind) []*kube.CRD {
 		for _, one := range inBundle(l.release.Chart.Bundle) {
 			crds = append(crds, one.crd)
 		}
-		return crds
+		return keptIn(l.release.Chart.Disk, crds)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/config"
 	"github.com/valuesls/valuesls/analysis/internal/crds"
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
 	"github.com/valuesls/valuesls/analysis/internal/render"
@@ -28,6 +29,7 @@ type Settings struct {
 	APIVersions []string
 	CRDs        []string
 	Sources     config.Sources
+	Disk        *diskcache.Cache // nil keeps nothing between runs
 }
 
 // Loader holds what the snapshots of a workspace share. It is safe for concurrent use.
@@ -54,7 +56,7 @@ func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
 		settings:    settings,
 		seed:        maphash.MakeSeed(),
 		identities:  cache.NewTable[fileVersion, charts.Identity](),
-		CRDs:        crds.NewFinder(finder, downloads),
+		CRDs:        crds.NewFinder(finder, downloads, settings.Disk),
 		schemas:     cache.NewTable[schemaKey, compiledSchema](),
 		valuesFiles: cache.NewTable[uint64, *valuesFile](),
 	}

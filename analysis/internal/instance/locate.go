@@ -76,7 +76,7 @@ func (l locator) load(ref release.ChartRef, freshness Freshness) (*charts.Chart,
 		}
 	}
 	chart, err := l.Charts.Load(charts.Request{
-		Path: path, Files: l.files, Boundary: l.boundary, Values: l.values, AllowStale: freshness == AllowStale,
+		Path: path, Files: l.files, Boundary: l.boundary, Values: l.values, AllowStale: freshness == AllowStale, Disk: l.settings.Disk,
 		Locate: func(d charts.Dependency) string { return l.dependency(d, path) },
 	})
 	if err != nil {

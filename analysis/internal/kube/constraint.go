@@ -43,7 +43,8 @@ func (v *Validator) ConstraintAt(obj values.Map, path values.Path) *Constraint {
 		inner, _ := item.(values.Map)
 		return v.ConstraintAt(inner, path[2:])
 	}
-	root, crd := v.documentedShape(obj), v.CRDFor(obj)
+	_, documented := v.shapesOf(obj)
+	root, crd := documented(), v.CRDFor(obj)
 	b := constraintBuilder{knowsChoices: crd == nil || crd.Origin == Installed}
 	c := b.build(root.at(path))
 	switch {

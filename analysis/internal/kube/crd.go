@@ -22,7 +22,8 @@ type CRD struct {
 	Source string // the caller's label, for messages
 	Origin Origin
 
-	text []byte // the document that holds it, if one does
+	text  []byte      // the document that holds it, if one does
+	place values.Path // within that document
 	// define returns nil if there is no schema for the version. It may leave out descriptions unless they are asked for.
 	define func(version string, documented bool) *definition
 	rivals []*CRD // other copies, any of which may be the cluster's

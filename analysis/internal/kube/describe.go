@@ -9,8 +9,7 @@ import (
 
 // Field describes a field of a built-in or custom kind. Its slices are shared and must not be changed.
 type Field struct {
-	Types           []values.Type // empty if any type is accepted
-	Doc             string
+	Types           []values.Type                // empty if any type is accepted
 	Choices         []any                        // of an enumeration
 	WellKnown       []any                        // of a string that also takes other values, such as the type of a Secret
 	Since           map[string]kubeversion.Minor // the versions that added some of those strings
@@ -18,6 +17,16 @@ type Field struct {
 	Required        []string                     // of the Fields
 	Quantity, Bytes bool
 	FileMode        bool // defaultMode and mode of volumes
+
+	doc func() string
+}
+
+// Doc returns the field's documentation. For a custom resource, the first call parses its CRD again.
+func (f Field) Doc() string {
+	if f.doc == nil {
+		return ""
+	}
+	return f.doc()
 }
 
 // Describe returns the field at path in objects of obj's kind.
@@ -28,14 +37,13 @@ func (v *Validator) Describe(obj values.Map, path values.Path) (Field, bool) {
 		inner, _ := item.(values.Map)
 		return v.Describe(inner, path[2:])
 	}
-	root := v.documentedShape(obj)
+	root, documented := v.shapesOf(obj)
 	s := root.at(path)
 	if s == nil || s == anyShape {
 		return Field{}, false
 	}
 	return Field{
 		Types:     s.types,
-		Doc:       root.doc(path),
 		Choices:   s.choices,
 		WellKnown: s.wellKnown,
 		Since:     s.since,
@@ -44,18 +52,20 @@ func (v *Validator) Describe(obj values.Map, path values.Path) (Field, bool) {
 		Quantity:  s.format.isQuantity(),
 		Bytes:     s.format.isQuantity() && countsBytes(obj, path),
 		FileMode:  isFileMode(s, path),
+		doc:       func() string { return documented().doc(path) },
 	}, true
 }
 
-func (v *Validator) documentedShape(obj values.Map) *shape {
+// shapesOf returns the shape of obj's kind, and a way to the same with documentation.
+func (v *Validator) shapesOf(obj values.Map) (s *shape, documented func() *shape) {
 	gvk := kindOf(obj)
 	if _, rules, _ := v.custom(gvk); rules != nil {
-		return rules.documented()
+		return rules.shape, rules.documented
 	}
-	if s := builtinShape(gvk); s != nil {
-		return s
+	if s = builtinShape(gvk); s == nil {
+		s = unknownKindShape()
 	}
-	return unknownKindShape()
+	return s, func() *shape { return s }
 }
 
 // doc returns the documentation of the field at path. An item or entry has that of its list or map.

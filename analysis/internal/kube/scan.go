@@ -17,7 +17,7 @@ func ScanCRDs(text []byte, source string) []*CRD {
 			continue
 		}
 		for path, obj := range crdsIn(decodeWithout(doc, isSchema), nil) {
-			crd := &CRD{Names: namesIn(obj), Source: source, text: doc}
+			crd := &CRD{Names: namesIn(obj), Source: source, text: doc, place: path}
 			crd.define = func(version string, documented bool) *definition { return definitionIn(doc, path, version, documented) }
 			if crd.Group != "" && crd.Kind != "" {
 				crds = append(crds, crd)

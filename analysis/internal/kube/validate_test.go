@@ -219,24 +219,27 @@ func TestDescribe(t *testing.T) {
 	text, whole, table := []values.Type{values.String}, []values.Type{values.Integer}, []values.Type{values.Object}
 	tests := []struct {
 		object, path string
-		want         Field // with the start of Doc
+		doc          string // its start
+		want         Field
 	}{
-		{"Deployment", "POD.containers[9].imagePullPolicy", Field{Types: text, Doc: "Image pull policy.", Choices: []any{"Always", "Never", "IfNotPresent"}}},
-		{"Deployment", "POD.os.name", Field{Types: text, Doc: "Name is", WellKnown: []any{"linux", "windows"}}},
-		{"Deployment", "CTR.env[0]", Field{Types: table, Doc: "List of", Fields: []string{"name", "value", "valueFrom"}, Required: []string{"name"}}},
-		{"Deployment", "CTR.resources", Field{Types: table, Doc: "Compute Resources", Fields: []string{"claims", "limits", "requests"}}},
-		{"Deployment", "CTR.resources.limits.memory", Field{Types: []values.Type{values.String, values.Number}, Doc: "Limits describes", Quantity: true, Bytes: true}},
-		{"Deployment", "POD.volumes[0].secret.defaultMode", Field{Types: whole, Doc: "defaultMode is", FileMode: true}},
-		{"Deployment", "POD.volumes[0].secret.items[0].mode", Field{Types: whole, Doc: "mode is", FileMode: true}},
-		{"Cache", "spec.engine", Field{Types: text, Doc: "The program that holds the data.\n\ntype: not", Choices: []any{"redis", "memcached"}}},
-		{"Cache", "spec.description", Field{Types: text, Doc: "Free text, on two lines."}},
-		{"Cache", "spec.resources.limits.cpu", Field{Types: []values.Type{values.Integer, values.String}, Doc: "The most", Quantity: true}},
-		{"Cache", "metadata.name", Field{Types: text, Doc: "Name must be unique"}},
+		{"Deployment", "POD.containers[9].imagePullPolicy", "Image pull policy.", Field{Types: text, Choices: []any{"Always", "Never", "IfNotPresent"}}},
+		{"Deployment", "POD.os.name", "Name is", Field{Types: text, WellKnown: []any{"linux", "windows"}}},
+		{"Deployment", "CTR.env[0]", "List of", Field{Types: table, Fields: []string{"name", "value", "valueFrom"}, Required: []string{"name"}}},
+		{"Deployment", "CTR.resources", "Compute Resources", Field{Types: table, Fields: []string{"claims", "limits", "requests"}}},
+		{"Deployment", "CTR.resources.limits.memory", "Limits describes", Field{Types: []values.Type{values.String, values.Number}, Quantity: true, Bytes: true}},
+		{"Deployment", "POD.volumes[0].secret.defaultMode", "defaultMode is", Field{Types: whole, FileMode: true}},
+		{"Deployment", "POD.volumes[0].secret.items[0].mode", "mode is", Field{Types: whole, FileMode: true}},
+		{"Cache", "spec.engine", "The program that holds the data.\n\ntype: not", Field{Types: text, Choices: []any{"redis", "memcached"}}},
+		{"Cache", "spec.description", "Free text, on two lines.", Field{Types: text}},
+		{"Cache", "spec.resources.limits.cpu", "The most", Field{Types: []values.Type{values.Integer, values.String}, Quantity: true}},
+		{"Cache", "metadata.name", "Name must be unique", Field{Types: text}},
 	}
 	for _, test := range tests {
 		got, _ := validator.Describe(named(t, objects, test.object), values.ParsePath(expand(test.path)))
-		got.Doc = got.Doc[:min(len(got.Doc), len(test.want.Doc))]
-		if diff := cmp.Diff(test.want, got); diff != "" {
+		if !strings.HasPrefix(got.Doc(), test.doc) {
+			t.Errorf("%s has the documentation %q", test.path, got.Doc())
+		}
+		if diff := cmp.Diff(test.want, got, cmpopts.IgnoreUnexported(Field{})); diff != "" {
 			t.Errorf("%s: %s", test.path, diff)
 		}
 	}

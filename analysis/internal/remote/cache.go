@@ -33,6 +33,8 @@ import (
 	"time"
 
 	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 )
 
 // limits bound one download.
@@ -69,10 +71,7 @@ type Cache struct {
 // Open returns the cache in dir without touching it. An empty dir means
 // $VALUESLS_CACHE, or else valuesls in the user's cache folder.
 func Open(dir string) *Cache {
-	dir = cmp.Or(dir, os.Getenv("VALUESLS_CACHE"))
-	if user, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(user, "valuesls")
-	}
+	dir = cmp.Or(dir, diskcache.Folder())
 	c := &Cache{limits: defaultLimits, helm: newHelmCache()}
 	if abs, err := filepath.Abs(dir); dir != "" && err == nil {
 		c.dir = filepath.Join(abs, "v1")

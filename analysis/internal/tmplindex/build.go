@@ -3,9 +3,12 @@ package tmplindex
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/valuesls/valuesls/analysis/internal/diskcache"
 )
 
 // Build indexes a loaded chart with its subcharts. It takes the chart before
@@ -13,12 +16,52 @@ import (
 // The top chart's own values come in through [Index.With].
 //
 // A missing subchart is opaque, and a template that does not parse makes its chart's values escape.
-func Build(c *chart.Chart) *Index {
-	p, parsed := load(c)
+func Build(c *chart.Chart, storage Storage) *Index {
+	p, base, parsed := loadOrRun(c, storage)
+	var defaults []snippet
+	for _, u := range p.units[1:] {
+		defaults = appendSnippets(defaults, u.values.steps(), u.defaults)
+		u.defaults = nil
+	}
+	in := newInterp(p, parsed)
+	in.earlier = p.memory
+	x := newCore(p, base).index(sortSnippets(defaults), in)
+	// Parse trees take several times the memory of the index. Templates in
+	// values will call helpers again, but hardly ever a rendered file.
+	for _, f := range p.roots {
+		release(f.text)
+	}
+	return x
+}
+
+// loadOrRun returns the program of a chart with its base table, and the parses that those took.
+func loadOrRun(c *chart.Chart, storage Storage) (*program, *table, map[*file]*Template) {
+	p, stored := load(c), &table{}
+	entry := p.entry(storage.Disk)
+	if entry.Load(func(c *diskcache.Codec) { p.code(c, stored) }) {
+		return p, stored, map[*file]*Template{}
+	}
+	p = load(c) // a failed read may have changed it
+	parsed := p.parseTemplates()
+	base := p.run(parsed)
+	if entry == nil {
+		return p, base, parsed
+	}
+	mayHaveRunValues := slices.ContainsFunc(p.units, func(u *unit) bool {
+		return slices.ContainsFunc(u.files, func(f *file) bool { return parsed[f] != nil && storage.MayHoldValues(f.name) })
+	})
+	if !mayHaveRunValues {
+		entry.Store(func(c *diskcache.Codec) { p.code(c, base) })
+	}
+	return p, base, parsed
+}
+
+// run returns what the templates do with the values. It adds any other text that it runs to parsed.
+func (p *program) run(parsed map[*file]*Template) *table {
 	in, frames := renderAll(p, parsed, nil)
 	if in.memory.wanted && !in.gaveUp {
 		p.memory = in.memory
-		in, frames = renderAll(p, parsed, nil)
+		_, frames = renderAll(p, parsed, nil)
 	}
 
 	t := newTabulator()
@@ -33,25 +76,15 @@ func Build(c *chart.Chart) *Index {
 	for _, f := range p.broken {
 		t.reach(escapeAll(f.chart.values, site{file: f}), arrival{roots: rootsOf[f.chart]})
 	}
-	var defaults []snippet
 	for _, u := range p.units {
 		if u.parent != nil {
 			t.reach(dependencyFrame(u), arrival{roots: rootsOf[u]})
-			defaults = appendSnippets(defaults, u.values.steps(), u.defaults)
-			u.defaults = nil
 		} else if u.library || u.missing {
 			// What reads a library's values is not here.
 			t.reach(escapeAll(u.values, site{file: u.manifest}), arrival{})
 		}
 	}
-	shared := newCore(p, t.build())
-	x := shared.index(sortSnippets(defaults), in)
-	// Parse trees take several times the memory of the index. Templates in
-	// values will call helpers again, but hardly ever a rendered file.
-	for _, f := range p.roots {
-		release(f.text)
-	}
-	return x
+	return t.build()
 }
 
 // renderAll returns a frame for each rendered file.

@@ -44,7 +44,7 @@ func (fs files) load(t testing.TB) *chart.Chart {
 func (fs files) index(t testing.TB) *tmplindex.Index {
 	t.Helper()
 	c := fs.load(t)
-	return tmplindex.Build(c).With(c.Values)
+	return tmplindex.Build(c, tmplindex.Storage{}).With(c.Values)
 }
 
 func oneTemplate(text string) files { return files{"templates/a.yaml": text} }

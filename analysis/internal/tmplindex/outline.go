@@ -64,10 +64,14 @@ func outlineOf(t *Template) *Outline {
 			o.UsesAPIVersions = o.UsesAPIVersions || slices.Contains(fieldsOf(n), "APIVersions")
 		}
 	}
-	for _, list := range []*[]string{&o.Includes, &o.IncludedFiles, &o.APIs, &o.FileArguments, &o.Strings, &o.Functions} {
+	for _, list := range o.lists() {
 		*list = distinct(*list)
 	}
 	return o
+}
+
+func (o *Outline) lists() []*[]string {
+	return []*[]string{&o.Includes, &o.IncludedFiles, &o.APIs, &o.FileArguments, &o.Strings, &o.Functions}
 }
 
 // distinct returns sorted copies of the texts. The parser's own strings keep their whole file in memory.

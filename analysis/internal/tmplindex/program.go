@@ -36,6 +36,7 @@ type unit struct {
 	parent     *unit
 	dependency *chart.Dependency // the parent's entry for it, if any
 	manifest   *file             // Chart.yaml
+	files      []*file           // those outside templates/ that have actions
 	library    bool
 	missing    bool
 	defaults   map[string]any
@@ -66,11 +67,22 @@ func (u *unit) presentWith(other *unit) bool {
 	return true
 }
 
-// load returns the program of a chart, and the parse of each of its templates.
-func load(c *chart.Chart) (*program, map[*file]*Template) {
+// load returns the program of a chart, as far as that needs no parsing.
+func load(c *chart.Chart) *program {
 	p := &program{defines: map[string][]*file{}}
 	p.add(c, &unit{dir: c.Name(), values: valuesRoot})
+	p.roots = slices.DeleteFunc(slices.Clone(p.templates), func(f *file) bool { return isPartial(f.name) })
+	slices.SortFunc(p.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })
+	for i, f := range p.roots {
+		if strings.HasSuffix(f.name, "NOTES.txt") {
+			p.notes = p.notes.union(onlyRoot(i))
+		}
+	}
+	return p
+}
 
+// parseTemplates completes the program, and returns the parse of each of its templates.
+func (p *program) parseTemplates() map[*file]*Template {
 	// Of two definitions, Helm keeps the one in the shallowest file, and then the first by name.
 	byPrecedence := slices.SortedFunc(slices.Values(p.templates), func(a, b *file) int {
 		return cmp.Or(strings.Count(a.name, "/")-strings.Count(b.name, "/"), strings.Compare(a.name, b.name))
@@ -81,19 +93,10 @@ func load(c *chart.Chart) (*program, map[*file]*Template) {
 		f.outline = parsed[f].Outline
 		p.define(f, parsed[f].trees)
 	}
-	slices.SortFunc(p.roots, func(a, b *file) int { return strings.Compare(a.name, b.name) })
-	for i, f := range p.roots {
-		if strings.HasSuffix(f.name, "NOTES.txt") {
-			p.notes = p.notes.union(onlyRoot(i))
-		}
-	}
-	return p, parsed
+	return parsed
 }
 
 func (p *program) define(f *file, trees map[string]*parse.Tree) {
-	if !isPartial(f.name) {
-		p.roots = append(p.roots, f)
-	}
 	if trees == nil {
 		p.broken, p.incomplete = append(p.broken, f), true
 	}
@@ -117,7 +120,7 @@ func (p *program) add(c *chart.Chart, u *unit) {
 	if c == nil || c.Metadata == nil || len(p.units) > maxUnits {
 		u.missing, p.incomplete = true, true
 		u.manifest = &file{name: u.dir + "/" + chartutil.ChartfileName}
-		u.context = newContext(u, nil, &dict{fixed: true, bases: unknown})
+		u.context = newContext(u, &dict{fixed: true, bases: unknown})
 		return
 	}
 	u.library = strings.EqualFold(c.Metadata.Type, "library")
@@ -130,10 +133,9 @@ func (p *program) add(c *chart.Chart, u *unit) {
 			p.templates = append(p.templates, &file{name: pathpkg.Join(u.dir, t.Name), text: t.Data, chart: u})
 		}
 	}
-	var files []*file
 	for _, f := range c.Files {
 		if f != nil && bytes.Contains(f.Data, []byte(leftDelim)) {
-			files = append(files, &file{name: pathpkg.Join(u.dir, f.Name), text: f.Data, chart: u})
+			u.files = append(u.files, &file{name: pathpkg.Join(u.dir, f.Name), text: f.Data, chart: u})
 		}
 	}
 	subcharts := &dict{fixed: true, bases: refValue(u.subcharts())}
@@ -146,7 +148,7 @@ func (p *program) add(c *chart.Chart, u *unit) {
 		}
 		subcharts.fields = append(subcharts.fields, field{d.name, entry})
 	}
-	u.context = newContext(u, files, subcharts)
+	u.context = newContext(u, subcharts)
 }
 
 func manifestOf(c *chart.Chart, u *unit) *file {
@@ -160,7 +162,7 @@ func manifestOf(c *chart.Chart, u *unit) *file {
 }
 
 // newContext returns the dot of u's templates. What they store in it goes to a path of its own.
-func newContext(u *unit, files []*file, subcharts *dict) *dict {
+func newContext(u *unit, subcharts *dict) *dict {
 	template := &dict{fixed: true, fields: []field{{"BasePath", constant(u.dir + "/templates")}}, bases: unknown}
 	return &dict{
 		fixed: true,
@@ -170,7 +172,7 @@ func newContext(u *unit, files []*file, subcharts *dict) *dict {
 			{"Release", refValue(releaseRoot)},
 			{"Capabilities", unknown},
 			{"Template", dictValue(template)},
-			{"Files", filesValue(files)},
+			{"Files", filesValue(u.files)},
 			{"Subcharts", dictValue(subcharts)},
 		},
 	}

@@ -69,7 +69,7 @@ func TestAgreesWithHelm(t *testing.T) {
 			continue
 		}
 		rendered++
-		x := tmplindex.Build(fs.load(t)).With(v)
+		x := tmplindex.Build(fs.load(t), tmplindex.Storage{}).With(v)
 
 		after, err := renderWithHelm(fs.load(t), altered(v, nil, func(p values.Path) bool {
 			if all++; x.IsRead(p) {
@@ -125,7 +125,7 @@ func BenchmarkBuild(b *testing.B) {
 	}
 	c := fs.load(b)
 	for b.Loop() {
-		tmplindex.Build(c)
+		tmplindex.Build(c, tmplindex.Storage{})
 	}
 }
 

@@ -245,7 +245,7 @@ func (t *tabulator) addEffects(f *frame, how *arrival) {
 		known.add(arrival{roots: how.roots, to: c.to.within(how.to)})
 	}
 	for _, text := range f.literals {
-		known := intern(t, &table.literals, literalText{text.file, text.to.within(how.to)}, snippet{to: text.to.within(how.to)})
+		known := intern(t, &table.literals, literalText{text.file, text.to.within(how.to)}, snippet{file: text.file, to: text.to.within(how.to)})
 		if known.text == "" {
 			known.text = string(text.file.text)
 		}

@@ -14,8 +14,11 @@ type scope struct {
 }
 
 func (in *interp) newScope(dot, top value) *scope {
-	id := mix(in.fingerprint(dot, false), in.fingerprint(top, false))
-	return &scope{id: id, dot: in.snapshot(dot), top: in.snapshot(top), unit: in.unit}
+	return &scope{id: in.scopeID(dot, top), dot: in.snapshot(dot), top: in.snapshot(top), unit: in.unit}
+}
+
+func (in *interp) scopeID(dot, top value) uint64 {
+	return mix(in.fingerprint(dot, false), in.fingerprint(top, false))
 }
 
 // stringFile returns the one file for a string.

@@ -40,7 +40,8 @@ type runKey struct {
 type snippet struct {
 	text  string
 	path  path        // where it lies, if it is a value
-	roots rootSet     // the files that have it, if it is not
+	file  *file       // that has the text, if it is not
+	roots rootSet     // the files that have it, likewise
 	to    destination // of the command that has it, likewise
 }
 

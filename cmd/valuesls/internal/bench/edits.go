@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 
@@ -39,18 +40,18 @@ func edit(ctx context.Context, d *lspclient.Document, text string) ([]lspclient.
 	return d.Pull(ctx)
 }
 
-type editTimes struct{ clean, fullRender, mistake, fix, cold samples }
+type editTimes struct{ clean, fullRender, mistake, fix, cold, cached samples }
 
 func measureEdits(ctx context.Context, charts []*chart) error {
-	fmt.Println("| Chart | helm template | Clean edit | Edit that renders all | Mistake | Its fix | Cold check |\n|---|---|---|---|---|---|---|")
-	ratios := make([]samples, 5)
+	fmt.Println("| Chart | helm template | Clean edit | Edit that renders all | Mistake | Its fix | Cold check | Cold check, filled cache |\n|---|---|---|---|---|---|---|---|")
+	ratios := make([]samples, 6)
 	for _, c := range charts {
 		t, err := timeEdits(ctx, c)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		fmt.Printf("| %s | %.0f ms |", c.name, c.helm)
-		for i, times := range []samples{t.clean, t.fullRender, t.mistake, t.fix, t.cold} {
+		for i, times := range []samples{t.clean, t.fullRender, t.mistake, t.fix, t.cold, t.cached} {
 			if len(times) == 0 {
 				fmt.Print(" |")
 				continue
@@ -68,13 +69,35 @@ func measureEdits(ctx context.Context, charts []*chart) error {
 	return nil
 }
 
-func timeEdits(ctx context.Context, c *chart) (t editTimes, err error) {
+// timeColdChecks checks the override from a new process: with an empty cache, and then with that cache and a changed value.
+func (t *editTimes) timeColdChecks(c *chart) error {
 	var helm samples
-	for range helmRuns {
-		_ = t.cold.time(exec.Command(*binary, "check", c.file()).Run) // findings make it exit with 1
+	for i := range helmRuns {
+		cache := fmt.Sprintf("%s.cache%d", c.folder, i)
+		check := func(into *samples) {
+			cmd := exec.Command(*binary, "check", c.file())
+			cmd.Env = append(cmd.Environ(), "VALUESLS_CACHE="+cache)
+			_ = into.time(cmd.Run) // findings make it exit with 1
+		}
+		check(&t.cold)
 		_ = helm.time(c.helmTemplate)
+		changed := c.textWith(c.numbers[i%len(c.numbers)], func(n float64) any { return n + 1 })
+		if err := os.WriteFile(c.file(), []byte(changed), 0o644); err != nil {
+			return err
+		}
+		check(&t.cached)
+		if err := errors.Join(os.WriteFile(c.file(), []byte(c.text()), 0o644), os.RemoveAll(cache)); err != nil {
+			return err
+		}
 	}
 	c.helm = helm.median() // taken under the same load as the edits
+	return nil
+}
+
+func timeEdits(ctx context.Context, c *chart) (t editTimes, err error) {
+	if err := t.timeColdChecks(c); err != nil {
+		return t, err
+	}
 	s, err := startSession(ctx, c.folder, true)
 	if err != nil {
 		return t, err

@@ -49,6 +49,9 @@ func run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	if err := os.Setenv("VALUESLS_CACHE", filepath.Join(scratch, "cache")); err != nil {
+		return err
+	}
 	charts, err := prepareCharts(flag.Arg(0), filepath.Join(scratch, "charts"))
 	if err != nil {
 		return err

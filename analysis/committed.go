@@ -10,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/review"
 	"github.com/valuesls/valuesls/analysis/internal/revision"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 )
 
 // heads holds what is committed in each Git repository that a checked file lies in. It is safe for concurrent use.
@@ -50,7 +51,7 @@ func (h *heads) of(w *Workspace, path string) (head, bool) {
 	if known == nil {
 		known = &head{commit: revision.Head(repository)}
 		if rev, err := revision.Open(repository, "HEAD"); err == nil {
-			known.workspace = w.at(rev)
+			known.workspace = w.at(source.Over(rev.FS()))
 			known.reset()
 		}
 		h.byRepository[repository] = known

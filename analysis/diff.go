@@ -68,7 +68,7 @@ const (
 
 // Diff returns the releases at or below paths that change, or that cannot be compared. targets are those of [Comparison.Targets].
 func (c *Comparison) Diff(ctx context.Context, paths, targets []string) ([]ReleaseDiff, error) {
-	earlier, err := c.earlierTargets(paths)
+	earlier, err := c.earlierTargets(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -113,12 +113,12 @@ func withRenamesSplit(pairs []review.Pair) (split []review.Pair) {
 }
 
 // earlierTargets returns the files in which a removed release may have been declared.
-func (c *Comparison) earlierTargets(paths []string) ([]string, error) {
+func (c *Comparison) earlierTargets(ctx context.Context, paths []string) ([]string, error) {
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !c.before.checked.Files.Exists(path) })
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	return c.before.Targets(paths)
+	return c.candidatesOn(ctx, c.before, paths)
 }
 
 // diffRelease leaves Change empty for a release that is known to stay the same.

@@ -28,7 +28,11 @@ func (s *Snapshot) Since(dir, name string) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier := s.workspace.at(rev)
+	files := source.Over(rev.FS())
+	if s.workspace.isFrozen {
+		files, _ = source.Over(rev.FrozenFS(s.workspace.saved, changes)).Memoized()
+	}
+	earlier := s.workspace.at(files)
 	for _, path := range s.checked.Files.Buffers() {
 		if source.Under(rev.Top(), path) {
 			changes.Paths = append(changes.Paths, path)
@@ -45,7 +49,29 @@ func compare(before, after *Snapshot, changes revision.Changes) *Comparison {
 	return &Comparison{before, after, changes, review.New(review.NewSide(before.checked), review.NewSide(after.checked), changes)}
 }
 
-// Targets keeps those of [Snapshot.Targets] that the change can reach, and adds the changed files of their charts.
+// Candidates is like [Snapshot.Targets] for the later side, and leaves out files that the change plainly cannot reach.
+func (c *Comparison) Candidates(ctx context.Context, paths []string) ([]string, error) {
+	return c.candidatesOn(ctx, c.after, paths)
+}
+
+func (c *Comparison) candidatesOn(ctx context.Context, side *Snapshot, paths []string) ([]string, error) {
+	isWorkspaceFolder := func(path string) bool { return side.workspace.loader.Finder.HoldsFolder(side.checked.Files, path) }
+	if slices.ContainsFunc(paths, func(path string) bool { return !isWorkspaceFolder(path) }) {
+		// A file that is named brings few others along, and a folder elsewhere has yet to be scanned on both sides.
+		c.before.workspace.loader.Finder.AddRoots(c.before.checked.Files, paths)
+		return side.Targets(paths)
+	}
+	isCandidate, err := c.review.Candidates(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case isCandidate == nil:
+		return side.Targets(paths)
+	}
+	return side.targetsAmong(paths, isCandidate)
+}
+
+// Targets keeps those of [Comparison.Candidates] that the change can reach, and adds the changed files of their charts.
 func (c *Comparison) Targets(ctx context.Context, targets []string) ([]string, error) {
 	return c.review.Targets(ctx, targets)
 }

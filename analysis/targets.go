@@ -19,15 +19,20 @@ import (
 // brings along the files of the releases that depend on it. Files of one chart come
 // together, as checking them in that order loads each chart once.
 func (s *Snapshot) Targets(paths []string) ([]string, error) {
+	return s.targetsAmong(paths, func(string) bool { return true })
+}
+
+// targetsAmong is like Targets, and may leave out the files that are not selected.
+func (s *Snapshot) targetsAmong(paths []string, selected func(path string) bool) ([]string, error) {
 	s.checked.Tracer().Warm() // A check follows, and the worker starts while the workspace is scanned.
 	s.workspace.scan()
 	files := s.checked.Files
-	targets, err := s.workspace.loader.Finder.Targets(files, paths)
+	targets, err := s.workspace.loader.Finder.TargetsAmong(files, paths, selected)
 	if err != nil {
 		return nil, err
 	}
 	targets = append(targets, s.workspace.loader.Finder.Dependents(files, paths)...)
-	ofChildren, err := s.filesOfChildren(paths)
+	ofChildren, err := s.filesOfChildren(paths, selected)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +54,7 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 
 // filesOfChildren lists the files in which the releases of an app of apps are written: those at or
 // below paths, and those of the releases whose chart holds a file that paths name.
-func (s *Snapshot) filesOfChildren(paths []string) ([]string, error) {
+func (s *Snapshot) filesOfChildren(paths []string, selected func(string) bool) ([]string, error) {
 	if !slices.ContainsFunc(paths, func(path string) bool { return !s.IsUnrelated(path) }) {
 		return nil, nil // This saves rendering every parent.
 	}
@@ -65,7 +70,7 @@ func (s *Snapshot) filesOfChildren(paths []string) ([]string, error) {
 		return slices.ContainsFunc(paths, func(p string) bool { return s.workspace.loader.Finder.IsPartOf(files, chart, p) })
 	})
 	return slices.DeleteFunc(append(all, dependents...), func(file string) bool {
-		return !files.Exists(file) || s.links(file).Config.Excludes(file)
+		return !selected(file) || !files.Exists(file) || s.links(file).Config.Excludes(file)
 	}), err
 }
 

@@ -31,7 +31,6 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/kubeversion"
 	"github.com/valuesls/valuesls/analysis/internal/remote"
-	"github.com/valuesls/valuesls/analysis/internal/revision"
 	"github.com/valuesls/valuesls/analysis/internal/rules"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
@@ -75,6 +74,10 @@ type Options struct {
 	// MarkUpgrades makes [Snapshot.Check] also report what a file's uncommitted edits would break in the upgrade from Git's HEAD.
 	MarkUpgrades bool
 
+	// Frozen promises that no saved file changes while the workspace is open, so that each is looked at
+	// only once. [Workspace.Refresh] then notices nothing, and no result has what [Workspace.Fetch] downloads.
+	Frozen bool
+
 	// Warn, if not nil, is told of what goes wrong in [Workspace.Fetch] without making it fail.
 	Warn func(message string)
 }
@@ -111,6 +114,8 @@ type Workspace struct {
 	heads  *heads // nil unless upgrades are marked
 	// scanned is nil in a copy whose loader needs no scan.
 	scanned *firstScan
+	// isFrozen is [Options.Frozen].
+	isFrozen bool
 	// followed is set in the copy that [Snapshot.Follow] makes.
 	followed followedReader
 
@@ -140,6 +145,9 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		}
 		o.Worker = []string{self, "worker"}
 	}
+	if o.Frozen {
+		files, _ = files.Memoized()
+	}
 	pool := worker.NewPool(o.Worker, o.Workers)
 	choices := tool.Choices{VarFiles: o.VarFiles, Environment: o.Environment, RunTemplate: pool.RunTemplate}
 	for _, place := range slices.Sorted(maps.Keys(o.Sources)) {
@@ -165,6 +173,8 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 		saved:  files,
 		warn:   o.Warn,
 		files:  files,
+
+		isFrozen: o.Frozen,
 	}
 	w.scanned = newFirstScan(w)
 	if o.MarkUpgrades {
@@ -173,10 +183,9 @@ func open(files source.Files, roots []string, o Options) (*Workspace, error) {
 	return w, nil
 }
 
-// at returns the workspace as it was at a revision. The two share their workers and renders.
-func (w *Workspace) at(rev *revision.Revision) *Workspace {
+// at returns the workspace over the files of a revision. The two share their workers and renders.
+func (w *Workspace) at(files source.Files) *Workspace {
 	w.scan()
-	files := source.Over(rev.FS())
 	earlier := &Workspace{loader: w.loader.Fork(), driver: w.driver, pool: w.pool, saved: files, warn: w.warn, files: files}
 	earlier.scanned = newFirstScan(earlier)
 	return earlier

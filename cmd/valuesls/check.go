@@ -16,7 +16,6 @@ type checkFlags struct {
 	workspace     workspaceFlags
 	report        reportFlags
 	format        choice
-	since         string
 	download      bool
 	failUnchecked bool
 }
@@ -42,7 +41,7 @@ revision cannot be read, or a download fails.`,
 		RunE:    action(c.run),
 	}
 	c.format.register(cmd, "format", "text", "print in this `format`: text, json, sarif or github", "text", "json", "sarif", "github")
-	cmd.Flags().StringVar(&c.since, "since", "", "report only what is new since this Git `revision`, and what the upgrade from it would break")
+	cmd.Flags().StringVar(&c.workspace.since, "since", "", "report only what is new since this Git `revision`, and what the upgrade from it would break")
 	cmd.Flags().BoolVar(&c.download, "download", false, "first download missing charts and schemas, as fetch does")
 	cmd.Flags().BoolVar(&c.failUnchecked, "fail-unchecked", false, "exit with 1 unless everything was checked")
 	c.report.register(cmd)
@@ -56,16 +55,12 @@ func (c *checkFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	c.workspace.isReadOnly = !c.download
 	inv, err := c.workspace.start(ctx, args, stdin)
 	if err != nil {
 		return err
 	}
 	defer inv.workspace.Close()
-	if c.since != "" {
-		if err := inv.compareWith(ctx, c.since); err != nil {
-			return err
-		}
-	}
 	if c.download {
 		if _, err := inv.fetch(ctx); err != nil {
 			return err

@@ -12,7 +12,6 @@ import (
 
 type diffFlags struct {
 	workspace workspaceFlags
-	since     string
 	format    choice
 	color     colorFlag
 	download  bool
@@ -32,9 +31,10 @@ cannot be read or a download fails.`,
 		Example: `  valuesls diff
   valuesls diff --since origin/main --download clusters/prod
   valuesls diff --since origin/main --format markdown > comment.md`,
-		RunE: action(d.run),
+		PreRunE: refuseEmptySince,
+		RunE:    action(d.run),
 	}
-	cmd.Flags().StringVar(&d.since, "since", "HEAD", "compare with this Git `revision`")
+	cmd.Flags().StringVar(&d.workspace.since, "since", "HEAD", "compare with this Git `revision`")
 	d.format.register(cmd, "format", "text", "print in this `format`: text, markdown or json", "text", "markdown", "json")
 	cmd.Flags().BoolVar(&d.download, "download", false, "first download the missing charts of both sides")
 	d.color.register(cmd)
@@ -43,14 +43,12 @@ cannot be read or a download fails.`,
 }
 
 func (d *diffFlags) run(ctx context.Context, args []string) error {
+	d.workspace.isReadOnly = !d.download
 	inv, err := d.workspace.start(ctx, args, nil)
 	if err != nil {
 		return err
 	}
 	defer inv.workspace.Close()
-	if err := inv.compareWith(ctx, d.since); err != nil {
-		return err
-	}
 	if d.download {
 		if _, err := inv.fetch(ctx); err != nil {
 			return err
@@ -62,7 +60,7 @@ func (d *diffFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := output(d.render(report.NewChanges(diffs, d.since, inv.locator()))); err != nil {
+	if err := output(d.render(report.NewChanges(diffs, inv.revision, inv.locator()))); err != nil {
 		return err
 	}
 	return inv.finish(false)

@@ -29,6 +29,10 @@ type workspaceFlags struct {
 	helmVersion               choice
 	jobs                      int
 	stdinName                 string
+	// since is the Git revision to compare with, or "".
+	since string
+	// isReadOnly is set by a command that neither writes nor downloads a file.
+	isReadOnly bool
 }
 
 func (w *workspaceFlags) register(cmd *cobra.Command) {

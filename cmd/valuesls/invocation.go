@@ -59,31 +59,43 @@ func (w *workspaceFlags) start(ctx context.Context, args []string, stdin []byte)
 	if err != nil {
 		return nil, err
 	}
-	inv.paths, inv.options.Warn = paths, warnOfDownload
+	inv.paths, inv.revision = paths, w.since
+	inv.options.Warn, inv.options.Frozen = warnOfDownload, w.isReadOnly
 	if inv.workspace, err = analysis.Open(roots, inv.options); err != nil {
 		return nil, err
 	}
-	if err := inv.findTargets(paths, stdin); err != nil {
+	if err := inv.findTargets(ctx, stdin); err != nil {
 		inv.workspace.Close()
 		return nil, err
 	}
 	return inv, nil
 }
 
-func (inv *invocation) findTargets(paths []string, stdin []byte) (err error) {
+func (inv *invocation) findTargets(ctx context.Context, stdin []byte) (err error) {
 	defer terminal.Waiting(os.Stderr, "Finding releases")()
 	inv.snapshot = inv.workspace.Snapshot()
 	for path, data := range inv.piped {
 		inv.setText(path, textfile.Decode(data))
 	}
-	if stdin != nil {
-		inv.setText(paths[0], textfile.Decode(stdin))
-		inv.targets = paths
-		return nil
+	switch {
+	case stdin != nil:
+		inv.setText(inv.paths[0], textfile.Decode(stdin))
+		inv.targets = inv.paths
+	case len(inv.paths) == 0:
+		err = inv.findTargetsOfChart()
+	case inv.revision == "":
+		inv.targets, err = inv.snapshot.Targets(inv.paths)
 	}
-	inv.targets, err = inv.snapshot.Targets(paths)
-	if len(paths) == 0 && len(inv.targets) == 0 {
-		// A packed or remote --chart has no values file on disk; an empty override gets it loaded and checked.
+	if err != nil || inv.revision == "" {
+		return err
+	}
+	return inv.findReachedTargets(ctx)
+}
+
+// findTargetsOfChart is for a --chart without paths.
+func (inv *invocation) findTargetsOfChart() (err error) {
+	if inv.targets, err = inv.snapshot.Targets(nil); len(inv.targets) == 0 {
+		// A packed or remote chart has no values file on disk; an empty override gets it loaded and checked.
 		inv.targets = []string{filepath.Join(inv.cwd, "(defaults).yaml")}
 		inv.setText(inv.targets[0], nil)
 	}

@@ -39,6 +39,7 @@ Exit status: 0, or 2 if a file cannot be read.`,
 }
 
 func (r *releasesFlags) run(ctx context.Context, args []string) error {
+	r.workspace.isReadOnly = true
 	inv, err := r.workspace.start(ctx, args, nil)
 	if err != nil {
 		return err

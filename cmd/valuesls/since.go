@@ -9,8 +9,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-
-	"github.com/valuesls/valuesls/cmd/valuesls/internal/terminal"
 )
 
 // refuseEmptySince keeps a variable that a pipeline has not set from passing for a revision, or for no flag.
@@ -21,17 +19,21 @@ func refuseEmptySince(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// compareWith reads a Git revision, and keeps only the targets that the changes since then can reach.
-func (inv *invocation) compareWith(ctx context.Context, revision string) (err error) {
-	defer terminal.Waiting(os.Stderr, "Comparing with "+terminal.Escape(revision))()
+// findReachedTargets reads the Git revision, and finds the targets that the changes since then can reach.
+// If there are targets already, it chooses among those.
+func (inv *invocation) findReachedTargets(ctx context.Context) error {
 	dir, err := inv.repositoryOfPaths()
 	if err != nil {
 		return err
 	}
-	if inv.comparison, err = inv.snapshot.Since(dir, revision); err != nil {
+	if inv.comparison, err = inv.snapshot.Since(dir, inv.revision); err != nil {
 		return err
 	}
-	inv.revision = revision
+	if inv.targets == nil {
+		if inv.targets, err = inv.comparison.Candidates(ctx, inv.paths); err != nil {
+			return err
+		}
+	}
 	inv.targets, err = inv.comparison.Targets(ctx, inv.targets)
 	return err
 }

@@ -31,7 +31,7 @@ func (f *Finder) Dependents(files source.Files, paths []string) []string {
 		if info.Type.IsDir() {
 			continue
 		}
-		if f.isChartPart(files, path) {
+		if f.IsChartPart(files, path) {
 			f.addUsingCharts(files, charts, enclosingChart(files, path))
 		} else if hasExtension(path, ".tgz") {
 			charts[path] = true
@@ -76,7 +76,8 @@ func (v *view) installedWith(path string, isFolder bool) []string {
 // chartParts are the names in a chart's folder that Helm reads.
 var chartParts = []string{"Chart.yaml", "Chart.lock", "requirements.yaml", "values.yaml", "values.schema.json", ".helmignore", "templates", "crds", "charts"}
 
-func (f *Finder) isChartPart(files source.Files, path string) bool {
+// IsChartPart reports whether Helm reads a file as a part of the chart that encloses it.
+func (f *Finder) IsChartPart(files source.Files, path string) bool {
 	chart := enclosingChart(files, path)
 	if chart == "" {
 		return false
@@ -91,7 +92,7 @@ func (f *Finder) IsPartOf(files source.Files, chart, path string) bool {
 		return false
 	}
 	info, err := files.Stat(path)
-	return err == nil && !info.Type.IsDir() && f.isChartPart(files, path)
+	return err == nil && !info.Type.IsDir() && f.IsChartPart(files, path)
 }
 
 // addUsingCharts adds a chart, and those that have it as a subchart or as a file:// dependency.

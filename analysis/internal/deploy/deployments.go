@@ -66,6 +66,8 @@ type deploymentCache struct {
 	sync.Mutex
 	latest  []deploymentState // the last used comes first
 	results *overlay.Results
+	// origin is that of the finder which this one is forked from, or nil.
+	origin *deploymentCache
 }
 
 type deploymentState struct {
@@ -97,16 +99,19 @@ func (f *Finder) deploymentsOf(files source.Files, v *view, reread []string) *cl
 }
 
 func (c *deploymentCache) evaluator(f *Finder, files source.Files, v *view) cluster.Evaluator {
-	if c.results == nil {
-		c.results = overlay.NewResults()
-	}
 	e := cluster.Evaluator{
 		Files: files, Readers: installReaders, Results: c.results,
 		// The result is shared, so it must not follow the file that this view prefers.
 		Index:     &view{saved: v.saved, fresh: v.fresh, evidence: v.evidence},
 		NewReader: func(path string) *tool.Reader { return f.reader(files, path) },
 	}
-	for _, s := range c.latest {
+	states := c.latest
+	if c.origin != nil {
+		c.origin.Lock()
+		defer c.origin.Unlock()
+		states = slices.Concat(states, c.origin.latest)
+	}
+	for _, s := range states {
 		e.Earlier = append(e.Earlier, s.deployments)
 	}
 	return e

@@ -11,6 +11,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/config"
+	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -67,6 +68,7 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 		links: map[string]release.ChartRef{}, parses: tool.NewParses(), choices: o.Choices,
 		unindexed: cache.NewTable[string, *record](), copiedFiles: cache.NewTable[fileVersion, []string](),
 	}
+	f.deployments.results = overlay.NewResults()
 	if f.flags, err = newFlags(files, dir, o); err != nil {
 		return nil, err
 	}
@@ -92,6 +94,7 @@ func (f *Finder) Fork() *Finder {
 		flags: f.flags, choices: f.choices, links: f.links, parses: f.parses.Fork(), inherited: f.index.Load(),
 		unindexed: cache.NewTable[string, *record](), copiedFiles: f.copiedFiles,
 	}
+	fork.deployments.origin, fork.deployments.results = &f.deployments, f.deployments.results
 	fork.roots.Store(f.roots.Load())
 	return fork
 }

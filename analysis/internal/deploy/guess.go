@@ -38,8 +38,11 @@ func (s search) guess(path string, layers []*release.Layer) *release.Release {
 }
 
 func (s search) guessForFile(text []byte) *release.Release {
-	file := s.unlistedFile(text, enclosingChart(s.Files, s.Path) != "")
-	return s.guess(s.Path, []*release.Layer{s.Load(file)})
+	load, isInChart := s.Load, enclosingChart(s.Files, s.Path) != ""
+	if !isInChart {
+		load = s.LoadInput // Its keys choose the chart, so an outline needs them too.
+	}
+	return s.guess(s.Path, []*release.Layer{load(s.unlistedFile(text, isInChart))})
 }
 
 // isOnlyConsulted reports whether the releases merely look things up in a values file, which may then be meant for another chart:

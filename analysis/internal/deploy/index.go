@@ -139,6 +139,19 @@ func (x *index) groupByTarget(files source.Files) map[string][]string {
 	return names
 }
 
+// LinksFingerprint is like the result of [Finder.Rescan], but stays the same if a values file or a Chart.yaml is merely edited.
+func (f *Finder) LinksFingerprint(files source.Files) (sum uint64) {
+	for path, r := range f.indexed(files).records {
+		switch {
+		case r.isToolFile || len(r.Offers) > 0:
+			sum += hashVersion(path, r.version) + r.dependencyVersion
+		case r.affectsChecks():
+			sum += hashVersion(path, 0)
+		}
+	}
+	return sum
+}
+
 func (x *index) fingerprint(files source.Files) uint64 {
 	var sum uint64
 	for path, r := range x.records {

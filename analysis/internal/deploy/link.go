@@ -17,13 +17,18 @@ import (
 
 // For returns the releases that the file at path declares or feeds. It reads
 // the file, its layers and its settings again, but does not walk the workspace.
-func (f *Finder) For(files source.Files, path string) Result {
+func (f *Finder) For(files source.Files, path string) Result { return f.link(files, path, false) }
+
+// Outline is a quicker [Finder.For] that tells which releases there are. The layers of their values files may be opaque.
+func (f *Finder) Outline(files source.Files, path string) Result { return f.link(files, path, true) }
+
+func (f *Finder) link(files source.Files, path string, skipsValues bool) Result {
 	files, forget := files.Memoized()
 	defer forget()
 	s := search{Finder: f, Reader: f.reader(files, path)}
 	result := Result{Config: f.configIn(files, f.settingsDir(path))}
 	s.view = f.view(files, path, result.Config.Path)
-	s.Workspace = s.view
+	s.Workspace, s.view.skipsValues = s.view, skipsValues
 	result.Releases = s.releasesByAllNames()
 	findings, gaps := s.view.Deployments().Problems(path)
 	result.Gaps = append(slices.DeleteFunc(s.Gaps, func(gap release.Gap) bool { return gap.File != path }), gaps...)
@@ -93,7 +98,7 @@ func refuseEdits(releases []*release.Release, path string) {
 // mayHoldValues reports whether a file without releases may hold values all the same.
 func (s search) mayHoldValues() bool {
 	text, err := s.Files.Read(s.Path)
-	if err != nil || s.view.record(s.Path).isToolFile || s.isChartPart(s.Files, s.Path) {
+	if err != nil || s.view.record(s.Path).isToolFile || s.IsChartPart(s.Files, s.Path) {
 		return false
 	}
 	return mayHoldValues(s.Root, s.Path, text)

@@ -79,12 +79,7 @@ func (s search) layer() *release.Layer {
 }
 
 // layerPath returns the name that the file has in layers.
-func (s search) layerPath() string {
-	if s.SameFile != nil && slices.Contains(s.SameFile.Names, s.Path) {
-		return s.SameFile.Path
-	}
-	return s.Path
-}
+func (s search) layerPath() string { return s.LayerPath(s.Path) }
 
 // chosenChart returns a release without layers of the chart that a flag, the editor or a comment gives the file, or nil.
 func (s search) chosenChart(text []byte) *release.Release {
@@ -198,20 +193,9 @@ func (s search) readUsers(users map[string][]tool.Key, candidate string) (releas
 
 // drawsOn reports whether a layer of the release, or any key or value in one, is written in a file.
 func drawsOn(rel *release.Release, path string) bool {
-	if slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool { return l.Span().File == path }) {
-		return true
-	}
-	if rel.ID.Declared.File == path { // A patch names the chart.
-		return true
-	}
-	if slices.Contains(rel.Inputs, path) {
-		return true
-	}
-	for _, l := range rel.Layers {
-		for n := range l.Root.All() {
-			if n.File == path || n.KeyFile == path {
-				return true
-			}
+	for file := range rel.Files() {
+		if file == path {
+			return true
 		}
 	}
 	return false

@@ -16,6 +16,11 @@ import (
 // and the layers that flags name. With only a chart, that is its values.yaml.
 // A folder outside the workspace becomes part of it.
 func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
+	return f.TargetsAmong(files, paths, func(string) bool { return true })
+}
+
+// TargetsAmong is like [Finder.Targets], and looks only at the selected files of a folder.
+func (f *Finder) TargetsAmong(files source.Files, paths []string, selected func(path string) bool) ([]string, error) {
 	files, forget := files.Memoized()
 	defer forget()
 	targets := f.flags.paths()
@@ -38,7 +43,7 @@ func (f *Finder) Targets(files source.Files, paths []string) ([]string, error) {
 		case err != nil:
 			return nil, err
 		default:
-			below, err := f.targetsBelow(files, path)
+			below, err := f.targetsBelow(files, path, selected)
 			if err != nil {
 				return nil, err
 			}
@@ -57,8 +62,7 @@ func (f *Finder) oneNameEach(files source.Files, paths []string) []string {
 	kept := map[string]string{}
 	for _, path := range paths {
 		target := files.Resolve(path)
-		isLink := filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path)) != target
-		if kept[target] == "" || !isLink {
+		if kept[target] == "" || !files.IsLink(path) {
 			kept[target] = path
 		}
 	}
@@ -67,12 +71,13 @@ func (f *Finder) oneNameEach(files source.Files, paths []string) []string {
 	})
 }
 
-func (f *Finder) targetsBelow(files source.Files, dir string) ([]string, error) {
+func (f *Finder) targetsBelow(files source.Files, dir string, selected func(string) bool) ([]string, error) {
 	paths, complete := scan.Files(files.Saved(), dir)
 	if !complete {
 		return nil, fmt.Errorf("%s holds too many files: name the folders to check", dir)
 	}
-	f.addRoot(files, dir)
+	f.AddRoots(files, []string{dir})
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !selected(path) })
 	v := f.view(files, paths...)
 	configs := map[string]*config.Config{}
 	return slices.DeleteFunc(paths, func(path string) bool {
@@ -101,17 +106,23 @@ func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 	if !mayBeLayer && len(v.users(path))+len(v.patternUsers(path))+len(v.Deployments().Needing(v.keysOf(path)...)) == 0 {
 		return false
 	}
-	result := f.For(files, path)
+	result := f.Outline(files, path)
 	return len(result.Releases)+len(result.Findings) > 0
 }
 
-// addRoot makes dir a root, unless one holds it.
-func (f *Finder) addRoot(files source.Files, dir string) {
+// HoldsFolder reports whether path is a folder of the workspace.
+func (f *Finder) HoldsFolder(files source.Files, path string) bool {
+	return files.IsDir(path) && slices.ContainsFunc(*f.roots.Load(), func(root string) bool { return source.Under(root, path) })
+}
+
+// AddRoots makes a root of each folder among the paths that no root holds.
+func (f *Finder) AddRoots(files source.Files, paths []string) {
 	f.scanning.Lock()
 	defer f.scanning.Unlock()
-	roots := *f.roots.Load()
-	if !slices.ContainsFunc(roots, func(root string) bool { return source.Under(root, dir) }) {
-		f.roots.Store(new(append(slices.Clip(roots), dir)))
-		f.scan(files)
+	for _, path := range paths {
+		if files.IsDir(path) && !f.HoldsFolder(files, path) {
+			f.roots.Store(new(append(slices.Clip(*f.roots.Load()), path)))
+			f.scan(files)
+		}
 	}
 }

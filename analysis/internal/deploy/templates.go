@@ -3,6 +3,7 @@ package deploy
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
@@ -117,6 +118,9 @@ func (s search) guessTemplate(text []byte, hasChart bool) tool.Mask {
 
 // actionBreaksYAML tells a template from YAML whose strings hold templates for a chart or an application.
 func (s search) actionBreaksYAML(text []byte) bool {
+	if !slices.ContainsFunc([]string{"{{", "{%", "{#"}, func(start string) bool { return bytes.Contains(text, []byte(start)) }) {
+		return false
+	}
 	err := s.Parses.YAML(s.layerPath(), text).Err
 	if err == nil || err.Limit {
 		return false

@@ -14,7 +14,7 @@ func (f *Finder) IsUnrelated(files source.Files, path string) bool {
 		return false
 	}
 	hasKnownName := isIndexed(path) || isTemplateOrCode(path) || hasExtension(path, ".tfvars")
-	if hasKnownName || f.isChartPart(files, path) || (info.Size <= source.MaxFileSize && mayBeListedByChild(path)) {
+	if hasKnownName || f.IsChartPart(files, path) || (info.Size <= source.MaxFileSize && mayBeListedByChild(path)) {
 		return false
 	}
 	result := f.For(files, path)

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type view struct {
 	saved, fresh *index
 	// preferred breaks a tie between files that offer the same thing.
 	preferred []string
+	// skipsValues is set for an outline.
+	skipsValues bool
 	// deployments and evidence are worked out on first use.
 	deployments func() *cluster.Deployments
 	evidence    func() map[string][]tool.Evidence
@@ -58,6 +61,14 @@ func (f *Finder) view(files source.Files, reread ...string) *view {
 
 // Deployments implements [cluster.Workspace].
 func (v *view) Deployments() *cluster.Deployments { return v.deployments() }
+
+// SkipsValues implements [tool.Workspace].
+func (v *view) SkipsValues() bool { return v.skipsValues }
+
+// indexedPaths lists the path of each record. One may come twice.
+func (v *view) indexedPaths() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(v.saved.records)), maps.Keys(v.fresh.records))
+}
 
 func (v *view) record(path string) *record {
 	for _, x := range []*index{v.fresh, v.saved} {
@@ -186,7 +197,7 @@ func below(links []link, dir string) []link {
 // patternUsers returns the deploy tools' files with a partly unknown path that may stand for path, as users does.
 func (v *view) patternUsers(path string) map[string][]tool.Key {
 	users := map[string][]tool.Key{}
-	if !strings.Contains(filepath.Base(path), ".y") && !isIndexed(path) {
+	if !mayFitPattern(path) {
 		return users
 	}
 	for dir := range scan.Upwards(filepath.Dir(path)) {
@@ -195,6 +206,11 @@ func (v *view) patternUsers(path string) map[string][]tool.Key {
 		}
 	}
 	return users
+}
+
+// mayFitPattern reports whether a file is named like one that a release could list, such as values.yaml.gotmpl.
+func mayFitPattern(path string) bool {
+	return strings.Contains(filepath.Base(path), ".y") || isIndexed(path)
 }
 
 // keysOf returns the keys by which a release may take values from the file at path: its own, and those

@@ -14,7 +14,9 @@ import (
 // usage says how the workspace uses its local charts, as of one scan. Each part is worked out on first use.
 type usage struct {
 	fingerprint uint64
-	charts      func() map[string]chartUsage
+	// links is the part of it that leaves out the text of values files.
+	links  uint64
+	charts func() map[string]chartUsage
 	// parents holds the charts whose templates may print releases.
 	parents func() map[string]bool
 }
@@ -27,11 +29,12 @@ type chartUsage struct {
 
 // Rescan looks at the saved files again, and returns a number that changes whenever one that matters does.
 func (l *Loader) Rescan(saved source.Files) uint64 {
-	fingerprint := l.Finder.Rescan(saved)
-	fingerprint += l.CRDs.Rescan(saved)
+	files, crds := l.Finder.Rescan(saved), l.CRDs.Rescan(saved)
+	fingerprint := files + crds
 	if known := l.usage.Load(); known == nil || known.fingerprint != fingerprint {
 		l.usage.Store(&usage{
 			fingerprint: fingerprint,
+			links:       l.Finder.LinksFingerprint(saved) + crds,
 			charts:      sync.OnceValue(func() map[string]chartUsage { return l.linkAll(saved) }),
 			parents:     sync.OnceValue(func() map[string]bool { return l.Finder.ParentCharts(saved) }),
 		})
@@ -40,10 +43,12 @@ func (l *Loader) Rescan(saved source.Files) uint64 {
 }
 
 func (l *Loader) linkAll(saved source.Files) map[string]chartUsage {
+	saved, forget := saved.Memoized()
+	defer forget()
 	used := map[string]chartUsage{}
 	targets, _ := l.Finder.Targets(saved, l.settings.Roots) // what cannot be listed gives no values
 	for _, path := range targets {
-		for _, r := range l.Finder.For(saved, path).Releases {
+		for _, r := range l.Finder.Outline(saved, path).Releases {
 			u := used[r.Chart.Path]
 			if !l.Finder.MustBeNamed(path) {
 				u.files = slices.Compact(append(u.files, path))
@@ -70,8 +75,8 @@ func (in *Instance) NamesMadeElsewhere(kind string) []string {
 	return in.loader.Finder.NamesMade(in.Files, kind)
 }
 
-// Fingerprint changes whenever a scan finds that a file which matters has.
-func (s *Snapshot) Fingerprint() uint64 { return s.loader.usage.Load().fingerprint }
+// Fingerprint changes whenever a scan finds that a file which matters has, apart from the text of values files.
+func (s *Snapshot) Fingerprint() uint64 { return s.loader.usage.Load().links }
 
 // IsParentChart reports whether dir holds a chart of the workspace whose templates may print releases.
 func (s *Snapshot) IsParentChart(dir string) bool { return s.loader.usage.Load().parents()[dir] }

@@ -3,6 +3,7 @@
 package release
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -119,4 +120,28 @@ func OpaqueLayer(at source.Span, name string) *Layer {
 // IsBareChart reports whether the release is a chart with nothing but its own values.yaml, which nobody is known to install.
 func (r *Release) IsBareChart() bool {
 	return slices.ContainsFunc(r.Layers, func(l *Layer) bool { return l.Defaults })
+}
+
+// Files yields each file that the release is declared in or takes values from, some of them repeatedly.
+func (r *Release) Files() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		give := func(file string) bool { return file == "" || yield(file) }
+		for _, file := range append([]string{r.ID.Declared.File}, r.Inputs...) {
+			if !give(file) {
+				return
+			}
+		}
+		for _, l := range r.Layers {
+			if !give(l.Root.File) {
+				return
+			}
+		}
+		for _, l := range r.Layers {
+			for n := range l.Root.All() {
+				if !give(n.File) || !give(n.KeyFile) {
+					return
+				}
+			}
+		}
+	}
 }

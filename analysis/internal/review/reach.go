@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"io/fs"
 	"iter"
 	"path/filepath"
@@ -15,7 +14,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Reaches reports whether the change may alter a release's objects or findings. It loads no chart.
+// Reaches reports whether the change may alter a release's objects or findings. It loads the chart only if a CRD has changed.
 func (r *Review) Reaches(p Pair) bool {
 	if !p.Before.Exists() || !p.After.Exists() {
 		return true
@@ -26,10 +25,16 @@ func (r *Review) Reaches(p Pair) bool {
 		return true
 	case !slices.Equal(before.unknownTexts(), after.unknownTexts()):
 		return true
-	case r.hasChangedValuesFile(after.Release), r.changesSettings(before.Links.Config, after.Links.Config), r.changesCRDs():
+	case r.hasChangedValuesFile(after.Release), r.changesSettings(before.Links.Config, after.Links.Config):
 		return true
 	}
-	return slices.ContainsFunc(r.After.LocalCharts(after.Chart), r.touchesChart)
+	return r.touchesPartOf(after.Chart) || r.mayUseChangedCRD(after)
+}
+
+// touchesPartOf reports whether a changed file is a part of a chart, or of one of its dependencies.
+func (r *Review) touchesPartOf(ref release.ChartRef) bool {
+	touched, _ := r.touchedRefs.get(ref, func() (bool, error) { return slices.ContainsFunc(r.After.LocalCharts(ref), r.touchesChart), nil })
+	return touched
 }
 
 // unknownTexts returns how each value that cannot be worked out is written, as its node has no text.
@@ -65,6 +70,9 @@ type spelling struct {
 }
 
 func isSpeltAlike(a, b *values.Node) bool {
+	if a == b { // The two sides share the parse of a file that has not changed.
+		return true
+	}
 	spell := func(n *values.Node) spelling {
 		return spelling{n.KeyText, n.Text, n.Comment, n.LineComment, n.Style, len(n.Replaced)}
 	}
@@ -80,19 +88,6 @@ func (r *Review) hasChangedValuesFile(rel *release.Release) bool {
 
 func (r *Review) changesSettings(before, after *config.Config) bool {
 	return !before.JudgesLike(after) || slices.ContainsFunc(after.Schemas, func(s config.Schema) bool { return r.IsChanged(s.File) })
-}
-
-// findChangedCRD reports whether a changed file holds a CRD, which may judge the objects of any release.
-func (r *Review) findChangedCRD() bool {
-	return slices.ContainsFunc(r.changed, func(path string) bool {
-		if extension := filepath.Ext(path); extension != ".yaml" && extension != ".yml" {
-			return false
-		}
-		return slices.ContainsFunc([]*Side{r.Before, r.After}, func(side *Side) bool {
-			text, _ := side.Files.Read(path) // A side may lack the file.
-			return bytes.Contains(text, []byte("openAPIV3Schema"))
-		})
-	})
 }
 
 // touchesChart reports whether a changed file is a part of the chart in a folder or archive, also through a symbolic link.

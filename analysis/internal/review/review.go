@@ -82,8 +82,11 @@ type Review struct {
 	groups       memo[groupKey, pairing]
 	moved        memo[struct{}, pairing]
 	touched      memo[string, bool]
+	touchedRefs  memo[release.ChartRef, bool]
 	upgrades     memo[instance.Key, upgradeFindings]
-	changesCRDs  func() bool
+	candidates   memo[struct{}, func(string) bool]
+	namesCRDs    memo[uint64, bool] // by the ID of a chart
+	changedCRDs  func() changedCRDs
 	maxUsersEach int // of a chart's file; zero for no limit
 }
 
@@ -93,7 +96,7 @@ func New(before, after *Side, changes revision.Changes) *Review {
 	for now, was := range maps.All(changes.Renamed) {
 		r.newName[was] = now
 	}
-	r.changesCRDs = sync.OnceValue(r.findChangedCRD)
+	r.changedCRDs = sync.OnceValue(r.findChangedCRDs)
 	return r
 }
 

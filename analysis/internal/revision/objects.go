@@ -92,6 +92,12 @@ func readPackIndex(path string) (*idxfile.MemoryIndex, error) {
 	return index, idxfile.NewDecoder(file).Decode(index)
 }
 
+// forwardIndex spares the table from offsets to hashes, which takes half a second to build for a million objects.
+// A pack asks for the hash of a delta's base only to look for it in the cache.
+type forwardIndex struct{ *idxfile.MemoryIndex }
+
+func (forwardIndex) FindHash(int64) (plumbing.Hash, error) { return plumbing.ZeroHash, nil }
+
 // find calls one of two functions, depending on how the object is stored.
 func (o *objects) find(hash plumbing.Hash, packed func(*packfile.Packfile) error, loose func(*objfile.Reader) error) error {
 	o.mu.Lock()
@@ -106,7 +112,7 @@ func (o *objects) find(hash plumbing.Hash, packed func(*packfile.Packfile) error
 				return err
 			}
 			defer file.Close()
-			return packed(packfile.NewPackfileWithCache(index, nil, file, o.cache, 0))
+			return packed(packfile.NewPackfileWithCache(forwardIndex{index}, nil, file, o.cache, 0))
 		}
 		name := hash.String()
 		for _, dir := range o.dirs {

@@ -72,6 +72,12 @@ func (f Files) Exists(path string) bool {
 	return err == nil
 }
 
+// IsDir reports whether there is a folder at path.
+func (f Files) IsDir(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.Type.IsDir()
+}
+
 // ReadDir lists a folder in the order of the names, with the files that exist only as buffers.
 func (f Files) ReadDir(dir string) ([]Entry, error) {
 	entries, err := f.fs().ReadDir(dir)
@@ -120,6 +126,11 @@ func (f Files) Resolve(path string) string {
 		return filepath.Join(f.Resolve(dir), filepath.Base(path))
 	}
 	return path
+}
+
+// IsLink reports whether path is a symbolic link to something that exists.
+func (f Files) IsLink(path string) bool {
+	return f.Resolve(path) != filepath.Join(f.Resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 // Read returns the text of path as UTF-8. A byte order mark stays in it.

@@ -29,9 +29,12 @@ type memo struct {
 // answers holds an [answer] by path for each method of [FS].
 type answers struct {
 	infos, entries, texts, targets sync.Map
-	// read holds the files that have been read. Most are read only once, so a text is kept from the second time on.
-	read sync.Map
+	// small holds the small files that have been read. Most are read only once, so a text is kept from the second time on.
+	small sync.Map
 }
+
+// maxKeptText keeps archives and the like out of memory.
+const maxKeptText = 64 << 10
 
 type answer[T any] struct {
 	value T
@@ -63,12 +66,18 @@ func (m *memo) ReadDir(path string) ([]Entry, error) {
 }
 
 func (m *memo) ReadFile(path string) ([]byte, error) {
-	if a := m.answers.Load(); a != nil {
-		if _, isRepeated := a.read.LoadOrStore(path, true); isRepeated {
-			return recall(&a.texts, path, m.inner.ReadFile)
-		}
+	a := m.answers.Load()
+	if a == nil {
+		return m.inner.ReadFile(path)
 	}
-	return m.inner.ReadFile(path)
+	if _, isWorthKeeping := a.small.Load(path); isWorthKeeping {
+		return recall(&a.texts, path, m.inner.ReadFile)
+	}
+	data, err := m.inner.ReadFile(path)
+	if len(data) <= maxKeptText {
+		a.small.Store(path, true)
+	}
+	return data, err
 }
 
 func (m *memo) EvalSymlinks(path string) (string, error) {

@@ -16,7 +16,6 @@ import (
 )
 
 // AppsChartName is the chart that makes an Application or an ApplicationSet of each entry in its values, with the entry as its spec.
-// AppsChartName is that of the chart whose values are Applications and ApplicationSets.
 const AppsChartName = "argocd-apps"
 
 // AppsChart reads the values of the argocd-apps chart, which need not be at hand.

@@ -64,7 +64,7 @@ func (g generator) git(settings *values.Node) (rows []row) {
 func (g generator) folders(root, pattern string) (names []string) {
 	for _, dir := range g.Glob(root, pattern) {
 		name := relative(root, dir)
-		if matches, _ := path.Match(pattern, name); matches && g.IsDir(dir) && !strings.Contains("/"+name, "/.") {
+		if matches, _ := path.Match(pattern, name); matches && g.Files.IsDir(dir) && !strings.Contains("/"+name, "/.") {
 			names = append(names, name)
 		}
 	}

@@ -26,6 +26,9 @@ func inline(o resource.Object) (text, table *values.Node) {
 
 // inlineValues returns the layers of valuesObject, which the parts of a source merge, or else that of the topmost values.
 func (a application) inlineValues(from resource.Stack) (layers []*release.Layer) {
+	if a.LinksOnly() {
+		return nil
+	}
 	var withText resource.Object
 	for _, o := range from {
 		text, table := inline(o)

@@ -114,6 +114,12 @@ func (d *Deployments) Problems(path string) ([]finding.Finding, []release.Gap) {
 	return d.findings[path], d.gaps[path]
 }
 
+// IsInput reports whether a build looks at a file or folder, or an install needs it.
+func (d *Deployments) IsInput(path string) bool {
+	_, isRead := d.versions[path]
+	return isRead || len(d.needing[tool.FileKey(path)]) > 0
+}
+
 // Needing returns the installs that need one of the keys, each once.
 func (d *Deployments) Needing(keys ...tool.Key) (installs []*Install) {
 	for _, key := range keys {

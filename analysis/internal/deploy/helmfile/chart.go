@@ -24,7 +24,7 @@ func (e *entry) readChart(rel *release.Release) {
 	case e.setting("dependencies").exists() || strings.Contains(name, "::"):
 		tool.NotFollowed(rel, rel.ID.Declared, ownDownload)
 	// helmfile also takes a kustomization or plain manifests.
-	case chart.Path != "" && e.IsDir(chart.Path) && !release.IsChart(e.Files, chart.Path):
+	case chart.Path != "" && e.Files.IsDir(chart.Path) && !release.IsChart(e.Files, chart.Path):
 		tool.NotFollowed(rel, rel.ID.Declared, plainFolder)
 	default:
 		e.SetChart(rel, chart, e.absence())

@@ -92,7 +92,7 @@ func (s *state) nestedFiles(at node) (files []string) {
 		return []string{name}
 	}
 	for _, path := range matches {
-		if s.IsDir(path) {
+		if s.Files.IsDir(path) {
 			files = slices.Concat(files, s.Glob(path, "*.y*ml"), s.Glob(path, "*.y*ml"+templateExtension))
 		} else {
 			files = append(files, path)

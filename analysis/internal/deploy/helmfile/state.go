@@ -132,6 +132,11 @@ func (s *state) rootsOf(doc *rendered.Doc) (roots []node) {
 
 // scope returns that of a template in a folder.
 func (s *state) scope(dir string, data map[string]*rendered.Data) rendered.Scope {
+	return rendered.Scope{Reader: s.Reader, Tool: gotemplate.Helmfile, Data: rendered.Map(data), Dir: dir, Helpers: s.helpersIn(dir), IsShared: s.isShared}
+}
+
+// helpersIn returns the text of the files whose definitions the templates in a folder may use.
+func (s *state) helpersIn(dir string) []string {
 	if _, known := s.helpers[dir]; !known {
 		s.helpers[dir] = nil
 		for _, path := range s.Glob(dir, helperNames) {
@@ -139,7 +144,7 @@ func (s *state) scope(dir string, data map[string]*rendered.Data) rendered.Scope
 			s.helpers[dir] = append(s.helpers[dir], string(text))
 		}
 	}
-	return rendered.Scope{Reader: s.Reader, Tool: gotemplate.Helmfile, Data: rendered.Map(data), Dir: dir, Helpers: s.helpers[dir], IsShared: s.isShared}
+	return s.helpers[dir]
 }
 
 // isShared reports whether a key of the environment's values may also decide one of helmfile's own fields, such as a version.

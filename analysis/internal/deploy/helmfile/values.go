@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/rendered"
@@ -81,7 +83,8 @@ func (e *entry) readsFiles(path string) bool {
 		return false
 	}
 	text, _ := e.Read(path) // Loading the file reports any failure.
-	return bytes.Contains(text, []byte("readFile"))
+	callsReadFile := func(template string) bool { return strings.Contains(template, "readFile") }
+	return slices.ContainsFunc(e.helpersIn(filepath.Dir(path)), callsReadFile) || callsReadFile(string(text))
 }
 
 // valuesFile returns the layer of a file that is listed at a place. scope is called if it is a template.

@@ -22,6 +22,9 @@ type Evidence struct {
 
 func evidenceKey(topic string) Key { return Key{"evidence", topic} }
 
+// IsEvidence reports whether the key stands for the evidence on a topic.
+func (k Key) IsEvidence() bool { return k == evidenceKey(k.Name) }
+
 // OfferEvidence records something that the reader's file shows.
 func (r *Reader) OfferEvidence(e Evidence) {
 	e.File = r.Path

@@ -42,9 +42,3 @@ func (r *Reader) Glob(dir, pattern string) (paths []string) {
 
 // IsPattern reports whether a path has a wildcard.
 func IsPattern(path string) bool { return strings.ContainsAny(path, "*?[") }
-
-// IsDir reports whether there is a folder at path.
-func (r *Reader) IsDir(path string) bool {
-	info, err := r.Files.Stat(path)
-	return err == nil && info.Type.IsDir()
-}

@@ -45,6 +45,8 @@ type Links struct {
 type Workspace interface {
 	// Offering returns the files nearest to from that offer the key, in a namespace that may match.
 	Offering(want Ref, from string) []string
+	// SkipsValues reports that the files which a release lists need not be parsed.
+	SkipsValues() bool
 	// IsOffered reports whether any file offers the key.
 	IsOffered(key Key) bool
 	// Names lists the names of all that is offered of a kind.

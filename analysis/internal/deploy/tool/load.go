@@ -35,10 +35,21 @@ func (r *Reader) Load(l ValuesFile) *release.Layer {
 		return r.loadPattern(l)
 	}
 	r.Need(FileKey(l.Path))
-	if r.LinksOnly() {
+	switch {
+	case r.LinksOnly():
 		return release.OpaqueLayer(l.At, filepath.Base(l.Path))
+	case r.Workspace.SkipsValues() && r.Files.Exists(l.Path):
+		return release.OpaqueLayer(source.Span{File: r.LayerPath(l.Path)}, filepath.Base(l.Path))
 	}
 	return r.load(l)
+}
+
+// LayerPath returns the name that a file has in layers.
+func (r *Reader) LayerPath(path string) string {
+	if r.SameFile != nil && slices.Contains(r.SameFile.Names, path) {
+		return r.SameFile.Path
+	}
+	return path
 }
 
 // LoadInput is like [Reader.Load] for a file that the tool's templates read. The links may depend on it, so it is always read.
@@ -57,8 +68,8 @@ func (r *Reader) load(l ValuesFile) *release.Layer {
 	if err != nil {
 		return r.unreadLayer(l, err)
 	}
-	if r.SameFile != nil && slices.Contains(r.SameFile.Names, l.Path) {
-		l.Path = r.SameFile.Path
+	if path := r.LayerPath(l.Path); path != l.Path {
+		l.Path = path
 		text, _ = r.Files.Read(l.Path) // This name may have unsaved text.
 	}
 	if cause := WhyUnreadable(text); cause != nil {

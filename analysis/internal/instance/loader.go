@@ -44,6 +44,7 @@ type Loader struct {
 	keys        keySurvey
 	seed        maphash.Seed
 	identities  *cache.Table[fileVersion, charts.Identity]
+	siblings    *cache.Table[fileVersion, any] // the values of the files beside a guessed one
 	schemas     *cache.Table[schemaKey, compiledSchema]
 	valuesFiles *cache.Table[uint64, *valuesFile] // by content
 }
@@ -56,6 +57,7 @@ func NewLoader(finder *deploy.Finder, settings Settings) *Loader {
 		settings:    settings,
 		seed:        maphash.MakeSeed(),
 		identities:  cache.NewTable[fileVersion, charts.Identity](),
+		siblings:    cache.NewTable[fileVersion, any](),
 		CRDs:        crds.NewFinder(finder, downloads, settings.Disk),
 		schemas:     cache.NewTable[schemaKey, compiledSchema](),
 		valuesFiles: cache.NewTable[uint64, *valuesFile](),

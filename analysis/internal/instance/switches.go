@@ -97,8 +97,9 @@ func (in *Instance) MayBeSwitchedOnBeside(file string, switches []values.Path) b
 		if ext := filepath.Ext(entry.Name); ext != ".yaml" && ext != ".yml" {
 			continue
 		}
-		text, _ := in.Files.Read(filepath.Join(filepath.Dir(file), entry.Name))
-		other := yamldoc.Parse(text).Documents[0].Root.Value
+		other := fromFile(in.loader.siblings, in.Files, filepath.Join(filepath.Dir(file), entry.Name), func(text []byte) any {
+			return yamldoc.Parse(text).Documents[0].Root.Value
+		})
 		turnsOn := func(path values.Path) bool {
 			on, _ := values.Get(other, path)
 			return values.Truthy(on)

@@ -83,8 +83,10 @@ func splitDocuments(text string) (documents []string) {
 	return documents
 }
 
+var crdKind = lazyregexp.New(`kind["']?\s*:\s*["']?CustomResourceDefinition`)
+
 func crdsIn(path, document string) []*kube.CRD {
-	if !strings.Contains(document, "CustomResourceDefinition") {
+	if !crdKind.MatchString(document) {
 		return nil
 	}
 	return kube.ScanCRDs([]byte(document), path)

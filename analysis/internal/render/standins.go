@@ -79,6 +79,9 @@ var standIns = map[string]any{
 	"uuidv4":       func() string { return drawn.uuid },
 	"now":          func() time.Time { return drawn.now },
 
+	"deepCopy":     deepCopy,
+	"mustDeepCopy": mustDeepCopy,
+
 	// The real ones follow the random order of a map.
 	"keys":   sortedKeys,
 	"values": valuesByKey,

@@ -104,12 +104,12 @@ func checkFeature(p *check.Pass, f *feature) {
 		}
 		removals = append(removals, values.Removal(v.Path))
 	}
-	switchOn := fix.Switch(true, f.switches...)
-	if !p.Try(removals...).None() || !p.TryGiven(switchOn.Changes, removals...).Changed() {
-		return
-	}
 	block := f.block()
 	if p.MayBeSwitchedOnBeside(block.Layer.Root.File, f.switches) {
+		return
+	}
+	switchOn := fix.Switch(true, f.switches...)
+	if !p.Try(removals...).None() || !p.TryGiven(switchOn.Changes, removals...).Changed() {
 		return
 	}
 	verb := phrase.Text("is")

@@ -53,6 +53,10 @@ func (s *blameSearch) run(ctx context.Context) (Cause, error) {
 	}
 	// Emptying a chart's defaults by the dozen breaks its templates, and proves nothing.
 	overrides := slices.DeleteFunc(all, func(c candidate) bool { return !c.isLeaf() || s.instance.IsChartDefault(c.path) })
+	if s.problem.Violation.Harmless {
+		// A field that is only dropped is the chart's slip, unless the value itself is what is dropped.
+		overrides = slices.DeleteFunc(overrides, func(c candidate) bool { return !c.isTied() })
+	}
 	cause, err := s.bisect(ctx, overrides)
 	if err == nil && cause.Path != nil {
 		cause.Suggestions, err = s.workingSuggestions(ctx, cause.Path)

@@ -23,7 +23,7 @@ func (in *Instance) UnseenValuesReach(template string) bool {
 		return true
 	}
 	index := in.Index()
-	bearing := append(index.Mutators(), template)
+	bearing := index.WithWriters(template)
 	return slices.ContainsFunc(in.Unknown, func(path values.Path) bool {
 		return slices.ContainsFunc(index.Files(path), func(file string) bool { return slices.Contains(bearing, file) })
 	})

@@ -61,13 +61,13 @@ func renderWithRealFunctions(templates map[string]string, user values.Map) Resul
 func TestStandInsChangeNoVerdict(t *testing.T) {
 	user := values.Map{"n": 32.0, "hosts": []any{"web.example.test"}, "numbers": []any{1.0}, "ips": []any{"192.0.2.1"}}
 	for template, fails := range map[string]bool{
-		`{{ $ca := genCA "a" 1 }}{{ $c := genSignedCert "b" .Values.ips .Values.hosts 1 $ca }}{{ and $ca.Cert $c.Key | empty }}`:                                                  false,
-		`{{ $ca := genCAWithKey "a" 1 (genPrivateKey "ecdsa") }}{{ (buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key)).Cert | empty }}`:                                          false,
-		`{{ randAlphaNum 10 | len }} {{ 3 | randAlpha | len }} {{ len (randAscii 900) }} {{ randNumeric 5 | regexMatch "^[0-9]{5}$" }}`:                                           false,
-		`{{ randBytes 4 | b64dec | len }} {{ lt (randInt 1 5) 5 }} {{ shuffle "aaa" }} {{ len uuidv4 }} {{ randAlpha -1 }}`:                                                       false,
-		`{{ now | date "2006" | len }} {{ gt now.Year 2000 }} {{ htpasswd "a" "b" | hasPrefix "a:" }}`:                                                                            false,
-		`{{ keys (dict "b" 1) (dict "a" 2) }} {{ values (dict "a" 1) }} {{ keys dict | toJson }} {{ encryptAES "k" "a" | decryptAES "k" | empty }}`:                               false,
-		`{{ $c := deepCopy . }}{{ $_ := set $c.Values "n" nil }}{{ .Values.n }} {{ printf "%T %T %T" $c.Values $c.Files $c.Chart }} {{ toJson $c.Values }} {{ toJson $c.Chart }}`: false,
+		`{{ $ca := genCA "a" 1 }}{{ $c := genSignedCert "b" .Values.ips .Values.hosts 1 $ca }}{{ and $ca.Cert $c.Key | empty }}`:                                                false,
+		`{{ $ca := genCAWithKey "a" 1 (genPrivateKey "ecdsa") }}{{ (buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key)).Cert | empty }}`:                                        false,
+		`{{ randAlphaNum 10 | len }} {{ 3 | randAlpha | len }} {{ len (randAscii 900) }} {{ randNumeric 5 | regexMatch "^[0-9]{5}$" }}`:                                         false,
+		`{{ randBytes 4 | b64dec | len }} {{ lt (randInt 1 5) 5 }} {{ shuffle "aaa" }} {{ len uuidv4 }} {{ randAlpha -1 }}`:                                                     false,
+		`{{ now | date "2006" | len }} {{ gt now.Year 2000 }} {{ htpasswd "a" "b" | hasPrefix "a:" }}`:                                                                          false,
+		`{{ keys (dict "b" 1) (dict "a" 2) }} {{ values (dict "a" 1) }} {{ keys dict | toJson }} {{ encryptAES "k" "a" | decryptAES "k" | empty }}`:                             false,
+		`{{ $c := deepCopy . }}{{ $_ := set $c.Values "n" nil }}{{ .Values.n }} {{ printf "%T %T %T" $c.Values $c.Files $c.Chart }} {{ toJson $c.Values }} {{ $c.Chart.Name }}`: false,
 		`{{ $d := dict "a" (list nil (dict "b" 1)) "c" (splitList "," "x,y") }}{{ $c := mustDeepCopy $d }}` +
 			`{{ $_ := set (last $c.a) "b" 2 }}{{ printf "%#v %#v" $c $d }}`: false,
 

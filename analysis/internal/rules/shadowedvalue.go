@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,10 +25,13 @@ var shadowedValue = &check.Rule{
 		if len(globals) == 0 {
 			return
 		}
+		var suspects []check.Value
 		for v := range p.Entries() {
-			if !mayBeShadowed(v) {
-				continue
+			if len(globals[lastWord(v.Path.Key())]) > 0 && mayBeShadowed(p, v) {
+				suspects = append(suspects, v)
 			}
+		}
+		for _, v := range withoutDeployed(p, suspects) {
 			candidates := globals[lastWord(v.Path.Key())]
 			if i := slices.IndexFunc(candidates, func(global values.Path) bool { return shadows(p, global, v) }); i >= 0 {
 				p.Report(v, "%s has no effect, as the chart prefers %s", v.Path, candidates[i]).
@@ -53,18 +57,47 @@ func lastWord(key string) string {
 	return strings.ToLower(key[max(strings.LastIndexFunc(key, unicode.IsUpper), 0):])
 }
 
-func mayBeShadowed(v check.Value) bool {
+func mayBeShadowed(p *check.Pass, v check.Value) bool {
 	isTextOrNumber := v.Type() == values.String || v.Type().Numeric()
-	return isTextOrNumber && values.Truthy(v.Value) && v.Path[0] != "global"
+	if !isTextOrNumber || !values.Truthy(v.Value) || v.Path[0] == "global" {
+		return false
+	}
+	if values.Equal(v.Default(), v.Value) || !v.IsEffective() {
+		return false
+	}
+	const distinctive = 10 // a text this long is not in the manifests by chance
+	text := v.AsTyped()
+	return len(text) < distinctive || !p.Manifests().Prints(text)
+}
+
+// withoutDeployed leaves out the strings that reach the manifests. One render with a marker
+// of its own in the place of each shows that, where a file may have dozens of names and tags.
+func withoutDeployed(p *check.Pass, suspects []check.Value) (left []check.Value) {
+	markerOf := func(i int) string { return fmt.Sprintf("%s%dx", trace.Marker, i) }
+	var changes []values.Change
+	for i, v := range suspects {
+		if v.Type() == values.String {
+			changes = append(changes, values.SetTo(v.Path, markerOf(i)))
+		}
+	}
+	if len(changes) < 2 {
+		return suspects
+	}
+	var printed strings.Builder
+	for _, diff := range p.Try(changes...).Diffs {
+		fmt.Fprintln(&printed, diff.Path.Key(), diff.Now)
+	}
+	for i, v := range suspects {
+		if !strings.Contains(printed.String(), markerOf(i)) {
+			left = append(left, v)
+		}
+	}
+	return left
 }
 
 // shadows reports whether changing the value does nothing, but would without the global.
 func shadows(p *check.Pass, global values.Path, v check.Value) bool {
-	if values.Equal(p.Effective(global), v.Value) || values.Equal(v.Default(), v.Value) || !v.IsEffective() {
-		return false
-	}
-	const distinctive = 10 // a text this long is not in the manifests by chance
-	if text := v.AsTyped(); len(text) >= distinctive && p.Manifests().Prints(text) {
+	if values.Equal(p.Effective(global), v.Value) {
 		return false
 	}
 	other := values.SetTo(v.Path, trace.Variation(v.Value))

@@ -2,6 +2,7 @@ package tmplindex
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/values"
@@ -155,7 +156,7 @@ func (n *node) keys(keys []string) []string {
 }
 
 // Files lists the rendered files whose output or failure may depend on the value at path.
-// With [Index.Mutators], they are all that must be rendered again when it changes.
+// With [Index.WithWriters], they are all that must be rendered again when it changes.
 func (x *Index) Files(path values.Path) []string {
 	return x.withMergers(x.withObservers(x.readers(stepsOf(path)))).names(x.roots)
 }
@@ -191,21 +192,29 @@ func (x *Index) withObservers(roots rootSet) rootSet {
 	return roots
 }
 
-// Mutators lists the rendered files that may change the values or the context in place.
-func (x *Index) Mutators() []string {
+// WithWriters returns the given files, sorted, with those that may change in place what they read.
+// Rendered together, they give the same output as in a render of the whole chart.
+func (x *Index) WithWriters(files ...string) []string {
 	var roots rootSet
-	for _, t := range x.tables {
-		for _, w := range t.writes {
-			if !w.copied && !w.incidental {
-				roots = roots.union(w.roots)
+	for _, name := range files {
+		i, _ := slices.BinarySearchFunc(x.roots, name, func(f *file, name string) int { return strings.Compare(f.name, name) })
+		for ; i < len(x.roots) && x.roots[i].name == name; i++ {
+			roots = roots.union(onlyRoot(i))
+		}
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, m := range x.mutations {
+			if !m.incidental && !roots.covers(m.writers) && !roots.intersect(m.observers).empty() {
+				roots, grew = x.withMergers(roots.union(m.writers)), true
 			}
 		}
 	}
-	return x.withMergers(roots).names(x.roots)
+	return slices.Compact(slices.Sorted(slices.Values(append(roots.names(x.roots), files...))))
 }
 
 // withMergers adds the files whose merges may change what the given ones read. Too many
-// files have one for all of them to count as mutators. This one may add keys to .Values.a.inner:
+// files have one for all of them to count as writers. This one may add keys to .Values.a.inner:
 //
 //	{{ merge (dict) .Values.a .Values.b }}
 func (x *Index) withMergers(roots rootSet) rootSet {

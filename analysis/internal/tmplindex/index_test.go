@@ -2,6 +2,7 @@ package tmplindex_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -175,7 +176,7 @@ func TestFilesHoldTheMergesThatTheySee(t *testing.T) {
 	}
 }
 
-func TestMutators(t *testing.T) {
+func TestWriters(t *testing.T) {
 	for call, want := range map[string]bool{
 		`set . "k" 1`:                                     true,
 		`set .Values.a "k" 1`:                             true,
@@ -194,9 +195,18 @@ func TestMutators(t *testing.T) {
 		`set (omit .Values.a "x") "k" 1`:                  false,
 		`set (toYaml .Values | fromYaml).a "k" 1`:         false,
 	} {
-		x := oneTemplate(`{{ define "setter" }}{{ $_ := set . "k" 1 }}{{ end }}{{ $_ := ` + call + ` }}`).index(t)
-		if got := len(x.Mutators()) > 0; got != want {
-			t.Errorf("%s: is a mutator: %t", call, got)
+		x := files{
+			"templates/writer.yaml":    `{{ define "setter" }}{{ $_ := set . "k" 1 }}{{ end }}{{ $_ := ` + call + ` }}`,
+			"templates/reader.yaml":    `{{ .k }} {{ .Values.k }} {{ toYaml .Values.a }}`,
+			"templates/unrelated.yaml": `{{ .Values.other }}`,
+		}.index(t)
+		reader, unrelated := x.Files(values.Keys("k")), x.Files(values.Keys("other"))
+		reader = slices.DeleteFunc(reader, func(name string) bool { return short([]string{name}) != "reader" })
+		if got := short(x.WithWriters(reader...)); (got == "reader writer") != want {
+			t.Errorf("%s: the reader needs %q", call, got)
+		}
+		if got := short(x.WithWriters(unrelated...)); !slices.Equal(x.WithWriters(unrelated...), unrelated) {
+			t.Errorf("%s: an unrelated file needs %q", call, got)
 		}
 	}
 }

@@ -63,7 +63,7 @@ func TestPartialRenderEqualsFullRender(t *testing.T) {
 			edit := g.edit(v)
 			v = values.Apply(v, edit)
 			x := c.Index().With(v)
-			job := render.Job{Subset: true, Only: slices.Concat(x.Files(edit.Path), x.Mutators())}
+			job := render.Job{Subset: true, Only: x.WithWriters(x.Files(edit.Path)...)}
 			partial := r.Render(job, values.Clone(v), tmplindex.IncludesIn(v))
 			full := r.Render(render.Job{}, values.Clone(v), nil)
 			if (partial.Failure == nil) != (full.Failure == nil) {

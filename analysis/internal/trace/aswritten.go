@@ -40,7 +40,7 @@ func (b *Baseline) Size() (size int) {
 }
 
 // BearsOn reports whether the value at path may change the output of a template.
-func (b *Baseline) BearsOn(path values.Path, template string) bool { return b.bearsOn(path, template) }
+func (b *Baseline) BearsOn(path values.Path, template string) bool { return b.bearsOn(template)(path) }
 
 // Lacks reports whether the objects of a template are missing, as it fails or writes invalid YAML.
 func (b *Baseline) Lacks(template string) bool {
@@ -51,7 +51,7 @@ func (b *Baseline) Lacks(template string) bool {
 func (b *Baseline) IsFixedUnlike(other *Baseline, template string) bool {
 	return slices.ContainsFunc(b.fixes, func(c values.Change) bool {
 		isShared := slices.ContainsFunc(other.fixes, func(o values.Change) bool { return reflect.DeepEqual(c, o) })
-		return !isShared && b.bearsOn(c.Path, template)
+		return !isShared && b.BearsOn(c.Path, template)
 	})
 }
 

@@ -62,12 +62,18 @@ func (d *diagnoser) obviousCauses(open []Problem) (causes []Cause) {
 	byEntryAndBlock := map[string]map[string][]values.Path{}
 	taken := map[string]bool{}
 	for _, p := range open {
+		if values.TypeOf(p.Violation.Got).Collection() {
+			continue
+		}
 		entry := fmt.Sprint(p.Violation.Path.Key(), p.Violation.Got)
+		if byEntry[entry] == nil {
+			continue
+		}
 		if byEntryAndBlock[entry] == nil {
 			byEntryAndBlock[entry] = groupByBlock(user, byEntry[entry])
 		}
 		paths := byEntryAndBlock[entry][blockAround(p.Object.Value, p.Violation.Path)]
-		if len(paths) != 1 || taken[paths[0].String()] || !d.bearsOn(paths[0], p.File) {
+		if len(paths) != 1 || taken[paths[0].String()] || !d.bearsOn(p.File)(paths[0]) {
 			continue
 		}
 		if suggestions := d.suggest.at(d.instance, p, paths[0]); len(suggestions) > 0 {

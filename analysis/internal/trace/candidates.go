@@ -41,9 +41,9 @@ func (c candidate) isLeaf() bool {
 
 // candidates lists the user's values that may bear on p, the likeliest first.
 func (s setup) candidates(p Problem) (found []candidate) {
-	failingReads := s.readsWhereItFails(p)
+	failingReads, bears := s.readsWhereItFails(p), s.bearsOn(p.File)
 	for path, value := range values.All(s.instance.Values) {
-		if s.isFixed(path) || !s.bearsOn(path, p.File) {
+		if s.isFixed(path) || !bears(path) {
 			continue
 		}
 		c := candidate{path: path, value: value}
@@ -73,12 +73,16 @@ func (s setup) candidates(p Problem) (found []candidate) {
 // changesShape reports whether a value replaces its default by another shape. Null only deletes it.
 func changesShape(def, value any) bool { return value != nil && instance.OtherShape(def, value) }
 
-// bearsOn reports whether the value at path may change the output of a template, or of any if file is "".
-func (s setup) bearsOn(path values.Path, file string) bool {
+// bearsOn returns a test for the values that may change the output of a template, or of any if file is "".
+func (s setup) bearsOn(file string) func(values.Path) bool {
+	if file == "" {
+		return func(values.Path) bool { return true }
+	}
 	index := s.instance.Index()
-	return file == "" || slices.ContainsFunc(index.Files(path), func(reader string) bool {
-		return reader == file || slices.Contains(index.Mutators(), reader)
-	})
+	needed := index.WithWriters(file)
+	return func(path values.Path) bool {
+		return slices.ContainsFunc(index.Files(path), func(reader string) bool { return slices.Contains(needed, reader) })
+	}
 }
 
 // readsWhereItFails returns the reads on the line where a template failed.

@@ -27,7 +27,7 @@ func (b *Baseline) LikelySources(field manifest.Field) []values.Path {
 		default:
 			continue
 		}
-		if !b.isFixed(path) && b.bearsOn(path, field.Object.File) {
+		if !b.isFixed(path) && b.BearsOn(path, field.Object.File) {
 			found = append(found, c)
 		}
 	}
@@ -38,7 +38,7 @@ func (b *Baseline) LikelySources(field manifest.Field) []values.Path {
 func (b *Baseline) LikelySwitches(o manifest.Object) []values.Path {
 	var found []candidate
 	for path, value := range values.All(b.instance.Values) {
-		if value == true && b.bearsOn(path, o.File) {
+		if value == true && b.BearsOn(path, o.File) {
 			// A switch for the object alone is read by fewer templates than one for its component.
 			found = append(found, candidate{path: path, score: -len(b.instance.Index().Files(path))})
 		}

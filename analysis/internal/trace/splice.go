@@ -87,22 +87,16 @@ func changesBetween(in *instance.Instance, at values.Path, was, now values.Map) 
 // filesFor lists the templates whose output the changes may alter, with those
 // that they depend on. It never returns nil, which stands for all.
 func filesFor(in *instance.Instance, changes []values.Change, also ...string) []string {
-	index, files := in.Index(), map[string]bool{}
-	add := func(names []string) {
-		for _, name := range names {
-			files[name] = true
-		}
-	}
-	add(also)
+	index, files := in.Index(), slices.Clone(also)
 	for _, c := range changes {
-		add(index.Files(c.Path))
+		files = append(files, index.Files(c.Path)...)
 		if c.Op == values.Move {
-			add(index.Files(c.To))
+			files = append(files, index.Files(c.To)...)
 		}
 	}
 	if len(files) == 0 {
 		return []string{}
 	}
-	add(index.Mutators())
-	return slices.Sorted(maps.Keys(files))
+	slices.Sort(files)
+	return index.WithWriters(slices.Compact(files)...)
 }

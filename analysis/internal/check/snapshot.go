@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -36,7 +37,11 @@ const resultsSize = 32 << 20
 
 // Snapshot returns the snapshot that checks the given one.
 func (d *Driver) Snapshot(files *instance.Snapshot) *Snapshot {
-	return &Snapshot{files, d.nested.Snapshot(files), d, cache.NewReservedTable[instance.Key, *ReleaseResult](resultsSize)}
+	return d.snapshot(files, d.nested.Snapshot(files))
+}
+
+func (d *Driver) snapshot(files *instance.Snapshot, children *nested.Snapshot) *Snapshot {
+	return &Snapshot{files, children, d, cache.NewReservedTable[instance.Key, *ReleaseResult](resultsSize)}
 }
 
 // With returns the snapshot in which the edits are made.
@@ -45,7 +50,7 @@ func (s *Snapshot) With(edits source.Edits) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.driver.Snapshot(edited), nil
+	return s.driver.snapshot(edited, s.Nested.With(edited, slices.Collect(maps.Keys(edits)))), nil
 }
 
 // Tracer returns the one that the checks render with.

@@ -23,12 +23,14 @@ type Snapshot struct {
 	instances *cache.Table[instanceKey, *Instance]
 
 	chartsByName func() map[string][]string
+	// looked holds the charts whose saved files this snapshot, or the one that it is an edit of, has looked at.
+	looked *sync.Map
 }
 
 // Snapshot returns the snapshot of the given files.
 func (l *Loader) Snapshot(files source.Files) *Snapshot {
 	s := &Snapshot{
-		Files: files, loader: l,
+		Files: files, loader: l, looked: &sync.Map{},
 		links: cache.NewTable[string, *Links](), inputs: cache.NewTable[Key, Input](), instances: cache.NewTable[instanceKey, *Instance](),
 	}
 	s.chartsByName = sync.OnceValue(s.findChartsByName)
@@ -48,7 +50,9 @@ func (s *Snapshot) With(edits source.Edits) (*Snapshot, error) {
 		}
 		files = files.With(path, text)
 	}
-	return s.loader.Snapshot(files), nil
+	edited := s.loader.Snapshot(files)
+	edited.looked = s.looked
+	return edited, nil
 }
 
 // Text returns the text of a file, of a flag such as "--set", or of a member of an archive.
@@ -106,7 +110,7 @@ func sizeOf(r *release.Release) (size int) {
 type Freshness uint8
 
 const (
-	// Fresh looks at the chart's files again.
+	// Fresh looks at the chart's files again, once in each snapshot.
 	Fresh Freshness = iota
 	// AllowStale takes a chart that was looked at a moment ago, which is good enough for a keystroke.
 	AllowStale
@@ -131,7 +135,13 @@ func (s *Snapshot) Load(links *Links, r *release.Release, freshness Freshness) *
 	key := instanceKey{Key: links.KeyOf(r)}
 	input := s.inputs.GetOrCompute(key.Key, func() (Input, int) { return s.loader.input(r, links.Config), sizeOf(r) })
 	sources := slices.Concat(s.loader.settings.Sources, links.Config.Sources)
+	if _, looked := s.looked.Load(r.Chart); looked {
+		freshness = AllowStale
+	}
 	chart, err := locator{s.loader, s.Files, links.boundary, sources, input.Values}.load(r.Chart, freshness)
+	if freshness == Fresh {
+		s.looked.Store(r.Chart, true)
+	}
 	if chart != nil {
 		key.chart = chart.ID
 	}

@@ -19,8 +19,32 @@ type children struct {
 	all      []child
 	findings []finding.Finding
 	gaps     []release.Gap
-	// versions holds those of the files that it was worked out from, apart from the parent's chart.
-	versions map[string]uint64
+
+	// mapper can read the output again, for as long as the parent's files stay as they are. It is nil if there is no output.
+	mapper *mapper
+	// parentFiles holds the parent's layers, and needed the files that the readers asked for.
+	parentFiles, needed versions
+}
+
+// versions holds the version of each of some files. That of a missing file is zero.
+type versions map[string]uint64
+
+func versionsOf(files source.Files, paths []string) versions {
+	v := versions{}
+	for _, path := range paths {
+		info, _ := files.Stat(path)
+		v[path] = info.Version
+	}
+	return v
+}
+
+func (v versions) areCurrent(files source.Files) bool {
+	for path, version := range v {
+		if info, _ := files.Stat(path); info.Version != version {
+			return false
+		}
+	}
+	return true
 }
 
 type child struct {
@@ -41,42 +65,57 @@ func (s *Snapshot) childrenOf(ctx context.Context, links *instance.Links, parent
 		return &children{}, nil // Checking the parent says why.
 	}
 	key := parentKey{links.KeyOf(parent), s.tracer.Fingerprint(in), s.files.Fingerprint()}
-	if known, ok := s.children.Get(key); ok && known.isCurrent(s.files.Files) {
-		return known, nil
-	}
-	out, err := renderOutput(ctx, s.tracer, in)
-	if err != nil {
-		return nil, err
-	}
-	found := &children{}
-	if len(out.text) > 0 {
-		origins, err := out.trace(ctx, s.tracer)
+	known, ok := s.children.Get(key)
+	var found *children
+	switch {
+	case !ok || !known.parentFiles.areCurrent(s.files.Files):
+		m, err := s.mapperOf(ctx, links, in)
 		if err != nil {
 			return nil, err
 		}
-		found = newMapper(s.files, links, out, origins).read()
+		found = m.read()
+	case known.needed.areCurrent(s.files.Files):
+		return known, nil
+	default: // A file that a child lists has changed, and the output has not.
+		m := *known.mapper
+		m.files = s.files
+		found = m.read()
 	}
-	const bytesPerByte = 30
-	s.children.Put(key, found, bytesPerByte*len(out.text))
+	s.children.Put(key, found, found.size())
 	return found, nil
 }
 
-func (c *children) isCurrent(files source.Files) bool {
-	for path, version := range c.versions {
-		if info, _ := files.Stat(path); info.Version != version {
-			return false
-		}
+// mapperOf renders a parent, and traces its output. It returns nil if that declares no release.
+func (s *Snapshot) mapperOf(ctx context.Context, links *instance.Links, parent *instance.Instance) (*mapper, error) {
+	out, err := renderOutput(ctx, s.tracer, parent)
+	if err != nil || len(out.text) == 0 {
+		return nil, err
 	}
-	return true
+	origins, err := out.trace(ctx, s.tracer)
+	if err != nil {
+		return nil, err
+	}
+	return newMapper(s.files, links, out, origins), nil
+}
+
+func (c *children) size() int {
+	const bytesPerByte = 30
+	if c.mapper == nil {
+		return 0
+	}
+	return bytesPerByte * len(c.mapper.text)
 }
 
 // outputName is the file that the readers take the output for. It is never written, and never shown.
 const outputName = "valuesls-output.yaml"
 
-// read lets the deploy tools' readers read the output, and moves all that they return to the user's files.
+// read lets the deploy tools' readers read the output, and moves all that they return to the user's files. m may be nil.
 func (m *mapper) read() *children {
+	if m == nil {
+		return &children{}
+	}
 	result, needed := m.files.ReadOutput(m.path, m.text)
-	found := &children{versions: map[string]uint64{}}
+	found := &children{mapper: m, parentFiles: versionsOf(m.files.Files, filesOf(m.layers)), needed: versionsOf(m.files.Files, needed)}
 	for _, r := range result.Releases {
 		found.all = append(found.all, m.child(r))
 	}
@@ -84,10 +123,6 @@ func (m *mapper) read() *children {
 		found.findings = append(found.findings, m.finding(f))
 	}
 	found.gaps = m.gaps(result.Gaps)
-	for _, path := range slices.Concat(needed, filesOf(m.layers)) {
-		info, _ := m.files.Files.Stat(path) // A file that is missing has version zero.
-		found.versions[path] = info.Version
-	}
 	return found
 }
 

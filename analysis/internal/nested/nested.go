@@ -39,9 +39,14 @@ type Snapshot struct {
 	*Finder
 	files *instance.Snapshot
 
-	mu       sync.Mutex
-	trees    []*tree     // of the workspace; nil until they are needed
-	searched atomic.Bool // trees is set
+	// edited lists the files in which it differs from origin.
+	edited []string
+
+	mu     sync.Mutex
+	origin *Snapshot // nil if there is none, or once the trees are known
+	// trees are those of the workspace, and nil until they are needed. The candidates include the superseded ones.
+	trees, candidates []*tree
+	searched          atomic.Bool // trees is set
 }
 
 // Snapshot returns the snapshot that looks at the given one.
@@ -51,6 +56,11 @@ func (f *Finder) Snapshot(files *instance.Snapshot) *Snapshot {
 
 // HasSearched reports whether the children of the workspace's charts have been found.
 func (s *Snapshot) HasSearched() bool { return s.searched.Load() }
+
+// With returns the snapshot that looks at files, which differ from its own only in the edited ones.
+func (s *Snapshot) With(files *instance.Snapshot, edited []string) *Snapshot {
+	return &Snapshot{Finder: s.Finder, files: files, edited: edited, origin: s}
+}
 
 // Links is like [instance.Snapshot.Links], and adds the children of the workspace's charts that concern the file.
 // An error means that no worker could be started, or that ctx ended.

@@ -23,6 +23,13 @@ type tree struct {
 	findings    []finding.Finding
 	gaps        []release.Gap
 	listed      map[string]bool // the values files that descendants list
+	// inputs are the files that it was worked out from, apart from those in the folders of its parents' charts.
+	inputs map[string]bool
+	charts []string
+}
+
+func (t *tree) dependsOn(path string) bool {
+	return t.inputs[path] || slices.ContainsFunc(t.charts, func(chart string) bool { return source.Under(chart, path) })
 }
 
 // workspaceTrees returns the trees of the workspace's own charts.
@@ -32,11 +39,15 @@ func (s *Snapshot) workspaceTrees(ctx context.Context) ([]*tree, error) {
 	if s.trees != nil {
 		return s.trees, nil
 	}
-	all := s.possibleRoots()
-	if err := s.growAll(ctx, all); err != nil {
+	all, isInherited := s.origin.treesAfter(s.edited)
+	if !isInherited {
+		all = s.possibleRoots()
+	}
+	ungrown := slices.DeleteFunc(slices.Clone(all), func(t *tree) bool { return t.inputs != nil })
+	if err := s.growAll(ctx, ungrown); err != nil {
 		return nil, err
 	}
-	s.trees = []*tree{}
+	s.candidates, s.trees, s.origin = all, []*tree{}, nil
 	for _, t := range all {
 		if !t.isSuperseded(all) {
 			s.trees = append(s.trees, t)
@@ -44,6 +55,34 @@ func (s *Snapshot) workspaceTrees(ctx context.Context) ([]*tree, error) {
 	}
 	s.searched.Store(true)
 	return s.trees, nil
+}
+
+// treesAfter returns the trees as they are once some files are edited. Those that the edits reach are cut back to
+// their root. It reports false if the roots themselves may differ. s may be nil.
+func (s *Snapshot) treesAfter(edited []string) (trees []*tree, ok bool) {
+	if s == nil {
+		return nil, false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, path := range edited {
+		isListed := slices.ContainsFunc(s.candidates, func(t *tree) bool { return t.listed[path] })
+		if !isListed || slices.ContainsFunc(s.candidates, func(t *tree) bool { return isWrittenIn(t.root, path) }) {
+			return nil, false
+		}
+	}
+	for _, t := range s.candidates {
+		if slices.ContainsFunc(edited, t.dependsOn) {
+			t = &tree{root: t.root, links: t.links}
+		}
+		trees = append(trees, t)
+	}
+	return trees, len(edited) > 0
+}
+
+func isWrittenIn(r *release.Release, path string) bool {
+	isLayer := slices.ContainsFunc(r.Layers, func(l *release.Layer) bool { return l.Span().File == path })
+	return isLayer || r.ID.Declared.File == path || slices.Contains(r.Inputs, path)
 }
 
 func (s *Snapshot) possibleRoots() (roots []*tree) {
@@ -87,7 +126,7 @@ func (s *Snapshot) growAll(ctx context.Context, trees []*tree) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.workers)
 	for _, t := range trees {
-		t.listed = map[string]bool{}
+		t.listed, t.inputs = map[string]bool{}, map[string]bool{}
 		group.Go(func() error { return s.grow(ctx, t, []*release.Release{t.root}) })
 	}
 	return group.Wait()
@@ -103,6 +142,10 @@ func (s *Snapshot) grow(ctx context.Context, t *tree, line []*release.Release) e
 	found, err := s.childrenOf(ctx, t.links, parent)
 	if err != nil {
 		return err
+	}
+	t.charts = append(t.charts, parent.Chart.Path)
+	for path := range found.needed {
+		t.inputs[path] = true
 	}
 	t.findings, t.gaps = append(t.findings, found.findings...), append(t.gaps, found.gaps...)
 	for _, c := range found.all {

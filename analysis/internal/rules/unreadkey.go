@@ -29,9 +29,9 @@ var unreadKey = &check.Rule{
 	CoversChildren: true,
 	Release: func(p *check.Pass) {
 		unread, inWholeMaps := strayKeys(p)
-		if haveNoEffect(p, unread) {
-			for _, v := range unread {
-				checkUnread(p, v)
+		if reports := unreadReports(p, unread); len(reports) > 0 && haveNoEffect(p, unread) {
+			for _, report := range reports {
+				report()
 			}
 		}
 		for _, v := range inWholeMaps {
@@ -119,19 +119,37 @@ func haveNoEffect(p *check.Pass, unread []check.Value) bool {
 	return p.ChangesNothing(renames...)
 }
 
-func checkUnread(p *check.Pass, v check.Value) {
+// unreadReports returns the reports to make if a render confirms that the keys are unread. Most keys that serve others need none.
+func unreadReports(p *check.Pass, unread []check.Value) (reports []func()) {
+	for _, v := range unread {
+		if report := unreadReport(p, v); report != nil {
+			reports = append(reports, report)
+		}
+	}
+	return reports
+}
+
+func unreadReport(p *check.Pass, v check.Value) func() {
+	if v.ReadElsewhere {
+		return nil
+	}
 	if moves := unwrap(v); moves != nil {
-		p.Report(v, "nothing reads %s; the chart takes the keys in it one level up", v.Path).
-			AtKey().Unanimous().Suggest(fix.Change("Move its keys up a level", moves...))
-		return
+		return func() {
+			p.Report(v, "nothing reads %s; the chart takes the keys in it one level up", v.Path).
+				AtKey().Unanimous().Suggest(fix.Change("Move its keys up a level", moves...))
+		}
 	}
 	worst := fix.SameStem
 	if v.Value == nil {
 		worst = fix.Misspelt // it may be half typed, and as null would delete what it is renamed to
 	}
 	if meant := fix.Paths(v, worst); len(meant) > 0 {
-		reportMisplaced(p, v, meant)
-	} else if !mayServeOthers(v) {
+		return func() { reportMisplaced(p, v, meant) }
+	}
+	if mayServeOthers(v) {
+		return nil
+	}
+	return func() {
 		p.Report(v, "nothing in the chart reads %s, so it has no effect", v.Path).AtKey().Unanimous().Suggest(fix.RemoveUnread(v))
 	}
 }

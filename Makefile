@@ -33,10 +33,13 @@ cross:
 tools:
 	scripts/tools.sh $(TOOLS)
 
-# CHARTS is a folder of charts.
+# CHARTS is a folder of charts, and REPOSITORIES lists Git work trees.
 CHARTS ?= testdata/charts
 bench: build
 	go run ./cmd/valuesls/internal/bench -binary $(BINARY) $(BENCHFLAGS) $(CHARTS)
+ifdef REPOSITORIES
+	VALUESLS_BINARY=$(BINARY) go test ./analysis -run '^$$' -bench Repositories -benchtime 1x -timeout 0 -repositories '$(abspath $(REPOSITORIES))'
+endif
 
 dist:
 	scripts/dist.sh

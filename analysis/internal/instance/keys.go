@@ -90,12 +90,22 @@ func (in *Instance) Keys(path values.Path) []string {
 
 // MayKnowKey reports false if [Instance.Keys] lists a key at no path. It is much quicker than asking about each.
 func (in *Instance) MayKnowKey(key string) bool {
-	for path := range values.All(in.Defaults.All) {
-		if path.Key() == key {
-			return true
+	hasSchema := slices.ContainsFunc(in.Schemas(), func(s Schema) bool { return s.Schema != nil })
+	return hasSchema || holdsKey(in.Defaults.All, key) || in.Index().NamesKey(key)
+}
+
+func holdsKey(value any, key string) bool {
+	switch value := value.(type) {
+	case values.Map:
+		for own, item := range value {
+			if own == key || holdsKey(item, key) {
+				return true
+			}
 		}
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return holdsKey(item, key) })
 	}
-	return in.Index().NamesKey(key) || slices.ContainsFunc(in.Schemas(), func(s Schema) bool { return s.Schema != nil })
+	return false
 }
 
 // Aliases returns where a subchart takes its values, if path ends in its real name instead.

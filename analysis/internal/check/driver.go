@@ -92,8 +92,12 @@ func (p *Pass) visit(all []Value, hook func(*Pass, Value)) {
 }
 
 func (p *Pass) effectiveValues() []Value {
+	isWithoutEffect := func(v Value) bool { return v.IsUnknown() || !v.IsEffective() }
 	if p.effective == nil {
-		p.effective = slices.DeleteFunc(slices.Clone(p.written), func(v Value) bool { return v.IsUnknown() || !v.IsEffective() })
+		p.effective = p.written
+		if slices.ContainsFunc(p.written, isWithoutEffect) {
+			p.effective = slices.DeleteFunc(slices.Clone(p.written), isWithoutEffect)
+		}
 	}
 	return p.effective
 }

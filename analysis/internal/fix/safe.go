@@ -21,6 +21,8 @@ type comparison struct {
 	fixes         []Fix
 	before, after side
 	releases      []pair
+	// fixed is that of the [trial]. It spares each of many releases a look at each of many fixes.
+	fixed map[findingKey]int
 }
 
 // side is a file as it was checked before or after the fixes.
@@ -62,10 +64,8 @@ func (c comparison) isSafeIn(ctx context.Context, release pair) (bool, error) {
 	}
 	// The mistakes that are left must hide nothing, so both renders get around them.
 	workarounds, findings := release.after.Workarounds, release.before.Findings
-	for _, f := range c.fixes {
-		if slices.ContainsFunc(f.Suggestion.Changes, func(c values.Change) bool { return hasUnseenEffect(before, workarounds, c.Path) }) {
-			return false, nil
-		}
+	if c.hasUnseenEffect(before, workarounds) {
+		return false, nil
 	}
 	// What Helm refuses has no manifests as it is. Its change is made on both sides,
 	// which leaves to compare what the edit does besides, as through an anchor.
@@ -89,7 +89,7 @@ func (c comparison) isSafeIn(ctx context.Context, release pair) (bool, error) {
 		return false, nil
 	}
 	old, fixed := c.withoutChildValues(was.Outcome, release.before), c.withoutChildValues(now.Outcome, release.before)
-	if len(c.fixesFor(findings, isError)) == 0 {
+	if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return isError(f) && c.fixed[keyOf(f)] > 0 }) {
 		return old.SameAs(fixed), nil
 	}
 	return c.onlyRefusedFieldsDiffer(old, fixed), nil
@@ -105,6 +105,15 @@ func (c comparison) withoutChildValues(outcome *trace.Outcome, parent *check.Rel
 		set.Objects = append(set.Objects, nested.WithoutValues(object))
 	}
 	return &trace.Outcome{Set: set, Problems: outcome.Problems}
+}
+
+func (c comparison) hasUnseenEffect(in *instance.Instance, workarounds trace.Workarounds) bool {
+	if isAllSeen := len(in.Chart.Missing)+len(in.Unknown) == 0 && !workarounds.SkipsTemplates(); isAllSeen {
+		return false
+	}
+	return slices.ContainsFunc(c.fixes, func(f Fix) bool {
+		return slices.ContainsFunc(f.Suggestion.Changes, func(c values.Change) bool { return hasUnseenEffect(in, workarounds, c.Path) })
+	})
 }
 
 // hasUnseenEffect reports whether a value may reach manifests that cannot be compared: those of a
@@ -128,6 +137,9 @@ func (c comparison) fixesFor(findings []finding.Finding, matches func(finding.Fi
 		if matches(f) {
 			keys[keyOf(f)] = true
 		}
+	}
+	if len(keys) == 0 {
+		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.fixes), func(f Fix) bool { return !keys[keyOf(f.Diagnostic.Finding)] })
 }

@@ -10,7 +10,7 @@ import (
 
 // trial compares the findings before and after some fixes.
 type trial struct {
-	fixes []Fix
+	fixed map[findingKey]int // how many of the fixes are for each
 	// changed holds the paths that the fixes set, and written the text that they put in, by file.
 	changed map[string]bool
 	written map[string][]source.Range
@@ -19,8 +19,9 @@ type trial struct {
 }
 
 func newTrial(fixes []Fix) *trial {
-	t := &trial{fixes: fixes, changed: map[string]bool{}, written: map[string][]source.Range{}}
+	t := &trial{fixed: map[findingKey]int{}, changed: map[string]bool{}, written: map[string][]source.Range{}}
 	for _, f := range fixes {
+		t.fixed[keyOf(f.Diagnostic.Finding)]++
 		t.repairsSyntax = t.repairsSyntax || f.Diagnostic.Code == finding.YAMLSyntax
 		t.reshapes = t.reshapes || f.Diagnostic.Code == finding.WrongShape
 		for _, change := range f.Suggestion.Changes {
@@ -54,10 +55,8 @@ func (t *trial) compare(before, after []finding.Finding) Verdict {
 	for _, f := range before {
 		expected[keyOf(f)]++
 	}
-	for _, f := range t.fixes {
-		if key := keyOf(f.Diagnostic.Finding); expected[key] > 0 {
-			expected[key]--
-		}
+	for key, count := range expected {
+		expected[key] = max(count-t.fixed[key], 0)
 	}
 	verdict := Safe
 	for _, f := range after {

@@ -47,7 +47,7 @@ func verifyFile(ctx context.Context, s, edited *check.Snapshot, path string, fix
 	if verdict != Safe {
 		return verdict, nil
 	}
-	if safe, err := (comparison{fixes, side{s, before}, side{edited, after}, pairs}).isSafe(ctx); !safe {
+	if safe, err := (comparison{fixes, side{s, before}, side{edited, after}, pairs, t.fixed}).isSafe(ctx); !safe {
 		return Unsafe, err
 	}
 	return Safe, nil

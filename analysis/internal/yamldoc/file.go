@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -73,7 +74,11 @@ func Reparse(previous *File, text []byte) *File {
 		}
 		f.parsed = append(f.parsed, p)
 		f.Documents = append(f.Documents, Document{Root: p.recoveredRoot(whole[:span.End]), Marker: span.marker})
-		f.Comments = append(f.Comments, p.comments...)
+		if i == 0 {
+			f.Comments = slices.Clip(p.comments) // shared, as most files have one document
+		} else {
+			f.Comments = append(f.Comments, p.comments...)
+		}
 		if err != nil && err.Limit {
 			break
 		}

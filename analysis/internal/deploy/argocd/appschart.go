@@ -12,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -22,7 +23,7 @@ const AppsChartName = "argocd-apps"
 var AppsChart = tool.Tool{
 	Name: AppsChartName, FileNames: append([]string{"*.yaml.gotmpl"}, resource.FileNames...), Read: readAppsValues, ReadsValues: true,
 	Takes: func(_ string, text []byte) bool {
-		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+		has := func(word string) bool { return source.Contains(text, word) }
 		return (has("applications:") || has("applicationsets:")) && (has("repoURL") || has("helm:") || has("generators:"))
 	},
 }

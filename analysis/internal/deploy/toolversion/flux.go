@@ -6,6 +6,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
@@ -23,6 +24,8 @@ var (
 	fluxManifests   = lazyregexp.New(`^\S*github\.com/fluxcd/flux2(?:/releases/download/([^/]+)/install\.yaml|/releases/(latest)/download/install\.yaml|(?:\.git)?/+manifests/install/?\?ref=([^&\s]+))$`)
 	helm3Defaults   = lazyregexp.New(`(?m)^[^#\n]*` + helm3DefaultsFlag)
 )
+
+func has(text []byte, word string) bool { return source.Contains(text, word) }
 
 // isFluxItself reports whether a file is the output of "flux install".
 func isFluxItself(path string, text []byte) bool {

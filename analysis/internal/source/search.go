@@ -1,4 +1,4 @@
-package toolversion
+package source
 
 import (
 	"bytes"
@@ -8,9 +8,9 @@ import (
 // byFrequency lists the usual characters of YAML, the rarest first.
 const byFrequency = "wvk-by./fgh:p#umdclrsnioate "
 
-// has is [bytes.Contains], which is several times quicker when it can look for a rare first byte.
+// Contains is [bytes.Contains] for a word that is not empty. It looks for the word's rarest byte, which is several times quicker.
 // Every YAML file is searched for a dozen words, and an open one on each keystroke.
-func has(text []byte, word string) bool {
+func Contains(text []byte, word string) bool {
 	rarest := 0
 	for i := range len(word) {
 		if strings.IndexByte(byFrequency, word[i]) < strings.IndexByte(byFrequency, word[rarest]) {

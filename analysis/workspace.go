@@ -119,8 +119,9 @@ type Workspace struct {
 	// followed is set in the copy that [Snapshot.Follow] makes.
 	followed followedReader
 
-	mu    sync.Mutex
-	files source.Files
+	mu     sync.Mutex
+	files  source.Files
+	latest *instance.Snapshot // of those files, if one was taken
 
 	watching sync.Mutex
 	seen     fingerprint
@@ -202,6 +203,10 @@ func (w *Workspace) Set(path string, text []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.files = w.files.With(path, text)
+	if w.latest != nil {
+		w.latest.Forget()
+		w.latest = nil
+	}
 }
 
 // Snapshot freezes the buffers as they are. It is cheap. A snapshot remembers
@@ -209,7 +214,9 @@ func (w *Workspace) Set(path string, text []byte) {
 func (w *Workspace) Snapshot() *Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.snapshotOf(w.files)
+	s := w.snapshotOf(w.files)
+	w.latest = s.checked.Snapshot
+	return s
 }
 
 // Refresh reports whether a chart, a values file, a release, a setting, a download or

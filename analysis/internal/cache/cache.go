@@ -36,14 +36,19 @@ func NewReservedTable[K comparable, V any](limit int) *Table[K, V] {
 
 func newTable[K comparable, V any](l *lru) *Table[K, V] {
 	t := &Table[K, V]{lru: l, entries: map[K]*entry{}}
-	runtime.AddCleanup(t, func(entries map[K]*entry) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		for _, e := range entries {
-			l.remove(e)
-		}
-	}, t.entries)
+	runtime.AddCleanup(t, func(entries map[K]*entry) { removeAll(l, entries) }, t.entries)
 	return t
+}
+
+// Clear drops all values.
+func (t *Table[K, V]) Clear() { removeAll(t.lru, t.entries) }
+
+func removeAll[K comparable](l *lru, entries map[K]*entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, e := range entries {
+		l.remove(e)
+	}
 }
 
 // Get returns the value of key, and waits for it if it is being computed.

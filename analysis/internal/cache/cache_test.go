@@ -69,3 +69,16 @@ func TestUnreachableTableFreesItsEntries(t *testing.T) {
 	}
 	t.Errorf("%d bytes are still counted", size())
 }
+
+func TestClearMakesRoomForOtherTables(t *testing.T) {
+	l := smallLRU()
+	kept, cleared := newTable[int, int](l), newTable[int, int](l)
+	kept.Put(0, 0, quarter)
+	for i := range 20 {
+		cleared.Put(i, i, quarter)
+		cleared.Clear()
+	}
+	if _, ok := kept.Get(0); !ok || len(cleared.Values()) > 0 {
+		t.Errorf("the other table's entry is kept: %t; the cleared table holds %v", ok, cleared.Values())
+	}
+}

@@ -13,6 +13,7 @@ func verify(ctx context.Context, s *check.Snapshot, path string, fixes ...Fix) (
 	if err != nil {
 		return Harmful, nil //nolint:nilerr // edits that overlap are no fix
 	}
+	defer edited.Forget()
 	verdict, err := verifyFile(ctx, s, edited, path, fixes)
 	for other := range allEdits(fixes) {
 		if other != path && verdict != Harmful && err == nil {

@@ -55,6 +55,13 @@ func (s *Snapshot) With(edits source.Edits) (*Snapshot, error) {
 	return edited, nil
 }
 
+// Forget frees the snapshot's part of the cache, which would otherwise push out what the next snapshots need. It stays usable.
+func (s *Snapshot) Forget() {
+	s.links.Clear()
+	s.inputs.Clear()
+	s.instances.Clear()
+}
+
 // Text returns the text of a file, of a flag such as "--set", or of a member of an archive.
 func (s *Snapshot) Text(path string) ([]byte, error) {
 	if text, unsaved := s.Files.Buffer(path); unsaved && len(text) <= source.MaxFileSize {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
 
 // A parsedValues is what Helm 3 makes of a values.yaml.
@@ -25,6 +26,10 @@ func parsedSize(text []byte) int { return 4 * len(text) }
 // parseValues reads a values.yaml as Helm 3 does. The result is shared, and must not be changed.
 func parseValues(text []byte) (values.Map, error) {
 	p := parsedByText.GetOrCompute(sha256.Sum256(text), func() (parsedValues, int) {
+		root, _ := yamldoc.ReadDirectly(text, yamldoc.AsFloat)
+		if table, isMap := root.(values.Map); isMap {
+			return parsedValues{values: table}, parsedSize(text)
+		}
 		parsed, err := chartutil.ReadValues(text)
 		return parsedValues{parsed, err}, parsedSize(text)
 	})

@@ -1,6 +1,7 @@
 package crds
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -104,13 +105,22 @@ func (s *survey) findInstalled(group string) (all []installed) {
 		}
 		all = append(all, i)
 	}
+	// The files of one folder share the charts around them, and most have no switches of their own.
+	leftOut := map[string]bool{}
+	isLeftOut := func(f *file) bool {
+		key := fmt.Sprintln(filepath.Dir(f.path), f.chart, f.entries[0].switches)
+		if _, known := leftOut[key]; !known {
+			leftOut[key] = s.isLeftOut(f)
+		}
+		return leftOut[key]
+	}
 	for _, f := range s.inWorkspace(s.saved) {
-		if f.hasGroup(group) && !s.isSample(f.path) && !s.isLeftOut(f) {
+		if f.hasGroup(group) && !s.isSample(f.path) && !isLeftOut(f) {
 			add(f)
 		}
 	}
 	for _, p := range s.pinsFor(group) {
-		if p.hasGroup(group) && !s.isLeftOut(p.file) && (p.dependent == "" || !s.surveyChart(p.dependent).LeavesOut(p.chart)) {
+		if p.hasGroup(group) && !isLeftOut(p.file) && (p.dependent == "" || !s.surveyChart(p.dependent).LeavesOut(p.chart)) {
 			add(p.file)
 		}
 	}

@@ -199,6 +199,18 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestDecodeAgreesWithTheWayThroughJSON(t *testing.T) {
+	for _, text := range strings.Split(`1|1.0|-0.0|1e-7|0x1F|1_000|9007199254740991|9007199254740993|-9007199254740993|18446744073709551615|1e19|.nan|`+
+		`2001-01-01|!!timestamp 2001-01-01|!!binary /w==|!!binary aGk=|"<\u2028>"|[]|{}|~|{1: a}|{~: a}|{<<: {b: 1}, c: [&x {d: 2}, *x]}|{b: 1, b: 2}`, "|") {
+		manifest := []byte("a: " + text)
+		got, err := Decode(manifest)
+		want, wantErr := decodeThroughJSON(manifest)
+		if (err != nil) != (wantErr != nil) || (err == nil && !cmp.Equal(any(got), want)) {
+			t.Errorf("%s: got %#v, %v; want %#v, %v", text, got, err, want, wantErr)
+		}
+	}
+}
+
 func TestParseQuantity(t *testing.T) {
 	for text, want := range map[string]string{
 		"250m": "1/4", "1.5Ki": "1536", "1e3": "1000", "100E": "100000000000000000000", "-.5": "-1/2", "Gi": "0",

@@ -26,29 +26,42 @@ func helmRead(text string) (value any, err error) {
 	if err := goyaml.Unmarshal([]byte(text), &decoded); err != nil {
 		return nil, fmt.Errorf("error converting YAML to JSON: %w", err)
 	}
-	if value, isPlain := asJSON(decoded); isPlain {
+	if value, isPlain := asJSON(decoded, AsFloat); isPlain {
 		return value, nil
 	}
 	err = yaml.Unmarshal([]byte(text), &value)
 	return value, err
 }
 
+// ReadDirectly returns what decoding YAML by way of JSON gives, without that detour. number gives what the reader of the JSON
+// makes of a number. It reports false if number does, and for a document that is broken or needs the detour.
+func ReadDirectly(text []byte, number func(float64) (any, bool)) (value any, ok bool) {
+	var decoded any
+	if goyaml.Unmarshal(text, &decoded) != nil {
+		return nil, false
+	}
+	return asJSON(decoded, number)
+}
+
+// AsFloat takes a number as Helm does in values.
+func AsFloat(n float64) (any, bool) { return n, !math.IsNaN(n) && !math.IsInf(n, 0) }
+
 // asJSON returns what a trip through JSON makes of a decoded value. It gives up
 // on what that trip may refuse or rewrite: a key that is no string, .inf, a time and binary data.
-func asJSON(decoded any) (value any, isPlain bool) {
+func asJSON(decoded any, number func(float64) (any, bool)) (value any, isPlain bool) {
 	switch decoded := decoded.(type) {
 	case nil, bool:
 		return decoded, true
 	case int:
-		return float64(decoded), true
+		return number(float64(decoded))
 	case float64:
-		return decoded, !math.IsNaN(decoded) && !math.IsInf(decoded, 0)
+		return number(decoded)
 	case string:
 		return decoded, utf8.ValidString(decoded)
 	case []any:
 		list := make([]any, len(decoded))
 		for i, item := range decoded {
-			if list[i], isPlain = asJSON(item); !isPlain {
+			if list[i], isPlain = asJSON(item, number); !isPlain {
 				return nil, false
 			}
 		}
@@ -57,7 +70,7 @@ func asJSON(decoded any) (value any, isPlain bool) {
 		table := make(values.Map, len(decoded))
 		for key, item := range decoded {
 			name, isString := key.(string)
-			if table[name], isPlain = asJSON(item); !isPlain || !isString || !utf8.ValidString(name) {
+			if table[name], isPlain = asJSON(item, number); !isPlain || !isString || !utf8.ValidString(name) {
 				return nil, false
 			}
 		}

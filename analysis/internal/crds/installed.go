@@ -12,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
+	"github.com/valuesls/valuesls/internal/panics"
 )
 
 // APIVersions returns what the repository's CRDs add to .Capabilities.APIVersions, for the groups that the chart asks about.
@@ -22,6 +23,8 @@ func (l *Lookup) findAPIVersions() (apis []string) {
 	if len(groups) == 0 {
 		return nil
 	}
+	// The first render waits for both searches. A panic in this one comes again below.
+	go panics.Catch(func() error { l.survey().installedIn(groups[0]); return nil }) //nolint:errcheck
 	// Helm installs a chart's crds/ before it renders the templates, whose own CRDs come too late.
 	given := slices.Clone(l.named())
 	for _, part := range l.release.Chart.Parts {

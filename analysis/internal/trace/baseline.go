@@ -80,6 +80,12 @@ func (t *Tracer) Prefetch(ctx context.Context, in *instance.Instance) {
 			_, _ = s.baseline(ctx)
 		}
 	}()
+	if !renderedBefore {
+		go func() {
+			defer func() { _ = recover() }() // likewise
+			in.Index()                       // few rules ask for it before the render is done
+		}()
+	}
 }
 
 // Rendered reports whether there are manifests to experiment on. b may be nil.

@@ -29,7 +29,7 @@ var confined = map[string][]string{
 	"helm.sh/helm/v4/pkg/engine":     {"render"},
 	"helm.sh/helm/v3/pkg/registry":   {"remote"},
 	"net/http":                       {"remote", "testenv"},
-	"os/exec":                        {"internal", "cmd", "testenv"},
+	"os/exec":                        {"worker", "cmd", "testenv"},
 	"text/template/parse":            {"tmplindex", "gotemplate"},
 }
 

@@ -1,11 +1,11 @@
 // Package child starts processes that are spoken to over their standard input and output.
 //
-// It imports only the standard library, so that a program can start one before it initialises its other packages.
+// It does without os/exec, which Go initialises late, so that a program can start one before its other packages.
 package child
 
 import (
-	"io"
-	"os/exec"
+	"errors"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,9 +13,8 @@ import (
 
 // Process is a running child.
 type Process struct {
-	Cmd *exec.Cmd
-	In  io.WriteCloser
-	Out io.Reader
+	*os.Process
+	In, Out *os.File
 }
 
 type prestarted struct {
@@ -33,7 +32,7 @@ func Prestart(command []string) {
 	go p.process() //nolint:errcheck // Start returns the error
 }
 
-// Start returns a process that runs the command.
+// Start returns a process that runs the command, which names its program by a path.
 func Start(command []string) (*Process, error) {
 	if p := ahead.Load(); p != nil && slices.Equal(p.command, command) && ahead.CompareAndSwap(p, nil) {
 		return p.process()
@@ -42,14 +41,32 @@ func Start(command []string) (*Process, error) {
 }
 
 func start(command []string) (*Process, error) {
-	cmd := exec.Command(command[0], command[1:]...)
-	in, err := cmd.StdinPipe()
+	theirIn, in, inErr := os.Pipe()
+	out, theirOut, outErr := os.Pipe()
+	discard, discardErr := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	theirs := []*os.File{theirIn, theirOut, discard}
+	defer closeAll(theirs...)
+	p, err := &Process{In: in, Out: out}, errors.Join(inErr, outErr, discardErr)
+	if err == nil {
+		p.Process, err = os.StartProcess(command[0], command, &os.ProcAttr{Files: theirs})
+	}
 	if err != nil {
+		closeAll(in, out)
 		return nil, err
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
+	return p, nil
+}
+
+// Stop kills the process, and returns its exit status. That is -1 unless it had ended by itself.
+func (p *Process) Stop() int {
+	defer closeAll(p.In, p.Out)
+	_ = p.Kill()
+	state, _ := p.Wait() // the status of none is -1 too
+	return state.ExitCode()
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
 	}
-	return &Process{cmd, in, out}, cmd.Start()
 }

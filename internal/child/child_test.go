@@ -23,6 +23,6 @@ func TestPrestartedProcessIsTakenOnceAndOnlyForItsCommand(t *testing.T) {
 		if (p == early) != c.wantEarly {
 			t.Errorf("start %d took the prestarted process: %t", i, p == early)
 		}
-		_ = p.Cmd.Wait()
+		p.Stop()
 	}
 }

@@ -98,8 +98,11 @@ func TestWorkerEndsWithItsInputEvenWhileRendering(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := load(t, endless)
-	if err := errors.Join(w.sendRequest(request{Chart: c.ID, Prepared: render.Prepare(c)}), w.In.Close(), w.Cmd.Wait()); err != nil {
-		t.Error(err)
+	if err := errors.Join(w.sendRequest(request{Chart: c.ID, Prepared: render.Prepare(c)}), w.In.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if state, err := w.Wait(); err != nil || !state.Success() {
+		t.Errorf("got %v, %v", state, err)
 	}
 }
 
@@ -141,8 +144,8 @@ func TestCancelledRenderIsStopped(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	_, err := p.attempt(ctx, request{Chart: c.ID}, c)
-	if !errors.Is(err, context.DeadlineExceeded) || w.Cmd.ProcessState == nil {
-		t.Errorf("got %v, and the worker is %v", err, w.Cmd.ProcessState)
+	if !errors.Is(err, context.DeadlineExceeded) || w.Kill() == nil {
+		t.Errorf("got %v, or the worker still runs", err)
 	}
 	wantOutput(t, p, load(t, "next"), nil, "next")
 }

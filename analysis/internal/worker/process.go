@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"os/exec"
 
 	"github.com/valuesls/valuesls/analysis/internal/charts"
 	"github.com/valuesls/valuesls/analysis/internal/render"
@@ -21,7 +22,11 @@ func start(ctx context.Context, command []string) (*process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	started, err := child.Start(command)
+	program, err := exec.LookPath(command[0])
+	if err != nil {
+		return nil, err
+	}
+	started, err := child.Start(append([]string{program}, command[1:]...))
 	if err != nil {
 		return nil, err
 	}
@@ -48,13 +53,10 @@ func (w *process) exchange(r request, c *charts.Chart) (response, error) {
 	return w.exchange(r, c)
 }
 
-func (w *process) kill() { _ = w.Cmd.Process.Kill() }
+func (w *process) kill() { _ = w.Kill() }
 
 // stop ends the process and returns its exit status.
 func (w *process) stop() int {
 	w.unwatch()
-	w.kill()
-	_ = w.In.Close()
-	_ = w.Cmd.Wait()
-	return w.Cmd.ProcessState.ExitCode()
+	return w.Stop()
 }

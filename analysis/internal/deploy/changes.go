@@ -44,7 +44,9 @@ func Affected(before, after Version, changed []string) (paths []string, isBounde
 				return nil, false
 			}
 			// The index does not tell which releases depend on a path being there, as that of a chart.
-			if r := s.view.record(path); was != now || (r.declares && (hasOtherFiles || s.looksUpObjects(r))) {
+			r := s.view.record(path)
+			mayReadMore := r.declares && (hasOtherFiles || s.looksUpObjects(r))
+			if wasReadAgain := was != now; wasReadAgain || mayReadMore {
 				paths = append(paths, path)
 			}
 		}
@@ -69,8 +71,9 @@ func (s side) knowsAllReaders(path string) bool {
 	case isConfig(path), isJSON(path) && !r.isValues, s.Files.IsLink(path):
 		return false // The settings may name a JSON file as a schema.
 	default:
-		isListed := len(s.view.needing(tool.FileKey(path))) > 0
-		return r.isValues || r.declares || isListed || s.IsChartPart(s.Files, path) || hasExtension(path, ".md")
+		isLinked := r.isValues || r.declares || len(s.view.needing(tool.FileKey(path))) > 0
+		isDocumentation := hasExtension(path, ".md")
+		return isLinked || isDocumentation || s.IsChartPart(s.Files, path)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
@@ -42,30 +43,27 @@ func (f *Finder) filesReadIn(files source.Files, dir string) (globs []string) {
 	return globs
 }
 
-// fileVersion identifies the content of a file.
-type fileVersion struct {
-	path    string
-	version uint64
-}
-
 var (
 	formatVerb = lazyregexp.New(`%[svd]`)
 	// anyFile matches a pattern such as *.yaml or %s/%s, which tells nothing about one file.
 	anyFile = lazyregexp.New(`^[*/._-]*(ya?ml|json)?$`)
 )
 
-// filesReadBy returns the patterns of the files that a template reads through .Files.
-func (f *Finder) filesReadBy(files source.Files, template string) []string {
-	return f.copiedFiles.GetOrCompute(fileVersion{template, version(files, template)}, func() (globs []string, size int) {
-		text, _ := files.Read(template) // Loading the chart reports any failure.
-		if !bytes.Contains(text, []byte("Files")) {
-			return nil, 0
-		}
+// filePatterns match the files that a template reads through .Files.
+type filePatterns []string
+
+func (f *Finder) filesReadBy(files source.Files, template string) filePatterns {
+	text, _ := files.Read(template) // Loading the chart reports any failure.
+	if !bytes.Contains(text, []byte("Files")) {
+		return nil
+	}
+	return *tool.Parsed(f.parses, template, text, func(*filePatterns) *filePatterns {
+		var globs filePatterns
 		for _, argument := range tmplindex.Parse(text).Outline.FileArguments {
 			if glob := formatVerb.ReplaceAllString(argument, "*"); !anyFile.MatchString(glob) && doublestar.ValidatePattern(glob) {
-				globs, size = append(globs, glob), size+len(glob)
+				globs = append(globs, glob)
 			}
 		}
-		return globs, size
+		return &globs
 	})
 }

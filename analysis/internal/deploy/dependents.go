@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy/scan"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
@@ -41,7 +40,7 @@ func (f *Finder) Dependents(files source.Files, paths []string) []string {
 			for _, part := range v.installedWith(user, false) {
 				found[part] = found[part] || f.worthChecking(files, v, part)
 			}
-			for _, rel := range f.For(files, user).Releases {
+			for _, rel := range f.Outline(files, user).Releases {
 				found[user] = true
 				for _, l := range rel.Layers {
 					found[l.Span().File] = true
@@ -50,14 +49,16 @@ func (f *Finder) Dependents(files source.Files, paths []string) []string {
 		}
 	}
 	if len(charts) > 0 {
-		for _, path := range f.candidates(files, charts) {
-			if slices.ContainsFunc(f.For(files, path).Releases, func(rel *release.Release) bool { return charts[rel.Chart.Path] }) {
+		all, _ := f.withReleases(files, nil, slices.Collect(maps.Keys(charts))) // Targets reports a folder that is too large.
+		for _, path := range all {
+			if slices.ContainsFunc(f.Outline(files, path).Releases, func(rel *release.Release) bool { return charts[rel.Chart.Path] }) {
 				found[path] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(path string) bool {
-		return !found[path] || !filepath.IsAbs(path) || !files.Exists(path) || f.configIn(files, filepath.Dir(path)).Excludes(path)
+		isFile := filepath.IsAbs(path) && files.Exists(path) // and not a flag such as --set
+		return !found[path] || !isFile || f.configIn(files, filepath.Dir(path)).Excludes(path)
 	})
 }
 
@@ -91,8 +92,7 @@ func (f *Finder) IsPartOf(files source.Files, chart, path string) bool {
 	if chart == "" || !source.Under(chart, path) {
 		return false
 	}
-	info, err := files.Stat(path)
-	return err == nil && !info.Type.IsDir() && f.IsChartPart(files, path)
+	return files.Exists(path) && !files.IsDir(path) && f.IsChartPart(files, path)
 }
 
 // addUsingCharts adds a chart, and those that have it as a subchart or as a file:// dependency.
@@ -113,19 +113,6 @@ func (f *Finder) addUsingCharts(files source.Files, charts map[string]bool, char
 			}
 		}
 	}
-}
-
-// candidates lists the files that may have a release, in the workspace and in the given charts.
-func (f *Finder) candidates(files source.Files, charts map[string]bool) []string {
-	var paths []string
-	for _, dir := range slices.AppendSeq(slices.Clone(*f.roots.Load()), maps.Keys(charts)) {
-		below, _ := scan.Files(files.Saved(), dir) // Targets reports a folder that is too large.
-		paths = append(paths, below...)
-	}
-	slices.Sort(paths)
-	paths = slices.Compact(paths)
-	v := f.view(files, paths...)
-	return slices.DeleteFunc(paths, func(path string) bool { return f.MustBeNamed(path) || !f.worthChecking(files, v, path) })
 }
 
 // MustBeNamed reports whether a file counts only if the user asks to check it. With --chart, any values

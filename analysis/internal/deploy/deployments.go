@@ -27,8 +27,8 @@ func (s search) installed(keys []tool.Key, candidate string) (releases []*releas
 	d := s.view.Deployments()
 	for _, in := range d.Needing(keys...) {
 		r := d.Read(in, func(path string) *tool.Reader {
-			r := s.reader(s.Files, path)
-			r.Workspace, r.Candidate, r.SameFile = s.view, candidate, s.SameFile
+			r := s.in(path).Reader
+			r.Candidate, r.SameFile = candidate, s.SameFile
 			return r
 		})
 		s.inheritChart(r, in)
@@ -48,8 +48,7 @@ func (s search) inheritChart(r *tool.Reader, in *cluster.Install) {
 		if len(r.Releases) != 1 || s.view.record(path).releases != 1 {
 			continue
 		}
-		other := search{Finder: s.Finder, Reader: s.reader(s.Files, path), view: s.view}
-		other.Workspace = s.view
+		other := s.in(path)
 		text, _ := s.Files.Read(path) // An unreadable file chooses nothing.
 		if choice := other.chosenChart(text); choice != nil {
 			r.Findings = append(useChart(r.Releases[0], choice, r.Findings), other.Findings...)

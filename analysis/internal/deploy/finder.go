@@ -41,9 +41,7 @@ type Finder struct {
 	parses  *tool.Parses
 	// unindexed keeps the records of files that differ from the index.
 	unindexed *cache.Table[string, *record]
-	// copiedFiles keeps the patterns of the files that each template reads.
-	copiedFiles *cache.Table[fileVersion, []string]
-	// copiedByFolder keeps them for each folder of templates, until the next scan.
+	// copiedByFolder keeps the patterns of the files that each folder of templates reads, until the next scan.
 	copiedByFolder sync.Map
 
 	deployments deploymentCache
@@ -66,7 +64,7 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 	}
 	f := &Finder{
 		links: map[string]release.ChartRef{}, parses: tool.NewParses(), choices: o.Choices,
-		unindexed: cache.NewTable[string, *record](), copiedFiles: cache.NewTable[fileVersion, []string](),
+		unindexed: cache.NewTable[string, *record](),
 	}
 	f.deployments.results = overlay.NewResults()
 	if f.flags, err = newFlags(files, dir, o); err != nil {
@@ -92,7 +90,7 @@ func NewFinder(files source.Files, o Options) (*Finder, error) {
 func (f *Finder) Fork() *Finder {
 	fork := &Finder{
 		flags: f.flags, choices: f.choices, links: f.links, parses: f.parses.Fork(), inherited: f.index.Load(),
-		unindexed: cache.NewTable[string, *record](), copiedFiles: f.copiedFiles,
+		unindexed: cache.NewTable[string, *record](),
 	}
 	fork.deployments.origin, fork.deployments.results = &f.deployments, f.deployments.results
 	fork.roots.Store(f.roots.Load())

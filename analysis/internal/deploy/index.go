@@ -131,7 +131,7 @@ func (x *index) groupByTarget(files source.Files) map[string][]string {
 		names[r.target] = append(names[r.target], path)
 	}
 	for key := range x.needs {
-		if key == tool.FileKey(key.Name) && x.records[key.Name] == nil {
+		if key.IsFile() && x.records[key.Name] == nil {
 			target := files.Resolve(key.Name)
 			names[target] = append(names[target], key.Name)
 		}
@@ -161,7 +161,7 @@ func (x *index) fingerprint(files source.Files) uint64 {
 	}
 	var listed []string
 	for key := range x.needs {
-		if key == tool.FileKey(key.Name) {
+		if key.IsFile() {
 			listed = append(listed, key.Name)
 		}
 	}

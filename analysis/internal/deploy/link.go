@@ -68,8 +68,8 @@ func (s search) releasesByAllNames() []*release.Release {
 		return all
 	}
 	for _, name := range names {
-		other := search{Finder: s.Finder, Reader: s.reader(s.Files, name), view: s.view}
-		other.Workspace, other.SameFile = s.view, s.SameFile
+		other := s.in(name)
+		other.SameFile = s.SameFile
 		for _, rel := range other.releases() {
 			isSame := func(known *release.Release) bool { return known.ID == rel.ID && digest(known) == digest(rel) }
 			if drawsOn(rel, s.Path) && !slices.ContainsFunc(all, isSame) {

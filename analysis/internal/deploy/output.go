@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/argocd"
-	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
@@ -63,7 +62,7 @@ func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (resul
 	r.Workspace = v
 	readWith(toolsFor(files, path, text), r, text)
 	for _, need := range r.Needs {
-		if need.Key == tool.FileKey(need.Name) {
+		if need.IsFile() {
 			needed = append(needed, need.Name)
 		}
 	}

@@ -5,9 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/valuesls/valuesls/analysis/internal/finding"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -17,6 +16,13 @@ type search struct {
 	*Finder
 	*tool.Reader
 	view *view
+}
+
+// in returns the search for another file, in the same view.
+func (s search) in(path string) search {
+	s.Reader = s.reader(s.Files, path)
+	s.Workspace = s.view
+	return s
 }
 
 // releases tries each way of linking a file in turn.
@@ -124,8 +130,7 @@ func (s search) fromFlags() *release.Release {
 		if !rel.Chart.IsZero() {
 			break
 		}
-		other := search{Finder: s.Finder, Reader: s.reader(s.Files, file), view: s.view}
-		other.Workspace = s.view
+		other := s.in(file)
 		text, _ := s.Files.Read(file) // Loading the layer has reported any failure.
 		if choice := other.chosenChart(text); choice != nil {
 			rel.Chart, rel.ID.Declared, rel.Unfollowed = choice.Chart, choice.ID.Declared, choice.Unfollowed
@@ -172,8 +177,8 @@ func (s search) readUsers(users map[string][]tool.Key, candidate string) (releas
 		if err != nil {
 			continue
 		}
-		r := s.reader(s.Files, path)
-		r.Workspace, r.Wanted, r.Candidate, r.SameFile = s.view, users[path], candidate, s.SameFile
+		r := s.in(path).Reader
+		r.Wanted, r.Candidate, r.SameFile = users[path], candidate, s.SameFile
 		r.Indexed = s.view.record(path).Links
 		readWith(toolsFor(s.Files, path, text), r, text)
 		s.Findings = append(s.Findings, r.Findings...)

@@ -94,7 +94,7 @@ func (f *Finder) targetsBelow(files source.Files, dir string, selected func(stri
 
 func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 	r := v.record(path)
-	if r.declares || isConfig(path) || (r.isValues && !f.isCopied(files, path)) {
+	if isLayerByName := r.isValues && !f.isCopied(files, path); isLayerByName || r.declares || isConfig(path) {
 		return true
 	}
 	if findings, gaps := v.Deployments().Problems(path); len(findings)+len(gaps) > 0 {

@@ -14,10 +14,11 @@ func (f *Finder) IsUnrelated(files source.Files, path string) bool {
 		return false
 	}
 	hasKnownName := isIndexed(path) || isTemplateOrCode(path) || hasExtension(path, ".tfvars")
-	if hasKnownName || f.IsChartPart(files, path) || (info.Size <= source.MaxFileSize && mayBeListedByChild(path)) {
+	mayBeListed := info.Size <= source.MaxFileSize && mayBeListedByChild(path)
+	if hasKnownName || mayBeListed || f.IsChartPart(files, path) {
 		return false
 	}
-	result := f.For(files, path)
+	result := f.Outline(files, path)
 	return len(result.Releases)+len(result.Findings)+len(result.Gaps) == 0
 }
 

@@ -46,11 +46,11 @@ func (r *Review) unreachedIn(ctx context.Context, path string) (map[release.ID]b
 	unreached := map[release.ID]bool{}
 	releases, err := r.After.releasesOf(ctx, path)
 	for _, one := range releases {
-		p, err := r.PairOf(ctx, one)
+		p, err := r.pairOf(ctx, one)
 		if err != nil {
 			return nil, err
 		}
-		if !r.Reaches(p) {
+		if !r.reaches(p) {
 			unreached[one.ID] = true
 		}
 	}
@@ -90,7 +90,7 @@ func (r *Review) setNovelty(ctx context.Context, one Release, findings []finding
 	if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.File == one.Links.Path || f.File == "" }) {
 		return nil // The earlier side need not be checked for this file.
 	}
-	p, err := r.PairOf(ctx, one)
+	p, err := r.pairOf(ctx, one)
 	if err != nil || !p.Before.Exists() {
 		return err
 	}

@@ -48,8 +48,8 @@ type groupKey struct {
 	parent      release.ID
 }
 
-// PairOf finds the counterpart of a release on the other side.
-func (r *Review) PairOf(ctx context.Context, one Release) (Pair, error) {
+// pairOf finds the counterpart of a release on the other side.
+func (r *Review) pairOf(ctx context.Context, one Release) (Pair, error) {
 	group, err := r.groupOf(ctx, one)
 	if err != nil {
 		return Pair{}, err
@@ -79,7 +79,7 @@ func (r *Review) groupOf(ctx context.Context, one Release) (pairing, error) {
 		path := r.nameAfter(one.side, one.Links.Path)
 		return r.pairAmong(ctx, groupKey{layer: path}, path, func(Release) bool { return true })
 	}
-	parents, err := r.PairOf(ctx, Release{one.Parent, one.Links, one.side})
+	parents, err := r.pairOf(ctx, Release{one.Parent, one.Links, one.side})
 	if err != nil || !parents.Before.Exists() || !parents.After.Exists() {
 		return pairing{}, err
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
-// Reaches reports whether the change may alter a release's objects or findings. It loads the chart only if a CRD has changed.
-func (r *Review) Reaches(p Pair) bool {
+// reaches reports whether the change may alter a release's objects or findings. It loads the chart only if a CRD has changed.
+func (r *Review) reaches(p Pair) bool {
 	if !p.Before.Exists() || !p.After.Exists() {
 		return true
 	}
@@ -82,12 +82,12 @@ func isSpeltAlike(a, b *values.Node) bool {
 // hasChangedValuesFile reports an edit to a file that is a layer as a whole. A file that declares releases may hold many that the edit is not about.
 func (r *Review) hasChangedValuesFile(rel *release.Release) bool {
 	return rel.Parent == nil && slices.ContainsFunc(rel.Layers, func(l *release.Layer) bool {
-		return l.Root.File != rel.ID.Declared.File && r.IsChanged(l.Root.File)
+		return l.Root.File != rel.ID.Declared.File && r.isChanged(l.Root.File)
 	})
 }
 
 func (r *Review) changesSettings(before, after *config.Config) bool {
-	return !before.JudgesLike(after) || slices.ContainsFunc(after.Schemas, func(s config.Schema) bool { return r.IsChanged(s.File) })
+	return !before.JudgesLike(after) || slices.ContainsFunc(after.Schemas, func(s config.Schema) bool { return r.isChanged(s.File) })
 }
 
 // touchesChart reports whether a changed file is a part of the chart in a folder or archive, also through a symbolic link.

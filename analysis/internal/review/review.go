@@ -100,8 +100,8 @@ func New(before, after *Side, changes revision.Changes) *Review {
 	return r
 }
 
-// IsChanged reports whether a file differs between the sides.
-func (r *Review) IsChanged(path string) bool {
+// isChanged reports whether a file differs between the sides.
+func (r *Review) isChanged(path string) bool {
 	_, found := slices.BinarySearch(r.changed, path)
 	return found
 }

@@ -18,7 +18,7 @@ func (r *Review) Targets(ctx context.Context, files []string) (kept []string, er
 		if err != nil {
 			return nil, err
 		}
-		if len(pairs) > 0 || r.IsChanged(path) || r.hasOtherFindings(path) {
+		if len(pairs) > 0 || r.isChanged(path) || r.hasOtherFindings(path) {
 			kept = append(kept, path)
 		}
 		for _, p := range pairs {
@@ -43,7 +43,8 @@ func (r *Review) Pairs(ctx context.Context, before, after []string) (all []Pair,
 			}
 			for _, p := range pairs {
 				// The earlier side adds only what is removed.
-				if one := p.Latest(); one.side == side && !seen[one.ID] && !one.Alternative && r.isInstalled(ctx, one) {
+				one := p.Latest()
+				if isNew := one.side == side && !seen[one.ID]; isNew && !one.Alternative && r.isInstalled(ctx, one) {
 					seen[one.ID], all = true, append(all, p)
 				}
 			}
@@ -59,11 +60,11 @@ func (r *Review) reachedIn(ctx context.Context, side *Side, path string) (reache
 		return nil, err
 	}
 	for _, one := range releases {
-		p, err := r.PairOf(ctx, one)
+		p, err := r.pairOf(ctx, one)
 		if err != nil {
 			return nil, err
 		}
-		if r.Reaches(p) {
+		if r.reaches(p) {
 			reached = append(reached, p)
 		}
 	}

@@ -38,7 +38,7 @@ func (r *Review) addUpgrades(ctx context.Context, result *check.FileResult) erro
 		}
 		one.Findings = joined(one.Findings, found)
 	}
-	if !r.IsChanged(path) || !r.isBlamable(path) {
+	if !r.isChanged(path) || !r.isBlamable(path) {
 		return nil
 	}
 	users, err := r.After.usersOf(ctx, filepath.Dir(path), r.maxUsersEach)
@@ -68,9 +68,12 @@ type upgradeFindings []finding.Finding
 // upgradeOf returns what is wrong with the upgrade to a release, in whichever file that lies.
 func (r *Review) upgradeOf(ctx context.Context, one Release) (upgradeFindings, error) {
 	return r.upgrades.get(one.Links.KeyOf(one.Release), func() (upgradeFindings, error) {
-		p, err := r.PairOf(ctx, one)
-		if err != nil || !p.Before.Exists() || !r.Reaches(p) || !r.isInstalled(ctx, one) {
+		p, err := r.pairOf(ctx, one)
+		if err != nil {
 			return nil, err
+		}
+		if isUpgraded := p.Before.Exists() && r.reaches(p) && r.isInstalled(ctx, one); !isUpgraded {
+			return nil, nil
 		}
 		in, upgrade := one.Load(), check.Upgrade{Installed: p.Before.Load()}
 		if in.Chart == nil || r.rendersAlike(p) {
@@ -109,7 +112,8 @@ func (r *Review) Compare(ctx context.Context, p Pair) (*change.Comparison, error
 // more than that no release reads it, and less than that it is refused anyway.
 func joined(checked, ofUpgrade []finding.Finding) []finding.Finding {
 	overlap := func(a, b finding.Finding) bool {
-		return a.Layer != nil && b.Layer != nil && a.File == b.File && a.Path.Overlaps(b.Path)
+		areOnValues := a.Layer != nil && b.Layer != nil
+		return areOnValues && a.File == b.File && a.Path.Overlaps(b.Path)
 	}
 	all := slices.Clone(checked)
 	for _, f := range ofUpgrade {

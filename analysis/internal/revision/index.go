@@ -96,7 +96,11 @@ func seemsStaged(entry *gitindex.Entry, file stamp) bool {
 
 // isStaged reports whether a file surely has the content of its entry.
 func (x *index) isStaged(entry *gitindex.Entry, file stamp) bool {
+	if !seemsStaged(entry, file) {
+		return false
+	}
 	// A file that is no older than the index may have changed again within the same tick of the clock.
 	isRacy := file.modified >= x.written.modified
-	return seemsStaged(entry, file) && !isRacy && (file.changed == 0 || entry.CreatedAt.UnixNano() == file.changed)
+	hasSameInodeTime := file.changed == 0 || entry.CreatedAt.UnixNano() == file.changed
+	return !isRacy && hasSameInodeTime
 }

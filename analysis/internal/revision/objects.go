@@ -214,7 +214,8 @@ func (o *objects) tree(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	}
 	// Git checks out no name that leads out of its folder or into the Git directory.
 	entries := slices.DeleteFunc(tree.Entries, func(e object.TreeEntry) bool {
-		return !filepath.IsLocal(e.Name) || filepath.Base(e.Name) != e.Name || e.Name == "." || e.Name == dotGit
+		isOneName := filepath.IsLocal(e.Name) && filepath.Base(e.Name) == e.Name && e.Name != "."
+		return !isOneName || e.Name == dotGit
 	})
 	slices.SortFunc(entries, func(a, b object.TreeEntry) int { return strings.Compare(a.Name, b.Name) })
 	o.trees.Store(hash, entries)

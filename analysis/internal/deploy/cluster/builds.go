@@ -47,7 +47,9 @@ func (f follower) build(key buildKey, request overlay.Request) *overlay.Build {
 // startBuilds lets the Kustomizations whose sources are known be built side by side.
 func (f follower) startBuilds(kustomizations []Object) []Object {
 	for _, k := range kustomizations {
-		if dir, _ := f.folderOf(k); dir != "" && f.isReady(k) && f.Files.Exists(dir) && f.unchanged(k, dir) == nil {
+		dir, _ := f.folderOf(k)
+		canBeBuilt := dir != "" && f.isReady(k) && f.Files.Exists(dir)
+		if canBeBuilt && f.unchanged(k, dir) == nil {
 			r := f.requestOf(k, dir)
 			f.startBuild(r.key, r.Request)
 		}

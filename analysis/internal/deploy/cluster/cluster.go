@@ -111,5 +111,8 @@ func (o Object) isSame(other Object) bool {
 	isEqual := func(field string) bool {
 		return values.Equal(o.variables.value(o.Value[field]), other.variables.value(other.Value[field]))
 	}
-	return o.place() == other.place() && o.key() == other.key() && isEqual("spec") && isEqual("data") && isEqual("stringData")
+	if o.place() != other.place() || o.key() != other.key() {
+		return false
+	}
+	return isEqual("spec") && isEqual("data") && isEqual("stringData")
 }

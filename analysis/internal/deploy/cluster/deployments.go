@@ -151,7 +151,7 @@ func (d *Deployments) filesOf(installs []*Install) (paths []string) {
 			continue
 		}
 		for _, key := range d.links[in.installKey()].needs {
-			if key == tool.FileKey(key.Name) {
+			if key.IsFile() {
 				paths = append(paths, key.Name)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 )

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/overlay"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"

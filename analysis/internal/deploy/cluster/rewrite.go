@@ -30,7 +30,8 @@ func (s *substituter) editor(edit release.Editor) release.Editor {
 		c := changes[0]
 		sole, isSole := s.sole[s.layer.Root.Find(c.Path)]
 		text, isScalar := variableText(c.Value)
-		if len(changes) > 1 || c.Op != values.Set || !isSole || !isScalar {
+		setsOneScalar := len(changes) == 1 && c.Op == values.Set && isScalar
+		if !setsOneScalar || !isSole {
 			return nil, release.ErrNotEditable
 		}
 		m := soleVariable.FindStringSubmatch(sole.expression)
@@ -108,8 +109,12 @@ func (v *variables) defines(definition source.Span) bool {
 // countWholeValues counts the values of the HelmReleases in a file that are a variable and nothing else.
 func (s Scope) countWholeValues(path string, text []byte, name string) (count int) {
 	for _, o := range FluxKinds.Objects(s.ParseManifest(path, text)) {
+		if o.Kind != "HelmRelease" {
+			continue
+		}
 		for n := range o.At("spec", "values").All() {
-			if m := soleVariable.FindStringSubmatch(n.Text); o.Kind == "HelmRelease" && m != nil && m[1] == name && n.Origin == nil && !n.Aliased {
+			isShared := n.Origin != nil || n.Aliased
+			if m := soleVariable.FindStringSubmatch(n.Text); m != nil && m[1] == name && !isShared {
 				count++
 			}
 		}

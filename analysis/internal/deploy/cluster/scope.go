@@ -78,7 +78,8 @@ func (s Scope) Place() toolversion.Place {
 
 // IsOfOtherClusters reports whether a file is applied by some Flux clusters, but not by that of the object.
 func (s Scope) IsOfOtherClusters(path string) bool {
-	if s.install == nil || s.install.deployments == nil || !s.cluster.usesFlux() || s.cluster.applies(path) {
+	knowsAllClusters := s.install != nil && s.install.deployments != nil
+	if !knowsAllClusters || !s.cluster.usesFlux() || s.cluster.applies(path) {
 		return false
 	}
 	return slices.ContainsFunc(s.install.deployments.clusters, func(c *cluster) bool { return c.usesFlux() && c.applies(path) })

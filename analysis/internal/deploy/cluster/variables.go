@@ -131,7 +131,8 @@ func (v *variables) scalar(text string) (any, substitution) {
 	printed, err := yaml.Marshal(values.Map{"key": text})
 	s := v.expand(strings.TrimSuffix(string(printed), "\n"))
 	var read values.Map
-	if s.Cause == nil && (err != nil || yaml.Unmarshal([]byte(s.Text+"\n"), &read) != nil || len(read) != 1) {
+	isStillOneEntry := func() bool { return err == nil && yaml.Unmarshal([]byte(s.Text+"\n"), &read) == nil && len(read) == 1 }
+	if s.Cause == nil && !isStillOneEntry() {
 		s.Cause = tool.Variable.Cause
 	}
 	if s.Cause != nil {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/values"

@@ -5,11 +5,10 @@ import (
 	"path/filepath"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
-	"github.com/valuesls/valuesls/analysis/internal/values"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/toolversion"
+	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 

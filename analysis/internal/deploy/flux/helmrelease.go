@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/setflag"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
@@ -51,7 +50,10 @@ func readUnbuilt(r resource.Reader, o resource.Object) {
 // declaration returns where a HelmRelease names its chart. One that is not built is declared in its own text, also if that is a patch.
 func declaration(o cluster.Object, own resource.Object) source.Span {
 	for _, path := range []values.Path{at("spec", "chart", "spec", "chart"), at("spec", "chartRef", "name"), at("metadata", "name")} {
-		if n := own.Node.Find(path); n != nil && (!o.IsBuilt || path[0] == "metadata" || values.Equal(n.Value, o.Raw(path))) {
+		n := own.Node.Find(path)
+		// A name that Kustomize has given a prefix is still the one that is written.
+		isPatched := n != nil && path[0] != "metadata" && !values.Equal(n.Value, o.Raw(path))
+		if n != nil && (!o.IsBuilt || !isPatched) {
 			return own.Span(n)
 		}
 		if o.IsBuilt && o.Has(path...) {

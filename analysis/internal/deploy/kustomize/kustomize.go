@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy/cluster"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"

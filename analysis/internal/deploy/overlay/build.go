@@ -12,13 +12,12 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/timelimit"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -126,8 +125,9 @@ func (b *Builder) Build(r resource.Reader, request Request) *Build {
 			shorter.lastStep = last
 			return b.copy(r, request, shorter).run().err != nil
 		})
+		blamesNoNewStep := first == 0 || p.refused[first] != nil
 		// Files that merely lie in one folder may not be meant to be applied together.
-		if first == 0 || p.refused[first] != nil || len(p.refused) == maxRefusals || len(request.Files) > 0 {
+		if blamesNoNewStep || len(p.refused) == maxRefusals || len(request.Files) > 0 {
 			t.fail(t.at, failedBuild)
 			return t.failure()
 		}

@@ -12,13 +12,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/valuesls/valuesls/analysis/internal/timelimit"
-
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/valuesls/valuesls/analysis/internal/cache"
+	"github.com/valuesls/valuesls/analysis/internal/timelimit"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/finding"
-
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/resource"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
+	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/internal/lazyregexp"
@@ -105,8 +104,11 @@ func (l level) reportMisspeltTarget(p Patch) {
 	selector, _ := p.Target.(values.Map)
 	kind, _ := selector["kind"].(string)
 	name, _ := selector["name"].(string)
+	if isPattern := name != regexp.QuoteMeta(name); name == "" || isPattern {
+		return
+	}
 	// A patch that several overlays share may be for an object that only some of them have.
-	if name == "" || name != regexp.QuoteMeta(name) || l.lacksParts || l.mayHave(kind, name) || l.reader.IsOffered(tool.Key{Kind: kind, Name: name}) {
+	if l.lacksParts || l.mayHave(kind, name) || l.reader.IsOffered(tool.Key{Kind: kind, Name: name}) {
 		return
 	}
 	if meant := tool.Misspelt(name, l.names[kind]); meant != "" {

@@ -50,7 +50,10 @@ func (l level) addReplacement(o resource.Object) {
 		sources := l.sourcesOf(o)
 		copiesCollection := slices.ContainsFunc(sources, func(s resource.Object) bool { return values.TypeOf(s.Node.Value).Collection() })
 		s := step{at: o.KeySpan(target.Child("select")), changes: true, selector: selector}
-		if ((copiesCollection || sources == nil) && !l.mayDuplicate(s.at)) || !l.admits(s) {
+		if mayCopyCollection := copiesCollection || sources == nil; mayCopyCollection && !l.mayDuplicate(s.at) {
+			continue
+		}
+		if !l.admits(s) {
 			continue
 		}
 		var parts []Part
@@ -71,7 +74,8 @@ func (l level) addReplacement(o resource.Object) {
 func (l level) mayReadSecret(replacement resource.Object) bool {
 	kind, name := replacement.Field("source", "kind"), replacement.Field("source", "name")
 	readsName := strings.HasPrefix(cmp.Or(replacement.Field("source", "fieldPath"), "metadata.name"), "metadata.")
-	return !readsName && (kind == "Secret" || (kind == "" && l.mayHave("Secret", name)))
+	mayBeSecret := kind == "Secret" || (kind == "" && l.mayHave("Secret", name))
+	return mayBeSecret && !readsName
 }
 
 func fieldSteps(path string) []string { return utils.SmarterPathSplitter(path, ".") }
@@ -93,8 +97,8 @@ func (l level) sourcesOf(o resource.Object) (sources []resource.Object) {
 	for _, parts := range slices.Backward(l.marked) {
 		for _, p := range parts {
 			// An operation does not tell which object it is for.
-			isOther := p.Kind != "" && ((kind != "" && p.Kind != kind) || (name != "" && !strings.Contains(name, p.Name)))
-			if isOther {
+			hasOtherKind, hasOtherName := kind != "" && p.Kind != kind, name != "" && !strings.Contains(name, p.Name)
+			if p.Kind != "" && (hasOtherKind || hasOtherName) {
 				continue
 			}
 			if text := p.entries[path.Key()].Text; text != nil && len(path) == 2 {

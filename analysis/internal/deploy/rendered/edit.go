@@ -154,7 +154,8 @@ func (o origin) edits(c values.Change, n *values.Node, isShared func(key string)
 	}
 	edits, err := o.Layer.Edits(c)
 	// In "tag: {{ .Values.tag }}", quotes around 1.10 in the data are lost again unless the action gets some too.
-	if text, isString := c.Value.(string); err == nil && isString && o.bare.File != "" && needsQuotes(text) {
+	text, isString := c.Value.(string)
+	if losesQuotes := isString && o.bare.File != "" && needsQuotes(text); err == nil && losesQuotes {
 		edits[o.bare.File] = slices.Concat(edits[o.bare.File], surround(o.bare.Range, `"`))
 	}
 	return edits, err

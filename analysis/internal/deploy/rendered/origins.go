@@ -129,10 +129,10 @@ func (d *Data) standsFor(n *values.Node) bool {
 
 // isPrintedAs reports whether a scalar has the text of d, in whichever type.
 func (d *Data) isPrintedAs(n *values.Node) bool {
-	if !d.isWritten() || d.IsMap() || !isScalar(d.Node) || !isScalar(n) {
+	if isWrittenScalar := d.isWritten() && !d.IsMap() && isScalar(d.Node); !isWrittenScalar || !isScalar(n) {
 		return d.standsFor(n)
 	}
-	return d.standsFor(n) || fmt.Sprint(d.Value()) == n.Text || d.Node.Text == n.Text || asHelmfilePrints(d.Node) == n.Text
+	return d.standsFor(n) || slices.Contains([]string{fmt.Sprint(d.Value()), d.Node.Text, asHelmfilePrints(d.Node)}, n.Text)
 }
 
 func isScalar(n *values.Node) bool {

@@ -26,7 +26,7 @@ func ListedKey(path string) tool.Key { return tool.Key{Kind: "listed", Name: pat
 // RealFolder returns the folder of the repository that a symbolic link at path leads to, and otherwise path.
 // Kustomize resolves what a base lists from there.
 func (r Reader) RealFolder(path string) string {
-	if info, _ := r.Files.Stat(path); !info.Type.IsDir() {
+	if !r.Files.IsDir(path) {
 		return path
 	}
 	if inRoot, err := filepath.Rel(r.Files.Resolve(r.Root), r.Files.Resolve(path)); err == nil && filepath.IsLocal(inRoot) {

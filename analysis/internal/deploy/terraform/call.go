@@ -37,7 +37,11 @@ func (ev *evaluator) call(e *hclsyntax.FunctionCallExpr, in env) *value {
 	}
 	if e.ExpandFinal {
 		last := c.args[len(c.args)-1]
-		if isUsable := last.IsKnown() || c.joinsCollections(); !isUsable || (last.IsKnown() && !last.isList()) {
+		canExpand := c.joinsCollections()
+		if last.IsKnown() {
+			canExpand = last.isList()
+		}
+		if !canExpand {
 			return computed(cty.DynamicVal, c.at, last)
 		}
 		c.args = c.args[:len(c.args)-1]

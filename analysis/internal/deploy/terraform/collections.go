@@ -12,7 +12,7 @@ func (ev *evaluator) merge(c call) *value {
 	var items []item
 	isOfOneType := len(c.args) > 0 && c.args[0].Type().IsMapType()
 	for _, v := range c.args {
-		if v.isList() || (v.IsKnown() && !v.IsNull() && !v.isMap()) {
+		if isSet := v.IsKnown() && !v.IsNull(); v.isList() || (isSet && !v.isMap()) {
 			return failure(c.at)
 		}
 		items, isOfOneType = append(items, v.contents()...), isOfOneType && v.Type().Equals(c.args[0].Type())

@@ -163,7 +163,8 @@ func (ev *evaluator) conditional(e *hclsyntax.ConditionalExpr, in env) *value {
 	ev.track(func() { other = ev.eval(skipped, in) })
 	result := ev.eval(taken, in)
 	mayBecomeString := result.Type() == cty.Number || result.Type() == cty.Bool
-	if mayBecomeString && !other.IsKnown() && other.Type() == cty.DynamicPseudoType && !other.failed {
+	hasUnknownType := !other.IsKnown() && other.Type() == cty.DynamicPseudoType
+	if mayBecomeString && hasUnknownType && !other.failed {
 		return computed(cty.DynamicVal, at, other)
 	}
 	ev.charge(result, other)

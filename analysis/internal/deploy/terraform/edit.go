@@ -95,7 +95,8 @@ func (e *editor) changeContainer(chain []item, c values.Change) {
 	}
 	for ; depth > 0; depth-- {
 		it := chain[depth]
-		if it.in == nil || it.step != c.Path[depth-1] || (container != nil && it.use() != container) {
+		isWrittenEntry := it.in != nil && it.step == c.Path[depth-1]
+		if !isWrittenEntry || (container != nil && it.use() != container) {
 			break
 		}
 		container = it.in

@@ -139,7 +139,8 @@ func (ev *evaluator) fileSet(c call, dir string) *value {
 	visit = func(folder string, depth int) {
 		for _, e := range ev.list(folder) {
 			path := filepath.Join(folder, e.Name)
-			if ev.fileSteps++; e.Type.IsDir() && !ev.isExhausted() && (strings.Contains(rest, "**") || depth < strings.Count(rest, "/")) {
+			reachesDeeper := strings.Contains(rest, "**") || depth < strings.Count(rest, "/")
+			if ev.fileSteps++; e.Type.IsDir() && reachesDeeper && !ev.isExhausted() {
 				visit(path, depth+1)
 			} else if !e.Type.IsDir() && doublestar.MatchUnvalidated(rest, relative(filepath.Join(dir, base), path)) {
 				names = append(names, cty.StringVal(relative(dir, path)))

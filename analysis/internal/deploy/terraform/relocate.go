@@ -23,7 +23,8 @@ func (r resource) moveOutOfDownloads(rel *release.Release, findings []finding.Fi
 		foreign []string // folders
 	)
 	for _, s := range r.scope.chain() {
-		if s.call != nil && (isDownloaded(s.dir+"/") || (source.Under(r.Root, r.rootDir) && !source.Under(r.Root, s.dir))) {
+		leavesRepository := source.Under(r.Root, r.rootDir) && !source.Under(r.Root, s.dir)
+		if s.call != nil && (isDownloaded(s.dir+"/") || leavesRepository) {
 			call, foreign = spanOf(s.call.DefRange()), append(foreign, s.dir)
 		}
 	}

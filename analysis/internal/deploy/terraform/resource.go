@@ -209,7 +209,7 @@ func (r resource) layer(it item) *release.Layer {
 		return l
 	case v.encodes != nil && v.encodes.isMap():
 		return r.objectLayer(v.encodes, name)
-	case v.IsNull() || (isBlank(v) && v.template == nil) || (v.encodes != nil && v.encodes.IsNull()):
+	case v.IsNull(), isBlank(v) && v.template == nil, v.encodes != nil && v.encodes.IsNull():
 		return nil
 	case v.template != nil || (v.IsKnown() && v.Type().IsPrimitiveType()):
 		return r.textLayer(v, name)

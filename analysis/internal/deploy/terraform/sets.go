@@ -64,7 +64,8 @@ func (r resource) entries(all []assignment) []setflag.Entry {
 // isUnordered reports an entry that the provider keeps in a set, so that nothing says which of two with one name wins.
 func (r resource) isUnordered(a assignment) bool {
 	isTemplate := r.block.Type == "data"
-	return (a.kind == plainSet || a.kind == sensitiveSet) && (a.isBlock || isTemplate)
+	takesOneValue := a.kind == plainSet || a.kind == sensitiveSet
+	return takesOneValue && (a.isBlock || isTemplate)
 }
 
 var routes = map[string]release.Route{"": release.Set, "auto": release.Set, "string": release.SetString, "literal": release.File}
@@ -119,7 +120,8 @@ func (r resource) routeOf(a assignment) (release.Route, bool) {
 	}
 	mode, known := text(a.mode.Value)
 	route, isValid := routes[mode]
-	if known && (!isValid || (route == release.File && r.refusesLiteral(a.kind))) {
+	isRefused := !isValid || (route == release.File && r.refusesLiteral(a.kind))
+	if known && isRefused {
 		r.reportMode(a, mode)
 		return route, false
 	}

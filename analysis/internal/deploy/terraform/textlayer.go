@@ -36,7 +36,8 @@ func (c *configuration) templateLayer(t *template, name string) *release.Layer {
 	doc := tool.ParseDoc(w.Text, tool.Dialect{})
 	l := doc.Layer(name)
 	holdsSecret := slices.ContainsFunc(w.interpolations, func(i interpolation) bool { return i.secret })
-	l.Sensitive = l.Sensitive || t.secret || (holdsSecret && (l.Syntax != nil || len(l.Later) > 0))
+	hasUntracedParts := l.Syntax != nil || len(l.Later) > 0
+	l.Sensitive = l.Sensitive || t.secret || (holdsSecret && hasUntracedParts)
 	if l.Syntax != nil && t.hasDirectives {
 		l.Syntax.Repair = nil // It might take in a directive.
 		if w.hasJoinedLineAt(t.file, doc.YAML.Err) {
@@ -130,8 +131,9 @@ func (f *originFinder) visit(n, inText *values.Node) {
 		}
 	}
 	if i := f.around(content); i != nil && !n.IsUnknown() && n.Parent != nil {
+		isWholeScalar := content == i.Range || inText.Range == i.Range
 		switch v := i.unspaced(); {
-		case v.encodes != nil && (!isScalar || content == i.Range || inText.Range == i.Range):
+		case v.encodes != nil && (!isScalar || isWholeScalar):
 			f.adopt(n, v.encodes)
 			f.origins = append(f.origins, origin{n.Path(), v.encodes})
 			return

@@ -23,7 +23,7 @@ func (r *Reader) Checkout(ref release.GitRef) release.Checkout {
 
 // IsElsewhere reports whether a path is not in the work tree, and nothing there explains why.
 func (r *Reader) IsElsewhere(path string, absence Absence) bool {
-	if absence == Fails || r.Files.Exists(path) || !r.Boundary.Allows(r.Files, path) || r.whyNotAtHand(path) != nil {
+	if absence == Fails || !r.IsMissing(path) {
 		return false
 	}
 	return absence != FailsIfMisspelt || r.similarPath(path) == ""

@@ -45,7 +45,7 @@ func (r *Reader) wantsAny(needs []Ref) bool {
 
 // WantedInputs lists the files that are wanted, and those that a wanted expansion needs. It reports false if any file may be needed.
 func (r *Reader) WantedInputs() (paths []string, isNarrowed bool) {
-	isOtherKey := func(key Key) bool { return key != FileKey(key.Name) }
+	isOtherKey := func(key Key) bool { return !key.IsFile() }
 	if r.Wanted == nil || r.Indexed.Expansions == nil || slices.ContainsFunc(r.Wanted, isOtherKey) {
 		return nil, false
 	}
@@ -57,7 +57,7 @@ func (r *Reader) WantedInputs() (paths []string, isNarrowed bool) {
 			continue
 		}
 		for _, need := range needs {
-			if !isOtherKey(need.Key) {
+			if need.IsFile() {
 				paths = append(paths, need.Name)
 			}
 		}

@@ -10,6 +10,9 @@ type Key struct{ Kind, Name string }
 // FileKey is needed by a release that lists the values file at path.
 func FileKey(path string) Key { return Key{"file", path} }
 
+// IsFile reports whether the key is a [FileKey].
+func (k Key) IsFile() bool { return k == FileKey(k.Name) }
+
 // FolderKey is needed by a release that lists a file below dir, by a path that is partly unknown.
 func FolderKey(dir string) Key { return Key{"folder", dir} }
 

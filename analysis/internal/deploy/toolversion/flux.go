@@ -34,7 +34,8 @@ func isFluxItself(path string, text []byte) bool {
 }
 
 func mayNameFlux(text []byte) bool {
-	hasInstance := has(text, "distribution:") && (has(text, "FluxInstance") || has(text, "fluxcd") || has(text, "flux-instance"))
+	namesFlux := has(text, "FluxInstance") || has(text, "fluxcd") || has(text, "flux-instance")
+	hasInstance := has(text, "distribution:") && namesFlux
 	return hasInstance || has(text, "github.com/fluxcd/flux2/") || has(text, "github.com/fluxcd/flux2.git/")
 }
 

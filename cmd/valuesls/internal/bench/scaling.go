@@ -48,17 +48,17 @@ spec:
 `
 )
 
-// overlays returns n overlays of one HelmRelease, each of which patches in a refused value.
-func overlays(n int) map[string]string {
+// overlays returns n overlays of a HelmRelease with one annotation. Each patches in another, which is formatted with its number.
+func overlays(n int, inBase, inPatch string) map[string]string {
 	files := map[string]string{
 		"base/kustomization.yaml": "resources: [release.yaml]\n",
-		"base/release.yaml":       strings.Replace(repeat(1, helmRelease), "id: 0", "team: web", 1),
+		"base/release.yaml":       strings.Replace(repeat(1, helmRelease), "id: 0", inBase, 1),
 	}
 	for i := range n {
 		folder := fmt.Sprint("overlays/o", i)
 		files[folder+"/kustomization.yaml"] = fmt.Sprintf("namespace: n%d\nresources: [../../base]\npatches: [{path: patch.yaml}]\n", i)
 		files[folder+"/patch.yaml"] = fmt.Sprintf(
-			"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: r0}\nspec:\n  values:\n    annotations:\n      id: %d\n", i)
+			"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: r0}\nspec:\n  values:\n    annotations:\n      "+inPatch+"\n", i)
 	}
 	return files
 }
@@ -107,7 +107,8 @@ func measureScaling(scratch string) error {
 		{"Applications in one file", "applications.yaml", 100, func(n int) map[string]string {
 			return map[string]string{"applications.yaml": repeat(n, application)}
 		}},
-		{"overlays of one base", ".", 50, overlays},
+		{"overlays of a base with a refused value", ".", 50, func(n int) map[string]string { return overlays(n, "team: 1", "id: o%d") }},
+		{"overlays with a refused value each", ".", 50, func(n int) map[string]string { return overlays(n, "team: web", "id: %d") }},
 	} {
 		var runs [2]checkResult
 		for i, n := range []int{shape.size, 10 * shape.size} {

@@ -24,7 +24,8 @@ var AppsChart = tool.Tool{
 	Name: AppsChartName, FileNames: append([]string{"*.yaml.gotmpl"}, resource.FileNames...), Read: readAppsValues, ReadsValues: true,
 	Takes: func(_ string, text []byte) bool {
 		has := func(word string) bool { return source.Contains(text, word) }
-		return (has("applications:") || has("applicationsets:")) && (has("repoURL") || has("helm:") || has("generators:"))
+		hasEntries := has("applications:") || has("applicationsets:")
+		return hasEntries && slices.ContainsFunc([]string{"repoURL", "helm:", "generators:"}, has)
 	},
 }
 

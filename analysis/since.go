@@ -61,6 +61,9 @@ func (c *Comparison) candidatesOn(ctx context.Context, side *Snapshot, paths []s
 		c.before.workspace.loader.Finder.AddRoots(c.before.checked.Files, paths)
 		return side.Targets(paths)
 	}
+	if len(c.changes.Paths) == 0 {
+		return nil, nil // This saves rendering each app of apps.
+	}
 	isCandidate, err := c.review.Candidates(ctx)
 	switch {
 	case err != nil:

@@ -33,9 +33,6 @@ func (r *Review) Candidates(ctx context.Context) (isCandidate func(path string) 
 
 // startingFiles lists files that together show each release which the change may reach. It reports false if it cannot tell.
 func (r *Review) startingFiles() (paths []string, isBounded bool) {
-	if len(r.changed) == 0 {
-		return nil, true
-	}
 	if !r.changedCRDs().isEmpty() {
 		return nil, false
 	}

@@ -28,9 +28,10 @@ type InvalidYAML struct {
 }
 
 type document struct {
+	text         string
 	object       values.Map // nil if it is invalid
 	invalid      *InvalidYAML
-	crdText      string // all of a CRD, whose spec the object lacks
+	crds         []*kube.CRD // that it defines. The object then lacks its spec.
 	contents     func() *contents
 	repeatedKeys func() []values.Path
 
@@ -39,29 +40,51 @@ type document struct {
 }
 
 // Parse reads the output of the template at path.
-func Parse(path, text string) *Output {
-	o := &Output{}
-	for _, text := range splitDocuments(text) {
-		crdText := ""
-		if crds := crdsIn(path, text); len(crds) > 0 {
-			o.CRDs = append(o.CRDs, crds...)
-			crdText, text = text, withoutSpec(text)
-		}
-		object, err := kube.Decode([]byte(text))
-		switch {
-		case err != nil:
-			o.documents = append(o.documents, &document{invalid: invalidYAML(text, err)})
-		case len(object) == 0:
-		case !values.Truthy(object["kind"]) || !values.Truthy(object["apiVersion"]):
-			o.documents = append(o.documents, &document{invalid: &InvalidYAML{Reason: "an object has no kind or apiVersion"}})
-		default:
-			o.HasCustom = o.HasCustom || kube.HoldsCustom(object)
-			contents := sync.OnceValue(func() *contents { return indexContents(object) })
-			repeatedKeys := sync.OnceValue(func() []values.Path { return repeatedKeysIn(text) })
-			o.documents = append(o.documents, &document{object: object, crdText: crdText, contents: contents, repeatedKeys: repeatedKeys})
+func Parse(path, text string) *Output { return (*Output)(nil).Reparse(path, text) }
+
+// Reparse is like [Parse], and takes over the documents that are the same as in o, which may be nil.
+// A template may print a hundred objects, of which a change reaches one.
+func (o *Output) Reparse(path, text string) *Output {
+	known := map[string]*document{}
+	if o != nil {
+		for _, d := range o.documents {
+			known[d.text] = d
 		}
 	}
-	return o
+	parsed := &Output{}
+	for _, text := range splitDocuments(text) {
+		d := known[text]
+		if d == nil {
+			d = parseDocument(path, text)
+		}
+		if d != nil {
+			parsed.documents, parsed.CRDs = append(parsed.documents, d), append(parsed.CRDs, d.crds...)
+			parsed.HasCustom = parsed.HasCustom || (d.object != nil && kube.HoldsCustom(d.object))
+		}
+	}
+	return parsed
+}
+
+// parseDocument returns nil for a document without content.
+func parseDocument(path, text string) *document {
+	d := &document{text: text, crds: crdsIn(path, text)}
+	if len(d.crds) > 0 {
+		text = withoutSpec(text)
+	}
+	object, err := kube.Decode([]byte(text))
+	switch {
+	case err != nil:
+		d.invalid = invalidYAML(text, err)
+	case len(object) == 0:
+		return nil
+	case !values.Truthy(object["kind"]) || !values.Truthy(object["apiVersion"]):
+		d.invalid = &InvalidYAML{Reason: "an object has no kind or apiVersion"}
+	default:
+		d.object = object
+		d.contents = sync.OnceValue(func() *contents { return indexContents(object) })
+		d.repeatedKeys = sync.OnceValue(func() []values.Path { return repeatedKeysIn(text) })
+	}
+	return d
 }
 
 // ParsedSize estimates the memory that [Parse] takes for text.
@@ -119,10 +142,10 @@ func (o Object) SameAs(other Object) bool {
 }
 
 func (o Object) crdText() string {
-	if o.Kind() != "CustomResourceDefinition" || o.Value["spec"] != nil {
+	if o.Kind() != "CustomResourceDefinition" || o.Value["spec"] != nil || len(o.document.crds) == 0 {
 		return ""
 	}
-	return o.document.crdText
+	return o.document.text
 }
 
 var yamlError = lazyregexp.New(`line (\d+): (.*)`)

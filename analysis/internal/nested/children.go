@@ -26,27 +26,6 @@ type children struct {
 	parentFiles, needed versions
 }
 
-// versions holds the version of each of some files. That of a missing file is zero.
-type versions map[string]uint64
-
-func versionsOf(files source.Files, paths []string) versions {
-	v := versions{}
-	for _, path := range paths {
-		info, _ := files.Stat(path)
-		v[path] = info.Version
-	}
-	return v
-}
-
-func (v versions) areCurrent(files source.Files) bool {
-	for path, version := range v {
-		if info, _ := files.Stat(path); info.Version != version {
-			return false
-		}
-	}
-	return true
-}
-
 type child struct {
 	*release.Release
 	files  []string // in which it is written
@@ -76,10 +55,8 @@ func (s *Snapshot) childrenOf(ctx context.Context, links *instance.Links, parent
 		found = m.read()
 	case known.needed.areCurrent(s.files.Files):
 		return known, nil
-	default: // A file that a child lists has changed, and the output has not.
-		m := *known.mapper
-		m.files = s.files
-		found = m.read()
+	default:
+		found = known.refreshed(s.files)
 	}
 	s.children.Put(key, found, found.size())
 	return found, nil

@@ -27,7 +27,7 @@ func (m *mapper) layer(read *release.Layer) *release.Layer {
 	if m.isIncomplete {
 		release.UpdateValues(l.Root) // Some of its scalars may have become unknown.
 	}
-	l.Editor, l.Cursor = mapped.edit, mapped.cursor
+	l.Editor, l.Cursor, l.WithText = mapped.edit, mapped.cursor, nil
 	l.Sensitive = read.Sensitive || slices.ContainsFunc(m.layers, func(l *release.Layer) bool { return l.Sensitive })
 	if read.Syntax != nil {
 		at, _ := m.span(read.Syntax.Range)

@@ -104,6 +104,9 @@ type Layer struct {
 	// That release has no other layer.
 	Defaults bool
 
+	// WithText, if it is not nil, returns the layer that the same values file gives with another text.
+	WithText func(text []byte) *Layer
+
 	Editor Editor // nil if the layer cannot be edited
 	// Cursor, if it is not nil, says what is being typed at an offset that lies in this layer.
 	Cursor func(file string, offset int) (yamldoc.Cursor, bool)

@@ -41,7 +41,7 @@ func checkClearsNothing(p *check.Pass, v check.Value, defaults values.Map) {
 	if !p.PassesThrough(v.Path) {
 		return
 	}
-	if effect := p.Try(values.SetTo(v.Path, nil)); effect.Changed() && !effect.Rejected {
+	if effect := p.Try(values.SetTo(v.Path, nil)); effect.Changed() && !effect.Rejected() {
 		kept := phrase.Text(phrase.List(slices.Sorted(maps.Keys(defaults)), "and"))
 		p.Report(v, "{} clears nothing, as maps merge: the chart's default %s is still deployed; null deletes it", kept).
 			LandsIn(effect.Diffs[0].Field).Suggest(fix.Set(v, nil))
@@ -108,7 +108,7 @@ func checkOtherVersion(p *check.Pass, v check.Value, defaults values.Map) {
 	if len(kept) == 0 || !addsBlock {
 		return
 	}
-	if effect := p.Try(deletions...); effect.Changed() && !effect.Rejected {
+	if effect := p.Try(deletions...); effect.Changed() && !effect.Rejected() {
 		p.ReportKey(v, "maps merge, so the chart's default %s is still deployed, though it was written for another API version; null deletes it", phrase.Paths(kept)).
 			See(version.KeyPlace(), "the version is chosen here").LandsIn(effect.Diffs[0].Field).Unanimous().
 			Suggest(fix.Change("Delete the default", deletions...))

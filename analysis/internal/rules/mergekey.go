@@ -69,7 +69,7 @@ func checkShallowMerge(p *check.Pass, v check.Value, anchored *values.Node) {
 		value, _ := values.Get(anchored.Value, path)
 		restore = append(restore, values.SetTo(v.Path.Child(path...), value))
 	}
-	if effect := p.Try(restore...); effect.Changed() && !effect.Rejected {
+	if effect := p.Try(restore...); effect.Changed() && !effect.Rejected() {
 		p.ReportKey(v, "<< merges only one level, so this %s replaces the anchored one and loses its %s", phrase.Text(v.KeyText), phrase.Paths(lost)).
 			See(anchored.KeySpan(), "the anchored map").Suggest(fix.Change(fmt.Sprintf("Repeat %s here", phrase.Paths(lost)), restore...))
 	}

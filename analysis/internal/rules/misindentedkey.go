@@ -39,7 +39,7 @@ func reportMisindented(p *check.Pass, v check.Value, to values.Path, message che
 	if p.Knows(v.Path) || !p.PassesThrough(v.Path) {
 		return
 	}
-	if effect := p.Try(values.MoveTo(v.Path, to)); effect.Changed() && !effect.Rejected {
+	if effect := p.Try(values.MoveTo(v.Path, to)); effect.Changed() && !effect.Rejected() {
 		p.Report(v, "%s", message).AtKey().Unanimous().SeeRead("").Suggest(fix.Move(v, to))
 	}
 }

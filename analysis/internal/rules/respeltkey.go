@@ -34,7 +34,7 @@ var respeltKey = &check.Rule{
 				continue
 			}
 			effect := p.Try(values.MoveTo(v.Path, meant))
-			if !effect.Changed() || effect.Rejected {
+			if !effect.Changed() || effect.Rejected() {
 				continue
 			}
 			d := p.Report(v, "%s does not replace the chart's default %s: both are deployed", v.Name(), meant).AtKey().Unanimous()

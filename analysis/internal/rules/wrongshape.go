@@ -119,7 +119,7 @@ func checkYAMLInString(p *check.Pass, v check.Value) {
 	// A chart that takes either form gives the same keys both ways.
 	effect := p.Try(suggestions[0].Changes...)
 	diff, found := effect.Find(func(d manifest.FieldDiff) bool { return wasOneString(d, v.AsString()) })
-	if found && !effect.Rejected {
+	if found && !effect.Rejected() {
 		p.Report(v, "%s must be %s, not a string: the template writes it into %s as one piece of text", v.Name(), phrase.Types(want), diff.Field).
 			Severity(finding.Warning).LandsIn(diff.Field).Suggest(suggestions[0])
 	}

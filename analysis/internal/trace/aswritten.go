@@ -58,10 +58,10 @@ func (b *Baseline) IsFixedUnlike(other *Baseline, template string) bool {
 // ObjectsWith returns all objects as they are with the changes made. It reports false if the chart then does not render.
 func (b *Baseline) ObjectsWith(ctx context.Context, changes ...values.Change) ([]manifest.Object, bool, error) {
 	files := filesFor(b.instance, changes)
-	after, err := b.try(ctx, files, changes...)
-	if err != nil || after.Failure != nil || compare(b.Outcome, after, files).Failed {
+	after, err := b.experiment(ctx, files, changes...)
+	if err != nil || after.result.Failure != nil || after.breaksYAML(b.outcome) {
 		return nil, false, err
 	}
 	others := slices.DeleteFunc(slices.Clone(b.Objects), func(o manifest.Object) bool { return slices.Contains(files, o.File) })
-	return append(others, after.Objects...), true, nil
+	return append(others, after.objects...), true, nil
 }

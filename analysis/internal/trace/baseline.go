@@ -26,6 +26,7 @@ type Outcome struct {
 type Baseline struct {
 	*Outcome
 	setup
+	outputs []namedOutput
 	// validator knows the CRDs, those that this render gave among them. It is built only for a custom resource.
 	validator func() *kube.Validator
 }
@@ -118,7 +119,9 @@ func (s setup) baseline(ctx context.Context) (*Baseline, error) {
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	b, outputs := &Baseline{setup: s}, s.parse(result)
+	b := &Baseline{setup: s}
+	outputs := b.parse(result)
+	b.outputs = outputs
 	b.validator = sync.OnceValue(func() *kube.Validator {
 		return kube.NewValidator(s.crds(outputs)...).WithSearch(s.instance.CRDs().Search)
 	})
@@ -145,24 +148,38 @@ type namedOutput struct {
 }
 
 // parse returns the outputs of a render in the order of their names.
-func (s setup) parse(result render.Result) []namedOutput {
+func (b *Baseline) parse(result render.Result) []namedOutput {
 	outputs := make([]namedOutput, 0, len(result.Files))
 	for _, name := range slices.Sorted(maps.Keys(result.Files)) {
 		outputs = append(outputs, namedOutput{name: name})
 	}
-	inParallel(outputs, func(o *namedOutput) { o.Output = s.tracer.parse(s.instance.Chart, o.name, result.Files[o.name]) })
+	inParallel(outputs, func(o *namedOutput) {
+		o.Output = b.tracer.parse(b.instance.Chart, o.name, result.Files[o.name], b.outputOf(o.name))
+	})
 	return outputs
+}
+
+func (b *Baseline) outputOf(template string) *manifest.Output {
+	i, found := slices.BinarySearchFunc(b.outputs, template, func(o namedOutput, name string) int { return cmp.Compare(o.name, name) })
+	if !found {
+		return nil
+	}
+	return b.outputs[i].Output
 }
 
 var builtinValidator = kube.NewValidator()
 
-// judge validates the objects of a render.
-func (b *Baseline) judge(result render.Result, outputs []namedOutput) *Outcome {
+func (b *Baseline) validatorFor(outputs []namedOutput) *kube.Validator {
 	validator := builtinValidator
 	if slices.ContainsFunc(outputs, func(o namedOutput) bool { return o.HasCustom }) {
 		validator = b.validator()
 	}
-	validator = validator.For(b.instance.Server())
+	return validator.For(b.instance.Server())
+}
+
+// judge validates the objects of a render.
+func (b *Baseline) judge(result render.Result, outputs []namedOutput) *Outcome {
+	validator := b.validatorFor(outputs)
 	inParallel(outputs, func(o *namedOutput) { o.Validate(validator) })
 
 	outcome := &Outcome{Set: &manifest.Set{Text: result.Files}, Failure: result.Failure}

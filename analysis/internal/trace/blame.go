@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valuesls/valuesls/analysis/internal/finding"
-	"github.com/valuesls/valuesls/analysis/internal/manifest"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
@@ -67,7 +65,7 @@ func (s *blameSearch) run(ctx context.Context) (Cause, error) {
 // revertEach reverts each candidate alone, and blames the first that takes the problem with it.
 func (s *blameSearch) revertEach(ctx context.Context, candidates []candidate) (Cause, error) {
 	for _, c := range candidates {
-		if result, _, err := s.test(ctx, s.revert(c.path)); err != nil || result == gone {
+		if result, err := s.statusWith(ctx, s.revert(c.path)); err != nil || result == gone {
 			return s.attribute(c), err
 		}
 	}
@@ -110,7 +108,7 @@ func (s *blameSearch) bisect(ctx context.Context, candidates []candidate) (Cause
 		for _, c := range candidates[:n] {
 			changes = append(changes, s.revert(c.path))
 		}
-		result, _, err := s.test(ctx, changes...)
+		result, err := s.statusWith(ctx, changes...)
 		switch {
 		case err != nil:
 			return Cause{}, err
@@ -225,87 +223,4 @@ func (s setup) revert(path values.Path) values.Change {
 		return values.SetTo(path, values.Map{})
 	}
 	return values.SetTo(path, nil)
-}
-
-// test renders as little as will show what the changes do to the problem.
-func (s *blameSearch) test(ctx context.Context, changes ...values.Change) (status, *Outcome, error) {
-	var files []string
-	switch {
-	case s.problem.File == "":
-	case s.problem.Failure != nil || len(changes) > 2:
-		files = filesFor(s.instance, nil, s.problem.File)
-	default:
-		// If the change becomes part of the baseline, this render serves again.
-		files = filesFor(s.instance, changes, s.problem.File)
-	}
-	after, err := s.try(ctx, files, changes...)
-	if err != nil {
-		return hidden, nil, err
-	}
-	if s.failsForWantOf(after, changes) {
-		return hidden, after, nil
-	}
-	return s.problem.statusAfter(s.before, after), after, nil
-}
-
-// workingSuggestions returns the suggestions for a value from the first that clears the problem, or nil.
-func (s *blameSearch) workingSuggestions(ctx context.Context, path values.Path) ([]finding.Suggestion, error) {
-	suggestions := s.suggest.at(s.instance, s.problem, path)
-	for i, suggestion := range suggestions[:min(len(suggestions), maxSuggestions)] {
-		result, after, err := s.test(ctx, suggestion.Changes...)
-		if err != nil {
-			return nil, err
-		}
-		last := suggestion.Changes[len(suggestion.Changes)-1]
-		if result == gone && !s.losesValue(last, after) && !s.bringsNewProblem(last, after) {
-			return suggestions[i:], nil
-		}
-	}
-	return nil, nil
-}
-
-// losesValue reports whether a change cleared a violation only by moving the value to where nothing reads it.
-func (s *blameSearch) losesValue(change values.Change, after *Outcome) bool {
-	if change.Op != values.Move || !s.problem.IsViolation() || s.instance.Index().IsNamed(change.To) {
-		return false
-	}
-	return !slices.ContainsFunc(after.Objects, func(o manifest.Object) bool { return holdsKey(o, change.To.Key()) })
-}
-
-func holdsKey(o manifest.Object, key string) bool {
-	for path := range values.All(o.Value) {
-		if path.Key() == key {
-			return true
-		}
-	}
-	return false
-}
-
-// bringsNewProblem reports whether a change only traded the problem for another.
-// A new problem that is not about the changed value was merely hidden before.
-func (s *blameSearch) bringsNewProblem(change values.Change, after *Outcome) bool {
-	return slices.ContainsFunc(after.Problems, func(other Problem) bool {
-		return !s.before.has(other) && s.isDueTo(other, change)
-	})
-}
-
-func (s *blameSearch) isDueTo(other Problem, change values.Change) bool {
-	old, violation := s.problem, other.Violation
-	switch {
-	case other.Failure != nil:
-		return !old.Failure.Before(other.Failure)
-	case other.InvalidYAML != nil:
-		return old.InvalidYAML != nil && mentions(other.InvalidYAML.Near, change.Value)
-	case change.Op == values.Move:
-		return violation.Kind == values.UnknownField && slices.Contains(violation.Path, change.To[len(change.To)-1])
-	case old.IsViolation():
-		sameField := other.File == old.File && violation.Path.HasPrefix(old.Violation.Path)
-		return sameField && violation.Kind != values.Conflict
-	case values.TypeOf(change.Value).Collection():
-		holdsIt := values.Equal(change.Value, violation.Got) || mentions(fmt.Sprint(violation.Got), change.Value)
-		return other.File == old.File && holdsIt
-	}
-	// A number or boolean may be rejected elsewhere by chance.
-	isTheSame := values.TypeOf(change.Value) == values.String || violation.Path.Key() == change.Path.Key()
-	return !violation.Harmless && other.Rejects(change.Value) && isTheSame
 }

@@ -198,17 +198,3 @@ func mentions(text string, value any) bool {
 	printed := fmt.Sprint(value)
 	return len(printed) > 1 && values.TypeOf(value) != values.Boolean && strings.Contains(text, printed)
 }
-
-// failsForWantOf reports whether removing a value has brought on another refusal within the same include. Helm gives
-// both the position of the include, so the first may only be hidden. A refusal that wants another value is no such case.
-func (s *blameSearch) failsForWantOf(after *Outcome, changes []values.Change) bool {
-	was, now := s.problem.Failure, after.Failure
-	if was == nil || now == nil || was.Message == now.Message || !slices.Equal(was.Trail, now.Trail) {
-		return false
-	}
-	reads := s.readsWhereItFails(Problem{Failure: now})
-	return slices.ContainsFunc(changes, func(c values.Change) bool {
-		isRead := slices.ContainsFunc(reads, func(read tmplindex.Read) bool { return read.Path.HasPrefix(c.Path) })
-		return c.Op == values.Remove && (isRead || strings.Contains(now.Message, c.Path.String()))
-	})
-}

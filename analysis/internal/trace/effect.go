@@ -14,12 +14,15 @@ type Effect struct {
 	Diffs []manifest.FieldDiff
 	// Failed reports that the render broke, so that nothing is known of the fields.
 	Failed bool
-	// Rejected reports that it broke, or that an object gained a violation.
-	Rejected bool
+
+	gainsViolation func() bool // nil if nothing was rendered
 }
 
+// Rejected reports whether the render broke, or an object gained a violation.
+func (e Effect) Rejected() bool { return e.Failed || (e.gainsViolation != nil && e.gainsViolation()) }
+
 // FailedEffect is the effect of a change that could not be tried.
-var FailedEffect = Effect{Failed: true, Rejected: true}
+var FailedEffect = Effect{Failed: true}
 
 // None reports whether the manifests are known to be the same.
 func (e Effect) None() bool { return !e.Failed && len(e.Diffs) == 0 }
@@ -44,52 +47,40 @@ func (b *Baseline) Try(ctx context.Context, given []values.Change, changes ...va
 	if len(files) == 0 {
 		return Effect{}, nil
 	}
-	after, err := b.try(ctx, files, slices.Concat(given, changes)...)
-	if err != nil || after.Failure != nil {
+	after, err := b.experiment(ctx, files, slices.Concat(given, changes)...)
+	if err != nil || after.result.Failure != nil {
 		return FailedEffect, err
 	}
 	if given != nil {
-		before, err := b.try(ctx, files, given...)
-		if err != nil || before.Failure != nil {
+		before, err := b.experiment(ctx, files, given...)
+		if err != nil || before.result.Failure != nil {
 			return FailedEffect, err
 		}
-		return compare(before, after, files), nil
+		return after.since(before.objects, before.outcome, files), nil
 	}
-	effect := compare(b.Outcome, after, files)
+	effect := after.since(b.Objects, b.outcome, files)
 	if !effect.Changed() {
 		return effect, nil
 	}
 	// A field that differs without any change, through the order of a map's keys or a template left out, proves nothing.
-	again, err := b.try(ctx, files)
-	if err != nil || again.Failure != nil {
+	again, err := b.experiment(ctx, files)
+	if err != nil || again.result.Failure != nil {
 		return FailedEffect, err
 	}
-	for _, noise := range manifest.Diff(b.Objects, again.Objects, files) {
+	for _, noise := range manifest.Diff(b.Objects, again.objects, files) {
 		effect.Diffs = slices.DeleteFunc(effect.Diffs, func(d manifest.FieldDiff) bool { return d.SameAs(noise.Field) })
 	}
 	return effect, nil
 }
 
-func compare(before, after *Outcome, files []string) Effect {
-	effect, known := Effect{Diffs: manifest.Diff(before.Objects, after.Objects, files)}, countProblems(before)
-	for _, p := range after.Problems {
-		if known.has(p) {
-			continue
-		}
-		effect.Failed = effect.Failed || p.InvalidYAML != nil
-		effect.Rejected = effect.Rejected || !p.Violation.Harmless || p.Violation.Kind == values.UnknownField
-	}
-	return effect
-}
-
 // ChangesNothing reports whether the changes leave every manifest alone. Unlike
 // [Baseline.Try], it renders the whole chart, and so does not rely on the index.
 func (b *Baseline) ChangesNothing(ctx context.Context, changes ...values.Change) (bool, error) {
-	after, err := b.try(ctx, nil, changes...)
-	if err != nil || after.Failure != nil {
+	after, err := b.experiment(ctx, nil, changes...)
+	if err != nil || after.result.Failure != nil {
 		return false, err
 	}
-	diffs := manifest.Diff(b.Objects, after.Objects, nil)
+	diffs := manifest.Diff(b.Objects, after.objects, nil)
 	return !slices.ContainsFunc(diffs, func(d manifest.FieldDiff) bool { return !looksRandom(d) }), nil
 }
 

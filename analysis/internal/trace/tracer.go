@@ -133,10 +133,10 @@ func (t *Tracer) hash(v any) uint64 {
 	}{reflect.TypeOf(v), v})
 }
 
-// parse returns a template's parsed output. Most come out the same from one render to the next.
-func (t *Tracer) parse(c *charts.Chart, name, text string) *manifest.Output {
+// parse returns a template's parsed output. Most come out the same from one render to the next. similar may be nil.
+func (t *Tracer) parse(c *charts.Chart, name, text string, similar *manifest.Output) *manifest.Output {
 	path, _, _ := c.File(name)
 	return t.outputs.GetOrCompute(maphash.Comparable(t.seed, [2]string{path, text}), func() (*manifest.Output, int) {
-		return manifest.Parse(path, text), manifest.ParsedSize(text)
+		return similar.Reparse(path, text), manifest.ParsedSize(text)
 	})
 }

@@ -72,6 +72,10 @@ func (r *Reader) load(l ValuesFile) *release.Layer {
 		l.Path = path
 		text, _ = r.Files.Read(l.Path) // This name may have unsaved text.
 	}
+	return l.layer(r.Parses, name, text)
+}
+
+func (l ValuesFile) layer(parses *Parses, name string, text []byte) *release.Layer {
 	if cause := WhyUnreadable(text); cause != nil {
 		return release.UnreadLayer(source.Span{File: l.Path}, name, cause)
 	}
@@ -81,7 +85,9 @@ func (r *Reader) load(l ValuesFile) *release.Layer {
 	if l.Template != nil {
 		return ParseDoc(l.Template(embedded.Whole(l.Path, text)), l.Dialect).Layer(name)
 	}
-	return r.Parse(l.Path, text, l.NarrowedTo(text)).Layer(name)
+	layer := parses.doc(l.Path, text, l.NarrowedTo(text)).Layer(name)
+	layer.WithText = func(text []byte) *release.Layer { return l.layer(parses, name, text) }
+	return layer
 }
 
 // Path returns text as the path of a [ValuesFile], with holes for its placeholders.

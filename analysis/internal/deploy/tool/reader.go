@@ -80,7 +80,11 @@ func (r *Reader) Read(path string) ([]byte, error) {
 
 // Parse returns the text of a YAML file as a document. If placeholders keep it from being YAML, they are masked.
 func (r *Reader) Parse(path string, text []byte, dialect Dialect) *Doc {
-	d := &Doc{Text: embedded.Whole(path, text), YAML: r.Parses.YAML(path, text), Dialect: dialect}
+	return r.Parses.doc(path, text, dialect)
+}
+
+func (c *Parses) doc(path string, text []byte, dialect Dialect) *Doc {
+	d := &Doc{Text: embedded.Whole(path, text), YAML: c.YAML(path, text), Dialect: dialect}
 	if d.YAML.Err != nil {
 		if masked := dialect.Mask(d.Text); masked.HasHole() {
 			return ParseDoc(masked, dialect)

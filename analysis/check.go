@@ -19,6 +19,8 @@ type Report struct {
 	Fetchable   bool         // [Workspace.Fetch] could get something that is missing
 	Unchecked   []Unchecked  // what could not be checked, once for each cause
 	Old         int          // in a [Comparison], the errors and warnings that are left out as the revision has them too
+	// RefusedAt lists the other files that hold an error about one of its releases as a whole, such as a value that no layer sets.
+	RefusedAt []string
 }
 
 // Unchecked is one reason that a file was not checked in full. None of its texts holds a value of the user's.
@@ -75,7 +77,7 @@ func (s *Snapshot) Check(ctx context.Context, path string) (*Report, error) {
 }
 
 func reportOf(result *check.FileResult, diagnostics []check.Diagnostic) *Report {
-	report := &Report{Diagnostics: diagnosticsOf(diagnostics)}
+	report := &Report{Diagnostics: diagnosticsOf(diagnostics), RefusedAt: result.RefusedAt()}
 	for _, f := range result.Unchecked() {
 		report.Partial, report.Fetchable = report.Partial || f.Partial, report.Fetchable || f.Fetchable
 		report.addUnchecked(f.Cause, f.Subjects)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -96,15 +97,17 @@ func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Re
 		options.Top = top
 	}
 	wantFixes := func(d analysis.Diagnostic) bool { return fixes && options.Shows(d) && !d.Sensitive }
-	files, errs := make([]report.File, len(inv.targets)), make([]error, len(inv.targets))
-	err := inv.forEachTarget(ctx, "Checking", func(i int, path string) { files[i], errs[i] = inv.checkFile(ctx, path, wantFixes) })
+	files, err := inv.checkFiles(ctx, inv.targets, wantFixes)
 	if err != nil {
 		return nil, err
 	}
-	for i, f := range files {
-		if errs[i] != nil {
-			inv.fail("cannot check %s: %v", inv.displayPath(f.Path), withoutPath(errs[i]))
-		}
+	// A value that was deleted from a named file is missed where its release is declared.
+	declaring, err := inv.checkFiles(ctx, uncheckedRefusals(files), wantFixes)
+	if err != nil {
+		return nil, err
+	}
+	files = append(files, declaring...)
+	for _, f := range files {
 		// The children of an app of apps have charts of their own.
 		lacksChart := slices.ContainsFunc(f.Releases, func(r analysis.Release) bool { return !r.Checked && !r.IsChild })
 		if inv.options.Chart != "" && lacksChart {
@@ -116,6 +119,31 @@ func (inv *invocation) check(ctx context.Context, hints, fixes bool) (*report.Re
 	}
 	slices.SortFunc(files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
 	return report.New(files, inv.failures, inv.locator(), options), nil
+}
+
+// uncheckedRefusals lists the files, apart from the given ones, that hold an error about one of their releases.
+func uncheckedRefusals(files []report.File) []string {
+	paths := map[string]bool{}
+	for _, f := range files {
+		for _, path := range f.RefusedAt {
+			paths[path] = true
+		}
+	}
+	for _, f := range files {
+		delete(paths, f.Path)
+	}
+	return slices.Sorted(maps.Keys(paths))
+}
+
+func (inv *invocation) checkFiles(ctx context.Context, paths []string, wantFixes func(analysis.Diagnostic) bool) ([]report.File, error) {
+	files, errs := make([]report.File, len(paths)), make([]error, len(paths))
+	err := inv.forEach(ctx, "Checking", paths, func(i int, path string) { files[i], errs[i] = inv.checkFile(ctx, path, wantFixes) })
+	for i, path := range paths {
+		if errs[i] != nil {
+			inv.fail("cannot check %s: %v", inv.displayPath(path), withoutPath(errs[i]))
+		}
+	}
+	return files, err
 }
 
 func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes func(analysis.Diagnostic) bool) (report.File, error) {

@@ -60,7 +60,7 @@ type fixer struct {
 // changed, the later plans are made again, since they may share its release.
 func (f *fixer) round(ctx context.Context) (changed bool, err error) {
 	plans, errs := make([]*change, len(f.targets)), make([]error, len(f.targets))
-	if err := f.forEachTarget(ctx, "Fixing", func(i int, path string) { plans[i], errs[i] = f.plan(ctx, path) }); err != nil {
+	if err := f.forEach(ctx, "Fixing", f.targets, func(i int, path string) { plans[i], errs[i] = f.plan(ctx, path) }); err != nil {
 		return false, err
 	}
 	for i, path := range f.targets {

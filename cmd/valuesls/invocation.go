@@ -140,13 +140,13 @@ func (inv *invocation) setText(path string, text []byte) {
 	inv.snapshot = inv.workspace.Snapshot()
 }
 
-// forEachTarget calls do for every target, as many at once as there are workers, and shows a progress bar.
-func (inv *invocation) forEachTarget(ctx context.Context, label string, do func(i int, path string)) error {
-	step, stop := terminal.Progress(os.Stderr, label, len(inv.targets))
+// forEach calls do for every path, as many at once as there are workers, and shows a progress bar.
+func (inv *invocation) forEach(ctx context.Context, label string, paths []string, do func(i int, path string)) error {
+	step, stop := terminal.Progress(os.Stderr, label, len(paths))
 	defer stop()
 	var group errgroup.Group
 	group.SetLimit(inv.options.Workers)
-	for i, path := range inv.targets {
+	for i, path := range paths {
 		if ctx.Err() != nil {
 			break
 		}

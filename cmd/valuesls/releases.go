@@ -47,7 +47,7 @@ func (r *releasesFlags) run(ctx context.Context, args []string) error {
 	defer inv.workspace.Close()
 	found, errs := make([][]analysis.Deployed, len(inv.targets)), make([]error, len(inv.targets))
 	notFollowed := make([][]analysis.Unchecked, len(inv.targets))
-	err = inv.forEachTarget(ctx, "Reading", func(i int, path string) {
+	err = inv.forEach(ctx, "Reading", inv.targets, func(i int, path string) {
 		found[i], errs[i] = inv.snapshot.Deployed(ctx, path)
 		notFollowed[i] = inv.snapshot.NotFollowed(path)
 	})

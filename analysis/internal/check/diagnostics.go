@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,6 +66,20 @@ func (r *FileResult) Unchecked() (findings []finding.Finding) {
 		}
 	}
 	return findings
+}
+
+// RefusedAt lists the other files that declare one of the file's releases and have an error about it as a whole,
+// such as a value that no layer sets. An edit to this file may be the cause.
+func (r *FileResult) RefusedAt() (files []string) {
+	for _, result := range r.Releases {
+		declaring := result.Release.ID.Declared.File
+		isRefusal := func(f finding.Finding) bool { return f.File == "" && f.Severity == finding.Error }
+		if filepath.IsAbs(declaring) && declaring != r.Links.Path && slices.ContainsFunc(result.Findings, isRefusal) {
+			files = append(files, declaring)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // mergedFinding is a finding with the releases that have it.

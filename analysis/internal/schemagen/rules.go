@@ -99,7 +99,7 @@ func (d *definitions) scalarRule(k *key, c *kube.Constraint, p printing, mayBeUn
 	if k.hasTypeTest() && k.isOwnScalar() {
 		return nil
 	}
-	rule, types := node{}, []values.Type{values.Array, values.Object, values.Null}
+	rule, types := node{}, []values.Type{}
 	if !p.keepsNumber || c.Accepts(values.Boolean) || slices.Contains(k.words, "true") {
 		types = append(types, values.Boolean)
 	}
@@ -110,9 +110,14 @@ func (d *definitions) scalarRule(k *key, c *kube.Constraint, p printing, mayBeUn
 		types = append(types, values.Integer)
 	}
 	if c.Max > 0 && (p.keepsNumber || p.truncates) {
-		rule["exclusiveMaximum"] = c.Max + 1
+		least, most := "minimum", "maximum"
+		low, high := c.Min, c.Max
+		if p.truncates {
+			least, most, low, high = "exclusiveMinimum", "exclusiveMaximum", low-1, high+1
+		}
+		rule[most] = high
 		if k.use&tmplindex.Compared == 0 { // a template may take -1 for "none"
-			rule["exclusiveMinimum"] = c.Min - 1
+			rule[least] = low
 		}
 	}
 	switch {
@@ -127,15 +132,16 @@ func (d *definitions) scalarRule(k *key, c *kube.Constraint, p printing, mayBeUn
 	default:
 		types, rule["pattern"] = append(types, values.String), numberPattern
 	}
-	const allTypes = 6
-	if len(types) < allTypes || slices.Contains(types, values.Integer) {
+	const scalarTypes = 3
+	if len(types) < scalarTypes || slices.Contains(types, values.Integer) {
 		slices.Sort(types)
 		rule["type"] = types
 	}
 	if len(rule) == 0 {
 		return nil
 	}
-	exempt := []any{d.template()}
+	// Only scalars were tried. To exempt the rest here keeps it out of the types that Helm's message asks for.
+	exempt := []any{d.template(), d.named("no-scalar", node{"type": []values.Type{values.Array, values.Null, values.Object}})}
 	if mayBeUnset {
 		exempt[0] = d.unset()
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,11 +20,26 @@ func workerOf(pid int) string {
 		for _, list := range lists {
 			children, _ := os.ReadFile(list)
 			for child := range strings.FieldsSeq(string(children)) {
-				return child
+				if isRendering(child) {
+					return child
+				}
 			}
 		}
 	}
 	return ""
+}
+
+// isRendering reports whether a worker has used more time than its start takes. It is started before its parent handles signals.
+func isRendering(pid string) bool {
+	const userTime, startTicks = 11, 30
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	_, rest, _ := strings.Cut(string(stat), ") ")
+	fields := strings.Fields(rest)
+	if len(fields) <= userTime {
+		return false
+	}
+	ticks, _ := strconv.Atoi(fields[userTime])
+	return ticks > startTicks
 }
 
 func hasEnded(pid string) bool {

@@ -114,3 +114,16 @@ func TestPreCommitSkipsUnrelatedFiles(t *testing.T) {
 	run(0, "--files", "source.tgz").says("Passed")
 	p.run(2, "check", "--chart", "web", "-f", "video.mp4").says("larger than the limit")
 }
+
+func TestValuesFileBringsInTheErrorOfItsWholeRelease(t *testing.T) {
+	p := newProject(t, files{
+		"shop/Chart.yaml":          "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
+		"shop/values.yaml":         "host: ''\nzone: a\n",
+		"shop/templates/main.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {host: {{ required \"no host\" .Values.host }}, zone: {{ .Values.zone }}}\n",
+		"helmfile.yaml":            "releases:\n- {name: shop, chart: ./shop, values: [prod.yaml]}\n",
+		"prod.yaml":                "zone: b\n",
+	})
+	p.run(1, "check", "prod.yaml").says("helmfile.yaml:2", "host must be set", "1 error")
+	p.write("prod.yaml", "zone: b\nhost: example.com\n")
+	p.run(0, "check", "prod.yaml").says("Checked 1 file", "no problems")
+}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 // A command that ends soon trades memory for time, and a server the reverse.
@@ -14,10 +15,26 @@ const (
 	firstGCPercent = 1200
 )
 
-// delayFirstCollection must not be followed by [TuneForServer], which the first collection would undo.
-func delayFirstCollection() {
+// maxGarbage bounds what gathers between two collections in a command, whose live heap grows with the repository.
+const maxGarbage = 128 << 20
+
+// delayFirstCollection calls tune after that collection, so it must not be followed by [TuneForServer].
+func delayFirstCollection(tune func()) {
 	setGCPercent(firstGCPercent)
-	runtime.AddCleanup(new(*byte), setGCPercent, shortLivedGCPercent)
+	afterCollection(tune)
+}
+
+func afterCollection(do func()) { runtime.AddCleanup(new(*byte), func(do func()) { do() }, do) }
+
+// tuneForWorker holds until the worker tunes the collector itself, after its first render.
+func tuneForWorker() { setGCPercent(shortLivedGCPercent) }
+
+func tuneForCommand() {
+	const leastGCPercent = 50
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	setGCPercent(min(max(int(100*maxGarbage/(live[0].Value.Uint64()+1)), leastGCPercent), shortLivedGCPercent))
+	afterCollection(tuneForCommand)
 }
 
 // TuneForServer makes the collector run more often, to keep a long-running process small.

@@ -12,9 +12,12 @@ import (
 )
 
 func init() {
-	if isWorker := slices.Equal(os.Args[1:], []string{"worker"}); isWorker || prestart.Renders() {
-		delayFirstCollection()
-	} else {
+	switch {
+	case slices.Equal(os.Args[1:], []string{"worker"}):
+		delayFirstCollection(tuneForWorker)
+	case prestart.Renders():
+		delayFirstCollection(tuneForCommand)
+	default:
 		setGCPercent(shortLivedGCPercent)
 	}
 }

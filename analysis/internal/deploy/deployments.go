@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -70,7 +71,7 @@ type deploymentCache struct {
 }
 
 type deploymentState struct {
-	saved *index
+	saved, fresh *index
 	// unsaved sums up the versions of the deploy tools' files that differ from the index.
 	unsaved     uint64
 	deployments *cluster.Deployments
@@ -81,7 +82,7 @@ func (f *Finder) deploymentsOf(files source.Files, v *view, reread []string) *cl
 	c := &f.deployments
 	c.Lock()
 	defer c.Unlock()
-	state := deploymentState{saved: v.saved, unsaved: unsavedVersion(v)}
+	state := deploymentState{saved: v.saved, fresh: v.fresh, unsaved: unsavedVersion(v)}
 	i := slices.IndexFunc(c.latest, func(s deploymentState) bool {
 		return s.saved == state.saved && s.unsaved == state.unsaved && s.deployments.IsCurrent(files, reread)
 	})
@@ -91,10 +92,23 @@ func (f *Finder) deploymentsOf(files source.Files, v *view, reread []string) *cl
 	} else {
 		files, forget := files.Memoized()
 		defer forget()
-		state.deployments = c.evaluator(f, files, v).Evaluate()
+		state.deployments = c.evaluate(c.evaluator(f, files, v), v, reread)
 	}
 	c.latest = slices.Insert(c.latest[:min(len(c.latest), keptStates-1)], 0, state)
 	return state.deployments
+}
+
+// evaluate revises the latest deployments that have the same roots as the view, or else works them all out.
+func (c *deploymentCache) evaluate(e cluster.Evaluator, v *view, reread []string) *cluster.Deployments {
+	for _, s := range c.latest {
+		earlier := &view{saved: s.saved, fresh: s.fresh}
+		unindexed := slices.AppendSeq(slices.Collect(maps.Keys(s.fresh.records)), maps.Keys(v.fresh.records))
+		offersOtherwise := func(path string) bool { return !offerAlike(earlier.record(path), v.record(path)) }
+		if s.saved == v.saved && !slices.ContainsFunc(unindexed, offersOtherwise) {
+			return e.Revise(s.deployments, slices.Concat(reread, unindexed))
+		}
+	}
+	return e.Evaluate()
 }
 
 func (c *deploymentCache) evaluator(f *Finder, files source.Files, v *view) cluster.Evaluator {

@@ -11,6 +11,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy/tool"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
+	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -39,6 +40,7 @@ var builtKinds = func() resource.Kinds {
 // It is immutable once it has been followed.
 type cluster struct {
 	name, rootFile string
+	start          root
 	// isBootstrapped reports that the root applies itself, so that the repository shows all that Flux does.
 	isBootstrapped bool
 
@@ -46,6 +48,7 @@ type cluster struct {
 	objects    map[tool.Key][]Object
 	generators []Object // the ArtifactGenerators
 	installs   []*Install
+	places     map[source.Span]int // how many installs each resource has
 	unfollowed []unfollowed
 	findings   []finding.Finding
 	gaps       []release.Gap

@@ -1,8 +1,8 @@
 package cluster
 
 import (
+	"iter"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,131 +14,139 @@ import (
 
 // Deployments is what the overlays and Flux Kustomizations of a workspace install. It is immutable.
 type Deployments struct {
-	clusters []*cluster
-	followed map[string]*cluster // also those that turned out to be parts of others
-	readers  map[string]func(*tool.Reader, *Install)
+	summaries []*summary // one for each cluster
+	// positions holds, in order, those of the summaries that may say something about a file or an object.
+	positions map[tool.Key][]int
+	followed  map[string]*cluster // by the ID of the root, with the discarded ones
+	// discarded are the clusters that turned out to be parts of others, or were split into their files.
+	discarded []*cluster
+	readers   map[string]func(*tool.Reader, *Install)
 
-	// built holds the resources, generators and patches that some build uses.
-	built map[source.Span]bool
-	// unchanged holds those of Argo CD that are installed once and as they are written, and so need no install.
-	unchanged  map[source.Span]bool
-	links      map[installKey]*links
-	needing    map[tool.Key][]*Install
-	dependents map[string][]*Install
-	findings   map[string][]finding.Finding
-	gaps       map[string][]release.Gap
 	unfollowed []unfollowed
 	// managed holds the top folders of a repository from which its bootstrapped clusters are applied.
 	managed map[string]bool
-
-	versions map[string]uint64 // of the inputs
-	buffers  []string          // the files that were unsaved
+	buffers []string // the files that were unsaved
 }
 
 func newDeployments(e *evaluation, clusters []*cluster) *Deployments {
-	d := &Deployments{
-		clusters: clusters, followed: e.followed, readers: e.Readers, versions: map[string]uint64{}, buffers: e.Files.Buffers(),
-		built: map[source.Span]bool{}, unchanged: map[source.Span]bool{}, needing: map[tool.Key][]*Install{}, dependents: map[string][]*Install{},
-		links: map[installKey]*links{}, findings: map[string][]finding.Finding{}, gaps: map[string][]release.Gap{}, managed: map[string]bool{},
-	}
+	d := &Deployments{positions: map[tool.Key][]int{}, followed: e.followed, discarded: e.discarded, readers: e.Readers, buffers: e.Files.Buffers()}
+	installs := map[source.Span]int{}
 	for _, c := range clusters {
-		d.add(c)
-		if c.isBootstrapped {
-			root := e.NewReader(c.rootFile).Root
-			for _, a := range c.applied {
-				d.managed[topFolder(root, a.dir)] = true
+		for place, count := range c.places {
+			installs[place] += count
+		}
+	}
+	for i, c := range clusters {
+		s := e.summarize(c, func(place source.Span) int { return installs[place] })
+		d.summaries = append(d.summaries, s)
+		for key := range s.keys() {
+			if known := d.positions[key]; len(known) == 0 || known[len(known)-1] != i {
+				d.positions[key] = append(known, i)
 			}
 		}
 	}
-	count := map[source.Span]int{}
-	for _, c := range clusters {
-		for _, in := range c.installs {
-			count[in.place()]++
-		}
-	}
-	for _, c := range clusters {
-		for _, in := range c.installs {
-			if count[in.place()] == 1 && in.isUnchangedApplication() {
-				d.unchanged[in.place()] = true
-			} else {
-				d.addInstall(in, e.linksOf(in))
-			}
-		}
-	}
+	d.addFolders()
 	return d
 }
 
-// topFolder returns the folder right below root that holds dir.
-func topFolder(root, dir string) string {
-	first, _, _ := strings.Cut(strings.TrimPrefix(dir, root+string(filepath.Separator)), string(filepath.Separator))
-	return filepath.Join(root, first)
+// addFolders gathers what the clusters say about whole folders.
+func (d *Deployments) addFolders() {
+	d.managed = map[string]bool{}
+	for _, s := range d.summaries {
+		d.unfollowed = append(d.unfollowed, s.cluster.unfollowed...)
+		maps.Copy(d.managed, s.managed)
+	}
 }
 
-func (d *Deployments) add(c *cluster) {
-	maps.Copy(d.versions, c.inputs)
-	d.unfollowed = append(d.unfollowed, c.unfollowed...)
-	d.report(c.findings, c.gaps)
-	for _, a := range c.applied {
-		d.report(a.Findings, a.Gaps)
-		for _, at := range a.Used {
-			d.built[at] = true
+// about yields the summaries that may say something about a file or an object.
+func (d *Deployments) about(key tool.Key) iter.Seq[*summary] {
+	return func(yield func(*summary) bool) {
+		for _, i := range d.positions[key] {
+			if !yield(d.summaries[i]) {
+				return
+			}
 		}
 	}
 }
 
-func (d *Deployments) addInstall(in *Install, l *links) {
-	d.links[in.installKey()] = l
-	maps.Copy(d.versions, l.versions)
-	for _, key := range l.needs {
-		d.needing[key] = append(d.needing[key], in)
-	}
-	for _, path := range l.dependencies {
-		d.dependents[path] = append(d.dependents[path], in)
-	}
+// anyAbout reports whether one of the summaries about a file meets a condition.
+func (d *Deployments) anyAbout(path string, holds func(*summary) bool) bool {
+	return slices.ContainsFunc(d.positions[tool.FileKey(path)], func(i int) bool { return holds(d.summaries[i]) })
 }
 
-func (d *Deployments) report(findings []finding.Finding, gaps []release.Gap) {
-	for _, f := range findings {
-		d.findings[f.File] = append(d.findings[f.File], f)
-	}
-	for _, gap := range gaps {
-		isKnown := func(known release.Gap) bool { return known.Span == gap.Span && known.Cause == gap.Cause }
-		if !slices.ContainsFunc(d.gaps[gap.File], isKnown) {
-			d.gaps[gap.File] = append(d.gaps[gap.File], gap)
+func (d *Deployments) isBuilt(place source.Span) bool {
+	return d.anyAbout(place.File, func(s *summary) bool { return s.built[place] })
+}
+
+func (d *Deployments) isUnchanged(place source.Span) bool {
+	return d.anyAbout(place.File, func(s *summary) bool { return s.unchanged[place] })
+}
+
+// linksOf returns nil for an install that is unchanged, or is not among these.
+func (d *Deployments) linksOf(in *Install) *links {
+	for s := range d.about(tool.FileKey(in.cluster.rootFile)) {
+		if l := s.links[in.installKey()]; l != nil {
+			return l
 		}
 	}
+	return nil
+}
+
+// version returns the version in which a file or folder was looked at.
+func (d *Deployments) version(path string) (version uint64, isInput bool) {
+	for s := range d.about(tool.FileKey(path)) {
+		if version, isInput := s.versions[path]; isInput {
+			return version, true
+		}
+	}
+	return 0, false
 }
 
 // Problems returns what the builds have found in a file, and what they have not followed.
-func (d *Deployments) Problems(path string) ([]finding.Finding, []release.Gap) {
-	return d.findings[path], d.gaps[path]
+func (d *Deployments) Problems(path string) (findings []finding.Finding, gaps []release.Gap) {
+	for s := range d.about(tool.FileKey(path)) {
+		findings = append(findings, s.findings[path]...)
+		for _, gap := range s.gaps[path] {
+			isKnown := func(known release.Gap) bool { return known.Span == gap.Span && known.Cause == gap.Cause }
+			if !slices.ContainsFunc(gaps, isKnown) {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	return findings, gaps
 }
 
 // IsInput reports whether a build looks at a file or folder, or an install needs it.
 func (d *Deployments) IsInput(path string) bool {
-	_, isRead := d.versions[path]
-	return isRead || len(d.needing[tool.FileKey(path)]) > 0
+	_, isRead := d.version(path)
+	return isRead || len(d.Needing(tool.FileKey(path))) > 0
 }
 
 // Needing returns the installs that need one of the keys, each once.
 func (d *Deployments) Needing(keys ...tool.Key) (installs []*Install) {
 	for _, key := range keys {
-		installs = append(installs, d.needing[key]...)
+		for s := range d.about(key) {
+			installs = append(installs, s.needing[key]...)
+		}
 	}
 	return distinct(installs)
 }
 
 // Dependents returns the files in which the values are written of the installs that depend on a file, or that need one of the keys.
 func (d *Deployments) Dependents(path string, keys []tool.Key) []string {
-	return d.filesOf(slices.Concat(d.dependents[path], d.Needing(append(keys, tool.FileKey(path))...)))
+	var installs []*Install
+	for s := range d.about(tool.FileKey(path)) {
+		installs = append(installs, s.dependents[path]...)
+	}
+	return d.filesOf(append(installs, d.Needing(append(keys, tool.FileKey(path))...)...))
 }
 
 // AppliedFrom is like [Deployments.Dependents] for the clusters and overlays whose roots lie in a folder.
 func (d *Deployments) AppliedFrom(dir string) []string {
 	var installs []*Install
-	for _, c := range d.clusters {
-		if source.Under(dir, c.rootFile) {
-			installs = append(installs, c.installs...)
+	for _, s := range d.summaries {
+		if source.Under(dir, s.cluster.rootFile) {
+			installs = append(installs, s.cluster.installs...)
 		}
 	}
 	return d.filesOf(installs)
@@ -147,10 +155,11 @@ func (d *Deployments) AppliedFrom(dir string) []string {
 func (d *Deployments) filesOf(installs []*Install) (paths []string) {
 	for _, in := range installs {
 		paths = append(paths, in.place().File)
-		if d.links[in.installKey()] == nil {
+		l := d.linksOf(in)
+		if l == nil {
 			continue
 		}
-		for _, key := range d.links[in.installKey()].needs {
+		for _, key := range l.needs {
 			if key.IsFile() {
 				paths = append(paths, key.Name)
 			}
@@ -161,19 +170,27 @@ func (d *Deployments) filesOf(installs []*Install) (paths []string) {
 
 // IsCurrent reports whether the unsaved files, the given ones and those that are built together with them are as they were.
 func (d *Deployments) IsCurrent(files source.Files, paths []string) bool {
-	all := slices.Concat(d.buffers, files.Buffers(), paths)
+	return len(d.changed(files, paths)) == 0
+}
+
+// changed returns the files that keep the deployments from being current.
+func (d *Deployments) changed(files source.Files, paths []string) []string {
+	var installs []*Install
 	for _, path := range paths {
-		for _, in := range d.needing[tool.FileKey(path)] {
-			all = append(append(all, d.links[in.installKey()].dependencies...), d.filesOf([]*Install{in})...)
-		}
+		installs = append(installs, d.Needing(tool.FileKey(path))...)
 	}
-	return !slices.ContainsFunc(distinct(all), func(path string) bool {
-		version, isInput := d.versions[path]
+	installs = distinct(installs)
+	all := slices.Concat(d.buffers, files.Buffers(), paths, d.filesOf(installs))
+	for _, in := range installs {
+		all = append(all, d.linksOf(in).dependencies...)
+	}
+	return slices.DeleteFunc(distinct(all), func(path string) bool {
+		version, isInput := d.version(path)
 		if !isInput {
-			return false
+			return true
 		}
 		info, _ := files.Stat(path)
-		return info.Version != version
+		return info.Version == version
 	})
 }
 

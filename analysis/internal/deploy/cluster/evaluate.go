@@ -45,22 +45,31 @@ type Evaluator struct {
 
 type evaluation struct {
 	Evaluator
-	builder  *overlay.Builder
-	running  errgroup.Group // the builds
-	versions map[string]uint64
-	followed map[string]*cluster // by the ID of the root
+	builder   *overlay.Builder
+	running   errgroup.Group // the builds
+	versions  map[string]uint64
+	followed  map[string]*cluster // by the ID of the root
+	discarded []*cluster
 }
 
 // Evaluate builds each cluster and each overlay.
 func (e Evaluator) Evaluate() *Deployments {
+	ev := e.start()
+	defer ev.finish()
+	return newDeployments(ev, ev.clusters())
+}
+
+func (e Evaluator) start() *evaluation {
 	ev := &evaluation{
 		Evaluator: e, builder: overlay.NewBuilder(builtKinds, e.Results),
 		versions: map[string]uint64{}, followed: map[string]*cluster{},
 	}
 	ev.running.SetLimit(runtime.GOMAXPROCS(0))
-	clusters := ev.clusters()
-	_ = ev.running.Wait() // A build that nothing has asked for does not matter.
-	return newDeployments(ev, clusters)
+	return ev
+}
+
+func (e *evaluation) finish() {
+	_ = e.running.Wait() // A build that nothing has asked for does not matter.
 }
 
 func (e *evaluation) version(path string) uint64 {
@@ -119,7 +128,13 @@ func (e *evaluation) clusters() (clusters []*cluster) {
 		}
 	}
 	// A root that was followed early may turn out to be a part of a later one.
-	return slices.DeleteFunc(clusters, func(c *cluster) bool { return readers[c.rootFile] != c })
+	isPart := func(c *cluster) bool { return readers[c.rootFile] != c }
+	for _, c := range clusters {
+		if isPart(c) {
+			e.discarded = append(e.discarded, c)
+		}
+	}
+	return slices.DeleteFunc(clusters, isPart)
 }
 
 // clustersAt follows a root. Files of a folder that cannot be applied together are a cluster each.
@@ -128,6 +143,7 @@ func (e *evaluation) clustersAt(start root) (clusters []*cluster) {
 	if e.followed[start.id()] = c; !c.applied[0].Failed || len(start.request.Files) < 2 {
 		return []*cluster{c}
 	}
+	e.discarded = append(e.discarded, c)
 	for _, file := range start.request.Files {
 		clusters = append(clusters, e.clustersAt(root{file: file, request: overlay.Request{Files: []string{file}, At: source.Span{File: file}}})...)
 	}
@@ -146,7 +162,8 @@ func (e *evaluation) clusterAt(start root) *cluster {
 	f.reader = resource.NewReader(e.NewReader(start.file), FluxKinds)
 	f.reader.Workspace = e.Index
 	f.cluster = &cluster{
-		name: f.relative(cmp.Or(start.request.Dir, start.file)), rootFile: start.file, objects: map[tool.Key][]Object{},
+		name: f.relative(cmp.Or(start.request.Dir, start.file)), rootFile: start.file, start: start,
+		objects: map[tool.Key][]Object{}, places: map[source.Span]int{},
 		inputs: map[string]uint64{}, lookups: map[tool.Ref][]string{},
 		byKustomization: map[applyKey]*applied{}, builds: map[buildKey]func() *overlay.Build{},
 	}

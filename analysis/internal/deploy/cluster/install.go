@@ -53,6 +53,7 @@ func (f follower) addInstalls() {
 			}
 			in := &Install{Object: o, cluster: f.cluster, applied: a, id: fmt.Sprint(f.rootFile, place, len(byPlace[place])), instance: f.name}
 			f.installs, byPlace[place] = append(f.installs, in), append(byPlace[place], in)
+			f.places[o.place()]++
 		}
 	}
 	// One cluster may install a base several times, as for each tenant.
@@ -104,7 +105,7 @@ func (l *links) holdOn(c *cluster) bool {
 // linksOf reads an install for what it needs, as the index does with a file.
 func (e *evaluation) linksOf(in *Install) *links {
 	for _, d := range e.Earlier {
-		if l := d.links[in.installKey()]; l != nil && e.areCurrent(l.versions) && l.holdOn(in.cluster) {
+		if l := d.linksOf(in); l != nil && e.areCurrent(l.versions) && l.holdOn(in.cluster) {
 			return l
 		}
 	}

@@ -73,8 +73,8 @@ func (s Scope) onlyValuesRead(name string, definition source.Span) bool {
 		return false
 	}
 	var paths []string
-	for _, c := range s.install.deployments.clusters {
-		for _, a := range c.applied {
+	for _, other := range s.install.deployments.summaries {
+		for _, a := range other.cluster.applied {
 			if !a.variables.defines(definition) {
 				continue
 			}

@@ -65,7 +65,7 @@ func (s Scope) mayBeOfAnotherCluster(o resource.Object) bool {
 	if s.install == nil || s.install.deployments == nil {
 		return s.cluster != nil
 	}
-	return s.install.deployments.built[placeOf(o)]
+	return s.install.deployments.isBuilt(placeOf(o))
 }
 
 // Place returns where the object is installed from.
@@ -82,7 +82,7 @@ func (s Scope) IsOfOtherClusters(path string) bool {
 	if !knowsAllClusters || !s.cluster.usesFlux() || s.cluster.applies(path) {
 		return false
 	}
-	return slices.ContainsFunc(s.install.deployments.clusters, func(c *cluster) bool { return c.usesFlux() && c.applies(path) })
+	return s.install.deployments.anyAbout(path, func(other *summary) bool { return other.cluster.usesFlux() && other.cluster.applies(path) })
 }
 
 // IsRenamed reports whether the object that a reference was written for is built along with it, and has another name by now.

@@ -21,13 +21,13 @@ func deploymentsOf(r resource.Reader) *Deployments {
 // AsWritten returns an object of the reader's file as its tool gets it. It reports false for one that is read as a part of installs instead.
 func AsWritten(r resource.Reader, o resource.Object) (resource.Object, bool) {
 	d := deploymentsOf(r)
-	if d.unchanged[placeOf(o)] {
+	if d.isUnchanged(placeOf(o)) {
 		dialect := o.Dialect
 		dialect.YAML12 = true
 		o.Doc = o.With(dialect)
 		return o, true
 	}
-	return o, !d.built[placeOf(o)]
+	return o, !d.isBuilt(placeOf(o))
 }
 
 var notBuilt = &values.Cause{Name: "resource of a kustomization that is not built", Cure: "include it in an overlay that kustomize build accepts"}
@@ -37,7 +37,7 @@ func WhyIncomplete(r resource.Reader, o resource.Object, isPatch bool) *values.C
 	switch d := deploymentsOf(r); {
 	case isPatch:
 		return tool.Patch
-	case !d.unchanged[placeOf(o)] && r.IsOffered(resource.ListedKey(r.Path)):
+	case !d.isUnchanged(placeOf(o)) && r.IsOffered(resource.ListedKey(r.Path)):
 		return notBuilt
 	default:
 		return d.unappliedPatches(r.Path).Cause

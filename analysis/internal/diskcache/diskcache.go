@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/valuesls/valuesls/internal/cachedir"
 	"github.com/valuesls/valuesls/internal/panics"
 )
 
@@ -31,24 +32,12 @@ type Cache struct {
 	writing sync.WaitGroup
 }
 
-// Folder returns the top folder of all that valuesls caches, or "" if the user has none.
-func Folder() string {
-	dir := os.Getenv("VALUESLS_CACHE")
-	if user, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(user, "valuesls")
-	}
-	if abs, err := filepath.Abs(dir); dir != "" && err == nil {
-		return abs
-	}
-	return ""
-}
-
-// Open returns the cache in [Folder], without touching it. A test gets one only if it sets VALUESLS_CACHE.
+// Open returns the cache in [cachedir.Path], without touching it. A test gets one only if it sets VALUESLS_CACHE.
 func Open() *Cache {
 	if testing.Testing() && os.Getenv("VALUESLS_CACHE") == "" {
 		return nil
 	}
-	dir := Folder()
+	dir := cachedir.Path()
 	build, err := thisBuild()
 	if dir == "" || err != nil {
 		return nil

@@ -34,7 +34,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart/loader"
 
-	"github.com/valuesls/valuesls/analysis/internal/diskcache"
+	"github.com/valuesls/valuesls/internal/cachedir"
 )
 
 // limits bound one download.
@@ -71,7 +71,7 @@ type Cache struct {
 // Open returns the cache in dir without touching it. An empty dir means
 // $VALUESLS_CACHE, or else valuesls in the user's cache folder.
 func Open(dir string) *Cache {
-	dir = cmp.Or(dir, diskcache.Folder())
+	dir = cmp.Or(dir, cachedir.Path())
 	c := &Cache{limits: defaultLimits, helm: newHelmCache()}
 	if abs, err := filepath.Abs(dir); dir != "" && err == nil {
 		c.dir = filepath.Join(abs, "v1")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/valuesls/valuesls/internal/cachedir"
 )
 
 // maxAge is how long a file stays after its last use.
@@ -28,15 +30,9 @@ type Dir struct {
 // New returns the folder for temporary files in the user's cache folder. It writes nothing yet.
 func New() *Dir {
 	d := &Dir{private: "session-" + rand.Text()[:10]}
-	cache := os.Getenv("VALUESLS_CACHE")
-	if cache == "" {
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return d
-		}
-		cache = filepath.Join(base, "valuesls")
+	if cache := cachedir.Path(); cache != "" {
+		d.root = filepath.Join(cache, "view")
 	}
-	d.root, _ = filepath.Abs(filepath.Join(cache, "view"))
 	return d
 }
 

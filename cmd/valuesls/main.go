@@ -2,14 +2,15 @@
 //
 // Run "valuesls help" for its commands.
 //
-// Each command has a file of its name: check.go, fix.go, explain.go, fetch.go, serve.go and version.go.
-// The other files are shared:
+// Each command has a file of its name, such as check.go. The other files are shared:
 //   - main.go chooses the exit status, interrupt.go handles signals, and root.go assembles the commands.
 //   - flags.go defines the flags that several commands take, and input.go reads standard input and pipes.
 //   - invocation.go opens the workspace and finds the files to work on. workspace.go chooses its folders.
+//   - archive.go tells whether a named archive is the chart to check, and since.go finds the files that a change reaches.
+//   - arguments.go repeats the arguments, for advice that names another command.
 //   - fixall.go applies fixes to many files until none is left.
 //
-// Package internal/report formats the results.
+// Package internal/report formats the results, and internal/startup does what must come before main.
 package main
 
 import (

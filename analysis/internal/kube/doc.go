@@ -7,11 +7,12 @@
 //
 // The entry points:
 //   - kube.go has the [Validator], which picks the rules for an object's kind.
-//   - served.go refuses the kinds that the server does not have.
 //   - verdict.go has its answer, with the causes for which an object is not judged.
-//   - describe.go documents a field, for hover and completion.
+//   - warm.go builds its tables ahead of the first object.
+//   - served.go refuses the kinds that the server does not have.
+//   - describe.go documents a field, for hover and completion, and constraint.go says what the server demands of it.
 //   - decode.go parses a manifest, and kind.go tells kinds apart.
-//   - scan.go finds the CRDs in a YAML stream, and crd.go compiles one on first use.
+//   - scan.go finds the CRDs in a YAML stream, and crd.go compiles one on first use. stored.go keeps its schemas in the disk cache.
 //   - definitions.go picks the CRD for a kind. linked.go makes one from Go types and catalog.go
 //     from a JSON Schema, and origin.go says how far each is believed.
 //

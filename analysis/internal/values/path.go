@@ -7,6 +7,7 @@
 //   - value.go compares, copies and merges values, and path.go addresses them.
 //   - node.go holds a value together with where it was written.
 //   - unknown.go stands for a value that only the deploy tool knows.
+//   - text.go tells the booleans and numbers that a string spells.
 //   - change.go describes and applies changes.
 //   - violation.go is what a validator reports about a value.
 package values

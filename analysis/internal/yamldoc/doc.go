@@ -33,4 +33,5 @@
 // # Documentation
 //
 //   - docs.go reads what comments say of each key, and examples.go reads commented-out YAML.
+//   - annotations.go finds the comments that name a key's path.
 package yamldoc

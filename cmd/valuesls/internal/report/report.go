@@ -1,8 +1,15 @@
 // Package report prints what the analysis found, for people and for programs.
 //
 // report.go assembles a [Report], locate.go converts its offsets to lines and columns, and summary.go and causes.go count
-// and word its last lines. text.go, json.go, sarif.go and github.go each write one output format.
-// diff.go and explain.go write the output of "fix --diff" and "explain".
+// and word its last lines. text.go, json.go, sarif.go and github.go each write one output format,
+// and fingerprint.go identifies a result in SARIF.
+//
+// The other commands have these files:
+//   - changes.go has the [Changes] of "diff". changerows.go makes their lines, changegroups.go joins
+//     the releases that change alike, and changetext.go writes text and Markdown.
+//   - releases.go has the [Releases] of "releases", and releasetable.go their table.
+//   - explain.go writes the output of "explain". It shares target.go, on a release's Helm and Kubernetes, with "releases".
+//   - diff.go writes the output of "fix --diff".
 package report
 
 import (

@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// Rules is the text of rules.md.
+// rules is the text of rules.md.
 //
 //go:embed rules.md
-var Rules string
+var rules string
 
 // Rule returns the section of rules.md on one rule as a page of its own, or "".
 func Rule(code string) string {
-	_, section, found := strings.Cut(Rules, "\n### "+code+"\n")
+	_, section, found := strings.Cut(rules, "\n### "+code+"\n")
 	if !found {
 		return ""
 	}

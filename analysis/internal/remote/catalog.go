@@ -14,8 +14,8 @@ import (
 	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
-// DefaultCatalog is datreeio/CRDs-catalog.
-const DefaultCatalog = "https://raw.githubusercontent.com/datreeio/CRDs-catalog/main"
+// defaultCatalog is datreeio/CRDs-catalog.
+const defaultCatalog = "https://raw.githubusercontent.com/datreeio/CRDs-catalog/main"
 
 // noCatalog is the setting that turns the catalogue off.
 const noCatalog = "none"
@@ -34,7 +34,7 @@ func CatalogURL(catalog, group, version, kind string) string {
 	if catalog == noCatalog || !wellFormedKind.MatchString(group+"/"+version+"/"+kind) {
 		return ""
 	}
-	if catalog = cmp.Or(catalog, DefaultCatalog); !catalogField.MatchString(catalog) {
+	if catalog = cmp.Or(catalog, defaultCatalog); !catalogField.MatchString(catalog) {
 		catalog = strings.TrimSuffix(catalog, "/") + "/" + catalogLayout
 	}
 	firstLabel, _, _ := strings.Cut(group, ".")

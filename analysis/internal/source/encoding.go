@@ -7,9 +7,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Decode returns data as UTF-8. It converts the UTF-16 that PowerShell writes
+// decode returns data as UTF-8. It converts the UTF-16 that PowerShell writes
 // and that Helm reads, and keeps the byte order mark as a character.
-func Decode(data []byte) []byte {
+func decode(data []byte) []byte {
 	if enc := utf16Of(data); enc != nil {
 		if text, err := enc.NewDecoder().Bytes(data); err == nil {
 			return text

@@ -137,7 +137,7 @@ func (f Files) IsLink(path string) bool {
 // The caller must not change the result.
 func (f Files) Read(path string) ([]byte, error) {
 	data, err := f.ReadBytes(path, MaxFileSize)
-	return Decode(data), err
+	return decode(data), err
 }
 
 // ReadBytes returns the bytes of a file that is no larger than limit.

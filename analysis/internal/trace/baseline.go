@@ -51,8 +51,8 @@ func (w Workarounds) With(changes ...values.Change) Workarounds {
 	return w
 }
 
-// Without returns the workarounds with a template left out.
-func (w Workarounds) Without(template string) Workarounds {
+// without returns the workarounds with a template left out.
+func (w Workarounds) without(template string) Workarounds {
 	w.skipped = append(slices.Clone(w.skipped), template)
 	return w
 }

@@ -225,7 +225,7 @@ func (d *diagnoser) workAround(ctx context.Context, c Cause) error {
 		return nil
 	}
 	next := d.setup
-	next.Workarounds = next.Without(c.File)
+	next.Workarounds = next.without(c.File)
 	if name := c.Failure.Undefined(); name != "" {
 		// Without the library "common", each template that includes a "common.*" fails in the same way.
 		library, _, _ := strings.Cut(name, ".")

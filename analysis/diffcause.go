@@ -104,7 +104,8 @@ func wordsOnlyIn(value, other any) []string {
 
 func followsAppVersion(was, now *charts.Chart, template string, field change.Field) bool {
 	old, current := appVersionOf(was, template), appVersionOf(now, template)
-	return old != current && old != "" && field.Was != nil && strings.ReplaceAll(fmt.Sprint(field.Was), old, current) == fmt.Sprint(field.Now)
+	isChanged := old != "" && old != current
+	return isChanged && field.Was != nil && strings.ReplaceAll(fmt.Sprint(field.Was), old, current) == fmt.Sprint(field.Now)
 }
 
 func appVersionOf(c *charts.Chart, template string) string {

@@ -99,7 +99,8 @@ func (n Nearby) mayBeTemplate() bool {
 
 func (n Nearby) isPastFirstDocument(d Diagnostic) bool {
 	layer := d.found.Layer
-	return d.Rule == finding.YAMLSyntax && layer != nil && layer.Syntax != nil && layer.Syntax.Document > 0
+	isSyntaxErrorOfLayer := d.Rule == finding.YAMLSyntax && layer != nil && layer.Syntax != nil
+	return isSyntaxErrorOfLayer && layer.Syntax.Document > 0
 }
 
 // Explain is [Snapshot.Explain] for an offset in the file, without the landings.

@@ -88,8 +88,9 @@ func (f *fixer) round(ctx context.Context) (changed bool, err error) {
 // plan returns the fixed text of a file, or nil if there is nothing to do.
 func (f *fixer) plan(ctx context.Context, path string) (*change, error) {
 	before, err := f.snapshot.Text(path)
-	if err != nil || len(before) == 0 || !f.mayRewrite(path) || f.snapshot.IsUnrelated(path) {
-		return nil, nil //nolint:nilerr // The check that follows reports an unreadable file.
+	hasText := err == nil && len(before) > 0 // The check that follows reports an unreadable file.
+	if !hasText || !f.mayRewrite(path) || f.snapshot.IsUnrelated(path) {
+		return nil, nil
 	}
 	edits, cleared, err := f.snapshot.FixAll(ctx, path, f.unsafe)
 	if err != nil || len(edits) == 0 {

@@ -128,8 +128,9 @@ func (w *workspaceFlags) inferChartFlag(paths []string) []string {
 	}
 	hasValues := len(w.values) > 0 || w.setsValues()
 	isChartWithValues := hasValues && exists(filepath.Join(path, "Chart.yaml"))
-	isArchive := strings.HasSuffix(path, ".tgz") && exists(path) && (hasValues || !isPartOrUnrelated(path))
-	if isChartWithValues || isArchive {
+	isArchive := strings.HasSuffix(path, ".tgz") && exists(path)
+	isPackedChart := isArchive && (hasValues || !isPartOrUnrelated(path))
+	if isChartWithValues || isPackedChart {
 		w.chart = path
 		return nil
 	}

@@ -82,7 +82,8 @@ func askedFor(found [][]analysis.Deployed, targets, args []string) (all []analys
 	namesRoot := slices.ContainsFunc(slices.Concat(found...), isOfNamedRoot)
 	for i, releases := range found {
 		for _, d := range releases {
-			if !namesRoot || d.Root == "" || isOfNamedRoot(d) || isNamed(targets[i]) {
+			isOfOtherRoot := namesRoot && d.Root != "" && !isOfNamedRoot(d)
+			if !isOfOtherRoot || isNamed(targets[i]) {
 				all = append(all, d)
 			}
 		}

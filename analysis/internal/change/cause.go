@@ -141,7 +141,8 @@ func (c *Comparison) causesBesideValues(o Object) (causes []Cause) {
 
 func rendersForSameTarget(a, b instance.Target) bool {
 	isSameRelease := a.Name == b.Name && a.Namespace == b.Namespace
-	return isSameRelease && a.Helm == b.Helm && a.KubeVersion == b.KubeVersion && slices.Equal(a.APIVersions, b.APIVersions)
+	isSameCluster := a.KubeVersion == b.KubeVersion && slices.Equal(a.APIVersions, b.APIVersions)
+	return isSameRelease && isSameCluster && a.Helm == b.Helm
 }
 
 func topOf(in *instance.Instance, template string) source.Span {

@@ -95,7 +95,7 @@ func (w *fieldWalker) compare(at place, was, now View) {
 	wasType, nowType := values.TypeOf(was.Real), values.TypeOf(now.Real)
 	isAlike := wasType == nowType
 	if key := at.path.Key(); key == "labels" || key == "annotations" {
-		isAlike = (wasType == values.Object || was.Real == nil) && (nowType == values.Object || now.Real == nil)
+		isAlike = isMapOrAbsent(was.Real) && isMapOrAbsent(now.Real)
 	}
 	switch {
 	case isAlike && (wasType == values.Object || nowType == values.Object):
@@ -138,16 +138,19 @@ func minorOf(path values.Path, was, now any) Minor {
 	inMetadata := func(part string) bool {
 		return path.Parent().Key() == part && strings.HasSuffix(strings.ToLower(path.Parent().Parent().Key()), "metadata")
 	}
+	isOnBothSides := was != nil && now != nil
 	areSums := sha256Sum.MatchString(fmt.Sprint(was)) && sha256Sum.MatchString(fmt.Sprint(now))
 	switch {
 	case path.HasPrefix(values.Keys("spec", "versions")) && slices.Contains(path, any("openAPIV3Schema")):
 		return CRDSchema
 	case slices.Contains(path, any("volumeClaimTemplates")):
 		return "" // Any change of these makes the upgrade fail.
-	case inMetadata("labels") && slices.Contains(versionLabels, path.Key()) && was != nil && now != nil:
+	case inMetadata("labels") && slices.Contains(versionLabels, path.Key()) && isOnBothSides:
 		return VersionLabel
 	case inMetadata("annotations") && (checksumKey.MatchString(path.Key()) || areSums):
 		return Checksum
 	}
 	return ""
 }
+
+func isMapOrAbsent(v any) bool { return v == nil || values.TypeOf(v) == values.Object }

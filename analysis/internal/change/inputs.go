@@ -55,9 +55,10 @@ func (c *Comparison) causeInValues(path values.Path) Cause {
 		cause.WasAt = v.KeyPlace()
 	}
 	// A value that is missing on one side may be in a layer that cannot be read there.
-	mayBeHidden := (cause.At.File == "" && hidesMore(after, before)) || (cause.WasAt.File == "" && hidesMore(before, after))
+	mayBeHiddenNow := cause.At.File == "" && hidesMore(after, before)
+	mayHaveBeenHidden := cause.WasAt.File == "" && hidesMore(before, after)
 	switch {
-	case mayBeHidden, isUnknown(before, path), isUnknown(after, path):
+	case mayBeHiddenNow, mayHaveBeenHidden, isUnknown(before, path), isUnknown(after, path):
 		cause.Kind = Unknown
 	case after.IsChartDefault(path):
 		cause.Kind = Default

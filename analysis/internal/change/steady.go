@@ -48,7 +48,8 @@ var dataKinds = []string{"Secret", "ConfigMap"}
 
 // looksUp reports whether the template of an object asks the cluster for something that may decide the object.
 func looksUp(side *trace.Baseline, o manifest.Object) bool {
-	dependsOnData := slices.Contains(dataKinds, o.Kind()) || o.Kind() == "Job" || o.Kind() == "Pod" || o.IsCustom()
+	runsOnce := o.Kind() == "Job" || o.Kind() == "Pod"
+	dependsOnData := slices.Contains(dataKinds, o.Kind()) || runsOnce || o.IsCustom()
 	return slices.ContainsFunc(side.Instance().Index().LookedUpKinds(o.File), func(kind string) bool {
 		return dependsOnData || !slices.Contains(dataKinds, kind)
 	})

@@ -48,8 +48,9 @@ func (c *Comparison) TreatmentOf(o Object) Treatment {
 func (c *Comparison) mayBeSame(removed, added Object) bool {
 	was := cmp.Or(removed.Namespace, c.Before.Instance().Release.Namespace)
 	now := cmp.Or(added.Namespace, c.After.Instance().Release.Namespace)
-	isNamesake := added.IsAdded() && added.Group == removed.Group && added.Kind == removed.Kind && added.Name == removed.Name
-	return isNamesake && (was == now || was == "" || now == "" || render.HoldsStandIn(now))
+	isNamesake := added.Group == removed.Group && added.Kind == removed.Kind && added.Name == removed.Name
+	isNamespaceUnknown := was == "" || now == "" || render.HoldsStandIn(now)
+	return added.IsAdded() && isNamesake && (was == now || isNamespaceUnknown)
 }
 
 // IsMoved reports whether an object goes to another namespace along with its release.
@@ -69,7 +70,10 @@ func (c *Comparison) Uninstalls() bool {
 	before, after := c.Before.Instance(), c.After.Instance()
 	hasOtherChart := before.Chart.Helm.Name() != after.Chart.Helm.Name()
 	upgrade := after.Release.Upgrade
-	return (upgrade.UninstallsOnRename && c.isRenamed()) || (upgrade.UninstallsOnOtherChart && hasOtherChart)
+	if upgrade.UninstallsOnRename && c.isRenamed() {
+		return true
+	}
+	return upgrade.UninstallsOnOtherChart && hasOtherChart
 }
 
 // IsKeptFromHelm reports whether an installed object has the resource policy that stops Helm from deleting it.
@@ -78,7 +82,8 @@ func IsKeptFromHelm(o manifest.Object) bool { return o.Annotation("helm.sh/resou
 func (c *Comparison) treatmentByHelm(o Object) Treatment {
 	after := c.After.Instance()
 	wasHook, isHook := render.IsHook(o.Before.Value), render.IsHook(o.After.Value)
-	leavesRelease := c.Uninstalls() || o.IsRemoved() || (isHook && !wasHook)
+	becomesHook := isHook && !wasHook
+	leavesRelease := c.Uninstalls() || o.IsRemoved() || becomesHook
 	switch {
 	case c.isRenamed() && !c.Uninstalls(): // A second release is installed beside the first.
 		return Left

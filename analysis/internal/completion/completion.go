@@ -62,5 +62,8 @@ func (r Request) List(ctx context.Context) (items []Item, provisional bool) {
 func (r Request) touchesIndicator() bool {
 	text, _ := r.Files.Read(r.File)
 	at := r.Cursor.Word.Start
-	return at > 0 && at <= len(text) && (text[at-1] == '-' || text[at-1] == ':')
+	if at <= 0 || at > len(text) {
+		return false
+	}
+	return text[at-1] == '-' || text[at-1] == ':'
 }

@@ -36,7 +36,8 @@ func (r Request) namesNoKeys(path values.Path) bool { return len(path) > 0 && le
 
 // isNamedByUser reports an entry such as extraVolumes.scratch.
 func (r Request) isNamedByUser(path values.Path) bool {
-	return len(path) > 1 && !values.IsIndex(path[len(path)-1]) && r.namesNoKeys(path) && !r.Knows(path)
+	isNestedKey := len(path) > 1 && !values.IsIndex(path[len(path)-1])
+	return isNestedKey && r.namesNoKeys(path) && !r.Knows(path)
 }
 
 // countFiles counts for each key the files other than own, by the source that knows of most.

@@ -123,7 +123,10 @@ func (s *survey) findInstalled(group string) (all []installed) {
 		}
 	}
 	for _, p := range s.pinsFor(group) {
-		if p.hasGroup(group) && !isLeftOut(p.file) && (p.dependent == "" || !s.surveyChart(p.dependent).LeavesOut(p.chart)) {
+		if !p.hasGroup(group) || isLeftOut(p.file) {
+			continue
+		}
+		if isDisabledSubchart := p.dependent != "" && s.surveyChart(p.dependent).LeavesOut(p.chart); !isDisabledSubchart {
 			add(p.file)
 		}
 	}

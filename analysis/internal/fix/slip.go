@@ -36,7 +36,10 @@ func SlippedWord(name, other string) (word, meant string) {
 	word, meant = firstWord(name[start:]), firstWord(other[start:])
 	isRestSame := name[start+len(word):] == other[start+len(meant):]
 	isPlural := word == meant+"s" || meant == word+"s"
-	if !isRestSame || isPlural || max(len(word), len(meant)) < minSlipWord || likenessOf(word, meant) != Mistyped {
+	if !isRestSame || isPlural {
+		return "", ""
+	}
+	if isShort := max(len(word), len(meant)) < minSlipWord; isShort || likenessOf(word, meant) != Mistyped {
 		return "", ""
 	}
 	return word, meant

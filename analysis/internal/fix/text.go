@@ -127,7 +127,9 @@ func Escape(v instance.Value) []finding.Suggestion {
 	// With {{ if .Values.x }} in the text, its {{ else }} and {{ end }} are Helm's too.
 	sharedControl := slices.ContainsFunc(tmplindex.Actions(text), tmplindex.Action.ControlsForHelm)
 	escaped := tmplindex.ReplaceActions(text, func(a tmplindex.Action) string {
-		if a.IsForHelm() || (sharedControl && a.IsControl()) || strings.Contains(string(a), "`") {
+		isHelms := a.IsForHelm() || (sharedControl && a.IsControl())
+		fitsRawString := !strings.Contains(string(a), "`")
+		if isHelms || !fitsRawString {
 			return string(a)
 		}
 		return "{{`" + string(a) + "`}}"

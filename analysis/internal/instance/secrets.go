@@ -34,7 +34,8 @@ func (in *Instance) sharesSecretText(path values.Path) bool {
 	in.aliasedSecrets.Do(func() {
 		in.aliasedSecrets.spans = map[source.Span]bool{}
 		for v := range in.Written() {
-			if v.Origin != nil && v.Type() == values.String && (in.isSecretAt(v.Path) || in.isSecretAt(v.Origin.Path())) {
+			isAliasedText := v.Origin != nil && v.Type() == values.String
+			if isAliasedText && (in.isSecretAt(v.Path) || in.isSecretAt(v.Origin.Path())) {
 				in.aliasedSecrets.spans[v.Span()] = true
 			}
 		}
@@ -84,7 +85,10 @@ var objectOrContent = lazyregexp.New(`(?i)(secret|credential)s?$`)
 func (in *Instance) isStatedSecret(path values.Path) bool {
 	for _, layer := range in.Release.Layers {
 		n := layer.Root.Find(path)
-		if n != nil && (layer.Sensitive || n.Sensitive || slices.ContainsFunc(n.PrintedKeys, namesSecret)) {
+		if n == nil {
+			continue
+		}
+		if layer.Sensitive || n.Sensitive || slices.ContainsFunc(n.PrintedKeys, namesSecret) {
 			return true
 		}
 	}
@@ -191,7 +195,8 @@ func (in *Instance) Masked(path values.Path, v any) any {
 // Hides reports whether the value at path is a secret scalar. A switch, an empty value and an unknown one give nothing away.
 func (in *Instance) Hides(path values.Path, value any) bool {
 	t := values.TypeOf(value)
-	return (t == values.String || t.Numeric()) && values.Truthy(value) && in.IsSecret(path)
+	isTextOrNumber := t == values.String || t.Numeric()
+	return isTextOrNumber && values.Truthy(value) && in.IsSecret(path)
 }
 
 var keyOnLine = lazyregexp.New(`([\w.-]+)["']?\s*(=|:\s*[^\s#]|,\s*"?value)`)

@@ -14,7 +14,8 @@ func (in *Instance) HasUnseenValues() bool {
 
 // hasUnseenKeys reports whether any key at all may have a value that cannot be seen here.
 func (in *Instance) hasUnseenKeys() bool {
-	return in.Release.HasOpaqueLayer() || in.HasSyntaxError() || (in.Chart != nil && len(in.Chart.Missing) > 0)
+	lacksDependency := in.Chart != nil && len(in.Chart.Missing) > 0
+	return in.Release.HasOpaqueLayer() || in.HasSyntaxError() || lacksDependency
 }
 
 // UnseenValuesReach reports whether what a template renders may depend on a value that cannot be seen here.

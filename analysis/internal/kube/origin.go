@@ -137,7 +137,13 @@ func (o Origin) mayLack(v values.Violation, kind Kind) bool {
 func (o Origin) vouchesFor(v values.Violation) bool {
 	isOfType := v.Kind == values.WrongType || v.Kind == values.BadQuantity || v.Kind == values.OddQuantity
 	isInMetadata := len(v.Path) > 0 && v.Path[0] == "metadata" // which Kubernetes itself judges
-	return o == Installed || isOfType || isInMetadata || (o == Linked && v.Kind == values.UnknownField)
+	switch {
+	case o == Installed, isOfType, isInMetadata:
+		return true
+	case o == Linked:
+		return v.Kind == values.UnknownField
+	}
+	return false
 }
 
 // mayBeNewName reports whether a violation is about a field or choice that does not look like a slip for a known one.

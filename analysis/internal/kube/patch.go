@@ -91,7 +91,8 @@ func withoutEmptyDefaults(stored, installed values.Map) values.Map {
 	var empty []values.Path
 	for path, v := range values.All(stored) {
 		table, isMap := v.(values.Map)
-		if _, isOwned := values.Get(installed, path); isMap && len(table) == 0 && !isOwned && path.Key() != "" {
+		isEmptyField := isMap && len(table) == 0 && path.Key() != ""
+		if _, isOwned := values.Get(installed, path); isEmptyField && !isOwned {
 			empty = append(empty, path)
 		}
 	}

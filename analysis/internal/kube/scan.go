@@ -106,7 +106,13 @@ type keyFilter func(indent int, key, rest []byte) bool
 // isOftenTemplated picks the parts of a CRD that judge no object, and that are seldom valid YAML without their actions.
 func isOftenTemplated(indent int, key, _ []byte) bool {
 	const maxSpecIndent = 4 // the keys of a schema lie deeper
-	return (indent == 0 && string(key) == "metadata") || (indent <= maxSpecIndent && string(key) == "conversion")
+	switch string(key) {
+	case "metadata":
+		return indent == 0
+	case "conversion":
+		return indent <= maxSpecIndent
+	}
+	return false
 }
 
 func isSchema(_ int, key, rest []byte) bool {

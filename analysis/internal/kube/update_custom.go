@@ -28,8 +28,10 @@ func (r *customRules) judgeUpdate(ctx context.Context, installed, obj values.Map
 // transitionViolations returns what only the rules with oldSelf refuse. Ratcheting never excuses those,
 // and whatever it does excuse is refused in a new object too, so it has no part here.
 func (r *customRules) transitionViolations(ctx context.Context, installed, obj values.Map, server Server) []values.Violation {
-	hasRules := reachesCEL(obj, r.structural)
-	if !hasRules || holdsHugeQuantity(installed) || holdsHugeQuantity(obj) || rejects(check(obj, r.shape)) {
+	if hasRules := reachesCEL(obj, r.structural); !hasRules {
+		return nil
+	}
+	if holdsHugeQuantity(installed) || holdsHugeQuantity(obj) || rejects(check(obj, r.shape)) {
 		return nil
 	}
 	if violations, _ := r.violationsIn(ctx, installed, server); rejects(violations) {

@@ -38,7 +38,8 @@ func (t Text) CopiesIn(pod manifest.Pod) (folders []string) {
 			env[variable.Child("name").Text()] = variable.Child("value").Text()
 		}
 		label, hasLabel := t.Object.At("metadata", "labels", env["LABEL"]).Get()
-		if hasLabel && t.Object.MayShareNamespace(pod.Spec.Object) && (env["LABEL_VALUE"] == "" || label == env["LABEL_VALUE"]) {
+		isSelected := hasLabel && (env["LABEL_VALUE"] == "" || label == env["LABEL_VALUE"])
+		if isSelected && t.Object.MayShareNamespace(pod.Spec.Object) {
 			folders = append(folders, env["FOLDER"])
 		}
 	}

@@ -30,7 +30,8 @@ const shortestPart = 3
 func (s swap) fills(field publicField) bool {
 	decoy, text := printed(s.decoy), printed(field.value)
 	_, isText := field.value.(string)
-	return text == decoy || (isText && len(decoy) >= shortestPart && strings.Contains(text, decoy))
+	isPartOfText := isText && len(decoy) >= shortestPart && strings.Contains(text, decoy)
+	return text == decoy || isPartOfText
 }
 
 // publicFieldsOfDecoys returns the public fields that the decoys change.

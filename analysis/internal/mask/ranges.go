@@ -143,10 +143,16 @@ func betweenSharedEnds(line, other string) []source.Range {
 }
 
 func isWordByte(c byte) bool {
-	return c >= utf8.RuneSelf || ('0' <= c && c <= '9') || ('a' <= c|0x20 && c|0x20 <= 'z')
+	return c >= utf8.RuneSelf || isAlphanumeric(c)
 }
 
-func isBase64Byte(c byte) bool { return c == '+' || c == '/' || (c < utf8.RuneSelf && isWordByte(c)) }
+func isAlphanumeric(c byte) bool {
+	isDigit := '0' <= c && c <= '9'
+	isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
+	return isDigit || isLetter
+}
+
+func isBase64Byte(c byte) bool { return c == '+' || c == '/' || isAlphanumeric(c) }
 
 // wordAround widens a range to whole words, or to all of the base64 that it lies in.
 func wordAround(line string, r source.Range) source.Range {

@@ -143,7 +143,8 @@ func (c comparison) compare(ctx context.Context, switches []values.Change, marke
 func firstDifference(was, now render.Result) (file string, differs bool) {
 	if was.Failure != nil || now.Failure != nil {
 		sameLine := func(a, b render.Position) bool { return a.File == b.File && a.Line == b.Line }
-		isSame := was.Failure != nil && now.Failure != nil && was.Failure.Kind == now.Failure.Kind && slices.EqualFunc(was.Failure.Trail, now.Failure.Trail, sameLine)
+		bothFail := was.Failure != nil && now.Failure != nil
+		isSame := bothFail && was.Failure.Kind == now.Failure.Kind && slices.EqualFunc(was.Failure.Trail, now.Failure.Trail, sameLine)
 		return "its templates", !isSame
 	}
 	for _, name := range distinct(slices.Collect(maps.Keys(was.Files)), slices.Collect(maps.Keys(now.Files))) {

@@ -147,7 +147,10 @@ func (c comparison) checkUnconcerned(ctx context.Context) error {
 	// An app of apps passes the key on to a release that is verified by itself.
 	isParent := len(c.links.ChildrenOf(c.release)) > 0
 	concerns := func(path values.Path) bool {
-		return c.Chart == nil || c.Index().IsNamed(path) || (!isParent && c.Index().IsRead(path))
+		if c.Chart == nil || c.Index().IsNamed(path) {
+			return true
+		}
+		return !isParent && c.Index().IsRead(path)
 	}
 	if i := slices.IndexFunc(changed, concerns); i >= 0 {
 		return fmt.Errorf("%s also gives %s to %s, whose chart is another", filepath.Base(c.file), pathText(changed[i]), c.title())

@@ -177,7 +177,8 @@ func (p *plan) checkWithoutChart(f found, in *instance.Instance) error {
 		if r.Chart.Path != "" && slices.Contains(p.ChartsAround(key.Chart), p.resolve(r.Chart.Path)) {
 			return in.LoadErr
 		}
-		mayBeOfChart := r.Chart.IsZero() && r.ID.Declared.File != "" && (r.ChartName == "" || r.ChartName == filepath.Base(key.Chart))
+		declaresUnknownChart := r.Chart.IsZero() && r.ID.Declared.File != ""
+		mayBeOfChart := declaresUnknownChart && (r.ChartName == "" || r.ChartName == filepath.Base(key.Chart))
 		if mayBeOfChart && len(patterns{key.Path}.in(in.Values)) > 0 {
 			return fmt.Errorf("the release in %s sets the key, and its chart cannot be worked out", p.where(r.ID.Declared))
 		}

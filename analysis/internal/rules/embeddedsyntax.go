@@ -118,7 +118,8 @@ func stringsNear(p *check.Pass, text language.Text, line int) (near []check.Valu
 	distances := map[*values.Node]int{}
 	for v := range p.Entries() {
 		literal := longestLiteral(v.AsString())
-		if literal == "" || !strings.Contains(whole, literal) || !v.IsEffective() || !slices.Contains(p.Index().Files(v.Path), text.Object.File) {
+		isInText := literal != "" && strings.Contains(whole, literal)
+		if !isInText || !v.IsEffective() || !slices.Contains(p.Index().Files(v.Path), text.Object.File) {
 			continue
 		}
 		distance := len(whole)

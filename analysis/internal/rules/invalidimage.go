@@ -54,5 +54,6 @@ func reportUnparsedImage(p *check.Pass, v check.Value, image manifest.Field) *ch
 func hasSecondRegistry(name reference.Named) bool {
 	first, rest, _ := strings.Cut(reference.Path(name), "/")
 	isPublic := slices.Contains([]string{"docker.io", "ghcr.io", "quay.io", "registry.k8s.io", "public.ecr.aws"}, reference.Domain(name))
-	return rest != "" && strings.Contains(first, ".") && (isPublic || first == reference.Domain(name))
+	startsWithHost := rest != "" && strings.Contains(first, ".")
+	return startsWithHost && (isPublic || first == reference.Domain(name))
 }

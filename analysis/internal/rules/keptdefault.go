@@ -87,7 +87,8 @@ func fallbackSwitches(p *check.Pass, v check.Value) (switches []values.Path) {
 // checkOtherVersion reports a document that the user writes anew for another API version, and that keeps the default's blocks.
 func checkOtherVersion(p *check.Pass, v check.Value, defaults values.Map) {
 	version, isChanged := changedAPIVersion(p, v)
-	if !isChanged || v.IsChartDefault() || p.HasUnseenValues() || !v.IsUsed(tmplindex.Encoded) {
+	isChangedByUser := isChanged && !v.IsChartDefault()
+	if !isChangedByUser || p.HasUnseenValues() || !v.IsUsed(tmplindex.Encoded) {
 		return
 	}
 	var (

@@ -106,7 +106,8 @@ func reportScaledSet(p *check.Pass, u check.Upgrade, o change.Object) {
 	path := values.Keys("spec", "replicas")
 	was, wasSet := values.Float(o.Before.At(path...).Value())
 	now, isSet := values.Float(o.After.At(path...).Value())
-	isScaledDown := wasSet && isSet && now < was && u.TreatmentOf(o) != change.Left
+	hasFewerReplicas := wasSet && isSet && now < was
+	isScaledDown := hasFewerReplicas && u.TreatmentOf(o) != change.Left
 	if isScaledDown && retention(o.After, "whenScaled") == "Delete" && p.IsSteady(o, path) {
 		p.ReportChange(o, path, "by its retention policy, %s deletes those of the claims %s whose pods it removes", titleOf(o.After), claimNames(o.Before, claimTemplates(o.Before)))
 	}

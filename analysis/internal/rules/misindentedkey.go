@@ -23,7 +23,8 @@ var misindentedKey = &check.Rule{
 	YieldsTo:       []*check.Rule{unreadKey, respeltKey},
 	CoversChildren: true,
 	Value: func(p *check.Pass, v check.Value) {
-		if v.Path.Key() == "" || v.Value == nil || v.Origin != nil || v.HasDefault() {
+		isKeyWrittenHere := v.Path.Key() != "" && v.Origin == nil
+		if !isKeyWrittenHere || v.Value == nil || v.HasDefault() {
 			return
 		}
 		if empty, ok := emptyKeyBefore(v); ok && belongsIn(p, empty, v) {
@@ -81,7 +82,9 @@ func ownPlaceAbove(p *check.Pass, v check.Value) (values.Path, bool) {
 	}
 	to := v.Path.Parent().Parent().Child(v.Step)
 	def, hasDefault := p.Default(to)
-	if !hasDefault || instance.OtherShape(def, v.Value) || v.Layer.Root.Find(to) != nil || !p.Index().IsNamed(to) {
+	fitsDefault := hasDefault && !instance.OtherShape(def, v.Value)
+	isTaken := v.Layer.Root.Find(to) != nil
+	if !fitsDefault || isTaken || !p.Index().IsNamed(to) {
 		return nil, false
 	}
 	if v.Type() == values.Object {

@@ -118,7 +118,8 @@ func misspeltFolder(argument manifest.Field, folders []string) []check.Flaw {
 //	volumes: [{name: scratch, emptyDir: {}}]
 //	volume_mounts: [{name: scrtach, mountPath: /scratch}]
 func reportMisspeltMount(p *check.Pass, v check.Value) {
-	if v.Path.Key() != "name" || len(v.Path) < 3 || v.Parent.Child("mountPath") == nil || !values.IsIndex(v.Parent.Step) {
+	isNameOfItem := v.Path.Key() == "name" && len(v.Path) >= 3 && values.IsIndex(v.Parent.Step)
+	if !isNameOfItem || v.Parent.Child("mountPath") == nil {
 		return
 	}
 	mounts := v.Enclosing().Enclosing()

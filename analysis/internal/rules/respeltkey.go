@@ -23,14 +23,16 @@ var respeltKey = &check.Rule{
 	CoversChildren: true,
 	Value: func(p *check.Pass, v check.Value) {
 		parent, key := v.Path.Parent(), v.Path.Key()
-		if v.Path.InList() || v.Value == nil || v.HasDefault() || isProxyVariable(key) {
+		addsKey := !v.Path.InList() && v.Value != nil && !v.HasDefault()
+		if !addsKey || isProxyVariable(key) {
 			return
 		}
 		def, _ := p.Default(parent)
 		defaults, _ := def.(values.Map)
 		for _, name := range fix.Resembling(key, slices.Sorted(maps.Keys(defaults)), fix.Recased) {
 			meant := parent.Child(name)
-			if defaults[name] == nil || p.IsSet(meant) || p.Knows(v.Path) || !p.PassesThrough(v.Path) {
+			isDefaultKept := defaults[name] != nil && !p.IsSet(meant)
+			if !isDefaultKept || p.Knows(v.Path) || !p.PassesThrough(v.Path) {
 				continue
 			}
 			effect := p.Try(values.MoveTo(v.Path, meant))

@@ -61,7 +61,8 @@ func dormantFeatures(p *check.Pass) (features []*feature) {
 
 // isSetting reports whether v is a scalar or list that asks for something other than the default.
 func isSetting(v check.Value) bool {
-	if v.Type() == values.Object || v.Path.InList() || v.IsUnknown() || !values.Truthy(v.Value) {
+	isScalarOrWholeList := v.Type() != values.Object && !v.Path.InList()
+	if !isScalarOrWholeList || v.IsUnknown() || !values.Truthy(v.Value) {
 		return false
 	}
 	return !values.Equal(v.Value, v.Default()) && v.IsEffective()
@@ -70,7 +71,10 @@ func isSetting(v check.Value) bool {
 // awaitedSwitches returns the switches that seem to keep a setting from having an effect, and that the user has left alone.
 func awaitedSwitches(p *check.Pass, v check.Value) []values.Path {
 	sets := p.MissingSwitches(v.Path)
-	if len(sets) == 0 || p.IsInDisabledBlock(v.Path) || isRepeated(v.Node) || mayServeOthers(v) {
+	if len(sets) == 0 {
+		return nil
+	}
+	if p.IsInDisabledBlock(v.Path) || isRepeated(v.Node) || mayServeOthers(v) {
 		return nil
 	}
 	if slices.ContainsFunc(slices.Concat(sets...), p.IsSet) {

@@ -46,7 +46,10 @@ var unknownMode = &check.Rule{
 
 func isDocumentedChoice(p *check.Pass, v check.Value) bool {
 	about := p.About(v.Path)
-	words := strings.FieldsFunc(about.Doc, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' })
+	words := strings.FieldsFunc(about.Doc, func(r rune) bool {
+		joinsWords := r == '-' || r == '_'
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !joinsWords
+	})
 	return slices.Contains(about.Choices, v.Value) || slices.Contains(words, v.AsString())
 }
 
@@ -76,7 +79,9 @@ func areDistinctWords(a, b string) bool {
 	if strings.EqualFold(a, b) {
 		return false
 	}
-	return max(len(a), len(b)) <= shortWord && len(a) != len(b) || strings.ContainsAny(a+b, "0123456789")
+	areShortAndUneven := max(len(a), len(b)) <= shortWord && len(a) != len(b)
+	areNumbered := strings.ContainsAny(a+b, "0123456789")
+	return areShortAndUneven || areNumbered
 }
 
 // offWords are what people write to get none of the modes.
@@ -85,7 +90,9 @@ var offWords = []string{"none", "off", "no", "false", "disable", "disabled", "ex
 // deploysNothing reports whether every mode, of which the default is one, only adds to what the value deploys.
 func deploysNothing(p *check.Pass, v check.Value, modes []string) bool {
 	def, _ := v.Default().(string)
-	if len(modes) < 2 || !slices.Contains(modes, def) || isPrinted(v) || slices.Contains(offWords, strings.ToLower(v.AsString())) {
+	isDefaultOneOfSeveral := len(modes) >= 2 && slices.Contains(modes, def)
+	asksForNone := slices.Contains(offWords, strings.ToLower(v.AsString()))
+	if !isDefaultOneOfSeveral || isPrinted(v) || asksForNone {
 		return false
 	}
 	for _, mode := range modes {

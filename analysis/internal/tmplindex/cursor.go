@@ -93,7 +93,8 @@ func isStringPart(r rune) bool { return isNamePart(r) || strings.ContainsRune("-
 // CanBeField reports whether a template can write a key after a dot.
 func CanBeField(key string) bool {
 	isMethodOfValues := isValuesMethod(key) || slices.Contains([]string{"Table", "Encode", "PathValue"}, key)
-	return key != "" && strings.TrimFunc(key, isNamePart) == "" && !unicode.IsDigit(rune(key[0])) && !isMethodOfValues
+	isIdentifier := key != "" && strings.TrimFunc(key, isNamePart) == "" && !unicode.IsDigit(rune(key[0]))
+	return isIdentifier && !isMethodOfValues
 }
 
 // Text returns the word.

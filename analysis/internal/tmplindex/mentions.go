@@ -36,7 +36,8 @@ type Mention struct {
 // MentionsAt returns the keys of the values that are named at an offset of a file.
 func (x *Index) MentionsAt(file string, offset int) []Mention {
 	found := x.resolve(x.mentions(), nil, func(m mentioned) bool {
-		return m.form != Computed && m.site.file.name == file && int(m.site.start) <= offset && offset <= int(m.site.end)
+		spansOffset := int(m.site.start) <= offset && offset <= int(m.site.end)
+		return m.form != Computed && m.site.file.name == file && spansOffset
 	})
 	return slices.DeleteFunc(found, func(m Mention) bool { return m.Path == nil })
 }

@@ -152,7 +152,9 @@ func (p *program) findMentions() []mentioned {
 	guess := func(guesses []mentioned) {
 		known := len(found)
 		for _, m := range guesses {
-			if m.guessed = true; !resolved[m.site] && m.form != Computed && (m.parent.inValues() || m.dict != nil) {
+			m.guessed = true
+			isOfValuesOrDict := m.parent.inValues() || m.dict != nil
+			if !resolved[m.site] && m.form != Computed && isOfValuesOrDict {
 				found = append(found, m)
 			}
 		}

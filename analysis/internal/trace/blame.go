@@ -199,7 +199,8 @@ func (s *blameSearch) reachesItsField(path values.Path) bool {
 	value, _ := values.Get(s.instance.Values, path)
 	v := s.problem.Violation
 	isScalarField := v.Kind == values.WrongType && !slices.ContainsFunc(v.Want, values.Type.Collection)
-	return isScalarField && !values.TypeOf(value).Collection() && s.problem.Rejects(value) && path.InList() && path.Key() == v.Path.Key()
+	isRejectedScalar := isScalarField && !values.TypeOf(value).Collection() && s.problem.Rejects(value)
+	return isRejectedScalar && path.InList() && path.Key() == v.Path.Key()
 }
 
 // takesSeveralShapes reports whether the templates look at the type of a map or list, as with kindIs.

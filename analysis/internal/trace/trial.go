@@ -57,7 +57,8 @@ func (s *blameSearch) statusIn(after *Outcome, changes []values.Change) status {
 // both the position of the include, so the first may only be hidden. A refusal that wants another value is no such case.
 func (s *blameSearch) failsForWantOf(after *Outcome, changes []values.Change) bool {
 	was, now := s.problem.Failure, after.Failure
-	if was == nil || now == nil || was.Message == now.Message || !slices.Equal(was.Trail, now.Trail) {
+	failsInSamePlace := was != nil && now != nil && slices.Equal(was.Trail, now.Trail)
+	if !failsInSamePlace || was.Message == now.Message {
 		return false
 	}
 	reads := s.readsWhereItFails(Problem{Failure: now})

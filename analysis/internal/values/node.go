@@ -111,7 +111,8 @@ func (n *Node) Child(step any) *Node {
 	if n == nil {
 		return nil
 	}
-	if i, ok := step.(int); ok && i >= 0 && i < len(n.Children) && n.Children[i].Step == step {
+	i, isIndex := step.(int)
+	if isInRange := isIndex && i >= 0 && i < len(n.Children); isInRange && n.Children[i].Step == step {
 		return n.Children[i]
 	}
 	for _, child := range n.Children {

@@ -71,7 +71,8 @@ var readsNumbers = []string{"abs", "ceil", "chunklist", "element", "floor", "for
 var hugeNumber = lazyregexp.New(`^[-+]?[\d.]+[eEpP][-+]?\d{6,}$`)
 
 func spellsHugeNumber(v *value) bool {
-	return v.IsKnown() && !v.IsNull() && v.Type() == cty.String && hugeNumber.MatchString(v.AsString())
+	isKnownString := v.IsKnown() && !v.IsNull() && v.Type() == cty.String
+	return isKnownString && hugeNumber.MatchString(v.AsString())
 }
 
 func holdsHugeNumber(v *value) bool {

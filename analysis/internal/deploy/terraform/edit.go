@@ -72,6 +72,7 @@ func (e *editor) change(root *value, c values.Change) {
 	}
 	last, exists := chain[len(chain)-1], len(chain) > len(c.Path)
 	isWrittenElsewhere := last.expr == nil || last.use() != last.expr
+	isKeyWrittenElsewhere := last.in == nil && last.key != nil && last.key.expr != nil
 	switch isRename := c.Op == values.Move && c.Path.Parent().Equal(c.To.Parent()); {
 	case exists && c.Op == values.Set && isWrittenElsewhere:
 		if conversion, ok := e.conversionOf(last, c.Value); ok {
@@ -79,7 +80,7 @@ func (e *editor) change(root *value, c values.Change) {
 		} else {
 			e.replace(last.value, c.Value)
 		}
-	case exists && isRename && last.in == nil && last.key != nil && last.key.expr != nil:
+	case exists && isRename && isKeyWrittenElsewhere:
 		e.replace(last.key, c.To.Key())
 	default:
 		e.changeContainer(chain, c)
@@ -163,7 +164,8 @@ func (e *editor) conversionOf(it item, to any) (code, bool) {
 	conversion, converts := converted(e.source(use), it.value, to)
 	readers := e.readersOf(it.at, nil)
 	isShared := readers.others > 0 || (readers.inValues > 1 && use.Range().Filename == it.at.File)
-	return conversion, converts && (it.typed || isShared || !it.isReplaceable())
+	takesNewLiteral := !it.typed && !isShared && it.isReplaceable()
+	return conversion, converts && !takesNewLiteral
 }
 
 // isReplaceable reports a value that is written out.

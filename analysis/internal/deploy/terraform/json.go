@@ -83,7 +83,9 @@ func (j jsonText) blocks(kind string, labels []string, missing int, member hcl.K
 }
 
 func (j jsonText) attribute(kind, name string, e hcl.Expression) expression {
-	holdsCode := (kind == "variable" && name == "type") || (kind == "dynamic" && name == "iterator")
+	isTypeConstraint := kind == "variable" && name == "type"
+	isIterator := kind == "dynamic" && name == "iterator"
+	holdsCode := isTypeConstraint || isIterator
 	if code, ok := jsonString(e); ok && holdsCode && !tooDeep([]byte(code), hclsyntax.LexExpression) {
 		if parsed, diagnostics := hclsyntax.ParseExpression([]byte(code), e.Range().Filename, afterQuote(e.Range())); !diagnostics.HasErrors() {
 			return parsed

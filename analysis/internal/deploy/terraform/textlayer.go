@@ -37,7 +37,8 @@ func (c *configuration) templateLayer(t *template, name string) *release.Layer {
 	l := doc.Layer(name)
 	holdsSecret := slices.ContainsFunc(w.interpolations, func(i interpolation) bool { return i.secret })
 	hasUntracedParts := l.Syntax != nil || len(l.Later) > 0
-	l.Sensitive = l.Sensitive || t.secret || (holdsSecret && hasUntracedParts)
+	mayHoldUntracedSecret := holdsSecret && hasUntracedParts
+	l.Sensitive = l.Sensitive || t.secret || mayHoldUntracedSecret
 	if l.Syntax != nil && t.hasDirectives {
 		l.Syntax.Repair = nil // It might take in a directive.
 		if w.hasJoinedLineAt(t.file, doc.YAML.Err) {

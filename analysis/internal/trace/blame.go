@@ -23,6 +23,7 @@ type blameSearch struct {
 	problem Problem
 	before  counts
 	suggest Suggester
+	tests   int // so far
 }
 
 // run tries to fix the likeliest values, then to revert or replace each of them, and then bisects all the others.
@@ -65,7 +66,7 @@ func (s *blameSearch) run(ctx context.Context) (Cause, error) {
 // revertEach reverts each candidate alone, and blames the first that takes the problem with it.
 func (s *blameSearch) revertEach(ctx context.Context, candidates []candidate) (Cause, error) {
 	for _, c := range candidates {
-		if result, err := s.statusWith(ctx, s.revert(c.path)); err != nil || result == gone {
+		if result, _, err := s.test(ctx, s.revert(c.path)); err != nil || result == gone {
 			return s.attribute(c), err
 		}
 	}
@@ -108,7 +109,7 @@ func (s *blameSearch) bisect(ctx context.Context, candidates []candidate) (Cause
 		for _, c := range candidates[:n] {
 			changes = append(changes, s.revert(c.path))
 		}
-		result, err := s.statusWith(ctx, changes...)
+		result, _, err := s.test(ctx, changes...)
 		switch {
 		case err != nil:
 			return Cause{}, err

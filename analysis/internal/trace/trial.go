@@ -16,23 +16,38 @@ import (
 
 // test returns what the changes do to the problem, with the outcome of as small a render as will show that.
 func (s *blameSearch) test(ctx context.Context, changes ...values.Change) (status, *Outcome, error) {
-	after, err := s.try(ctx, s.filesToTest(changes), changes...)
+	files := s.filesToTest(changes)
+	if s.tests++; s.tests > directTests && len(files) > 1 {
+		if alone, err := s.remainsAlone(ctx, changes); alone != nil || err != nil {
+			return remains, alone, err
+		}
+	}
+	after, err := s.try(ctx, files, changes...)
 	if err != nil {
 		return hidden, nil, err
 	}
 	return s.statusIn(after, changes), after, nil
 }
 
-// statusWith is like test, and parses only the output that holds the problem.
-func (s *blameSearch) statusWith(ctx context.Context, changes ...values.Change) (status, error) {
-	result, err := s.tracer.render(ctx, s.instance.Chart, s.job(s.filesToTest(changes)), s.withFixes(changes...).values())
-	if err != nil {
-		return hidden, err
+// directTests is how many changes are expected to work. Most of the later ones fail, and one template can show that.
+const directTests = 2
+
+// remainsAlone renders only the problem's template, and returns the outcome if the problem is still there.
+// It returns nil too for a template whose output depends on what others write.
+func (s *blameSearch) remainsAlone(ctx context.Context, changes []values.Change) (*Outcome, error) {
+	if s.problem.Failure != nil {
+		return nil, nil
 	}
-	if file := s.problem.File; file != "" {
-		result.Files = map[string]string{file: result.Files[file]}
+	file := s.problem.File
+	unchanged, err := s.tracer.render(ctx, s.instance.Chart, s.job([]string{file}), s.values())
+	if err != nil || unchanged.Files[file] != s.Text[file] {
+		return nil, err
 	}
-	return s.statusIn(s.judge(result, s.parse(result)), changes), nil
+	after, err := s.try(ctx, []string{file}, changes...)
+	if err != nil || s.statusIn(after, changes) != remains {
+		return nil, err
+	}
+	return after, nil
 }
 
 func (s *blameSearch) filesToTest(changes []values.Change) []string {

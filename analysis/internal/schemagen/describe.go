@@ -48,7 +48,8 @@ func secretDefaults(in *instance.Instance, keys []*key) map[any]bool {
 		kind, _ := in.Default(k.path.Parent().Parent().Child("kind"))
 		for _, v := range scalarsOf(k.def) {
 			text, _ := v.(string)
-			if in.Hides(k.path, v) || holdsCredentials(text) || (text != "" && (isSecretVariable || kind == "Secret")) {
+			landsInSecret := text != "" && (isSecretVariable || kind == "Secret")
+			if in.Hides(k.path, v) || holdsCredentials(text) || landsInSecret {
 				secrets[v] = true
 			}
 		}

@@ -112,7 +112,10 @@ func (l *landing) isKnownToNeed(f flip) bool {
 		return true
 	}
 	return slices.ContainsFunc(l.conditions, func(c condition) bool {
-		return c.path.Equal(f.path) && !c.holds(f.to) || len(c.path) > len(f.path) && c.path.HasPrefix(f.path) && !c.holds(nil)
+		if c.path.Equal(f.path) {
+			return !c.holds(f.to)
+		}
+		return c.path.HasPrefix(f.path) && !c.holds(nil)
 	})
 }
 

@@ -140,7 +140,8 @@ func listTemplates(in *instance.Instance, keys []*key) []*template {
 					shows[name] = append(shows[name], r)
 				}
 				// What a helper does with a block that it gets as text is not known, so its switches may steer.
-				steers[name] = steers[name] || (k.owns(r) && (r.Use&steeringUses != 0 || r.Merged)) || k.path.Key() == switchKey
+				isSteeringRead := k.owns(r) && (r.Use&steeringUses != 0 || r.Merged)
+				steers[name] = steers[name] || isSteeringRead || k.path.Key() == switchKey
 			}
 		}
 		for name, doesSteer := range steers {

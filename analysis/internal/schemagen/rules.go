@@ -31,7 +31,8 @@ var emptyValues = []any{nil, false, 0, "", []any{}, node{}}
 // rule returns what a landing demands of its key, or nil.
 func (d *definitions) rule(l *landing) node {
 	if l.form() == asScalar {
-		if isBlock := l.field != nil && !takesScalar(l.field); isBlock && l.printed == verbatim && l.use&^steeringUses == 0 && len(l.field.Types) > 0 {
+		isBlock := l.field != nil && !takesScalar(l.field) && len(l.field.Types) > 0
+		if isPassedOn := l.printed == verbatim && l.use&^steeringUses == 0; isBlock && isPassedOn {
 			return d.unless(d.unset(), d.exact(l.field, l.path.Key())) // as with `limits: null` in a block of resources
 		}
 		return d.scalarRule(l.key, l.field, l.printed, true)
@@ -44,7 +45,9 @@ func (d *definitions) rule(l *landing) node {
 	if l.form() == asItemEntry {
 		whole = l.list
 	}
-	if (l.form() == asEntry || l.takesMap) && l.isOnlyEncoded() && l.printed == verbatim && whole != nil && len(l.children)+len(l.itemKeys) == 0 {
+	isMap := l.form() == asEntry || l.takesMap
+	isPassedOnWhole := l.isOnlyEncoded() && l.printed == verbatim && len(l.children)+len(l.itemKeys) == 0
+	if isMap && isPassedOnWhole && whole != nil {
 		return d.unless(d.unset(), d.exact(whole, l.path.Key()))
 	}
 	if l.form() == asItemEntry {

@@ -318,3 +318,24 @@ func TestOwnAppOfAppsNamedLikeArgos(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestEditsToAFileThatChildrenList(t *testing.T) {
+	const listed, other = "shop/env-web.yaml", "shop/env-api.yaml"
+	p := appOfApps(t, eachApp("valueFiles: ['env-{{ .name }}.yaml']"), "apps: [{name: web}, {name: api}]\n",
+		map[string]string{listed: memory("512Mi"), other: memory("1GB")})
+	for _, step := range []struct{ text, want string }{
+		{memory("512Mi"), ""},
+		{memory("512MB"), "3 error invalid-quantity"},
+		{"# moved\n" + memory("512MB"), "4 error invalid-quantity"},
+		{"", ""},
+		{"replicaCont: 2\n", "1 warning unread-key"},
+	} {
+		p.edit(listed, step.text)
+		wantAlarms(t, p, listed, step.want)
+		wantAlarms(t, p, other, "3 error invalid-quantity")
+	}
+	if got, want := p.fixAll(listed, true), "replicaCount: 2\n"; got != want {
+		t.Errorf("fixed to %q, want %q", got, want)
+	}
+	wantDeployed(t, p, listed, "web values-prod.yaml")
+}

@@ -3,6 +3,8 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
+  ErrorAction,
+  type ErrorHandler,
   ExecuteCommandRequest,
   type InitializeParams,
   LanguageClient,
@@ -43,8 +45,21 @@ const documentSelector = [
   ...patterns.map((pattern) => ({ scheme: "file", pattern })),
 ];
 
-/** A client that has diagnostics pushed, so that those which need no render appear with the keystroke. */
+/** The codes of a write to a process that has ended. */
+const endedProcessCodes = ["EPIPE", "ECONNRESET", "EOF", "ERR_STREAM_DESTROYED", "ERR_STREAM_WRITE_AFTER_END"];
+
 class Client extends LanguageClient {
+  /** Restarts a server that ends during a write as it does any other. By default, the failed write stops the client for good. */
+  override createDefaultErrorHandler(maxRestartCount?: number): ErrorHandler {
+    const usual = super.createDefaultErrorHandler(maxRestartCount);
+    return {
+      error: (error: NodeJS.ErrnoException, message, count) =>
+        endedProcessCodes.includes(error.code ?? "") ? { action: ErrorAction.Continue, handled: true } : usual.error(error, message, count),
+      closed: () => usual.closed(),
+    };
+  }
+
+  /** Has diagnostics pushed, so that those which need no render appear with the keystroke. */
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
     delete params.capabilities.textDocument?.diagnostic;

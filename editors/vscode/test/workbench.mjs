@@ -97,16 +97,18 @@ export class Workbench {
     rmSync(this.#home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  /** Ends the valuesls that this VS Code has started, and waits until it has gone. */
+  /** Ends the valuesls that this VS Code has started, once it is at work and so has a worker. Waits until it has gone. */
   async killServer() {
-    const find = () =>
-      execFileSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" })
+    const running = (command) =>
+      execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8" })
         .split("\n")
-        .find((line) => line.includes(this.#home) && line.endsWith("valuesls serve"));
-    let running;
-    await eventually(() => (running = find()) !== undefined);
-    process.kill(Number.parseInt(running, 10), "SIGKILL");
-    await eventually(() => find() !== running);
+        .filter((line) => line.includes(this.#home) && line.endsWith(`valuesls ${command}`))
+        .map((line) => line.trim().split(/\s+/, 2).map(Number));
+    const hasWorker = ([pid]) => running("worker").some(([, parent]) => parent === pid);
+    let server;
+    await eventually(() => (server = running("serve").find(hasWorker)?.[0]) !== undefined);
+    process.kill(server, "SIGKILL");
+    await eventually(() => running("serve").every(([pid]) => pid !== server));
   }
 
   editor(name) {

@@ -15,10 +15,6 @@ func (helm3) processDependencies(c *chart.Chart, user values.Map) (*chart.Chart,
 	return processed, chartutil.ProcessDependenciesWithMerge(processed, user)
 }
 
-func (helm3) coalesce(c *chart.Chart, user values.Map) (values.Map, error) {
-	return chartutil.CoalesceValues(c, user)
-}
-
 func (helm3) render(c *chart.Chart, merged values.Map, t Target, apis []string) (map[string]string, error) {
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.APIVersions = apis

@@ -27,7 +27,7 @@ func Prepare(c *charts.Chart) *Prepared {
 
 // outlineForWorker returns the part of an outline that a renderer uses.
 func outlineForWorker(name string, o *tmplindex.Outline) *tmplindex.Outline {
-	kept := &tmplindex.Outline{Defines: o.Defines, IncludedFiles: o.IncludedFiles, APIs: o.APIs}
+	kept := &tmplindex.Outline{Defines: o.Defines, IncludedFiles: o.IncludedFiles, APIs: o.APIs, ToYAMLCalls: o.ToYAMLCalls}
 	if isPartial(name) && o.Definitions != nil {
 		kept.Definitions, kept.Functions = o.Definitions, o.Functions
 	} else {

@@ -79,6 +79,7 @@ func New(p *Prepared) (*Renderer, error) {
 		for _, file := range c.Templates {
 			outline := remaining[0][file.Name]
 			r.outlines[file] = outline
+			file.Data = withToYAMLStandIn(file.Data, outline.ToYAMLCalls)
 			r.apis = append(r.apis, outline.APIs...)
 			r.functions = append(r.functions, outline.Functions...)
 			for _, d := range outline.Definitions {
@@ -105,7 +106,7 @@ func (r *Renderer) Render(job Job, user values.Map, includedByValues []string) R
 	selected := r.selectTemplates(resolved, job, includedByValues)
 	output, err := helmOf(job.Helm).render(selected, merged, job.Target, servedAPIs(job.Target, r.apis))
 	if err != nil {
-		failure := parseFailure(err.Error())
+		failure := parseFailure(withToYAMLName(err.Error()))
 		if r.addMissed(failure.Undefined()) {
 			return r.Render(job, user, includedByValues)
 		}

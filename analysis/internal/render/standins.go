@@ -49,7 +49,10 @@ var sprigFunctions map[string]any
 var realFunctions = sprig.GenericFuncMap()
 
 // installStandIns changes the functions for the whole process, which is a worker.
-var installStandIns = sync.OnceFunc(func() { maps.Copy(sprigFunctions, standIns) })
+var installStandIns = sync.OnceFunc(func() {
+	maps.Copy(sprigFunctions, standIns)
+	sprigFunctions[toYAMLStandIn] = toYAML
+})
 
 // standIns replace the functions that are slow (key generation takes seconds) or random, so that two renders
 // differ only where the values do. Each has the parameters of the real one, and refuses what that refuses.

@@ -35,6 +35,8 @@ type Outline struct {
 	Strings []string
 	// Functions lists the functions that it calls.
 	Functions []string
+	// ToYAMLCalls lists the offset of each toYaml among those.
+	ToYAMLCalls []int
 }
 
 // Definition is one define.
@@ -56,7 +58,7 @@ func outlineOf(t *Template) *Outline {
 		case *parse.CommandNode:
 			o.addCommand(n)
 		case *parse.IdentifierNode:
-			o.Functions = append(o.Functions, n.Ident)
+			o.addFunction(n)
 		case *parse.StringNode:
 			o.addString(n.Text)
 		default:
@@ -67,6 +69,7 @@ func outlineOf(t *Template) *Outline {
 	for _, list := range o.lists() {
 		*list = distinct(*list)
 	}
+	slices.Sort(o.ToYAMLCalls)
 	return o
 }
 
@@ -100,6 +103,13 @@ func fieldsOf(node parse.Node) []string {
 func endsInFields(node parse.Node, last ...string) bool {
 	fields := fieldsOf(node)
 	return slices.Equal(fields[max(len(fields)-len(last), 0):], last)
+}
+
+func (o *Outline) addFunction(name *parse.IdentifierNode) {
+	o.Functions = append(o.Functions, name.Ident)
+	if name.Ident == "toYaml" {
+		o.ToYAMLCalls = append(o.ToYAMLCalls, int(name.Pos))
+	}
 }
 
 func (o *Outline) addCommand(cmd *parse.CommandNode) {

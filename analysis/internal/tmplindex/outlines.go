@@ -55,6 +55,7 @@ func codeOutline(c *diskcache.Codec, outline **Outline) {
 		for _, list := range o.lists() {
 			c.Texts(list)
 		}
+		diskcache.Slice(c, &o.ToYAMLCalls, func(at *int) { diskcache.Int(c, at) })
 		diskcache.Slice(c, &o.Definitions, func(d *Definition) {
 			diskcache.Text(c, &d.Name)
 			diskcache.Int(c, &d.Start)

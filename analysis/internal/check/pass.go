@@ -101,6 +101,14 @@ func (p *Pass) TryGiven(given []values.Change, changes ...values.Change) (effect
 	return effect
 }
 
+// Find returns the first matching difference that a change would make to the manifests. It is quicker than [Pass.Try].
+func (p *Pass) Find(change values.Change, matches func(manifest.FieldDiff) bool) (diff manifest.FieldDiff, found bool) {
+	if p.spendExperiment() {
+		diff, found, p.err = p.diagnosis.Baseline.Find(p.ctx, change, matches)
+	}
+	return diff, found
+}
+
 // spendExperiment counts a render against the budget, and reports whether it may run.
 func (p *Pass) spendExperiment() bool {
 	p.experiments++

@@ -87,7 +87,7 @@ func causesFault(p *check.Pass, v check.Value, text language.Text, fault *langua
 
 // textWith returns what a change makes of a text, and whether that is known to differ.
 func textWith(p *check.Pass, text language.Text, change values.Change) (language.Text, bool) {
-	diff, found := p.Try(change).Find(func(d manifest.FieldDiff) bool {
+	diff, found := p.Find(change, func(d manifest.FieldDiff) bool {
 		return d.SameAs(text.Field) && d.Was == text.Content && d.Now != nil
 	})
 	if !found {

@@ -45,7 +45,7 @@ func misformatted(p *check.Pass, v check.Value) (diff manifest.FieldDiff, verb b
 	if !p.Manifests().Prints(complaint) {
 		return diff, 0
 	}
-	diff, found := p.Try(values.SetTo(v.Path, trace.Variation(v.Value))).Find(func(d manifest.FieldDiff) bool {
+	diff, found := p.Find(values.SetTo(v.Path, trace.Variation(v.Value)), func(d manifest.FieldDiff) bool {
 		return d.WasText(complaint) && d.WasText("%!")
 	})
 	if !found {
@@ -90,12 +90,8 @@ func (wanted numberField) reachedBy(p *check.Pass, v check.Value, n float64) (ma
 	if len(candidates) == 0 {
 		return manifest.Field{}, false
 	}
-	for _, diff := range p.Try(values.SetTo(v.Path, n+1)).Diffs {
-		if slices.ContainsFunc(candidates, diff.SameAs) {
-			return diff.Field, true
-		}
-	}
-	return manifest.Field{}, false
+	diff, found := p.Find(values.SetTo(v.Path, n+1), func(d manifest.FieldDiff) bool { return slices.ContainsFunc(candidates, d.SameAs) })
+	return diff.Field, found
 }
 
 // lostKeys lists the outermost paths that one map has and the map that replaces it lacks.

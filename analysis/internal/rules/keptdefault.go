@@ -54,7 +54,7 @@ func checkTakenAsUnset(p *check.Pass, v check.Value) {
 		return
 	}
 	for _, fallback := range fallbackSwitches(p, v) {
-		diff, found := p.Try(values.SetTo(fallback, false)).Find(func(d manifest.FieldDiff) bool {
+		diff, found := p.Find(values.SetTo(fallback, false), func(d manifest.FieldDiff) bool {
 			losesEntry := d.Now == nil && d.Path.Parent().Key() == v.Path.Key()
 			becomesEmpty := d.Path.Key() == v.Path.Key() && values.Equal(d.Now, v.Value)
 			return losesEntry || becomesEmpty

@@ -33,7 +33,7 @@ var literalTemplate = &check.Rule{
 		if _, isTemplated := templatingRead(v); isTemplated || !p.Manifests().Prints(start) {
 			return
 		}
-		diff, found := p.Try(values.SetTo(v.Path, trace.Marker)).Find(func(d manifest.FieldDiff) bool {
+		diff, found := p.Find(values.SetTo(v.Path, trace.Marker), func(d manifest.FieldDiff) bool {
 			return d.WasText(action) && !mayBeRenderedLater(p, d, text, action)
 		})
 		if !found {

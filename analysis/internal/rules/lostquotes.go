@@ -30,7 +30,7 @@ var lostQuotes = &check.Rule{
 		if !differs || !v.IsPrintedBare() {
 			return
 		}
-		diff, found := p.Try(values.SetTo(v.Path, trace.Marker)).Find(func(d manifest.FieldDiff) bool {
+		diff, found := p.Find(values.SetTo(v.Path, trace.Marker), func(d manifest.FieldDiff) bool {
 			if d.Now != trace.Marker || !values.Equal(d.Was, reread) {
 				return false
 			}

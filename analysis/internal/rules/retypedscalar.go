@@ -90,7 +90,7 @@ func whereSpellingIsLost(p *check.Pass, v check.Value) (manifest.FieldDiff, bool
 	if matters == nil {
 		return manifest.FieldDiff{}, false
 	}
-	return p.Try(values.SetTo(v.Path, v.Text)).Find(func(d manifest.FieldDiff) bool {
+	return p.Find(values.SetTo(v.Path, v.Text), func(d manifest.FieldDiff) bool {
 		was, _ := d.Was.(string)
 		now, _ := d.Now.(string)
 		return d.Was != nil && strings.Count(now, v.Text) > strings.Count(was, v.Text) && matters(d)

@@ -41,8 +41,8 @@ func checkReplaced(p *check.Pass, v check.Value) (reported bool) {
 	}
 	// As text, the value would get through.
 	text := fmt.Sprint(v.Value)
-	effect := p.Try(values.SetTo(v.Path, text))
-	diff, replaced := effect.Find(func(d manifest.FieldDiff) bool { return holdsAnotherInPlaceOf(d, text) })
+	asText := values.SetTo(v.Path, text)
+	diff, replaced := p.Find(asText, func(d manifest.FieldDiff) bool { return holdsAnotherInPlaceOf(d, text) })
 	var d *check.Draft
 	switch {
 	case replaced && isOnlyTested(p, v, diff):
@@ -52,7 +52,7 @@ func checkReplaced(p *check.Pass, v check.Value) (reported bool) {
 		if !addsQuotes(diff) { // or the application would get a string
 			d.Suggest(fix.Set(v, text))
 		}
-	case !effect.Changed() && alwaysFallsBackToTrue(p, v):
+	case alwaysFallsBackToTrue(p, v) && !p.Try(asText).Changed():
 		d = p.Report(v, "%s counts as unset to the template's default, which is true: no value turns this off", v)
 	default:
 		return false
@@ -64,7 +64,7 @@ func checkReplaced(p *check.Pass, v check.Value) (reported bool) {
 // isOnlyTested reports whether a field changes for the text just as it does for any value that counts as true.
 // The text was then not printed in the place of a fallback. It only took the other branch of an "if".
 func isOnlyTested(p *check.Pass, v check.Value, withText manifest.FieldDiff) bool {
-	_, same := p.Try(values.SetTo(v.Path, trace.Variation(v.Value))).Find(func(d manifest.FieldDiff) bool {
+	_, same := p.Find(values.SetTo(v.Path, trace.Variation(v.Value)), func(d manifest.FieldDiff) bool {
 		return d.SameAs(withText.Field) && values.Equal(d.Now, withText.Now)
 	})
 	return same

@@ -71,7 +71,7 @@ func checkPrintedAsText(p *check.Pass, v check.Value) {
 	if !p.Manifests().Prints(printed) {
 		return
 	}
-	diff, found := p.Try(values.SetTo(v.Path, trace.Marker)).Find(func(d manifest.FieldDiff) bool {
+	diff, found := p.Find(values.SetTo(v.Path, trace.Marker), func(d manifest.FieldDiff) bool {
 		return d.WasText(printed) && strings.Contains(fmt.Sprint(d.Now), trace.Marker)
 	})
 	if !found || reportNestedSection(p, v, diff.Field) {

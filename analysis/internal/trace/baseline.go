@@ -129,7 +129,7 @@ func (s setup) baseline(ctx context.Context) (*Baseline, error) {
 	return b, nil
 }
 
-// try renders the given templates, or all of them if files is nil, with further changes.
+// try is [Baseline.experiment] with the objects validated.
 func (b *Baseline) try(ctx context.Context, files []string, changes ...values.Change) (*Outcome, error) {
 	return b.run(ctx, b.job(files), b.withFixes(changes...).values())
 }

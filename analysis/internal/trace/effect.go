@@ -40,6 +40,18 @@ func (e Effect) Find(matches func(manifest.FieldDiff) bool) (manifest.FieldDiff,
 
 // Try renders the baseline with the changes made, and compares. The given changes are made on both sides.
 func (b *Baseline) Try(ctx context.Context, given []values.Change, changes ...values.Change) (Effect, error) {
+	return b.effectOf(ctx, given, changes, Effect.Changed)
+}
+
+// Find returns the first matching difference that a change makes. It takes one render less than [Baseline.Try] if there is none.
+func (b *Baseline) Find(ctx context.Context, change values.Change, matches func(manifest.FieldDiff) bool) (manifest.FieldDiff, bool, error) {
+	effect, err := b.effectOf(ctx, nil, []values.Change{change}, func(e Effect) bool { return slices.ContainsFunc(e.Diffs, matches) })
+	diff, found := effect.Find(matches)
+	return diff, found, err
+}
+
+// effectOf is [Baseline.Try], but rules out chance only for an effect that matters.
+func (b *Baseline) effectOf(ctx context.Context, given, changes []values.Change, matters func(Effect) bool) (Effect, error) {
 	if !b.Rendered() {
 		return FailedEffect, nil
 	}
@@ -59,7 +71,7 @@ func (b *Baseline) Try(ctx context.Context, given []values.Change, changes ...va
 		return after.since(before.objects, before.outcome, files), nil
 	}
 	effect := after.since(b.Objects, b.outcome, files)
-	if !effect.Changed() {
+	if !matters(effect) {
 		return effect, nil
 	}
 	// A field that differs without any change, through the order of a map's keys or a template left out, proves nothing.

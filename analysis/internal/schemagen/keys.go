@@ -58,7 +58,7 @@ func listKeys(in *instance.Instance) (keys []*key) {
 			}
 			k.def, _ = in.Default(path)
 			// A dump of all values, as for a checksum, says nothing about one of them.
-			k.reads = slices.DeleteFunc(index.Reads(path), func(r tmplindex.Read) bool { return isChartRoot(in, r.Path) })
+			k.reads = slices.DeleteFunc(slices.Clone(index.Reads(path)), func(r tmplindex.Read) bool { return isChartRoot(in, r.Path) })
 			for _, r := range k.reads {
 				if k.owns(r) {
 					k.use |= r.Use

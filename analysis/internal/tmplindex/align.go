@@ -25,6 +25,8 @@ type templateLine struct {
 	source.Range
 	text      []byte // up to its first action
 	hasAction bool
+	// printsLines reports an action that may print several lines.
+	printsLines bool
 }
 
 func (l templateLine) isOnlyActions() bool { return l.hasAction && len(bytes.TrimSpace(l.text)) == 0 }
@@ -41,7 +43,7 @@ func Align(template, output []byte) *Alignment {
 	var written []templateLine
 	for at := range nonBlankLines(template) {
 		text, _, hasAction := bytes.Cut(template[at.Start:at.End], []byte("{{"))
-		written = append(written, templateLine{at, text, hasAction})
+		written = append(written, templateLine{at, text, hasAction, hasAction && printsLines(template[at.Start:at.End])})
 	}
 	a := &Alignment{}
 	if len(written) == 0 {
@@ -54,7 +56,7 @@ func Align(template, output []byte) *Alignment {
 			line.template, line.isMatch, next = written[i], true, i+1
 		} else {
 			// The action may be on the line that was matched last, as in "env: {{ toYaml .env | nindent 2 }}".
-			i, _ = findFrom(written, max(next-1, 0), func(l templateLine) bool { return printsLines(template[l.Start:l.End]) })
+			i, _ = findFrom(written, max(next-1, 0), func(l templateLine) bool { return l.printsLines })
 			line.template = written[i]
 		}
 		a.lines = append(a.lines, line)
@@ -72,7 +74,6 @@ func findFrom(lines []templateLine, start int, matches func(templateLine) bool) 
 	return start % len(lines), false
 }
 
-// printsLines reports whether a line has an action that may print several lines.
 func printsLines(line []byte) bool {
 	return slices.ContainsFunc(Actions(string(line)), func(a Action) bool {
 		return !a.IsControl() && slices.ContainsFunc(multilineFunctions, func(name string) bool { return bytes.Contains([]byte(a), []byte(name)) })

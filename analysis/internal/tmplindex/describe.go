@@ -9,8 +9,12 @@ import (
 )
 
 // Reads returns the reads of exactly path, then those of escaping ancestors, nearest first.
-// Expressions that merely pass the value on are listed only if there is nothing else.
+// Expressions that merely pass the value on are listed only if there is nothing else. The caller must not change the result.
 func (x *Index) Reads(path values.Path) []Read {
+	return remembered(x.reads, path, bytesPerRead, x.findReads)
+}
+
+func (x *Index) findReads(path values.Path) []Read {
 	found := x.recordsOf(stepsOf(path))
 	isMention := func(r record) bool { return r.depth == mention && r.use == 0 }
 	if slices.ContainsFunc(found, func(r record) bool { return !isMention(r) }) {

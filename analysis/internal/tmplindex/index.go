@@ -3,8 +3,8 @@ package tmplindex
 import (
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/valuesls/valuesls/analysis/internal/cache"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 )
 
@@ -21,7 +21,11 @@ type view struct {
 	tables    []*table
 	links     []link
 	mutations []mutation
-	keys      sync.Map // the results of [Index.Keys], by path
+
+	// The releases of one chart ask about the same paths again and again.
+	keys  *cache.Table[path, []string]
+	files *cache.Table[path, []string]
+	reads *cache.Table[path, []Read]
 }
 
 // A mutation is a change to shared data: the files that make it, and those that may see it.
@@ -34,7 +38,10 @@ type mutation struct {
 const maxWrites = 512
 
 func newIndex(c *core, snippets []snippet, tables ...*table) *Index {
-	x := &Index{c, &view{snippets: snippets, tables: tables}}
+	x := &Index{c, &view{
+		snippets: snippets, tables: tables,
+		keys: cache.NewTable[path, []string](), files: cache.NewTable[path, []string](), reads: cache.NewTable[path, []Read](),
+	}}
 	for _, t := range tables {
 		x.links = append(x.links, t.aliases...)
 	}
@@ -98,13 +105,21 @@ func (x *Index) IsNamed(path values.Path) bool {
 // Keys lists, sorted, the key names that templates read directly below path.
 // The caller must not change the result.
 func (x *Index) Keys(path values.Path) []string {
-	// The search for where a stray key belongs asks about the same maps again and again.
-	if keys, known := x.keys.Load(path.String()); known {
-		return keys.([]string)
-	}
-	keys := x.findKeys(path)
-	x.keys.Store(path.String(), keys)
-	return keys
+	return remembered(x.keys, path, bytesPerName, x.findKeys)
+}
+
+// The memory that an item of a remembered answer takes.
+const (
+	bytesPerName = 16
+	bytesPerRead = 400
+)
+
+// remembered returns what find gives for a path.
+func remembered[T any](answers *cache.Table[path, []T], of values.Path, bytesPerItem int, find func(values.Path) []T) []T {
+	return answers.GetOrCompute(pathOf(stepsOf(of)), func() ([]T, int) {
+		found := slices.Clip(find(of))
+		return found, bytesPerItem * len(found)
+	})
 }
 
 // NamesKey reports whether a template names a key at any path.
@@ -156,8 +171,12 @@ func (n *node) keys(keys []string) []string {
 }
 
 // Files lists the rendered files whose output or failure may depend on the value at path.
-// With [Index.WithWriters], they are all that must be rendered again when it changes.
+// With [Index.WithWriters], they are all that must be rendered again when it changes. The caller must not change the result.
 func (x *Index) Files(path values.Path) []string {
+	return remembered(x.files, path, bytesPerName, x.findFiles)
+}
+
+func (x *Index) findFiles(path values.Path) []string {
 	return x.withMergers(x.withObservers(x.readers(stepsOf(path)))).names(x.roots)
 }
 

@@ -3,7 +3,6 @@ package values
 import (
 	"maps"
 	"reflect"
-	"slices"
 )
 
 // Op is the kind of a [Change].
@@ -56,7 +55,7 @@ func Apply(root Map, changes ...Change) Map {
 	var (
 		result   any = root
 		hasHoles bool
-		copies   = copiedMaps{}
+		copies   = copySet{}
 	)
 	for _, c := range changes {
 		if c.Op == Set {
@@ -89,12 +88,12 @@ func Apply(root Map, changes ...Change) Map {
 	return Map{}
 }
 
-// copiedMaps holds the maps that have been copied already, and so may be changed in place.
-// Without it, many changes to one large map would take quadratic time.
-type copiedMaps map[any]bool
+// copySet holds the maps and lists that have been copied already, and so may be changed in place.
+// Without it, many changes to a large one would take quadratic time.
+type copySet map[any]bool
 
 // writable returns v as a map that may be changed, which is empty if v is no map.
-func (copies copiedMaps) writable(v any) Map {
+func (copies copySet) writable(v any) Map {
 	table, _ := v.(Map)
 	if table != nil && copies[reflect.ValueOf(table).UnsafePointer()] {
 		return table
@@ -105,15 +104,25 @@ func (copies copiedMaps) writable(v any) Map {
 	return copied
 }
 
+// writableList returns v as a list of at least the given length that may be changed.
+func (copies copySet) writableList(v any, length int) []any {
+	list, _ := v.([]any)
+	if len(list) >= length && copies[&list[0]] {
+		return list
+	}
+	copied := make([]any, max(len(list), length))
+	copy(copied, list)
+	copies[&copied[0]] = true
+	return copied
+}
+
 // set returns into with value at p, and adds the parents that are missing.
-func (copies copiedMaps) set(into any, p Path, value any) any {
+func (copies copySet) set(into any, p Path, value any) any {
 	if len(p) == 0 {
 		return value
 	}
 	if i, ok := p[0].(int); ok {
-		old, _ := into.([]any)
-		list := make([]any, max(len(old), i+1))
-		copy(list, old)
+		list := copies.writableList(into, i+1)
 		list[i] = copies.set(list[i], p[1:], value)
 		return list
 	}
@@ -123,13 +132,12 @@ func (copies copiedMaps) set(into any, p Path, value any) any {
 }
 
 // remove removes the existing path p, and returns a hole if nothing is left.
-func (copies copiedMaps) remove(from any, p Path) any {
+func (copies copySet) remove(from any, p Path) any {
 	if len(p) == 0 {
 		return hole{}
 	}
-	if list, ok := from.([]any); ok {
-		list = slices.Clone(list)
-		i := p[0].(int)
+	if i, ok := p[0].(int); ok {
+		list := copies.writableList(from, i+1)
 		list[i] = copies.remove(list[i], p[1:])
 		return list
 	}

@@ -53,17 +53,25 @@ func (f *Finder) ParentCharts(files source.Files) map[string]bool {
 	return parents
 }
 
-// ReadOutput reads what a chart has rendered as if it were the file at path. It also returns the other files that this depends on.
-func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (result Result, needed []string) {
+// Output is what the readers made of a chart's output.
+type Output struct {
+	Result
+	// Listed holds the files that it names. Consulted holds those whose text counts in another way than as values.
+	Listed, Consulted []string
+}
+
+// ReadOutput reads what a chart has rendered as if it were the file at path.
+func (f *Finder) ReadOutput(files source.Files, path string, text []byte) *Output {
 	files, forget := files.With(path, text).Memoized()
 	defer forget()
 	r := f.reader(files, path)
 	v := f.view(files, path)
 	r.Workspace = v
 	readWith(toolsFor(files, path, text), r, text)
+	out := &Output{Result: Result{Releases: r.Releases, Findings: distinctIn(path, r.Findings), Gaps: r.Gaps}, Consulted: r.Dependencies}
 	for _, need := range r.Needs {
 		if need.IsFile() {
-			needed = append(needed, need.Name)
+			out.Listed = append(out.Listed, need.Name)
 		}
 	}
 	// The output may install the deploy tool itself, and so show its version.
@@ -73,8 +81,8 @@ func (f *Finder) ReadOutput(files source.Files, path string, text []byte) (resul
 	}
 	for _, e := range slices.Concat(v.saved.evidence, v.fresh.evidence) {
 		if e.File != path {
-			needed = append(needed, e.File)
+			out.Consulted = append(out.Consulted, e.File)
 		}
 	}
-	return Result{Releases: r.Releases, Findings: distinctIn(path, r.Findings), Gaps: r.Gaps}, append(needed, r.Dependencies...)
+	return out
 }

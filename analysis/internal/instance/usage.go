@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 )
@@ -94,9 +93,4 @@ func (s *Snapshot) ParentCharts() iter.Seq2[string, []string] {
 			}
 		}
 	}
-}
-
-// ReadOutput is [deploy.Finder.ReadOutput] for the files of the snapshot.
-func (s *Snapshot) ReadOutput(path string, text []byte) (deploy.Result, []string) {
-	return s.loader.Finder.ReadOutput(s.Files, path, text)
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/release"
@@ -24,6 +27,8 @@ type children struct {
 	mapper *mapper
 	// parentFiles holds the parent's layers, and needed the files that the readers asked for.
 	parentFiles, needed versions
+	// consulted lists those of the needed files that are more than values, such as the evidence for a version of Helm.
+	consulted []string
 }
 
 type child struct {
@@ -48,11 +53,10 @@ func (s *Snapshot) childrenOf(ctx context.Context, links *instance.Links, parent
 	var found *children
 	switch {
 	case !ok || !known.parentFiles.areCurrent(s.files.Files):
-		m, err := s.mapperOf(ctx, links, in)
-		if err != nil {
+		var err error
+		if found, err = s.findChildren(ctx, links, in); err != nil {
 			return nil, err
 		}
-		found = m.read()
 	case known.needed.areCurrent(s.files.Files):
 		return known, nil
 	default:
@@ -62,17 +66,23 @@ func (s *Snapshot) childrenOf(ctx context.Context, links *instance.Links, parent
 	return found, nil
 }
 
-// mapperOf renders a parent, and traces its output. It returns nil if that declares no release.
-func (s *Snapshot) mapperOf(ctx context.Context, links *instance.Links, parent *instance.Instance) (*mapper, error) {
+// findChildren renders a parent, and reads its output while tracing it.
+func (s *Snapshot) findChildren(ctx context.Context, links *instance.Links, parent *instance.Instance) (*children, error) {
 	out, err := renderOutput(ctx, s.tracer, parent)
 	if err != nil || len(out.text) == 0 {
+		return &children{}, err
+	}
+	m := newMapper(s.files, links, out)
+	var tracing errgroup.Group
+	tracing.Go(func() (err error) {
+		m.origins, err = out.trace(ctx, s.tracer)
+		return err
+	})
+	read := m.read()
+	if err := tracing.Wait(); err != nil {
 		return nil, err
 	}
-	origins, err := out.trace(ctx, s.tracer)
-	if err != nil {
-		return nil, err
-	}
-	return newMapper(s.files, links, out, origins), nil
+	return m.children(read), nil
 }
 
 func (c *children) size() int {
@@ -86,13 +96,17 @@ func (c *children) size() int {
 // outputName is the file that the readers take the output for. It is never written, and never shown.
 const outputName = "valuesls-output.yaml"
 
-// read lets the deploy tools' readers read the output, and moves all that they return to the user's files. m may be nil.
-func (m *mapper) read() *children {
-	if m == nil {
-		return &children{}
+// read lets the deploy tools' readers read the output.
+func (m *mapper) read() *deploy.Output {
+	return m.files.Finder().ReadOutput(m.files.Files, m.path, m.text)
+}
+
+// children moves all that the readers returned to the user's files.
+func (m *mapper) children(result *deploy.Output) *children {
+	found := &children{
+		mapper: m, parentFiles: versionsOf(m.files.Files, filesOf(m.layers)),
+		needed: versionsOf(m.files.Files, slices.Concat(result.Listed, result.Consulted)), consulted: result.Consulted,
 	}
-	result, needed := m.files.ReadOutput(m.path, m.text)
-	found := &children{mapper: m, parentFiles: versionsOf(m.files.Files, filesOf(m.layers)), needed: versionsOf(m.files.Files, needed)}
 	for _, r := range result.Releases {
 		found.all = append(found.all, m.child(r))
 	}

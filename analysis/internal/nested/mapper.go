@@ -28,10 +28,11 @@ type mapper struct {
 	alignments map[string]*tmplindex.Alignment
 }
 
-func newMapper(files *instance.Snapshot, links *instance.Links, out *output, found *origins) *mapper {
+// newMapper returns a mapper that still lacks its origins.
+func newMapper(files *instance.Snapshot, links *instance.Links, out *output) *mapper {
 	in := out.parent
 	m := &mapper{
-		output: out, origins: found, files: files, path: filepath.Join(filepath.Dir(links.Path), outputName),
+		output: out, files: files, path: filepath.Join(filepath.Dir(links.Path), outputName),
 		layers: in.Release.Layers, fallback: cmp.Or(in.Release.ID.Declared, source.Span{File: links.Path}),
 		alignments: map[string]*tmplindex.Alignment{},
 	}

@@ -1,6 +1,8 @@
 package nested
 
 import (
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
@@ -32,48 +34,50 @@ func (v versions) areCurrent(files source.Files) bool {
 // refreshed returns the children as they are now that files which they need have changed, while the parent's output has not.
 func (c *children) refreshed(files *instance.Snapshot) *children {
 	now := new(*c)
-	now.needed = versions{}
+	now.needed = versionsOf(files.Files, slices.Collect(maps.Keys(c.needed)))
 	for path, version := range c.needed {
-		info, _ := files.Files.Stat(path)
-		now.needed[path] = info.Version
-		if info.Version != version && !now.replaceLayers(files.Files, path) {
+		if now.needed[path] == version {
+			continue
+		}
+		text, err := files.Files.Read(path)
+		if isNew := version == 0; isNew || err != nil || !c.isOnlyValues(path) {
 			m := *c.mapper
 			m.files = files
-			return m.read()
+			return m.children(m.read())
 		}
+		// This spares reading a hundred Applications for an edit to one.
+		now.all = withText(now.all, path, text)
 	}
 	return now
 }
 
-// replaceLayers gives the children the present text of a values file, which spares reading a hundred Applications
-// for an edit to one. It reports false if the file is more to them than a layer.
-func (c *children) replaceLayers(files source.Files, path string) (ok bool) {
-	text, err := files.Read(path)
-	if err != nil {
-		return false
+// isOnlyValues reports whether a file is no more to the children than a layer, or their chart's defaults.
+func (c *children) isOnlyValues(path string) bool {
+	takesValues := func(one child) bool {
+		return slices.Contains(one.listed, path) || path == filepath.Join(one.Chart.Path, "values.yaml")
 	}
-	c.all = slices.Clone(c.all)
-	for i, child := range c.all {
-		if slices.Contains(child.Inputs, path) {
-			return false
-		}
-		if !slices.Contains(child.listed, path) {
-			continue
-		}
-		r := new(*child.Release)
-		r.Layers = slices.Clone(r.Layers)
-		for j, layer := range r.Layers {
-			switch {
-			case layer.Span().File != path:
-			case isReplaceable(layer):
-				r.Layers[j], ok = layer.WithText(text), true
-			default:
-				return false
-			}
-		}
-		c.all[i].Release = r
+	isFixed := func(l *release.Layer) bool { return l.Span().File == path && (l.WithText == nil || !l.Git.IsZero()) }
+	needsReading := func(one child) bool {
+		return slices.Contains(one.Inputs, path) || slices.ContainsFunc(one.Layers, isFixed)
 	}
-	return ok
+	return !slices.Contains(c.consulted, path) && slices.ContainsFunc(c.all, takesValues) && !slices.ContainsFunc(c.all, needsReading)
 }
 
-func isReplaceable(l *release.Layer) bool { return l.WithText != nil && l.Git.IsZero() }
+// withText returns the children with another text for one of their values files.
+func withText(all []child, path string, text []byte) []child {
+	all = slices.Clone(all)
+	for i, one := range all {
+		if !slices.Contains(one.listed, path) {
+			continue
+		}
+		r := new(*one.Release)
+		r.Layers = slices.Clone(r.Layers)
+		for j, layer := range r.Layers {
+			if layer.Span().File == path {
+				r.Layers[j] = layer.WithText(text)
+			}
+		}
+		all[i].Release = r
+	}
+	return all
+}

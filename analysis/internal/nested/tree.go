@@ -19,6 +19,7 @@ type tree struct {
 	root  *release.Release
 	links *instance.Links // of a file that declares or feeds the root
 
+	isGrown     bool    // the rest is set
 	descendants []child // parents first
 	findings    []finding.Finding
 	gaps        []release.Gap
@@ -43,7 +44,7 @@ func (s *Snapshot) workspaceTrees(ctx context.Context) ([]*tree, error) {
 	if !isInherited {
 		all = s.possibleRoots()
 	}
-	ungrown := slices.DeleteFunc(slices.Clone(all), func(t *tree) bool { return t.inputs != nil })
+	ungrown := slices.DeleteFunc(slices.Clone(all), func(t *tree) bool { return t.isGrown })
 	if err := s.growAll(ctx, ungrown); err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func (s *Snapshot) growAll(ctx context.Context, trees []*tree) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.workers)
 	for _, t := range trees {
-		t.listed, t.inputs = map[string]bool{}, map[string]bool{}
+		t.isGrown, t.listed, t.inputs = true, map[string]bool{}, map[string]bool{}
 		group.Go(func() error { return s.grow(ctx, t, []*release.Release{t.root}) })
 	}
 	return group.Wait()

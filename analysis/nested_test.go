@@ -339,3 +339,42 @@ func TestEditsToAFileThatChildrenList(t *testing.T) {
 	}
 	wantDeployed(t, p, listed, "web values-prod.yaml")
 }
+
+func TestChildrenWithTheSameMistakeAreEachFixed(t *testing.T) {
+	p := appOfApps(t, eachApp(passWhole), "apps:\n  - name: eu\n    values: {workers: \"2\"}\n  - name: us\n    values: {workers: \"3\"}\n")
+	for i, want := range []string{"{workers: 2}", "{workers: 3}"} {
+		errors := slices.DeleteFunc(p.check(appsValues).Diagnostics, func(d analysis.Diagnostic) bool { return d.Severity != analysis.Error })
+		if fix := p.fixes(errors[i])[0]; !fix.Safe || !strings.Contains(p.applied(appsValues, fix.Edits), want) {
+			t.Errorf("the first fix for error %d is %+v, want a safe one that writes %s", i, fix, want)
+		}
+	}
+}
+
+func TestEditToTheDefaultsOfAChildsChart(t *testing.T) {
+	const listed = "mini/env.yaml"
+	template := application("web", "mini", "valueFiles: [values.yaml, env.yaml]")
+	p := appOfApps(t, template, "", miniChart("shown: false", configMap("a: {{ if .Values.shown }}{{ .Values.count }}{{ else }}x{{ end }}")),
+		map[string]string{listed: "count: 3\n"})
+	wantAlarms(t, p, listed, "1 warning switched-off")
+	p.edit("mini/values.yaml", "shown: true\n")
+	wantAlarms(t, p, listed, "1 error lost-quotes")
+}
+
+func TestEditToAListedFileThatShowsTheVersionOfArgoCD(t *testing.T) {
+	const listed = "mini/argo.yaml"
+	withTag := func(tag string) string { return "argo-cd:\n  global:\n    image:\n      tag: " + tag + "\n" }
+	p := appOfApps(t, application("argo", "mini", "valueFiles: [argo.yaml]"), "", miniChart("", configMap("a: b")),
+		map[string]string{listed: withTag("v3.3.0")})
+	helm := func() string {
+		deployed, err := p.Snapshot().Deployed(t.Context(), p.path(listed))
+		if err != nil || len(deployed) != 1 {
+			t.Fatalf("%d releases (%v)", len(deployed), err)
+		}
+		return deployed[0].Target.HelmVersion
+	}
+	before := helm()
+	p.edit(listed, withTag("v3.9.0"))
+	if after := helm(); before != "3" || after != "4" {
+		t.Errorf("Helm is %s before the edit and %s after it, want 3 and 4", before, after)
+	}
+}

@@ -24,54 +24,68 @@ func (s *Snapshot) Targets(paths []string) ([]string, error) {
 
 // targetsAmong is like Targets, and may leave out the files that are not selected.
 func (s *Snapshot) targetsAmong(paths []string, selected func(path string) bool) ([]string, error) {
+	scope, err := s.scopeAmong(paths, selected)
+	if err != nil {
+		return nil, err
+	}
+	return scope.Targets, nil
+}
+
+func (s *Snapshot) scopeAmong(paths []string, selected func(path string) bool) (*Scope, error) {
 	s.checked.Tracer().Warm() // A check follows, and the worker starts while the workspace is scanned.
 	s.workspace.scan()
-	files := s.checked.Files
-	targets, err := s.workspace.loader.Finder.TargetsAmong(files, paths, selected)
+	files, finder := s.checked.Files, s.workspace.loader.Finder
+	declared, err := finder.TargetsAmong(files, paths, selected)
 	if err != nil {
 		return nil, err
 	}
-	targets = append(targets, s.workspace.loader.Finder.Dependents(files, paths)...)
-	ofChildren, err := s.filesOfChildren(paths, selected)
+	ofChildren, ofDependentChildren, err := s.filesOfChildren(paths, selected)
 	if err != nil {
 		return nil, err
 	}
-	targets = append(targets, ofChildren...)
-	for _, target := range targets {
-		folder := filepath.Dir(target)
-		isWithinPaths := slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, folder) })
-		if isWithinPaths && filepath.Base(target) == "values.yaml" && release.IsChart(files, folder) {
-			targets = append(targets, templatesToCheck(files, folder)...)
+	whole := slices.Concat(declared, finder.Dependents(files, paths), ofChildren)
+	for _, target := range whole {
+		if folder := filepath.Dir(target); isAtOrBelow(paths, folder) && filepath.Base(target) == "values.yaml" && release.IsChart(files, folder) {
+			whole = append(whole, templatesToCheck(files, folder)...)
 		}
 	}
+	scope := &Scope{Targets: s.inChartOrder(slices.Concat(whole, ofDependentChildren)), paths: paths, whole: map[string]bool{}}
+	for _, target := range whole {
+		scope.whole[target] = true
+	}
+	return scope, nil
+}
+
+func isAtOrBelow(paths []string, path string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, path) })
+}
+
+// inChartOrder sorts files by their chart, and lists each once.
+func (s *Snapshot) inChartOrder(targets []string) []string {
 	chartOf := make(map[string]string, len(targets))
 	for _, target := range targets {
 		chartOf[target] = s.chartKey(target)
 	}
 	slices.SortFunc(targets, func(a, b string) int { return cmp.Or(cmp.Compare(chartOf[a], chartOf[b]), cmp.Compare(a, b)) })
-	return slices.Compact(targets), nil
+	return slices.Compact(targets)
 }
 
 // filesOfChildren lists the files in which the releases of an app of apps are written: those at or
 // below paths, and those of the releases whose chart holds a file that paths name.
-func (s *Snapshot) filesOfChildren(paths []string, selected func(string) bool) ([]string, error) {
+func (s *Snapshot) filesOfChildren(paths []string, selected func(string) bool) (within, ofDependents []string, err error) {
 	if !slices.ContainsFunc(paths, func(path string) bool { return !s.IsUnrelated(path) }) {
-		return nil, nil // This saves rendering every parent.
+		return nil, nil, nil // This saves rendering every parent.
 	}
-	ctx, files := context.Background(), s.checked.Files // The workers' limits bound the renders.
-	all, err := s.checked.Nested.Files(ctx, nil)
-	if err != nil {
-		return nil, err
+	ctx := context.Background() // The workers' limits bound the renders.
+	if within, err = s.checked.Nested.Files(ctx, nil); err != nil {
+		return nil, nil, err
 	}
-	all = slices.DeleteFunc(all, func(file string) bool {
-		return !slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, file) })
-	})
-	dependents, err := s.checked.Nested.Files(ctx, func(chart string) bool {
-		return slices.ContainsFunc(paths, func(p string) bool { return s.workspace.loader.Finder.IsPartOf(files, chart, p) })
-	})
-	return slices.DeleteFunc(append(all, dependents...), func(file string) bool {
-		return !selected(file) || !files.Exists(file) || s.links(file).Config.Excludes(file)
-	}), err
+	within = slices.DeleteFunc(within, func(file string) bool { return !isAtOrBelow(paths, file) })
+	ofDependents, err = s.checked.Nested.Files(ctx, func(chart string) bool { return s.holdsAny(chart, paths) })
+	isUnwanted := func(file string) bool {
+		return !selected(file) || !s.checked.Files.Exists(file) || s.links(file).Config.Excludes(file)
+	}
+	return slices.DeleteFunc(within, isUnwanted), slices.DeleteFunc(ofDependents, isUnwanted), err
 }
 
 // templatesToCheck lists those of a chart's templates in which a rule might find something.

@@ -153,11 +153,7 @@ func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes fun
 	if _, err := inv.snapshot.Text(path); err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}
-	check := inv.snapshot.Check
-	if inv.comparison != nil {
-		check = inv.comparison.Check
-	}
-	found, err := check(ctx, path)
+	found, err := inv.reportOn(ctx, path)
 	if err != nil {
 		return report.File{Path: path, Failed: true}, err
 	}
@@ -171,4 +167,15 @@ func (inv *invocation) checkFile(ctx context.Context, path string, wantFixes fun
 		}
 	}
 	return f, nil
+}
+
+// reportOn checks those of a file's releases that the command is about.
+func (inv *invocation) reportOn(ctx context.Context, path string) (*analysis.Report, error) {
+	switch {
+	case inv.comparison != nil:
+		return inv.comparison.Check(ctx, path)
+	case inv.scope != nil:
+		return inv.snapshot.CheckWithin(ctx, inv.scope, path)
+	}
+	return inv.snapshot.Check(ctx, path)
 }

@@ -27,6 +27,7 @@ type invocation struct {
 	arguments string            // for advice to run another command on the same files
 	paths     []string          // that the arguments name
 	targets   []string          // the files to work on, in order
+	scope     *analysis.Scope   // of the paths; nil with --since, and if no path is a file on disk
 	piped     map[string][]byte // the text of each -f file that is a pipe
 	fetched   bool
 	failures  []string // why parts of the command could not be done
@@ -84,7 +85,9 @@ func (inv *invocation) findTargets(ctx context.Context, stdin []byte) (err error
 	case len(inv.paths) == 0:
 		err = inv.findTargetsOfChart()
 	case inv.revision == "":
-		inv.targets, err = inv.snapshot.Targets(inv.paths)
+		if inv.scope, err = inv.snapshot.Scope(inv.paths); err == nil {
+			inv.targets = inv.scope.Targets
+		}
 	}
 	if err != nil || inv.revision == "" {
 		return err

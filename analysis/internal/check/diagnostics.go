@@ -21,6 +21,8 @@ type Diagnostic struct {
 	// Releases names those that it holds for, if several read its line. InAll reports that it holds for each of those.
 	Releases []string
 	InAll    bool
+	// Holders are the releases that have it.
+	Holders []*release.Release
 }
 
 // AllSubjects stands in a message for the subjects of all the findings that are merged into one.
@@ -33,7 +35,7 @@ func (r *FileResult) Diagnostics() (diagnostics []Diagnostic) {
 		if isSilenced(m.Finding, settings, r.Text) || r.isOnlyCounted(m.Finding) {
 			continue
 		}
-		d := Diagnostic{Finding: m.Finding}
+		d := Diagnostic{Finding: m.Finding, Holders: m.releases}
 		d.Configured = cmp.Or(finding.ParseSeverity(settings.Severity(d.Code, d.File, d.Path)), d.Severity)
 		d.Message = strings.Replace(d.Message, string(AllSubjects), string(phrase.List(d.Subjects, "and")), 1)
 		d.Sensitive = d.Sensitive || instance.LineNamesSecret(r.Text, d.Start)
@@ -103,8 +105,18 @@ func mergeKeyOf(f finding.Finding) mergeKey {
 	return mergeKey{at: f.Range, code: f.Code}
 }
 
-// merged gathers the findings that belong in the file, each once.
-func (r *FileResult) merged() (all []*mergedFinding) {
+// merged returns the findings that hold in the file, each once.
+func (r *FileResult) merged() []*mergedFinding {
+	return slices.DeleteFunc(r.gathered(), r.lacksAgreement)
+}
+
+// lacksAgreement reports a finding that holds only if every release that gets its value has it, where one does not.
+func (r *FileResult) lacksAgreement(m *mergedFinding) bool {
+	return m.Unanimous && len(m.releases) < len(r.receiversOf(m))
+}
+
+// gathered returns the findings that lie in the file, each with the releases that have it.
+func (r *FileResult) gathered() (all []*mergedFinding) {
 	known := map[mergeKey]*mergedFinding{}
 	add := func(f finding.Finding) *mergedFinding {
 		key := mergeKeyOf(f)
@@ -130,7 +142,7 @@ func (r *FileResult) merged() (all []*mergedFinding) {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(m *mergedFinding) bool { return m.Unanimous && len(m.releases) < len(r.receiversOf(m)) })
+	return all
 }
 
 // placed gives a finding about a whole release a place: where the release is declared, or else the top

@@ -16,7 +16,7 @@ const (
 	maxBulkTrials = 64
 )
 
-// bulk holds the verified first fix of each diagnostic of a file.
+// bulk holds the verified first fix of each diagnostic of one class in a file.
 type bulk struct {
 	sync.Mutex
 	fixes map[bulkKey][]Fix
@@ -27,27 +27,41 @@ type bulkKey struct {
 	code  string
 }
 
+// fixClass is the same for the first fixes that earn the same verdict if they work. Those of hints are
+// a class of their own, as they are many and seldom asked for.
+type fixClass struct {
+	path                           string
+	sameValue, clearsError, isHint bool
+}
+
+func classOf(d check.Diagnostic) fixClass {
+	return fixClass{d.File, d.Suggestions[0].SameValue, d.Severity == finding.Error, d.Configured == finding.Hint}
+}
+
 func (x *Fixer) fixesInBulk(ctx context.Context, d check.Diagnostic) (_ []Fix, err error) {
-	shared, _ := x.bulks.LoadOrStore(d.File, &bulk{})
+	shared, _ := x.bulks.LoadOrStore(classOf(d), &bulk{})
 	b := shared.(*bulk)
 	b.Lock()
 	defer b.Unlock()
 	if b.fixes == nil {
-		b.fixes, err = x.verifyAll(ctx, d.File)
+		b.fixes, err = x.verifyClass(ctx, classOf(d))
 	}
 	return b.fixes[bulkKey{d.Start, d.Code}], err
 }
 
-func (x *Fixer) verifyAll(ctx context.Context, path string) (map[bulkKey][]Fix, error) {
-	result, err := x.snapshot.Check(ctx, path)
+func (x *Fixer) verifyClass(ctx context.Context, class fixClass) (map[bulkKey][]Fix, error) {
+	result, err := x.snapshot.Check(ctx, class.path)
 	if err != nil {
 		return nil, err
 	}
-	verified, groups := map[bulkKey][]Fix{}, groupAlike(result.Diagnostics())
+	verified, groups := map[bulkKey][]Fix{}, [][]Fix{}
+	if all := firstFixes(result.Diagnostics(), class); len(all) > 0 {
+		groups = append(groups, all)
+	}
 	for trials := 0; len(groups) > 0 && trials < maxBulkTrials; trials++ {
 		group := groups[0]
 		groups = groups[1:]
-		verdict, err := verify(ctx, x.snapshot, path, group...)
+		verdict, err := verify(ctx, x.snapshot, class.path, group...)
 		switch {
 		case err != nil:
 			return nil, err
@@ -63,23 +77,15 @@ func (x *Fixer) verifyAll(ctx context.Context, path string) (map[bulkKey][]Fix, 
 	return verified, nil
 }
 
-// groupAlike groups the first fix of each diagnostic with those that earn the same verdict if they work.
-func groupAlike(diagnostics []check.Diagnostic) (groups [][]Fix) {
-	type class struct{ sameValue, clearsError bool }
-	groupOf := map[class]int{}
+// firstFixes returns the likeliest fix of each diagnostic of a class.
+func firstFixes(diagnostics []check.Diagnostic, class fixClass) (fixes []Fix) {
 	for _, d := range diagnostics {
-		if len(d.Suggestions) == 0 || d.Suggestions[0].LastResort {
+		if len(d.Suggestions) == 0 || d.Suggestions[0].LastResort || classOf(d) != class {
 			continue
 		}
-		f, ok := newFix(d, d.Suggestions[0])
-		if !ok {
-			continue
+		if f, ok := newFix(d, d.Suggestions[0]); ok {
+			fixes = append(fixes, f)
 		}
-		c := class{f.Suggestion.SameValue, d.Severity == finding.Error}
-		if _, known := groupOf[c]; !known {
-			groupOf[c], groups = len(groups), append(groups, nil)
-		}
-		groups[groupOf[c]] = append(groups[groupOf[c]], f)
 	}
-	return groups
+	return fixes
 }

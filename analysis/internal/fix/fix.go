@@ -62,7 +62,7 @@ func allEdits(fixes []Fix) source.Edits {
 // Fixer verifies the fixes for the diagnostics of one snapshot. It is safe for concurrent use.
 type Fixer struct {
 	snapshot *check.Snapshot
-	bulks    sync.Map // of *bulk, by path
+	bulks    sync.Map // of *bulk, by fixClass
 }
 
 // NewFixer returns the fixer of a snapshot.

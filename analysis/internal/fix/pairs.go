@@ -1,12 +1,13 @@
 package fix
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/valuesls/valuesls/analysis/internal/check"
-	"github.com/valuesls/valuesls/analysis/internal/finding"
 	"github.com/valuesls/valuesls/analysis/internal/release"
 )
 
@@ -41,21 +42,41 @@ func childName(r *release.Release) string {
 	return fmt.Sprintf("%q %q %q", r.Name, r.Namespace, r.Instance)
 }
 
-// untouched holds, by name, the children that have none of the findings which some fixes are for.
+// untouched holds, by name, the children that some fixes are not for, and whose chart they do not edit.
 type untouched map[string]*release.Release
 
-func newUntouched(before []*check.ReleaseResult, fixes []Fix) untouched {
-	fixed := map[findingKey]bool{}
-	for _, f := range fixes {
-		fixed[keyOf(f.Diagnostic.Finding)] = true
+func untouchedChildren(ctx context.Context, s *check.Snapshot, path string, fixes []Fix) (untouched, error) {
+	isChild := func(r *release.Release) bool { return r.Parent != nil }
+	result, err := s.CheckExcept(ctx, path, isChild) // Some children show only once their parent is checked.
+	if err != nil {
+		return nil, err
 	}
-	u := untouched{}
-	for _, was := range before {
-		if was.Release.Parent != nil && !slices.ContainsFunc(was.Findings, func(f finding.Finding) bool { return fixed[keyOf(f)] }) {
-			u[childName(was.Release)] = was.Release
+	u, edited := untouched{}, slices.Collect(maps.Keys(allEdits(fixes)))
+	for _, r := range result.Links.Releases {
+		isInChart := func(file string) bool { return s.Finder().IsPartOf(s.Files, r.Chart.Path, file) }
+		if isChild(r) && !slices.ContainsFunc(edited, isInChart) {
+			u[childName(r)] = r
 		}
 	}
-	return u
+	for _, f := range fixes {
+		for _, r := range f.Diagnostic.Holders {
+			delete(u, childName(r))
+		}
+	}
+	return u, nil
+}
+
+// among selects, on either side of the fixes, those of the later releases that it has.
+func (u untouched) among(after []*check.ReleaseResult) check.Selection {
+	touched := map[string]bool{}
+	for _, now := range after {
+		name := childName(now.Release)
+		touched[name] = touched[name] || !u.has(now.Release)
+	}
+	return func(r *release.Release) bool {
+		isTouched, isThere := touched[childName(r)]
+		return isThere && !isTouched
+	}
 }
 
 // has reports whether a release is such a child, and still gets the same chart and values. It need not be checked again.

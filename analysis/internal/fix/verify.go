@@ -26,12 +26,16 @@ func verify(ctx context.Context, s *check.Snapshot, path string, fixes ...Fix) (
 }
 
 func verifyFile(ctx context.Context, s, edited *check.Snapshot, path string, fixes []Fix) (Verdict, error) {
-	before, err := s.Check(ctx, path)
+	untouched, err := untouchedChildren(ctx, s, path, fixes)
 	if err != nil {
 		return Harmful, err
 	}
-	untouched := newUntouched(before.Releases, fixes)
 	after, err := edited.CheckExcept(ctx, path, untouched.has)
+	if err != nil {
+		return Harmful, err
+	}
+	isSkipped := untouched.among(after.Releases)
+	before, err := s.CheckExcept(ctx, path, isSkipped)
 	if err != nil {
 		return Harmful, err
 	}
@@ -39,7 +43,7 @@ func verifyFile(ctx context.Context, s, edited *check.Snapshot, path string, fix
 	if !complete {
 		return Harmful, nil
 	}
-	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return untouched.has(p.after.Release) })
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return isSkipped(p.after.Release) })
 	t := newTrial(fixes)
 	verdict := t.compare(before.Own, after.Own)
 	for _, p := range pairs {

@@ -102,9 +102,9 @@ func (s search) guessTemplate(text []byte, hasChart bool) tool.Mask {
 	switch mask := detectTemplate(text); {
 	case mask != nil:
 		return mask
-	case bytes.Contains(text, []byte("#@")) && yttCode.Match(text):
+	case hasLine(text, "#@", yttCode):
 		return embedded.Ytt.Mask
-	case bytes.Contains(text, []byte("#{")) && hashTokenValue.Match(text):
+	case hasLine(text, "#{", hashTokenValue):
 		return maskHashTokens
 	case !s.actionBreaksYAML(text):
 		return nil
@@ -114,6 +114,19 @@ func (s search) guessTemplate(text []byte, hasChart bool) tool.Mask {
 		return nil // "name: {{ .Release.Name }}" is meant for the chart, and lacks its quotes.
 	}
 	return embedded.GoTemplate.Mask
+}
+
+// hasLine reports whether a line matches a pattern. Only those that hold a sign are tried, as that is slow in a large file.
+func hasLine(text []byte, sign string, pattern *lazyregexp.Regexp) bool {
+	if !bytes.Contains(text, []byte(sign)) {
+		return false
+	}
+	for line := range bytes.Lines(text) {
+		if bytes.Contains(line, []byte(sign)) && pattern.Match(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // actionBreaksYAML tells a template from YAML whose strings hold templates for a chart or an application.

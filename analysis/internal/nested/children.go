@@ -62,7 +62,9 @@ func (s *Snapshot) childrenOf(ctx context.Context, links *instance.Links, parent
 	default:
 		found = known.refreshed(s.files)
 	}
-	s.children.Put(key, found, found.size())
+	if isTrial := len(s.edited) > 0; !isTrial { // Nobody asks again about the edits of a fix that is verified.
+		s.children.Put(key, found, found.size())
+	}
 	return found, nil
 }
 

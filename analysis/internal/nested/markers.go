@@ -16,7 +16,7 @@ import (
 // trace finds out which of the parent's values each part of the output is. It renders
 // the parent again with a numbered marker in the place of each scalar, and compares.
 func (o *output) trace(ctx context.Context, tracer *trace.Tracer) (*origins, error) {
-	actual := yamldoc.Parse(o.text)
+	actual := yamldoc.Skim(o.text)
 	// A template may fail on a marker, or print other objects. It cannot tell those that it never names.
 	for _, mayMark := range []func(*instance.Instance, values.Path, any) bool{keepsBranches, isOnlyPassedOn} {
 		marked, paths := mark(o.values, func(path values.Path, value any) bool { return mayMark(o.parent, path, value) })
@@ -25,7 +25,7 @@ func (o *output) trace(ctx context.Context, tracer *trace.Tracer) (*origins, err
 			return nil, err
 		}
 		text, _ := join(result.Files, o.templateNames())
-		if other := yamldoc.Parse(text); result.Failure == nil && len(other.Documents) == len(actual.Documents) {
+		if other := yamldoc.Skim(text); result.Failure == nil && len(other.Documents) == len(actual.Documents) {
 			return compare(o, actual, other, paths), nil
 		}
 	}

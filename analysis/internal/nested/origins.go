@@ -106,11 +106,11 @@ func (c comparer) walksInto(text *embedded.Text, n *values.Node, marked string) 
 		return false
 	}
 	inner := text.Scalar(n)
-	root := yamldoc.Parse(inner.Bytes).Documents[0].Root
+	root := yamldoc.Skim(inner.Bytes).Documents[0].Root
 	if len(root.Children) == 0 {
 		return false
 	}
-	c.walk(inner, root, yamldoc.Parse([]byte(marked)).Documents[0].Root)
+	c.walk(inner, root, yamldoc.Skim([]byte(marked)).Documents[0].Root)
 	return true
 }
 

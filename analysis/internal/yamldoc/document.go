@@ -72,6 +72,7 @@ type parsedDoc struct {
 type reader struct {
 	span      documentSpan
 	old       *parsedDoc // an earlier version, or nil
+	skims     bool       // as for [Skim]
 	bytesRead int        // bytes read so far
 }
 
@@ -86,10 +87,14 @@ func (r *reader) read(text string) (*parsedDoc, *readError) {
 		limit *SyntaxError
 	)
 	// Helm's reader bounds the number of values that aliases repeat, but not their size.
-	if findIndicator(text, '&', r.span.Start) >= 0 && findIndicator(text, '*', r.span.Start) >= 0 {
+	mayHaveAliases := findIndicator(text, '&', r.span.Start) >= 0 && findIndicator(text, '*', r.span.Start) >= 0
+	if mayHaveAliases || r.skims {
 		if p, limit = parseDocument(text, r.span); limit != nil {
 			return nil, &readError{limit: limit}
 		}
+	}
+	if r.skims && p.exact {
+		return p, nil
 	}
 	want, err := helmRead(slice(text, r.span.Range))
 	if err != nil {

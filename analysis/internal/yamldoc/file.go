@@ -55,7 +55,13 @@ func Parse(text []byte) *File { return Reparse(nil, text) }
 
 // Reparse gives the same result as [Parse], but reads only the entries that
 // differ from previous, which may be nil.
-func Reparse(previous *File, text []byte) *File {
+func Reparse(previous *File, text []byte) *File { return readStream(previous, text, false) }
+
+// Skim gives the same result as [Parse] for valid YAML as programs print it, in half the time. It asks Helm's
+// reader only about a document that the tokens do not cover, so it may miss a syntax error.
+func Skim(text []byte) *File { return readStream(nil, text, true) }
+
+func readStream(previous *File, text []byte, skims bool) *File {
 	f := &File{Text: text}
 	if f.Err = checkSize(text); f.Err != nil {
 		f.Documents = []Document{{Root: &values.Node{}}}
@@ -64,7 +70,7 @@ func Reparse(previous *File, text []byte) *File {
 	whole := string(text)
 	var used usage
 	for i, span := range splitDocuments(whole) {
-		r := reader{span: span}
+		r := reader{span: span, skims: skims}
 		if previous != nil && i < len(previous.parsed) {
 			r.old = previous.parsed[i]
 		}

@@ -228,6 +228,22 @@ func TestParseAgreesWithHelm(t *testing.T) {
 	}
 }
 
+func TestSkimEqualsParseForPrintedYAML(t *testing.T) {
+	for seed := range uint64(300) {
+		value, err := helmRead(newAuthor(seed, true).document())
+		if err != nil {
+			continue
+		}
+		printed, err := yaml.Marshal(value) // as toYaml does
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := dump(Skim(printed)), dump(Parse(printed)); got != want {
+			t.Fatalf("seed %d: skimming\n%s\ngives\n%s\nwant\n%s", seed, printed, got, want)
+		}
+	}
+}
+
 func TestReparseEqualsParse(t *testing.T) {
 	for seed := range rounds {
 		a := newAuthor(seed, seed%4 == 0)

@@ -62,7 +62,7 @@ func newChart(path string, bundle *Bundle, in *inputs, disk *diskcache.Cache) (*
 		return nil, err
 	}
 	// A chart that the cache has dropped keeps its ID, and with it its renders.
-	id := maphash.String(stampSeed, fmt.Sprint(path, " ", in.stamp(), " ", bundle.Size()))
+	id := maphash.String(stampSeed, fmt.Sprint(path, " ", in.stamp(), " ", bundle.valuesUseFiles))
 	c := &Chart{ID: id, Path: path, Bundle: &top, Helm: loaded, Disk: disk, inputs: in}
 	if err := c.addPart(&Part{Name: loaded.Name(), Bundle: bundle, Helm: loaded}); err != nil {
 		return nil, err

@@ -166,3 +166,18 @@ func TestUnsavedTemplateStaysOffTheDisk(t *testing.T) {
 		}
 	}
 }
+
+func TestChartKeepsItsIDWhenAnOverrideBesideItChanges(t *testing.T) {
+	r := requestFor(t, `{{ .Files.Get "port.txt" }}`)
+	idWith := func(name, text string) uint64 {
+		write(t, r.Path, name, text)
+		return mustLoad(t, NewStore(), r).ID // as after the cache has dropped it
+	}
+	first := idWith("values-prod.yaml", "a: 1")
+	if idWith("values-prod.yaml", "a: 100") != first {
+		t.Error("an override changed the ID")
+	}
+	if idWith("port.txt", "80") == first {
+		t.Error("a file that a template reads left the ID as it was")
+	}
+}

@@ -34,8 +34,8 @@ var confined = map[string][]string{
 }
 
 func layerOf(path string) string {
-	if strings.HasPrefix(path, "internal/gittest") {
-		return "testenv" // It lies at the top so that the end-to-end tests can use it too.
+	if strings.HasPrefix(path, "internal/gittest") || strings.HasPrefix(path, "internal/testtools") {
+		return "testenv" // They lie at the top so that the end-to-end tests can use them too.
 	}
 	layer, _, _ := strings.Cut(strings.TrimPrefix(path, "analysis/internal/"), "/")
 	return layer

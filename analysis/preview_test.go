@@ -12,6 +12,7 @@ import (
 
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 var previewCharts = flag.String("preview-charts", "", "also hold the previews of the charts in this folder against helm, with their values files")
@@ -37,7 +38,7 @@ func agreesWithHelm(t *testing.T, preview, chart, valuesFile string) (masked []s
 	if valuesFile != filepath.Join(chart, "values.yaml") {
 		args = append(args, "--values", valuesFile)
 	}
-	output, err := exec.CommandContext(t.Context(), testenv.Program(t, "helm"), args...).Output()
+	output, err := exec.CommandContext(t.Context(), testtools.Program(t, "helm"), args...).Output()
 	if err != nil {
 		if !strings.Contains(preview, "It does not render") {
 			t.Errorf("helm fails with %v, and the preview does not say so", err)

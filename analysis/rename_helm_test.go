@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // In these ways to read a value, § is a map and ¤ one of its keys.
@@ -45,7 +45,7 @@ func helmTemplate(t *testing.T, helm string, args ...string) string {
 // The reads lie behind a switch that no file of the workspace turns on, and behind one that valuesls cannot turn on.
 func TestARenameChangesNoManifest(t *testing.T) {
 	t.Parallel()
-	helm, renamed := testenv.Program(t, "helm"), 0
+	helm, renamed := testtools.Program(t, "helm"), 0
 	forSeeds(t, 40, func(t *testing.T, r *rand.Rand) {
 		var data []string
 		for i := range 6 {
@@ -103,7 +103,7 @@ func TestRenameInRealCharts(t *testing.T) {
 	if *chartsToRename == "" {
 		t.Skip("give -rename-in")
 	}
-	helm := testenv.Program(t, "helm")
+	helm := testtools.Program(t, "helm")
 	for folder := range strings.SplitSeq(*chartsToRename, ",") {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			p := newProject(t, nil, analysis.Options{})

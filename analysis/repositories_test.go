@@ -21,8 +21,8 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 var (
@@ -96,7 +96,7 @@ func (r *repository) must(err error) {
 
 // timeHelm runs helm template on each release in turn. A release that Helm refuses counts with the time that the refusal takes.
 func (r *repository) timeHelm() (seconds float64) {
-	helm, scratch := testenv.Program(r, "helm"), r.TempDir()
+	helm, scratch := testtools.Program(r, "helm"), r.TempDir()
 	for _, in := range r.releases {
 		folder, valuesFile := filepath.Join(scratch, fmt.Sprint(in.Chart.ID, in.Release.IsBareChart())), filepath.Join(scratch, "values.yaml")
 		if _, err := os.Stat(folder); err != nil {

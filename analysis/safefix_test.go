@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/analysis"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // use is a template in which the value § decides one field. Kubernetes refuses any other type there than wants.
@@ -97,7 +97,7 @@ func kindOf(v any) values.Type {
 
 func TestASafeFixChangesOnlyWhatWasRefused(t *testing.T) {
 	t.Parallel()
-	helm, fixed := testenv.Program(t, "helm"), 0
+	helm, fixed := testtools.Program(t, "helm"), 0
 	forSeeds(t, 30, func(t *testing.T, r *rand.Rand) {
 		text := strings.ReplaceAll(pick(r, layouts), "§", pick(r, scalars))
 		files, wants := map[string]string{"prod.yaml": text, "helmfile.yaml": "releases:\n"}, map[string]map[string]values.Type{}

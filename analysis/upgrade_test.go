@@ -12,6 +12,7 @@ import (
 	"github.com/valuesls/valuesls/analysis"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // A helmUpgrade installs a template with one value for x, and upgrades it to another.
@@ -117,7 +118,7 @@ func newHelmCluster(t *testing.T, helm, server string, major int) *helmCluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &helmCluster{helm: testenv.Program(t, helm), APIServer: testenv.StartAPIServer(t, server), crd: string(crd), major: major}
+	c := &helmCluster{helm: testtools.Program(t, helm), APIServer: testenv.StartAPIServer(t, server), crd: string(crd), major: major}
 	c.env = []string{"KUBECONFIG=" + c.Kubeconfig(t), "HOME=" + t.TempDir()}
 	class := values.Map{"metadata": values.Map{"name": "growing"}, "provisioner": "example.com/disk", "allowVolumeExpansion": true}
 	c.mustSend(t, http.MethodPost, "/apis/storage.k8s.io/v1/storageclasses", testenv.JSON, class)

@@ -37,7 +37,7 @@ func versionText() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range info.Deps {
 			switch module.Path {
-			case "helm.sh/helm/v3":
+			case "helm.sh/helm/v3", "helm.sh/helm/v4":
 				text += "Helm engine " + module.Version + "\n"
 			case "k8s.io/kubernetes":
 				text += "Kubernetes rules " + module.Version + "\n"

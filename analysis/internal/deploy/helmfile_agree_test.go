@@ -10,9 +10,9 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // stateMaker generates a helmfile project.
@@ -143,7 +143,7 @@ func TestGeneratedStatesAgreeWithHelmfile(t *testing.T) {
 // runHelmfile returns the manifests of the state file in the working directory.
 func runHelmfile(t *testing.T, flags ...string) []byte {
 	t.Helper()
-	program, helm, home := testenv.Program(t, "helmfile"), testenv.Program(t, "helm"), t.TempDir()
+	program, helm, home := testtools.Program(t, "helmfile"), testtools.Program(t, "helm"), t.TempDir()
 	cmd := exec.Command(program, append(flags, "--quiet", "--allow-no-matching-release", "--helm-binary", helm, "template", "--skip-deps")...)
 	cmd.Env = append(cmd.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home, "HELMFILE_UPGRADE_NOTICE_DISABLED=1")
 	cmd.Stderr = t.Output()

@@ -14,8 +14,8 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // overlayGenerator writes random overlays for one kind of object.
@@ -144,7 +144,7 @@ func asJSON(t *testing.T, value any) string {
 
 func TestOverlaysAgreeWithKustomize(t *testing.T) {
 	const seeds = 40
-	program := testenv.Program(t, "kustomize")
+	program := testtools.Program(t, "kustomize")
 	built := 0
 	for seed := range uint64(seeds) {
 		g := overlayGenerator{
@@ -187,7 +187,7 @@ func TestOverlaysAgreeWithKustomize(t *testing.T) {
 }
 
 func TestHelmChartsAgreeWithKustomize(t *testing.T) {
-	program, helm := testenv.Program(t, "kustomize"), testenv.Program(t, "helm")
+	program, helm := testtools.Program(t, "kustomize"), testtools.Program(t, "helm")
 	for seed := range uint64(16) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := overlayGenerator{Rand: rand.New(rand.NewPCG(seed, 1))}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/release"
-	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // openWithFlags makes a workspace with the flags of a command line, each of which is a name, a space and a value.
@@ -49,7 +49,7 @@ func TestSetFlagsAgreeWithHelm(t *testing.T) {
 		{`--set-literal l[x]=1`},
 	} {
 		t.Run(strings.Join(flags, " "), func(t *testing.T) {
-			programs := []string{testenv.Program(t, "helm"), testenv.Program(t, "helm4")}
+			programs := []string{testtools.Program(t, "helm"), testtools.Program(t, "helm4")}
 			if mergesObject := regexp.MustCompile(`--set-json +\{`); slices.ContainsFunc(flags, mergesObject.MatchString) {
 				programs = programs[1:]
 			}

@@ -18,6 +18,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // terraformExpressions lists the ways to write a value of each kind. A kind in «» stands for an expression of it.
@@ -134,14 +135,14 @@ func randomTerraform(random *rand.Rand) tree {
 
 // applyTerraform returns the values that the real Helm provider renders each release with, by its name. It needs no cluster.
 func applyTerraform(t *testing.T, program, dir string) map[string]values.Map {
-	provider, err := filepath.EvalSymlinks(testenv.Program(t, "terraform-provider-helm"))
+	provider, err := filepath.EvalSymlinks(testtools.Program(t, "terraform-provider-helm"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	// With a development override, there is nothing to install.
 	home := testenv.Tree(t, tree{"rc": fmt.Sprintf("provider_installation {\n  dev_overrides {\n    \"hashicorp/helm\" = %q\n  }\n}\n", filepath.Dir(provider))})
 	for _, arguments := range [][]string{{"get"}, {"apply", "-auto-approve", "-input=false", "-no-color"}} {
-		cmd := exec.Command(testenv.Program(t, program), arguments...)
+		cmd := exec.Command(testtools.Program(t, program), arguments...)
 		cmd.Dir, cmd.Env = dir, []string{"HOME=" + home, "TF_CLI_CONFIG_FILE=" + filepath.Join(home, "rc"), "CHECKPOINT_DISABLE=1", "PATH=" + os.Getenv("PATH")}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out[max(len(out)-3000, 0):])

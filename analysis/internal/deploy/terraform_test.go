@@ -10,6 +10,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // resource returns a release of the local chart. Each line of body gets the block's indentation.
@@ -277,7 +278,7 @@ func TestTerraformEdits(t *testing.T) {
 	maps.Copy(fixed, terraformFixed(t, "\r\n"))
 	for _, program := range []string{"terraform", "tofu"} {
 		t.Run(program+" fmt", func(t *testing.T) {
-			cmd := exec.Command(testenv.Program(t, program), "fmt", "-check", "-diff", testenv.Tree(t, fixed))
+			cmd := exec.Command(testtools.Program(t, program), "fmt", "-check", "-diff", testenv.Tree(t, fixed))
 			cmd.Env = append(cmd.Environ(), "CHECKPOINT_DISABLE=1")
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, out)

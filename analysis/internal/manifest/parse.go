@@ -30,6 +30,7 @@ type InvalidYAML struct {
 type document struct {
 	text         string
 	object       values.Map // nil if it is invalid
+	holdsCustom  bool
 	invalid      *InvalidYAML
 	crds         []*kube.CRD // that it defines. The object then lacks its spec.
 	contents     func() *contents
@@ -59,7 +60,7 @@ func (o *Output) Reparse(path, text string) *Output {
 		}
 		if d != nil {
 			parsed.documents, parsed.CRDs = append(parsed.documents, d), append(parsed.CRDs, d.crds...)
-			parsed.HasCustom = parsed.HasCustom || (d.object != nil && kube.HoldsCustom(d.object))
+			parsed.HasCustom = parsed.HasCustom || d.holdsCustom
 		}
 	}
 	return parsed
@@ -80,7 +81,7 @@ func parseDocument(path, text string) *document {
 	case !values.Truthy(object["kind"]) || !values.Truthy(object["apiVersion"]):
 		d.invalid = &InvalidYAML{Reason: "an object has no kind or apiVersion"}
 	default:
-		d.object = object
+		d.object, d.holdsCustom = object, kube.HoldsCustom(object)
 		d.contents = sync.OnceValue(func() *contents { return indexContents(object) })
 		d.repeatedKeys = sync.OnceValue(func() []values.Path { return repeatedKeysIn(text) })
 	}

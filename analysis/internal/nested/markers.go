@@ -3,14 +3,12 @@ package nested
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/valuesls/valuesls/analysis/internal/instance"
 	"github.com/valuesls/valuesls/analysis/internal/tmplindex"
 	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
-	"github.com/valuesls/valuesls/internal/lazyregexp"
 )
 
 // trace finds out which of the parent's values each part of the output is. It renders
@@ -50,19 +48,17 @@ func mark(all values.Map, selected func(values.Path, any) bool) (marked values.M
 	for path, value := range values.All(all) {
 		isScalar := value != nil && !values.TypeOf(value).Collection()
 		if isScalar && selected(path, value) {
-			changes = append(changes, values.SetTo(path, trace.Marker+strconv.Itoa(len(paths))+"x"))
+			changes = append(changes, values.SetTo(path, trace.NumberedMarker(len(paths))))
 			paths = append(paths, path)
 		}
 	}
 	return values.Apply(all, changes...), paths
 }
 
-var anyMarker = lazyregexp.New(trace.Marker + `(\d+)x`)
-
 // markedPaths returns the paths whose markers are in text.
 func markedPaths(text string, paths []values.Path) (found []values.Path) {
-	for _, match := range anyMarker.FindAllStringSubmatch(text, -1) {
-		if number, err := strconv.Atoi(match[1]); err == nil && number < len(paths) {
+	for _, number := range trace.MarkerNumbers(text) {
+		if number < len(paths) {
 			found = append(found, paths[number])
 		}
 	}

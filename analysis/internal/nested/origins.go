@@ -8,6 +8,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/deploy"
 	"github.com/valuesls/valuesls/analysis/internal/deploy/embedded"
 	"github.com/valuesls/valuesls/analysis/internal/source"
+	"github.com/valuesls/valuesls/analysis/internal/trace"
 	"github.com/valuesls/valuesls/analysis/internal/values"
 	"github.com/valuesls/valuesls/analysis/internal/yamldoc"
 )
@@ -86,7 +87,7 @@ func (c comparer) scalar(text *embedded.Text, n, twin *values.Node) values.Path 
 	if len(from) == 0 {
 		return nil
 	}
-	isMarker := anyMarker.FindString(marked) == strings.TrimSpace(marked)
+	isMarker := strings.TrimSpace(marked) == trace.NumberedMarker(trace.MarkerNumbers(marked)[0])
 	if !isMarker && c.walksInto(text, n, marked) {
 		return nil
 	}

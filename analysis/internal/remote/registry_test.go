@@ -18,6 +18,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // startRegistry runs a real registry that needs a password, and returns its host and port.
@@ -28,7 +29,7 @@ func startRegistry(t *testing.T) string {
 		"config.yaml": `{version: 0.1, storage: {inmemory: {}}, http: {addr: "127.0.0.1:0"},
   auth: {htpasswd: {realm: test, path: users}}}`,
 	})
-	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "docker-registry"), "serve", filepath.Join(dir, "config.yaml"))
+	cmd := exec.CommandContext(t.Context(), testtools.Program(t, "docker-registry"), "serve", filepath.Join(dir, "config.yaml"))
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "OTEL_TRACES_EXPORTER=none")
 	logs, _ := cmd.StderrPipe()

@@ -19,6 +19,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/release"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 var moreCharts = flag.String("charts", "", "a folder of charts to hold against the helm programs too, each with its ci/*.yaml")
@@ -131,7 +132,7 @@ func wantSameAsHelm(t *testing.T, path string, userText []byte) {
 
 // helmTemplate returns the lines that each template gives.
 func helmTemplate(t *testing.T, program, chart string, target Target, userText []byte) (map[string][]string, error) {
-	cmd := exec.CommandContext(t.Context(), testenv.Program(t, program), "template", target.Name, chart, "-n", target.Namespace, "-f", "-",
+	cmd := exec.CommandContext(t.Context(), testtools.Program(t, program), "template", target.Name, chart, "-n", target.Namespace, "-f", "-",
 		"--skip-schema-validation", "--kube-version", target.KubeVersion, "--api-versions", strings.Join(servedAPIs(target, nil), ","))
 	cmd.Stdin, cmd.Env = bytes.NewReader(userText), []string{"HOME=" + t.TempDir()}
 	output, err := cmd.Output()

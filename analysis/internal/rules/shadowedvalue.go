@@ -73,11 +73,10 @@ func mayBeShadowed(p *check.Pass, v check.Value) bool {
 // withoutDeployed leaves out the strings that reach the manifests. One render with a marker
 // of its own in the place of each shows that, where a file may have dozens of names and tags.
 func withoutDeployed(p *check.Pass, suspects []check.Value) (left []check.Value) {
-	markerOf := func(i int) string { return fmt.Sprintf("%s%dx", trace.Marker, i) }
 	var changes []values.Change
 	for i, v := range suspects {
 		if v.Type() == values.String {
-			changes = append(changes, values.SetTo(v.Path, markerOf(i)))
+			changes = append(changes, values.SetTo(v.Path, trace.NumberedMarker(i)))
 		}
 	}
 	if len(changes) < 2 {
@@ -88,7 +87,7 @@ func withoutDeployed(p *check.Pass, suspects []check.Value) (left []check.Value)
 		fmt.Fprintln(&printed, diff.Path.Key(), diff.Now)
 	}
 	for i, v := range suspects {
-		if !strings.Contains(printed.String(), markerOf(i)) {
+		if !strings.Contains(printed.String(), trace.NumberedMarker(i)) {
 			left = append(left, v)
 		}
 	}

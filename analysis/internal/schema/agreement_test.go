@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/valuesls/valuesls/analysis/internal/testenv"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // Each case is a schema for the key a, and a value.
@@ -45,7 +46,7 @@ func TestAgreesWithHelm(t *testing.T) {
 		chart := testenv.Tree(t, map[string]string{"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "values.yaml": "a: " + c.value, "values.schema.json": text})
 		document, _ := chartutil.ReadValues([]byte("a: " + c.value))
 		for _, program := range []string{"helm-early", "helm", "helm4"} {
-			cmd := exec.CommandContext(t.Context(), testenv.Program(t, program), "template", chart)
+			cmd := exec.CommandContext(t.Context(), testtools.Program(t, program), "template", chart)
 			cmd.Env = []string{"HOME=" + t.TempDir()}
 			output, helmErr := cmd.CombinedOutput()
 			isEarly := strings.HasSuffix(program, "early")

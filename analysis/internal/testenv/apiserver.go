@@ -20,6 +20,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // APIServer is a real kube-apiserver with its etcd, both on loopback. No controllers run.
@@ -32,7 +34,7 @@ type APIServer struct {
 
 // StartAPIServer runs a program of that name until the test ends.
 func StartAPIServer(t *testing.T, program string) *APIServer {
-	etcd, apiserver := Program(t, "etcd"), Program(t, program)
+	etcd, apiserver := testtools.Program(t, "etcd"), testtools.Program(t, program)
 	addresses := freeAddresses(t, 3)
 	etcdURL, peerURL := "http://"+addresses[0], "http://"+addresses[1]
 	_, port, _ := net.SplitHostPort(addresses[2])

@@ -3,24 +3,9 @@ package testenv
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 )
-
-// Program returns the path of an outside program. Without it the test is skipped, or fails under CI.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err == nil {
-		return path
-	}
-	if os.Getenv("CI") != "" {
-		t.Fatalf("CI needs %s on PATH: run make tools", name)
-	}
-	t.Skipf("%s is not on PATH: run make tools", name)
-	return ""
-}
 
 // Tree writes files, named by slash-separated paths, into a new folder and returns it.
 func Tree(t testing.TB, files map[string]string) string {

@@ -17,6 +17,7 @@ import (
 	"github.com/valuesls/valuesls/analysis/internal/render"
 	"github.com/valuesls/valuesls/analysis/internal/source"
 	"github.com/valuesls/valuesls/analysis/internal/values"
+	"github.com/valuesls/valuesls/internal/gctune"
 )
 
 // Limits on one render. The largest public charts need a hundredth of the time and a tenth of the memory.
@@ -38,12 +39,8 @@ const rendererSize = 16 << 20
 // as much as a worker keeps, so the usual share of the live heap would have it collect all the time.
 const headroom = 20 << 20
 
-// tuneGC sets the garbage collector to run once per headroom, whatever the live heap is.
-func tuneGC() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(min(max(100*headroom/int(live[0].Value.Uint64()+1), 50), 400))
-}
+// maxGCPercent bounds that garbage while the live heap is small.
+const maxGCPercent = 400
 
 // Serve answers requests until in ends, even in the middle of a render, so that
 // no worker outlives its parent. It sets limits on the whole process, and ends it past one.
@@ -79,7 +76,7 @@ func answer(requests <-chan request, s *stream) error {
 		if err := s.send(reply); err != nil {
 			return err
 		}
-		tuneGC()
+		debug.SetGCPercent(gctune.PercentFor(headroom, maxGCPercent))
 	}
 	return nil
 }

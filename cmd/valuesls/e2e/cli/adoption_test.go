@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 func (p *project) git(args ...string) string {
 	p.Helper()
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
-	return p.exec(0, "", harness.Program(p, "git"), append(identity, args...)...).stdout
+	return p.exec(0, "", testtools.Program(p, "git"), append(identity, args...)...).stdout
 }
 
 // publish commits files of the checkout to a new Git repository.
@@ -37,7 +38,7 @@ func (p *project) withoutGo() {
 	bin := p.TempDir()
 	p.must(os.Symlink(harness.Binary, filepath.Join(bin, "valuesls")))
 	for _, name := range []string{"git", "sh", "dirname", "mkdir", "ln", "sed", "uname", "basename"} {
-		p.must(os.Symlink(harness.Program(p, name), filepath.Join(bin, name)))
+		p.must(os.Symlink(testtools.Program(p, name), filepath.Join(bin, name)))
 	}
 	p.env = append(p.env, "PATH="+bin)
 }
@@ -45,7 +46,7 @@ func (p *project) withoutGo() {
 func TestHelmPlugin(t *testing.T) {
 	for name, flags := range map[string][]string{"helm": nil, "helm4": {"--verify=false"}} {
 		t.Run(name, func(t *testing.T) {
-			helm := harness.Program(t, name)
+			helm := testtools.Program(t, name)
 			url := "file://" + publish(t, "plugin.yaml", "scripts/helm-plugin.sh").dir
 			p := newProject(t, web, files{"prod.yaml": badUnit})
 			p.withoutGo()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 func TestDemo(t *testing.T) {
@@ -93,7 +94,7 @@ func TestStandardInput(t *testing.T) {
 		finds("web/values-new.yaml:1:9 error")
 	p.exec(1, badUnit, harness.Binary, "check", "web", "-f", "-", "--format=json").finds("(piped 1).yaml:1:9 error")
 	p.exec(1, bareNumber, harness.Binary, "fix", "web", "-f", "-").omits("Fixed")
-	p.exec(1, "", harness.Program(t, "bash"), "-c", `"$0" check web -f <(echo 'replicas: 2') -f <(echo 'memory: 1GB') --format=json`, harness.Binary).
+	p.exec(1, "", testtools.Program(t, "bash"), "-c", `"$0" check web -f <(echo 'replicas: 2') -f <(echo 'memory: 1GB') --format=json`, harness.Binary).
 		finds("(piped 2).yaml:1:9 error")
 }
 
@@ -185,7 +186,7 @@ func TestExplain(t *testing.T) {
 func TestHelpVersionAndCompletion(t *testing.T) {
 	p := newProject(t)
 	p.run(0, "--help").says("check", "fix", "explain", "fetch", "serve", "Exit status").omits("worker")
-	p.run(0, "--version").prints(p.run(0, "version").says("valuesls ", "Helm engine v3.").stdout)
+	p.run(0, "--version").prints(p.run(0, "version").says("valuesls ", "Helm engine v3.", "Helm engine v4.").stdout)
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		p.run(0, "completion", shell).says("__complete")
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 const prod = "web/values-prod.yaml"
@@ -27,7 +28,7 @@ func TestDiff(t *testing.T) {
 	p := newProject(t, web, files{name: crlf(bareNumber)})
 	diff := p.run(1, "fix", "--diff").says("Would fix 1 problem").stdout
 	p.wantFile(name, crlf(bareNumber))
-	p.exec(0, diff, harness.Program(t, "git"), "apply", "-p0", "--unidiff-zero")
+	p.exec(0, diff, testtools.Program(t, "git"), "apply", "-p0", "--unidiff-zero")
 	p.wantFile(name, crlf(quotedNumber))
 	p.run(0, "fix", "--diff").prints("")
 }
@@ -97,7 +98,7 @@ func TestAFailedWriteLosesNothing(t *testing.T) {
 	long := bareNumber + strings.Repeat("# padding\n", 500)
 	p := newProject(t, web, files{prod: long})
 	// Like a full disk, the limit lets a write start and stops it halfway.
-	p.exec(2, "", harness.Program(t, "sh"), "-c", `ulimit -f 1 && exec "$0" fix`, harness.Binary).says("was not fixed").omits("Fixed")
+	p.exec(2, "", testtools.Program(t, "sh"), "-c", `ulimit -f 1 && exec "$0" fix`, harness.Binary).says("was not fixed").omits("Fixed")
 	p.wantFile(prod, long)
 	if entries, _ := os.ReadDir(p.path("web")); len(entries) != 4 {
 		t.Errorf("the chart holds %v", entries)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
 	"github.com/valuesls/valuesls/internal/gittest"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // pullRequest is a repository with an old error, and a branch that adds another. main has moved on since it forked.
@@ -105,7 +106,7 @@ func (p *project) runAction(wantStatus int, given githubContext) (log, summary r
 			p.Errorf("an expression would be run as code: %s", step.Run)
 		}
 		runner.write("output", "")
-		cmd := p.command(harness.Program(p, step.Shell), "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		cmd := p.command(testtools.Program(p, step.Shell), "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir = p.path(expand(step.Dir))
 		cmd.Env = append(cmd.Env, "GITHUB_ACTION_PATH="+harness.Root(), "GITHUB_REF="+given["github.ref"], "RUNNER_TEMP="+runner.dir,
 			"GITHUB_OUTPUT="+runner.path("output"), "GITHUB_STEP_SUMMARY="+runner.path("summary"), "GITHUB_PATH="+runner.path("path"))
@@ -231,7 +232,7 @@ func TestGitLabJob(t *testing.T) {
 		p.must(yaml.Unmarshal([]byte(text), &jobs))
 		job := jobs["valuesls"]
 		p.env = append(p.env, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA="+c.target, "CI_MERGE_REQUEST_DIFF_BASE_SHA="+c.base)
-		p.exec(c.status, "", harness.Program(t, "sh"), "-ec", strings.Join(job.Script, "\n")).says("memroy").omits(oldFinding)
+		p.exec(c.status, "", testtools.Program(t, "sh"), "-ec", strings.Join(job.Script, "\n")).says("memroy").omits(oldFinding)
 		result{T: t, stdout: p.read(p.path(job.Artifacts.Paths[0]))}.says("spec.replicas")
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 // withHooks stages the project with some of the published hooks, and returns a function that runs pre-commit.
 func (p *project) withHooks(hooks ...string) func(status int, args ...string) result {
-	preCommit := harness.Program(p, "pre-commit")
+	preCommit := testtools.Program(p, "pre-commit")
 	published := publish(p.T, ".pre-commit-hooks.yaml")
 	config := "repos:\n- repo: " + published.dir + "\n  rev: '" + strings.TrimSpace(published.git("rev-parse", "HEAD")) + "'\n  hooks:\n"
 	for _, hook := range hooks {

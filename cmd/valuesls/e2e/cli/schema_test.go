@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 func TestSchemaInHelm(t *testing.T) {
@@ -17,7 +17,7 @@ func TestSchemaInHelm(t *testing.T) {
 	p.write("depot/values.schema.json", p.run(0, "schema", "depot").stdout)
 	for _, name := range []string{"helm-early", "helm", "helm4"} {
 		t.Run(name, func(t *testing.T) {
-			helm, p := harness.Program(t, name), &project{t, p.dir, p.env}
+			helm, p := testtools.Program(t, name), &project{t, p.dir, p.env}
 			p.exec(0, "", helm, "template", "depot", "-f", "good.yaml", "--set", "port=80,store.enabled=true,probe.periodSeconds=5")
 			p.exec(1, "", helm, "template", "depot", "-f", "bad.yaml").says("specifications of the schema", "size")
 			p.exec(1, "", helm, "template", "depot", "--set", "store.enabled=true,store.port=80800").says("specifications of the schema", "port")
@@ -44,7 +44,7 @@ func TestSchemaOfAChartThatRequiresAValue(t *testing.T) {
 	const template = "web/templates/deployment.yaml"
 	p := newProject(t, web, files{template: strings.Replace(web[template], "web:1", `{{ required "name an image" .Values.image }}`, 1)})
 	p.write("web/values.schema.json", p.run(0, "schema", "web").stdout)
-	helm := harness.Program(t, "helm")
+	helm := testtools.Program(t, "helm")
 	p.exec(0, "", helm, "template", "web", "--set", "image=web")
 	p.exec(1, "", helm, "template", "web", "--set", "image=web,memory=1GB").says("specifications of the schema")
 }

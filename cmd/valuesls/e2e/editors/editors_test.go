@@ -12,6 +12,7 @@ import (
 
 	"github.com/valuesls/valuesls/cmd/valuesls/internal/harness"
 	"github.com/valuesls/valuesls/internal/gittest"
+	"github.com/valuesls/valuesls/internal/testtools"
 )
 
 var screenshot = flag.String("screenshot", "", "retake the README's screenshot into this file")
@@ -67,7 +68,7 @@ spec:
 }
 
 func TestNeovim(t *testing.T) {
-	nvim := harness.Program(t, "nvim")
+	nvim := testtools.Program(t, "nvim")
 	scripts := map[string]string{"demo.lua": "demo", "editing.lua": "lsp", "commands.lua": "lsp", "links.lua": "lsp", "releases.lua": "authoring"}
 	for script, folder := range scripts {
 		t.Run(script, func(t *testing.T) {
@@ -86,15 +87,15 @@ func TestNeovim(t *testing.T) {
 
 // inVSCode packages the extension with the binary under test, and runs a script that drives VS Code with it.
 func inVSCode(t *testing.T, workspace string, script ...string) {
-	node, vsix := harness.Program(t, "node"), filepath.Join(t.TempDir(), "valuesls.vsix")
+	node, vsix := testtools.Program(t, "node"), filepath.Join(t.TempDir(), "valuesls.vsix")
 	env := []string{
-		"CODE_SERVER=" + harness.Program(t, "code-server"),
-		"CHROMIUM=" + harness.Program(t, "chromium"),
+		"CODE_SERVER=" + testtools.Program(t, "code-server"),
+		"CHROMIUM=" + testtools.Program(t, "chromium"),
 		"VSIX=" + vsix,
 		"WORKSPACE=" + workspace,
 	}
 	target := runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	run(t, inEditors(""), nil, harness.Program(t, "make"), "modules")
+	run(t, inEditors(""), nil, testtools.Program(t, "make"), "modules")
 	run(t, inEditors("vscode"), nil, node, "scripts/package.mjs", target, harness.Binary, vsix)
 	run(t, inEditors("vscode"), env, node, script...)
 }

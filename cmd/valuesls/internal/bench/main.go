@@ -1,8 +1,8 @@
 // Bench times a built valuesls on a folder of charts, beside the real helm template.
 // docs/performance.md describes each measurement. Memory is read from /proc, so on Linux only.
 //
-// charts.go prepares the charts. completion.go, edits.go, keystrokes.go, memory.go, repository.go ("fleet" for -only)
-// and scaling.go each take one measurement.
+// charts.go prepares the charts, and removals.go draws the keys to complete. completion.go, edits.go, keystrokes.go, memory.go,
+// repository.go ("fleet" for -only) and scaling.go each take one measurement.
 package main
 
 import (

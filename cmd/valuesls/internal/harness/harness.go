@@ -56,16 +56,3 @@ func Copy(t testing.TB, name string) string {
 	}
 	return dir
 }
-
-// Program returns the path of an outside program. Without it the test is skipped, or fails under CI.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	switch {
-	case err != nil && os.Getenv("CI") != "":
-		t.Fatalf("CI needs %s on PATH: run make tools", name)
-	case err != nil:
-		t.Skipf("%s is not on PATH: run make tools", name)
-	}
-	return path
-}

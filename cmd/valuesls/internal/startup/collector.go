@@ -4,7 +4,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
+
+	"github.com/valuesls/valuesls/internal/gctune"
 )
 
 // A command that ends soon trades memory for time, and a server the reverse.
@@ -30,10 +31,7 @@ func afterCollection(do func()) { runtime.AddCleanup(new(*byte), func(do func())
 func tuneForWorker() { setGCPercent(shortLivedGCPercent) }
 
 func tuneForCommand() {
-	const leastGCPercent = 50
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	setGCPercent(min(max(int(100*maxGarbage/(live[0].Value.Uint64()+1)), leastGCPercent), shortLivedGCPercent))
+	setGCPercent(gctune.PercentFor(maxGarbage, shortLivedGCPercent))
 	afterCollection(tuneForCommand)
 }
 

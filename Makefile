@@ -5,12 +5,14 @@ export PATH := $(TOOLS)/bin:$(PATH)
 GOLANGCI_LINT := v2.13.2
 # Kustomize can load Go plugins, which valuesls never does. Linking that in makes the binary a third larger.
 NO_PLUGINS := -tags kustomize_disable_go_plugin_support
+# The binary is to stay under 80 MB. Less padding between its functions saves nearly one.
+SMALL := -s -w -funcalign=16
 BINARY := $(CURDIR)/bin/valuesls
 
 .PHONY: build test lint race cross tools bench dist vsix screenshot
 
 build:
-	go build $(NO_PLUGINS) -ldflags='-s -w' -o $(BINARY) ./cmd/valuesls
+	go build $(NO_PLUGINS) -ldflags='$(SMALL)' -o $(BINARY) ./cmd/valuesls
 
 test: lint build
 	VALUESLS_BINARY=$(BINARY) go test -timeout 30m ./...

@@ -19,12 +19,12 @@ modules: $(MODULES)
 $(MODULES): vscode/package-lock.json
 	cd vscode && npm ci --ignore-scripts
 
-vsix: $(TARGETS:%=$(DIST)/valuesls-%.vsix)
+# A package is made for each server that has been built, as PLATFORMS may leave some out.
+BUILT = $(foreach target,$(TARGETS),$(if $(wildcard $(call server,$(target))),$(target)))
 
-# The server is a prerequisite only so that a missing one is named. Packaging always runs.
-.SECONDEXPANSION:
-$(DIST)/valuesls-%.vsix: $$(call server,$$*) modules
-	node vscode/scripts/package.mjs $* $< $@
+vsix: modules
+	$(if $(strip $(BUILT)),,$(error no server in $(DIST)/bin: run make dist))
+	$(foreach target,$(BUILT),node vscode/scripts/package.mjs $(target) $(call server,$(target)) $(DIST)/valuesls-$(target).vsix &&) true
 
 screenshot: modules
 	cd .. && go test ./cmd/valuesls/e2e/editors -run '^TestScreenshot$$' -count=1 -screenshot "$(CURDIR)/../docs/screenshot.png"

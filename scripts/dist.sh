@@ -12,6 +12,7 @@ dist=$PWD/dist
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$dist"
+rm -rf "${dist:?}/bin" # make vsix packages all that it finds there
 rm -f "$dist"/valuesls_*.tar.gz "$dist"/valuesls_*.zip "$dist/checksums.txt"
 
 for platform in $(echo "$platforms" | tr , ' '); do
@@ -20,7 +21,7 @@ for platform in $(echo "$platforms" | tr , ' '); do
 	[ "$os" != windows ] || program=valuesls.exe
 	name=valuesls_${version#v}_${os}_$arch
 	echo "Building $name"
-	GOOS=$os GOARCH=$arch CGO_ENABLED=0 go build -tags kustomize_disable_go_plugin_support -trimpath -ldflags="-s -w -X main.release=$version" \
+	GOOS=$os GOARCH=$arch CGO_ENABLED=0 go build -tags kustomize_disable_go_plugin_support -trimpath -ldflags="-s -w -funcalign=16 -X main.release=$version" \
 		-o "$dist/bin/${os}_$arch/$program" ./cmd/valuesls
 
 	mkdir "$stage/$name"

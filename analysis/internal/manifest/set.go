@@ -79,7 +79,7 @@ func (s *Set) HasEntry(parent any, key string, value any) bool {
 }
 
 // maxUnindexed is the number of searches from which one index of all objects is cheaper than asking each.
-const maxUnindexed = 200
+const maxUnindexed = 40
 
 // index returns the contents of all objects, or nil while building them does not pay.
 func (s *Set) index() *contents {

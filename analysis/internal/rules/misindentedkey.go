@@ -83,8 +83,10 @@ func ownPlaceAbove(p *check.Pass, v check.Value) (values.Path, bool) {
 	to := v.Path.Parent().Parent().Child(v.Step)
 	def, hasDefault := p.Default(to)
 	fitsDefault := hasDefault && !instance.OtherShape(def, v.Value)
-	isTaken := v.Layer.Root.Find(to) != nil
-	if !fitsDefault || isTaken || !p.Index().IsNamed(to) {
+	if !fitsDefault || !p.Index().IsNamed(to) {
+		return nil, false
+	}
+	if isTaken := v.Layer.Root.Find(to) != nil; isTaken { // This comes second, as it is slow in a large map.
 		return nil, false
 	}
 	if v.Type() == values.Object {

@@ -17,7 +17,7 @@ const (
 )
 
 // maxGarbage bounds what gathers between two collections in a command, whose live heap grows with the repository.
-const maxGarbage = 128 << 20
+const maxGarbage = 112 << 20
 
 // delayFirstCollection calls tune after that collection, so it must not be followed by [TuneForServer].
 func delayFirstCollection(tune func()) {

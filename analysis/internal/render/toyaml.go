@@ -39,14 +39,22 @@ func withToYAMLName(message string) string {
 // printedYAML holds results of toYaml, by their JSON.
 var printedYAML = cache.NewReservedTable[string, string](4 << 20)
 
+// maxRemembered keeps out the values that the table would count as smaller than they are.
+const maxRemembered = 512 << 10
+
 // toYAML takes the same two steps as Helm's function, and remembers the second. Like that, it prints nothing for an error.
 func toYAML(value any) string {
 	asJSON, err := json.Marshal(value)
 	if err != nil {
 		return ""
 	}
-	return printedYAML.GetOrCompute(string(asJSON), func() (string, int) {
-		text, _ := yaml.JSONToYAML(asJSON)
-		return strings.TrimSuffix(string(text), "\n"), len(asJSON) + len(text)
-	})
+	if text, ok := printedYAML.Get(string(asJSON)); ok {
+		return text
+	}
+	printed, _ := yaml.JSONToYAML(asJSON)
+	text := strings.TrimSuffix(string(printed), "\n")
+	if len(asJSON) <= maxRemembered {
+		printedYAML.Put(string(asJSON), text, len(asJSON)+len(text))
+	}
+	return text
 }

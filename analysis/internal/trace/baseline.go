@@ -129,7 +129,7 @@ func (s setup) baseline(ctx context.Context) (*Baseline, error) {
 	return b, nil
 }
 
-// try is [Baseline.experiment] with the objects validated.
+// try renders the given templates, or all of them if files is nil, with further changes, and validates the objects.
 func (b *Baseline) try(ctx context.Context, files []string, changes ...values.Change) (*Outcome, error) {
 	return b.run(ctx, b.job(files), b.withFixes(changes...).values())
 }

@@ -45,7 +45,9 @@ func (s *Snapshot) scopeAmong(paths []string, selected func(path string) bool) (
 	}
 	whole := slices.Concat(declared, finder.Dependents(files, paths), ofChildren)
 	for _, target := range whole {
-		if folder := filepath.Dir(target); isAtOrBelow(paths, folder) && filepath.Base(target) == "values.yaml" && release.IsChart(files, folder) {
+		folder := filepath.Dir(target)
+		isChartDefaults := filepath.Base(target) == "values.yaml" && release.IsChart(files, folder)
+		if isChartDefaults && source.UnderAny(paths, folder) {
 			whole = append(whole, templatesToCheck(files, folder)...)
 		}
 	}
@@ -54,10 +56,6 @@ func (s *Snapshot) scopeAmong(paths []string, selected func(path string) bool) (
 		scope.whole[target] = true
 	}
 	return scope, nil
-}
-
-func isAtOrBelow(paths []string, path string) bool {
-	return slices.ContainsFunc(paths, func(p string) bool { return source.Under(p, path) })
 }
 
 // inChartOrder sorts files by their chart, and lists each once.
@@ -80,7 +78,7 @@ func (s *Snapshot) filesOfChildren(paths []string, selected func(string) bool) (
 	if within, err = s.checked.Nested.Files(ctx, nil); err != nil {
 		return nil, nil, err
 	}
-	within = slices.DeleteFunc(within, func(file string) bool { return !isAtOrBelow(paths, file) })
+	within = slices.DeleteFunc(within, func(file string) bool { return !source.UnderAny(paths, file) })
 	ofDependents, err = s.checked.Nested.Files(ctx, func(chart string) bool { return s.holdsAny(chart, paths) })
 	isUnwanted := func(file string) bool {
 		return !selected(file) || !s.checked.Files.Exists(file) || s.links(file).Config.Excludes(file)

@@ -112,7 +112,7 @@ func (f *Finder) worthChecking(files source.Files, v *view, path string) bool {
 
 // HoldsFolder reports whether path is a folder of the workspace.
 func (f *Finder) HoldsFolder(files source.Files, path string) bool {
-	return files.IsDir(path) && slices.ContainsFunc(*f.roots.Load(), func(root string) bool { return source.Under(root, path) })
+	return files.IsDir(path) && source.UnderAny(*f.roots.Load(), path)
 }
 
 // AddRoots makes a root of each folder among the paths that no root holds.

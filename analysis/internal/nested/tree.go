@@ -30,7 +30,7 @@ type tree struct {
 }
 
 func (t *tree) dependsOn(path string) bool {
-	return t.inputs[path] || slices.ContainsFunc(t.charts, func(chart string) bool { return source.Under(chart, path) })
+	return t.inputs[path] || source.UnderAny(t.charts, path)
 }
 
 // workspaceTrees returns the trees of the workspace's own charts.

@@ -31,7 +31,7 @@ func addDefaults(c *chart.Chart, given values.Map) bool {
 			given[key] = def
 		case value == nil:
 			delete(given, key)
-		case !isMap || !defaultIsMap:
+		case !isMap || !defaultIsMap: // The value replaces the default whole.
 		case hasSubchart(c, key):
 			chartutil.MergeTables(over, under) // A null stays, to delete the subchart's default too.
 		default:

@@ -12,6 +12,11 @@ func Under(dir, path string) bool {
 	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
 
+// UnderAny is [Under] for one of several folders.
+func UnderAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Under(dir, path) })
+}
+
 // Boundary lists the folders that a repository's files may refer to. It keeps
 // an untrusted chart or release from bringing other files into a message.
 type Boundary []string

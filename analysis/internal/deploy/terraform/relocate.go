@@ -32,7 +32,7 @@ func (r resource) moveOutOfDownloads(rel *release.Release, findings []finding.Fi
 		return
 	}
 	isInForeignDir := func(path string) bool {
-		return slices.ContainsFunc(foreign, func(dir string) bool { return source.Under(dir, path) }) && !source.Under(r.Root, path)
+		return source.UnderAny(foreign, path) && !source.Under(r.Root, path)
 	}
 	mover{
 		moves: func(path string) bool { return isDownloaded(path) || isInForeignDir(path) },

@@ -11,5 +11,5 @@ echo "Building valuesls, which takes a few minutes."
 cd "$GITHUB_ACTION_PATH"
 # The job's settings for its own Go code must not reach this build. An older Go fetches the one that go.mod names.
 GOTOOLCHAIN=auto GOWORK=off GOOS='' GOARCH='' GOFLAGS='' \
-	go build -buildvcs=false -tags kustomize_disable_go_plugin_support -ldflags='-s -w' -o "$RUNNER_TEMP/valuesls/" ./cmd/valuesls
+	go build -buildvcs=false -tags kustomize_disable_go_plugin_support -ldflags='-s -w -funcalign=16' -o "$RUNNER_TEMP/valuesls/" ./cmd/valuesls
 echo "$RUNNER_TEMP/valuesls" >>"$GITHUB_PATH"
